@@ -1,0 +1,42 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+const sdkStandIn = fileURLToPath(new URL('src/plugin/testing/sdk.tsx', import.meta.url));
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: ['{src,scripts,integration-tests/lab}/**/*.test.ts'],
+          exclude: ['src/plugin/**'],
+          setupFiles: ['src/core/testing/seed.ts'],
+          testTimeout: 60_000,
+        },
+      },
+      {
+        resolve: { alias: [{ find: /^@openshift-console\/dynamic-plugin-sdk$/, replacement: sdkStandIn }] },
+        test: {
+          name: 'plugin',
+          include: ['src/plugin/**/*.test.{ts,tsx}'],
+          environment: 'jsdom',
+          globals: true,
+          server: { deps: { inline: [/@patternfly/] } },
+          setupFiles: ['src/core/testing/seed.ts'],
+          testTimeout: 60_000,
+        },
+      },
+      {
+        test: {
+          name: 'scenarios',
+          include: ['integration-tests/scenarios/**/*.test.ts'],
+          globalSetup: ['integration-tests/scenarios/support/global-setup.ts'],
+          testTimeout: 180_000,
+          hookTimeout: 300_000,
+          expect: { poll: { timeout: 90_000, interval: 150 } },
+        },
+      },
+    ],
+  },
+});
