@@ -1,0 +1,29 @@
+export const GROUP = 'guestdrain.io';
+export const API_VERSION = `${GROUP}/v1alpha1`;
+export const FINALIZER = `${GROUP}/give-back`;
+
+/** "true" on each namespace that the gates guard. */
+export const PROTECTED_LABEL = `${GROUP}/protected`;
+/** On the VMs of a HybridNodePool: its name. Only a hint; the pool's status decides. */
+export const POOL_LABEL = `${GROUP}/pool`;
+/** Cluster API puts this on a native pool's VMs. Only a hint; the Machine decides. */
+export const CAPK_MACHINE_LABEL = 'capk.cluster.x-k8s.io/kubevirt-machine-name';
+
+// Admission writes these on our own kinds and restores them if anyone else does.
+export const REQUESTER_ANNOTATION = `${GROUP}/requester`;
+export const FORCED_BY_ANNOTATION = `${GROUP}/forced-by`;
+export const CAUSE_ANNOTATION = `${GROUP}/cause`;
+
+/** "true" keeps a preview or a finished record from expiring. */
+export const KEEP_ANNOTATION = `${GROUP}/keep`;
+/** On a Node or Machine: who holds it, and what to give back. */
+export const HOLD_ANNOTATION = `${GROUP}/hold`;
+/** On a cordoned Node: why and since when, for its administrator. */
+export const NOTICE_ANNOTATION = `${GROUP}/notice`;
+/** On a VMI: changing it makes KubeVirt retry a migration that the gate now lets through. */
+export const MIGRATION_RELEASE_ANNOTATION = `${GROUP}/release-migration`;
+
+// Everyone may read these two, in the namespace that the ConsolePlugin's service names.
+export const LEADER_LEASE = 'guest-drain';
+/** Its key `policyDefaults` holds the chart's policy defaults as JSON. */
+export const SETTINGS_CONFIG_MAP = 'guest-drain-settings';

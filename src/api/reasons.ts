@@ -1,0 +1,178 @@
+/** The vocabulary of statuses. Programs and the console read these; the messages beside them are only for people. */
+
+export const ACTIONS = ['Auto', 'LiveMigrate', 'Restart', 'Stop', 'DrainOnly'] as const;
+export type Action = (typeof ACTIONS)[number];
+
+export const HOST_PHASES = ['Planned', 'Running', 'Succeeded', 'Ending'] as const;
+export type HostPhase = (typeof HOST_PHASES)[number];
+
+export const FINAL_PHASES = ['Succeeded', 'Cancelled', 'Failed'] as const;
+export const GUEST_PHASES = ['Planned', 'Queued', 'Draining', 'Moving', 'Held', 'Recovering', ...FINAL_PHASES] as const;
+export type GuestPhase = (typeof GUEST_PHASES)[number];
+
+export const TRIGGERS = [
+  /** Someone created the GuestMaintenance. */
+  'Request',
+  'HostMaintenance',
+  /** The launcher pod was evicted or deleted on a cordoned host: `oc adm drain`, medik8s, an upgrade. */
+  'HostDrain',
+  'DrainTaint',
+  /** The launcher pod was evicted on an open host, as the descheduler does. */
+  'Eviction',
+  'LauncherDeletion',
+  /** KubeVirt had already marked the VMI for evacuation. */
+  'Evacuation',
+  'Migration',
+  'VMStop',
+  'VMRestart',
+  'VMDeletion',
+  'VMIDeletion',
+] as const;
+export type Trigger = (typeof TRIGGERS)[number];
+
+export const TREATMENTS = ['LiveMigrate', 'Restart', 'Stop', 'DrainOnly', 'Wait'] as const;
+export type TreatmentAction = (typeof TREATMENTS)[number];
+
+export const TREATMENT_REASONS = [
+  'Requested',
+  'SafeToMigrate',
+  /** detail: the network type. */
+  'ManagementNetworkUnsafe',
+  /** detail: the network type. */
+  'TenantNetworkUnsafe',
+  'PolicyCallsMigrationUnsafe',
+  /** detail: KubeVirt's reason. */
+  'NotMigratable',
+  'EvictionStrategyNone',
+  'MigrationsFailed',
+  'PinnedToHost',
+  'StopRequested',
+  'RestartRequested',
+  'DeletionRequested',
+] as const;
+export type TreatmentReason = (typeof TREATMENT_REASONS)[number];
+
+/** Each comment names the finding's `object`, then its `detail`. */
+export const BLOCKER_REASONS = [
+  /** The host. */
+  'NodeNotFound',
+  /** The earlier HostMaintenance or GuestMaintenance. */
+  'AlreadyUnderMaintenance',
+  /** The Lease; its holder. */
+  'NodeLeaseHeld',
+  /** etcd's disruption budget, or the control-plane host that is already out. */
+  'ControlPlaneQuorum',
+  /** A VirtualMachineInstance that is no guest; its eviction strategy. */
+  'VirtualMachineCannotMove',
+  /** The HostedCluster; the error. */
+  'TenantUnreachable',
+  /** The GuestMaintenance or guest Node that uses up the budget; maxUnavailable as a count. */
+  'TenantBudgetFull',
+  /** The VirtualMachine; what the nearest host lacks, such as "host-2: memory 4Gi", if any host is open. */
+  'NoRoom',
+  /** The VirtualMachine; the treatment's reason. */
+  'CannotMigrate',
+  /** The VirtualMachine; its run strategy. */
+  'CannotRestart',
+  /** The VirtualMachineInstanceMigration. */
+  'MigrationPending',
+  /** The guest Node. */
+  'UpgradeInProgress',
+  /** The PodDisruptionBudget; a pod that it holds. It opens when replacements are Ready. */
+  'DisruptionBudgetClosed',
+  /** The PodDisruptionBudget; a pod that it holds. It stays closed even with every pod healthy. */
+  'DisruptionBudgetUnsatisfiable',
+  /** The Pod; the budgets' names. */
+  'OverlappingBudgets',
+  /** The Pod; the server's answer. */
+  'EvictionRefused',
+  /** The Pod. */
+  'Throttled',
+  /** The Pod, when policy says Block. */
+  'EmptyDirData',
+  /** The Pod, when policy says Block. */
+  'UnmanagedPod',
+  /** The Pod, labelled wait-completed. */
+  'PodMustComplete',
+  /** The Pod, long past its grace period; its finalizers, if any. */
+  'PodStuckTerminating',
+  /** The PersistentVolume. */
+  'VolumeAttached',
+  /** The guest Node. */
+  'DeadlineExceeded',
+  /** The VirtualMachine; its printed status. */
+  'VirtualMachineNotStarting',
+  /** The guest Node. */
+  'GuestNotReady',
+  /** The guest Node; both addresses. */
+  'AddressMismatch',
+  /** A replacement Pod that is not Ready yet. */
+  'WorkloadsRecovering',
+  /** No object; the error from the controller's own last write. */
+  'RequestFailed',
+] as const;
+export type BlockerReason = (typeof BLOCKER_REASONS)[number];
+
+export const WARNING_REASONS = [
+  /** The Pod. */
+  'SingleReplica',
+  /** The Pod. */
+  'EmptyDirData',
+  /** The Pod. */
+  'UnmanagedPod',
+  /** The Pod; the PersistentVolume's name. */
+  'LocalVolume',
+  /** The Pod that fits on no other guest. */
+  'PodDoesNotFit',
+  /** The VirtualMachine; why migration is unsafe, as a treatment reason. */
+  'UnsafeMigration',
+  /** A VirtualMachineInstance that is no guest, and that eviction shuts down. */
+  'VirtualMachineShutsDown',
+  /** The Node that someone else cordoned, and that stays cordoned; who, if known. */
+  'AlreadyCordoned',
+  /** The guest Node whose kubelet was silent. */
+  'ShutdownUnconfirmed',
+  /** The PersistentVolume. */
+  'VolumeNotDetached',
+  /** A replacement Pod. */
+  'WorkloadsNotRecovered',
+  /** The VirtualMachine. */
+  'EvacuationNotCancellable',
+] as const;
+export type WarningReason = (typeof WARNING_REASONS)[number];
+
+export const POD_WAITS = [
+  'Eviction',
+  'EarlierPods',
+  'DisruptionBudget',
+  'Termination',
+  'Completion',
+  'Policy',
+] as const;
+export type PodWait = (typeof POD_WAITS)[number];
+
+/** Why a GuestMaintenance ended, and the phase that this leaves it in. */
+export const OUTCOMES = {
+  GuestRecovered: 'Succeeded',
+  VirtualMachineDeleted: 'Succeeded',
+  RequestDeleted: 'Cancelled',
+  HostReturned: 'Cancelled',
+  CauseWithdrawn: 'Cancelled',
+  AlreadyMoved: 'Cancelled',
+  MachineDeleted: 'Cancelled',
+  TenantDeleted: 'Cancelled',
+  ProtectionDisabled: 'Cancelled',
+  VirtualMachineNotFound: 'Failed',
+  NotAGuest: 'Failed',
+  VirtualMachineNotRunning: 'Failed',
+  /** detail: the earlier GuestMaintenance's name. */
+  AlreadyUnderMaintenance: 'Failed',
+  /** detail: KubeVirt's reason. */
+  NotMigratable: 'Failed',
+  MigrationFailed: 'Failed',
+} as const satisfies Record<string, (typeof FINAL_PHASES)[number]>;
+export type Outcome = keyof typeof OUTCOMES;
+
+/** Who cut a drain short: a person through spec.force, the policy's deadline, or something we could not hold. */
+export const FORCE_SOURCES = ['Person', 'Policy', 'Outside'] as const;
+export type ForceSource = (typeof FORCE_SOURCES)[number];

@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { BLOCKER_REASONS, TREATMENT_REASONS, TREATMENTS, WARNING_REASONS } from '../reasons';
+import { immutable, rules } from './definition';
+
+export const time = z.string().meta({ format: 'date-time' });
+export const percent = z.int().min(0).max(100);
+export const observedGeneration = z.int().describe('The generation of the spec that this status describes.');
+
+export const targetName = (field: string): z.ZodString =>
+  z
+    .string()
+    .max(253)
+    .meta(
+      rules(immutable(field), [
+        "self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",
+        `${field} must be an object's name: lower-case letters, digits, dashes and dots, with no spaces`,
+      ]),
+    );
+
+export const reason = z.string().max(1024);
+
+export const dryRun = z
+  .boolean()
+  .default(false)
+  .meta({
+    description: 'Publish the plan in the status and change nothing. Set it to false to carry the plan out.',
+    ...rules(['oldSelf || !self', 'a request that has started cannot become a dry run; delete it to cancel']),
+  });
+
+export const duration = z
+  .string()
+  .max(32)
+  .meta(
+    rules([
+      "self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[dhms] *)+$')",
+      'must be a duration with units of d, h, m or s, such as 90s or 1h30m',
+    ]),
+  );
+
+export const conditions = z
+  .array(
+    z.object({
+      type: z.string().describe('The aspect that this condition reports.'),
+      status: z.enum(['True', 'False', 'Unknown']).describe('Whether it holds.'),
+      reason: z.string().describe('Why, as one word for programs.'),
+      message: z.string().describe('Why, for people.'),
+      lastTransitionTime: time.describe('When the status last changed.'),
+      observedGeneration: observedGeneration.optional(),
+    }),
+  )
+  .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] });
+
+export const reference = z.object({
+  namespace: z.string().describe("The object's namespace."),
+  name: z.string().describe("The object's name."),
+});
+
+export const subject = z.object({
+  kind: z.string().describe("The object's kind."),
+  namespace: z.string().optional().describe("The object's namespace, if it has one."),
+  name: z.string().describe("The object's name."),
+  inTenant: z.boolean().optional().describe("True if it lives in the tenant's cluster, not the management cluster."),
+});
+
+export const message = z.string().describe('The same in English, for people. Never parse it.');
+export const detail = z.string().optional().describe('A name, figure or foreign message that completes the reason.');
+
+const finding = {
+  message,
+  detail,
+  object: subject.optional().describe('What it is about.'),
+  count: z.int().optional().describe('How many objects share this reason, when not all of them are listed.'),
+};
+
+export const blockers = z
+  .array(
+    z.object({
+      reason: z.enum(BLOCKER_REASONS).describe('What is in the way.'),
+      ...finding,
+      since: time.describe('When it was first seen.'),
+      selfResolving: z.boolean().describe('True if waiting can help; false if someone has to act.'),
+    }),
+  )
+  .describe('What the work is waiting for. Those that need a person come first.');
+
+export const warnings = z
+  .array(z.object({ reason: z.enum(WARNING_REASONS).describe('What to be aware of.'), ...finding }))
+  .describe('Costs and risks that do not stop the work.');
+
+export const treatment = z
+  .object({
+    action: z.enum(TREATMENTS).describe('What happens to the VM.'),
+    reason: z.enum(TREATMENT_REASONS).describe('Why.'),
+    message,
+    detail,
+    drainFirst: z.boolean().describe('False only for a safe migration that policy lets pass without a drain.'),
+  })
+  .describe('What happens to the VM, and why.');
+
+export const podCounts = z
+  .object({
+    total: z.int().describe('Pods that had to leave.'),
+    remaining: z.int().describe('Pods that have not left yet.'),
+  })
+  .describe('How far the drain has come.');
+
+export const summary = z.string().describe('One line on where things stand.');
+export const requester = z.string().describe('The authenticated user or service account whose request caused this.');
+export const observedAt = time.describe('For a dry run: when the plan was last checked, at least every 30 seconds.');
+export const expiresAt = time.describe('When the controller will delete this dry run or finished record.');

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { MaintenancePolicies } from '../maintenance';
+import * as common from './common';
+import { type Definition, rules } from './definition';
+
+const drain = z.object({
+  timeout: common.duration.describe("How long a drain may take; 0s is no limit. Unset, the NodePool's applies first."),
+  onTimeout: z.enum(['Wait', 'Force']).describe('Keep waiting and alert, or move the VM anyway and record the loss.'),
+  emptyDir: z.enum(['Delete', 'Block']).describe('Evict pods with emptyDir data, or wait for someone to remove them.'),
+  unmanagedPods: z.enum(['Delete', 'Block']).describe('The same, for pods that nothing will recreate.'),
+  loadBalancerDelay: common.duration.describe('The least time from leaving load balancers to moving the VM.'),
+});
+
+/** Every field, as it stands once the defaults are filled in. */
+export const settings = z.object({
+  protection: z.enum(['Enabled', 'Disabled']).describe('Disabled opens the gates; explicit requests still drain.'),
+  maxUnavailable: z.union([z.int(), z.string()]).meta({
+    description:
+      "How many of the tenant's nodes may be out at once: a count, or a percentage rounded down to at least 1.",
+    'x-kubernetes-int-or-string': true,
+    maxLength: 8,
+    ...rules([
+      "type(self) == int ? self >= 1 : self.matches('^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$')",
+      'maxUnavailable must be a count of at least 1, or a percentage from 1% to 100%',
+    ]),
+  }),
+  liveMigration: z
+    .enum(['Auto', 'Safe', 'Unsafe'])
+    .describe("Whether a VM's address survives migration. Auto trusts only OVN-Kubernetes on both clusters."),
+  drainBeforeMigration: z
+    .enum(['ForMaintenance', 'Always', 'OnlyIfUnsafe'])
+    .describe('Which safe migrations are drained first: those for host drains and requests, all, or none.'),
+  whenCannotMigrate: z.enum(['Restart', 'Wait']).describe('What Auto does with a VM that cannot migrate safely.'),
+  migrationAttempts: z.int().min(1).max(10).describe('How often a migration is tried before it counts as impossible.'),
+  recoveryTimeout: common.duration.describe('How long displaced workloads are awaited, and a guest before it is late.'),
+  drain,
+});
+
+export const spec = settings
+  .extend({ drain: drain.partial().describe('How guests are drained.') })
+  .partial()
+  .describe("Fields left out take the chart's defaults.");
+
+export const status = z
+  .object({
+    observedGeneration: common.observedGeneration,
+    conditions: common.conditions.describe("Protected: whether the gates hold this tenant's VMs."),
+  })
+  .partial()
+  .describe('Whether the policy is in force.');
+
+export const definition: Definition = {
+  resource: MaintenancePolicies,
+  scope: 'Namespaced',
+  shortName: 'mpol',
+  description: "How one tenant's guests are maintained. It has the namespace and name of the HostedCluster.",
+  spec,
+  status,
+  columns: [
+    { name: 'Protected', jsonPath: '.status.conditions[?(@.type=="Protected")].status' },
+    { name: 'Status', jsonPath: '.status.conditions[?(@.type=="Protected")].message' },
+  ],
+};
