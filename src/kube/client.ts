@@ -1,0 +1,186 @@
+import { Agent, type Dispatcher } from 'undici';
+import type { KubeObject, Metadata, Ref, Resource } from '../api/object';
+import { readLines, readText } from './body';
+import type { Connection } from './connection';
+import { ApiError, ignoring, type Status } from './errors';
+
+export interface Selection {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export interface Page<T> {
+  items: T[];
+  metadata: { resourceVersion: string; continue?: string };
+}
+
+export interface WatchEvent<T> {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: T;
+}
+
+/** An object to create. Our types for foreign kinds name only what we read, so they cannot describe it. */
+export type Manifest = { metadata: Partial<Metadata> & { generateName?: string } } & Record<string, unknown>;
+
+/** A `uid` or `resourceVersion`, where given, must still be the object's. */
+export type Target = Ref & { uid?: string; resourceVersion?: string };
+
+export interface ClientOptions {
+  /** Aborts every request, now and later. */
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  userAgent?: string;
+}
+
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+const MAX_RESPONSE_BYTES = 32 * 2 ** 20;
+const MAX_LISTED_OBJECTS = 200_000;
+const PAGE_SIZE = 250;
+/** The server ends each watch after this long, so a longer silence means a dead connection. */
+const WATCH_SECONDS = 45;
+
+export function pathOf({ apiVersion, plural }: Resource, { namespace, name }: Partial<Ref> = {}): string {
+  const root = apiVersion.includes('/') ? 'apis' : 'api';
+  const segments = [...(namespace ? ['namespaces', namespace] : []), plural, ...(name === undefined ? [] : [name])];
+  // An empty name would address the whole collection.
+  if (segments.some((segment) => /^\.{0,2}$/.test(segment))) throw new Error(`"${name}" is not an object's name`);
+  return `/${root}/${apiVersion}/${segments.map(encodeURIComponent).join('/')}`;
+}
+
+function collectionPath(resource: Resource, selection: Selection, extra: Record<string, unknown>): string {
+  const { namespace, labelSelector, fieldSelector } = selection;
+  const query = Object.entries({ labelSelector, fieldSelector, ...extra }).filter(([, value]) => value);
+  return `${pathOf(resource, { namespace })}?${new URLSearchParams(query.map(([key, value]) => [key, String(value)]))}`;
+}
+
+function parseStatus(text: string): Status {
+  try {
+    return { ...(JSON.parse(text) as Status) };
+  } catch {
+    return { message: text.trim() || undefined };
+  }
+}
+
+/** One cluster's API. Every answer is bounded in size and time, and redirects are errors. */
+export class Client {
+  private readonly agent: Agent;
+  private readonly server: URL;
+  private readonly timeoutMs: number;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly options: ClientOptions = {},
+  ) {
+    this.server = new URL(connection.server);
+    this.timeoutMs = options.timeoutMs ?? 15_000;
+    this.agent = new Agent({ connect: { ...connection.tls, timeout: this.timeoutMs }, keepAliveTimeout: 30_000 });
+    options.signal?.addEventListener('abort', () => this.close(), { once: true });
+  }
+
+  close(): void {
+    void this.agent.destroy();
+  }
+
+  get<T extends KubeObject>(resource: Resource<T>, ref: Ref): Promise<T> {
+    return this.request('GET', pathOf(resource, ref));
+  }
+
+  find<T extends KubeObject>(resource: Resource<T>, ref: Ref): Promise<T | undefined> {
+    return this.get(resource, ref).catch(ignoring(404));
+  }
+
+  async list<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): Promise<T[]> {
+    const items: T[] = [];
+    for await (const page of this.pages(resource, selection)) items.push(...page.items);
+    return items;
+  }
+
+  async *pages<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): AsyncGenerator<Page<T>> {
+    let token: string | undefined;
+    for (let listed = 0; listed < MAX_LISTED_OBJECTS;) {
+      const path = collectionPath(resource, selection, { limit: PAGE_SIZE, continue: token });
+      const page = await this.request<Page<T>>('GET', path);
+      yield page;
+      token = page.metadata.continue;
+      if (!token) return;
+      listed += Math.max(PAGE_SIZE, page.items.length);
+    }
+    throw new Error(`there are more ${resource.plural} than the limit of ${MAX_LISTED_OBJECTS}`);
+  }
+
+  create<T extends KubeObject>(resource: Resource<T>, manifest: Manifest): Promise<T> {
+    const { apiVersion, kind } = resource;
+    const path = pathOf(resource, { namespace: manifest.metadata.namespace });
+    return this.request('POST', path, { apiVersion, kind, ...manifest });
+  }
+
+  /** Fails with 409 if the object changed since it was read. */
+  replace<T extends KubeObject>(resource: Resource<T>, object: T, subresource?: 'status'): Promise<T> {
+    const { apiVersion, kind } = resource;
+    const path = pathOf(resource, object.metadata) + (subresource ? `/${subresource}` : '');
+    return this.request('PUT', path, { ...object, apiVersion, kind });
+  }
+
+  /** An object is a merge patch, in which null removes a field; an array is a JSON patch. */
+  patch<T extends KubeObject>(resource: Resource<T>, ref: Ref, patch: object, subresource?: 'status'): Promise<T> {
+    return this.request('PATCH', pathOf(resource, ref) + (subresource ? `/${subresource}` : ''), patch);
+  }
+
+  /** An object that is already gone counts as deleted. */
+  async delete(resource: Resource, target: Target, options: { gracePeriodSeconds?: number } = {}): Promise<void> {
+    const preconditions = { uid: target.uid, resourceVersion: target.resourceVersion };
+    await this.request('DELETE', pathOf(resource, target), { ...options, preconditions }).catch(ignoring(404));
+  }
+
+  async request<T = unknown>(method: Method, path: string, body?: object): Promise<T> {
+    const response = await this.send(method, path, body, AbortSignal.timeout(this.timeoutMs));
+    const text = await readText(response, MAX_RESPONSE_BYTES);
+    return (text ? JSON.parse(text) : undefined) as T;
+  }
+
+  /** Resolves once the server has accepted the watch. Its events end when the server ends it. */
+  async watch<T extends KubeObject>(
+    resource: Resource<T>,
+    selection: Selection,
+    resourceVersion: string,
+  ): Promise<AsyncIterable<WatchEvent<T>>> {
+    const query = { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds: WATCH_SECONDS };
+    const deadline = AbortSignal.timeout(WATCH_SECONDS * 1000 + this.timeoutMs);
+    return eventsOf(await this.send('GET', collectionPath(resource, selection, query), undefined, deadline));
+  }
+
+  private async send(
+    method: Method,
+    path: string,
+    body: object | undefined,
+    signal: AbortSignal,
+  ): Promise<Dispatcher.ResponseData['body']> {
+    const patchType = Array.isArray(body) ? 'json-patch+json' : 'merge-patch+json';
+    const response = await this.agent.request({
+      origin: this.server.origin,
+      path: this.server.pathname.replace(/\/$/, '') + path,
+      method,
+      signal,
+      headersTimeout: this.timeoutMs,
+      body: body && JSON.stringify(body),
+      headers: {
+        ...(await this.connection.headers()),
+        accept: 'application/json, */*',
+        'content-type': `application/${method === 'PATCH' ? patchType : 'json'}`,
+        'user-agent': this.options.userAgent ?? 'node',
+      },
+    });
+    if (response.statusCode < 300) return response.body;
+    throw new ApiError(response.statusCode, parseStatus(await readText(response.body, MAX_RESPONSE_BYTES)));
+  }
+}
+
+async function* eventsOf<T>(stream: AsyncIterable<Buffer>): AsyncGenerator<WatchEvent<T>> {
+  for await (const line of readLines(stream, MAX_RESPONSE_BYTES)) {
+    const event = JSON.parse(line) as WatchEvent<T> | { type: 'ERROR'; object: Status };
+    if (event.type === 'ERROR') throw new ApiError(event.object.code ?? 500, event.object);
+    yield event;
+  }
+}
