@@ -1,0 +1,65 @@
+{{/* Names are fixed, not derived from the release: the gates are cluster-wide, so there is one installation. */}}
+
+{{- define "guest-drain.labels" -}}
+app.kubernetes.io/name: guest-drain
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{- define "guest-drain.selector" -}}
+app.kubernetes.io/name: guest-drain
+app.kubernetes.io/component: {{ . }}
+{{- end }}
+
+{{- define "guest-drain.controllerUser" -}}
+system:serviceaccount:{{ .Release.Namespace }}:guest-drain-controller
+{{- end }}
+
+{{- define "guest-drain.podDefaults" -}}
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: { type: RuntimeDefault }
+imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
+nodeSelector: {{ toJson .Values.controller.nodeSelector }}
+tolerations: {{ toJson .Values.controller.tolerations }}
+{{- end }}
+
+{{- define "guest-drain.containerDefaults" -}}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
+{{- end }}
+
+{{/* Remembered in the values, because two templates need the same one. */}}
+{{- define "guest-drain.webhookToken" -}}
+{{- if not .Values.controller.webhookToken }}
+{{- $stored := dig "data" "token" "" (lookup "v1" "Secret" .Release.Namespace "guest-drain-webhook") }}
+{{- $_ := set .Values.controller "webhookToken" ($stored | b64dec | default (randAlphaNum 40)) }}
+{{- end }}
+{{- .Values.controller.webhookToken }}
+{{- end }}
+
+{{/* What every webhook has in common. Takes the root context and the route. */}}
+{{- define "guest-drain.webhook" -}}
+{{- $root := index . 0 -}}
+name: {{ index . 1 }}.guestdrain.io
+admissionReviewVersions: [v1]
+failurePolicy: Fail
+sideEffects: NoneOnDryRun
+timeoutSeconds: 5
+clientConfig:
+  service:
+    namespace: {{ $root.Release.Namespace }}
+    name: guest-drain-controller
+    path: /{{ include "guest-drain.webhookToken" $root }}/{{ index . 1 }}
+{{- end }}
+
+{{- define "guest-drain.gate" -}}
+{{ include "guest-drain.webhook" . }}
+namespaceSelector:
+  matchLabels: { guestdrain.io/protected: 'true' }
+{{- end }}

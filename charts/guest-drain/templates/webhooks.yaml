@@ -1,0 +1,66 @@
+# Deleting this object is the off switch. The match conditions keep an outage of ours away from everything that
+# we would never hold.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: guest-drain-gates
+  labels: {{- include "guest-drain.labels" . | nindent 4 }}
+  annotations:
+    service.beta.openshift.io/inject-cabundle: 'true'
+webhooks:
+  # Mutating, though it changes nothing: it must refuse before KubeVirt's validating webhook marks the VMI.
+  - {{- include "guest-drain.gate" (list . "eviction") | nindent 4 }}
+    rules:
+      - { apiGroups: [''], apiVersions: [v1], resources: [pods/eviction], operations: [CREATE] }
+    matchConditions:
+      - name: vm-pod
+        expression: request.name.startsWith('virt-launcher-') || request.name.startsWith('hp-volume-')
+  - {{- include "guest-drain.gate" (list . "vmi-deletion") | nindent 4 }}
+    rules:
+      - { apiGroups: [kubevirt.io], apiVersions: [v1], resources: [virtualmachineinstances], operations: [DELETE] }
+    matchConditions:
+      - name: running
+        expression: oldObject.?status.?phase.orValue('') == 'Running' && !has(oldObject.metadata.deletionTimestamp)
+  - {{- include "guest-drain.gate" (list . "migration") | nindent 4 }}
+    rules:
+      - { apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE] }
+    objectSelector:
+      matchExpressions:
+        - { key: kubevirt.io/migrationJobUID, operator: Exists }
+  - {{- include "guest-drain.gate" (list . "pod-deletion") | nindent 4 }}
+    rules:
+      - { apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [DELETE] }
+    objectSelector:
+      matchExpressions:
+        - { key: kubevirt.io, operator: In, values: [virt-launcher, hotplug-disk] }
+    matchConditions:
+      - name: running
+        expression: oldObject.?status.?phase.orValue('') == 'Running' && !has(oldObject.metadata.deletionTimestamp)
+      - name: not-kubernetes-itself
+        expression: "!request.userInfo.username.matches('^system:(node:|kube-|serviceaccount:kube-system:)')"
+      - name: not-kubevirt
+        expression: "!request.userInfo.username.matches('^system:serviceaccount:[^:]+:kubevirt-(controller|handler|apiserver)$')"
+---
+# Checks that a requester may do what they ask of us, and records who they are.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: guest-drain-requests
+  labels: {{- include "guest-drain.labels" . | nindent 4 }}
+  annotations:
+    service.beta.openshift.io/inject-cabundle: 'true'
+webhooks:
+  - {{- include "guest-drain.webhook" (list . "requests") | nindent 4 }}
+    rules:
+      - apiGroups: [guestdrain.io]
+        apiVersions: [v1alpha1]
+        resources: [hostmaintenances, guestmaintenances, hybridnodepools, nodepoolmoves]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: not-the-controller
+        expression: request.userInfo.username != '{{ include "guest-drain.controllerUser" . }}'
+      # So that a finalizer can be removed by hand while the controller is down.
+      - name: changes-the-request
+        expression: >-
+          request.operation == 'CREATE' || object.spec != oldObject.spec ||
+          object.metadata.?annotations.orValue({}) != oldObject.metadata.?annotations.orValue({})

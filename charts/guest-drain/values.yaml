@@ -1,0 +1,77 @@
+image:
+  # No image is published: build the Containerfile, push it, and name it here.
+  repository: localhost/guest-drain
+  # Defaults to the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# What a tenant gets for each field that its MaintenancePolicy leaves out.
+policyDefaults:
+  protection: Enabled
+  maxUnavailable: 1
+  liveMigration: Auto
+  drainBeforeMigration: ForMaintenance
+  whenCannotMigrate: Restart
+  migrationAttempts: 3
+  recoveryTimeout: 10m
+  drain:
+    timeout: 30m
+    onTimeout: Wait
+    emptyDir: Delete
+    unmanagedPods: Delete
+    loadBalancerDelay: 0s
+
+# Protected VMs leave a host that has a NoSchedule taint with one of these keys.
+# Adding node.kubernetes.io/unschedulable makes a cordon enough.
+drainTaints:
+  - kubevirt.io/drain
+
+retention:
+  records: 7d
+  previews: 1h
+
+medik8s:
+  leaseNamespace: medik8s-leases
+
+pools:
+  virtualMachines:
+    enabled: true
+    # Where a HybridNodePool may create VMs.
+    namespaces: []
+  bareMetal:
+    # Experimental. Its rights are granted only while it is on.
+    enabled: false
+    # Where a HybridNodePool may take Agents from.
+    agentNamespaces: []
+    providerImage: ''
+
+controller:
+  replicas: 2
+  logLevel: info
+  # A stopping replica keeps answering the gates for this long, while the Service forgets it.
+  shutdownDelay: 5s
+  leaseDuration: 15s
+  # The secret part of the webhooks' paths. Empty, Helm makes one up and keeps it across upgrades.
+  # Set it if you render the chart without a cluster, as Argo CD does.
+  webhookToken: ''
+  priorityClassName: system-cluster-critical
+  nodeSelector: {}
+  tolerations: []
+  resources:
+    requests: { cpu: 100m, memory: 200Mi }
+
+plugin:
+  enabled: true
+  # Adds the plugin to the console operator's configuration after installing.
+  activate: true
+  replicas: 2
+  resources:
+    requests: { cpu: 10m, memory: 64Mi }
+
+networkPolicy:
+  enabled: true
+
+monitoring:
+  # A ServiceMonitor and alerts, where the Prometheus operator's kinds exist.
+  enabled: true
