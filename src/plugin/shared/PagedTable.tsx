@@ -1,0 +1,124 @@
+import { Pagination, Toolbar, ToolbarContent, ToolbarItem } from '@patternfly/react-core';
+import { Table, Tbody, Td, Th, Thead, type ThProps, Tr } from '@patternfly/react-table';
+import { type ReactNode, useMemo, useState } from 'react';
+import { useT } from './i18n';
+
+export interface Column<Row> {
+  title: string;
+  cell: (row: Row) => ReactNode;
+  /** Makes the column sortable. */
+  sortBy?: (row: Row) => string | number;
+  /** A column of buttons, whose title only screen readers get. */
+  isActions?: boolean;
+  width?: ThProps['width'];
+}
+
+interface Props<Row> {
+  label: string;
+  /** In the order to show until the user sorts. */
+  rows: Row[];
+  columns: Column<Row>[];
+  keyOf: (row: Row) => string;
+  /** Toolbar items. */
+  toolbar?: ReactNode;
+  empty?: ReactNode;
+}
+
+const PAGE_SIZES = [20, 50, 100] as const;
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+const compare = (a: string | number, b: string | number): number =>
+  typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(String(a), String(b));
+
+/** Draws one page at a time, so thousands of rows cost no more than twenty. */
+export function PagedTable<Row>({ label, rows, columns, keyOf, toolbar, empty }: Props<Row>): ReactNode {
+  const t = useT();
+  const [sort, setSort] = useState<{ index?: number; direction?: 'asc' | 'desc' }>({});
+  const [perPage, setPerPage] = useState<number>(PAGE_SIZES[0]);
+  const [wantedPage, setPage] = useState(1);
+  const page = Math.max(1, Math.min(wantedPage, Math.ceil(rows.length / perPage)));
+
+  const sortBy = columns[sort.index ?? -1]?.sortBy;
+  const sorted = useMemo(() => {
+    const sign = sort.direction === 'desc' ? -1 : 1;
+    return sortBy ? rows.toSorted((a, b) => sign * compare(sortBy(a), sortBy(b))) : rows;
+  }, [rows, sortBy, sort.direction]);
+  const onSort: NonNullable<ThProps['sort']>['onSort'] = (_event, index, direction) => {
+    setSort({ index, direction });
+    setPage(1);
+  };
+
+  const pagination = rows.length > PAGE_SIZES[0] && (
+    <ToolbarItem variant="pagination">
+      <Pagination
+        isCompact
+        itemCount={rows.length}
+        page={page}
+        perPage={perPage}
+        perPageOptions={PAGE_SIZES.map((value) => ({ value, title: String(value) }))}
+        onSetPage={(_event, next) => setPage(next)}
+        onPerPageSelect={(_event, size) => setPerPage(size)}
+        toggleTemplate={({ firstIndex, lastIndex }) => (
+          <>{t('{{firstIndex}} - {{lastIndex}} of {{total}}', { firstIndex, lastIndex, total: rows.length })}</>
+        )}
+        titles={{
+          paginationAriaLabel: t('Pages of {{label}}', { label }),
+          perPageSuffix: t('per page'),
+          toPreviousPageAriaLabel: t('Previous page'),
+          toNextPageAriaLabel: t('Next page'),
+        }}
+      />
+    </ToolbarItem>
+  );
+  return (
+    <div>
+      {(toolbar ?? pagination) && (
+        <Toolbar>
+          <ToolbarContent>
+            {toolbar}
+            {pagination}
+          </ToolbarContent>
+        </Toolbar>
+      )}
+      {rows.length === 0 ? (
+        empty
+      ) : (
+        <Table aria-label={label} variant="compact">
+          <Thead>
+            <Tr>
+              {columns.map(({ title, sortBy, isActions, width }, columnIndex) =>
+                isActions ? (
+                  <Th key={title} screenReaderText={title} />
+                ) : (
+                  <Th
+                    key={title}
+                    modifier="nowrap"
+                    width={width}
+                    sort={sortBy && { sortBy: sort, columnIndex, onSort }}
+                  >
+                    {title}
+                  </Th>
+                ),
+              )}
+            </Tr>
+          </Thead>
+          <Tbody>
+            {sorted.slice((page - 1) * perPage, page * perPage).map((row) => (
+              <Tr key={keyOf(row)}>
+                {columns.map(({ title, cell, isActions }) => (
+                  <Td
+                    key={title}
+                    dataLabel={isActions ? undefined : title}
+                    modifier={isActions ? 'fitContent' : undefined}
+                  >
+                    {cell(row)}
+                  </Td>
+                ))}
+              </Tr>
+            ))}
+          </Tbody>
+        </Table>
+      )}
+    </div>
+  );
+}

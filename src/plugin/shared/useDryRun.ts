@@ -1,0 +1,51 @@
+import { useEffect, useState } from 'react';
+import type { KubeObject, Resource } from '../../api/object';
+import { useObject } from './watch';
+import { create, type Draft, messageOf, remove } from './write';
+
+export interface DryRun<T> {
+  /** The object, once the controller has written its plan. */
+  plan?: T;
+  /** Why there will be no plan. */
+  error?: string;
+}
+
+/**
+ * Keeps a dry run of the draft in the cluster, replaces it when the draft changes or the controller expires it,
+ * and deletes it on the way out. The real request is a new object, so this can never delete work that has started.
+ */
+export function useDryRun<T extends KubeObject & { status?: object }>(
+  resource: Resource<T>,
+  draft: Draft | undefined,
+): DryRun<T> {
+  const json = draft && JSON.stringify({ ...draft, spec: { ...draft.spec, dryRun: true } });
+  const [result, setResult] = useState<{ json: string; created?: T; error?: string }>();
+  const [expiredUid, setExpiredUid] = useState<string>();
+  const { created, error } = (result?.json === json && result) || {};
+  const watch = useObject(resource, created?.metadata);
+
+  useEffect(() => {
+    if (!json) return;
+    let isWanted = true;
+    const creation = create(resource, JSON.parse(json));
+    creation.then(
+      (created) => isWanted && setResult({ json, created }),
+      (failure: unknown) => isWanted && setResult({ json, error: messageOf(failure) }),
+    );
+    // A dry run that cannot be deleted now is harmless, and expires.
+    const discard = (): void => void creation.then((object) => remove(resource, object)).catch(() => undefined);
+    addEventListener('pagehide', discard);
+    return () => {
+      isWanted = false;
+      removeEventListener('pagehide', discard);
+      discard();
+    };
+  }, [resource, json, expiredUid]);
+
+  const live = watch.data?.metadata.uid === created?.metadata.uid ? watch.data : undefined;
+  const [plannedUid, setPlannedUid] = useState<string>();
+  if (live?.status && plannedUid !== live.metadata.uid) setPlannedUid(live.metadata.uid);
+  if (created && !live && plannedUid === created.metadata.uid && expiredUid !== plannedUid) setExpiredUid(plannedUid);
+
+  return { plan: live?.status && live, error: error ?? (watch.error && messageOf(watch.error)) };
+}

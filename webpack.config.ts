@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { ConsoleRemotePlugin } from '@openshift-console/dynamic-plugin-sdk-webpack';
+import CopyPlugin from 'copy-webpack-plugin';
+import { EsbuildPlugin } from 'esbuild-loader';
+import type { Configuration } from 'webpack';
+
+const { version, description } = JSON.parse(readFileSync('package.json', 'utf8')) as {
+  version: string;
+  description: string;
+};
+
+const exposedModules = {
+  NodePoolsTab: './src/plugin/node-pools/NodePoolsTab.tsx',
+};
+
+const config: Configuration = {
+  mode: 'production',
+  // A plugin has no entry of its own: the console loads the exposed modules as it needs them.
+  entry: {},
+  output: { chunkFilename: '[name].[contenthash:8].js', clean: true },
+  resolve: { extensions: ['.ts', '.tsx', '.js'] },
+  module: {
+    rules: [
+      { test: /\.tsx?$/, loader: 'esbuild-loader', options: { target: 'es2022' } },
+      { test: /\.css$/, use: ['style-loader', 'css-loader'], sideEffects: true },
+    ],
+  },
+  optimization: { minimizer: [new EsbuildPlugin({ target: 'es2022' })] },
+  performance: false,
+  plugins: [
+    new ConsoleRemotePlugin({
+      pluginMetadata: {
+        name: 'guest-drain',
+        displayName: 'Guest drain',
+        version,
+        description,
+        exposedModules,
+        dependencies: { '@console/pluginAPI': '>=4.22.0-0' },
+      },
+    }),
+    new CopyPlugin({ patterns: ['locales/*/*.json'] }),
+  ],
+};
+
+export default config;
