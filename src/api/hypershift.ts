@@ -13,12 +13,13 @@ export interface HostedCluster extends KubeObject {
       type: string;
       agent?: { agentNamespace: string };
       /** Credentials mean that the VMs run on another cluster. */
-      kubevirt?: { credentials?: { infraNamespace?: string } };
+      kubevirt?: { credentials?: { infraNamespace?: string }; storageDriver?: { type?: string } };
     };
   };
   status?: {
     conditions?: Condition[];
     ignitionEndpoint?: string;
+    payloadArch?: string;
     controlPlaneEndpoint?: { host: string; port: number };
     version?: { desired?: { version?: string; image?: string }; history?: { state: string; version?: string }[] };
   };
@@ -45,6 +46,7 @@ export interface NodePool extends KubeObject {
         rootVolume?: { type?: string; persistent?: { size?: string; storageClass?: string } };
         attachDefaultNetwork?: boolean;
         additionalNetworks?: { name: string }[];
+        hostDevices?: { deviceName: string; count?: number }[];
       };
     };
   };

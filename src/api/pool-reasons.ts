@@ -17,6 +17,8 @@ export const CHECKS = [
   'TenantPlatform',
   /** The chart does not list a namespace; the namespace. */
   'NamespaceAllowed',
+  /** The name has dots or is over 50 characters, so host names cannot be made from it. */
+  'NameUsable',
   /** Someone else's object has the name; its kind and name. */
   'NameFree',
   /** The tenant has not published its ignition and API endpoints. */
@@ -166,6 +168,8 @@ export const MOVE_BLOCKER_REASONS = [
   'TenantBudgetFull',
   /** The PodDisruptionBudget; a pod that it holds. */
   'DisruptionBudgetClosed',
+  /** The PodDisruptionBudget; a pod that it holds. It stays closed even with every pod healthy. */
+  'DisruptionBudgetUnsatisfiable',
   /** The departing Node; the number of pods left on it. */
   'NodeLeaving',
   /** A replacement Pod that is not Ready yet. */
@@ -186,13 +190,15 @@ export const MOVE_WARNING_REASONS = [
   'AutoscalingSuspended',
   /** The source NodePool; its nodeDrainTimeout, after which disruption budgets are overridden. */
   'DrainTimeout',
+  /** The Pod, which nothing will recreate. */
+  'UnmanagedPod',
   /** The target NodePool; "free/wanted". */
   'FreeServers',
 ] as const;
 export type MoveWarningReason = (typeof MOVE_WARNING_REASONS)[number];
 
 /** Why a pod cannot run on the target. `detail` is the resource, the taint's key or the volume. */
-export const OBSTACLES = ['Gpu', 'NodeSelector', 'Taint', 'LocalVolume', 'KubeVirtVolume', 'TooLarge'] as const;
+export const OBSTACLES = ['Gpu', 'NodeSelector', 'Taint', 'LocalVolume', 'KubeVirtVolume', 'NoRoom'] as const;
 export type Obstacle = (typeof OBSTACLES)[number];
 
 /** Why a NodePoolMove ended, and the phase that this leaves it in. */

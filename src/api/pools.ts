@@ -41,7 +41,7 @@ export const NodePoolReports = resource<NodePoolReport>(API_VERSION, 'NodePoolRe
 
 /** On what a HybridNodePool created, and on the Agents that it approved: its UID. */
 export const POOL_UID_LABEL = `${GROUP}/pool-uid`;
-/** On the Agent provider's objects: the UID of the HostedCluster that they serve. */
+/** On the Agent provider's objects: the control-plane namespace that they serve. */
 export const PROVIDER_LABEL = `${GROUP}/agent-provider`;
 /** On a NodePool, Machine or guest Node that a NodePoolMove has changed: which move, and what to give back. */
 export const MOVE_ANNOTATION = `${GROUP}/move`;

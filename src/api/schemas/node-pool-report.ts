@@ -5,7 +5,7 @@ import * as common from './common';
 import type { Definition } from './definition';
 
 export const capacity = z.object({
-  cpu: z.int().describe('Logical CPUs.'),
+  cpu: z.number().describe('Logical CPUs.'),
   memory: z.int().meta({ format: 'int64', description: 'Bytes.' }),
   gpus: z.int().describe('GPUs and other devices passed through.'),
 });

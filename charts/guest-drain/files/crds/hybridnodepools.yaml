@@ -351,6 +351,7 @@ spec:
                           - TenantAvailable
                           - TenantPlatform
                           - NamespaceAllowed
+                          - NameUsable
                           - NameFree
                           - Endpoints
                           - MachineManagement
@@ -451,6 +452,10 @@ spec:
                         type: string
                         format: date-time
                         description: When it reached that stage.
+                      verifiedAt:
+                        description: "For a server: its Node's last change of health that we have seen
+                          to."
+                        type: string
                       stall:
                         description: Present while it is not moving on.
                         type: object

@@ -216,7 +216,7 @@ spec:
                       type: object
                       properties:
                         cpu:
-                          type: integer
+                          type: number
                           description: Logical CPUs.
                         memory:
                           type: integer
@@ -234,7 +234,7 @@ spec:
                       type: object
                       properties:
                         cpu:
-                          type: integer
+                          type: number
                           description: Logical CPUs.
                         memory:
                           type: integer
@@ -253,7 +253,7 @@ spec:
                       type: object
                       properties:
                         cpu:
-                          type: integer
+                          type: number
                           description: Logical CPUs.
                         memory:
                           type: integer
@@ -292,7 +292,7 @@ spec:
                           - Taint
                           - LocalVolume
                           - KubeVirtVolume
-                          - TooLarge
+                          - NoRoom
                         description: What keeps it off the target.
                       message:
                         type: string
@@ -385,6 +385,7 @@ spec:
                           - TargetNotReady
                           - TenantBudgetFull
                           - DisruptionBudgetClosed
+                          - DisruptionBudgetUnsatisfiable
                           - NodeLeaving
                           - WorkloadsRecovering
                           - Paused
@@ -445,6 +446,7 @@ spec:
                           - CapacityUnknown
                           - AutoscalingSuspended
                           - DrainTimeout
+                          - UnmanagedPod
                           - FreeServers
                         description: What to be aware of.
                       message:

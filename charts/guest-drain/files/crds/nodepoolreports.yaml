@@ -115,7 +115,7 @@ spec:
                         type: object
                         properties:
                           cpu:
-                            type: integer
+                            type: number
                             description: Logical CPUs.
                           memory:
                             type: integer
@@ -188,7 +188,7 @@ spec:
                               type: object
                               properties:
                                 cpu:
-                                  type: integer
+                                  type: number
                                   description: Logical CPUs.
                                 memory:
                                   type: integer

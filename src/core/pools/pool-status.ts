@@ -1,0 +1,68 @@
+import type { NodePool } from '../../api/hypershift';
+import { REQUESTER_ANNOTATION } from '../../api/labels';
+import { isDeleting } from '../../api/object';
+import type { PoolPhase } from '../../api/pool-reasons';
+import type { Check, HybridNodePool, Member, PoolStatus } from '../../api/pools';
+import { toConditions, type Verdict } from '../conditions';
+import { firstBlock, worstFirst } from './preflight';
+
+/** What one pass found. Fields that it never reached stay as they were. */
+export interface Findings {
+  checks: Check[];
+  agentNamespace?: string;
+  nodePool?: NodePool;
+  members?: Member[];
+  provider?: Verdict;
+  /** Why the pool cannot be served: a refused write, withdrawn rights, or a NodePool or tenant that has gone. */
+  trouble?: { reason: string; message: string };
+}
+
+const NOT_STARTED: Verdict = { holds: false, reason: 'NotStarted', message: 'Nothing is running for this pool' };
+
+const nameOf = ({ vm, node, machine }: Member): string | undefined => vm?.name ?? node ?? machine;
+
+function summarize(pool: HybridNodePool, found: Findings, members: Member[], ready: number): [PoolPhase, string] {
+  const { checks, nodePool, provider, trouble } = found;
+  const block = firstBlock(checks);
+  const stalled = members.find(({ stall }) => stall);
+  const problem = trouble?.message ?? (stalled && `${nameOf(stalled)} is ${stalled.stage}. ${stalled.stall?.message}`);
+
+  if (isDeleting(pool)) return ['Deleting', problem ?? `Draining and removing machines: ${members.length} left`];
+  if (pool.spec.dryRun) return ['Planned', problem ?? block?.message ?? 'Nothing blocks this pool'];
+  if (!(found.agentNamespace ?? pool.status?.agentNamespace)) return ['Blocked', problem ?? block?.message ?? ''];
+  if (problem) return ['Degraded', problem];
+  if (!provider?.holds) return ['Provisioning', provider?.message ?? 'Starting'];
+  if (!nodePool) return block ? ['Degraded', block.message] : ['Provisioning', 'Creating the NodePool'];
+
+  const { replicas, autoScaling } = nodePool.spec;
+  const wanted = autoScaling ? Math.max(autoScaling.min, members.length) : (replicas ?? 0);
+  if (block && members.length < wanted) return ['Degraded', block.message];
+  return [
+    ready === wanted && members.length === wanted ? 'Ready' : 'Provisioning',
+    `${ready} of ${wanted} nodes are Ready`,
+  ];
+}
+
+export function poolStatus(pool: HybridNodePool, found: Findings, now: number): PoolStatus {
+  const members = found.members ?? pool.status?.members ?? [];
+  const readyMembers = members.filter(({ stage, stall }) => stage === 'Ready' && !stall).length;
+  const [phase, message] = summarize(pool, found, members, readyMembers);
+  const block = firstBlock(found.checks);
+  const verdicts = {
+    PreflightPassed: { holds: !block, reason: block?.id ?? 'Passed', message: block?.message ?? 'No check blocks' },
+    ProviderReady: found.provider ?? NOT_STARTED,
+    Ready: { holds: phase === 'Ready', reason: found.trouble?.reason ?? phase, message },
+  };
+  return {
+    observedGeneration: pool.metadata.generation,
+    phase,
+    message,
+    conditions: toConditions(pool, verdicts, now),
+    requester: pool.metadata.annotations?.[REQUESTER_ANNOTATION],
+    checks: worstFirst(found.checks),
+    members,
+    readyMembers,
+    agentNamespace: pool.status?.agentNamespace ?? found.agentNamespace,
+    nodePoolUID: pool.status?.nodePoolUID ?? found.nodePool?.metadata.uid,
+  };
+}

@@ -1,0 +1,54 @@
+import type { Agent } from '../../api/agents';
+import type { HostedCluster, NodePool } from '../../api/hypershift';
+import { BARE_METAL_TAINT, type BareMetalSettings, type Check } from '../../api/pools';
+import { freeAgents, hostnameOf, serverSelector } from './agents';
+import { check } from './check-texts';
+import { hasStarted } from './ownership';
+import type { Surroundings } from './preflight';
+import { listOf } from './text';
+
+const ETHERNET_MTU = 1500;
+
+/** Attaching a second network is not enough: the cloud controller reports only the default one. */
+const isOnPodNetwork = ({ spec: { platform } }: NodePool): boolean =>
+  platform.type === 'KubeVirt' && platform.kubevirt?.attachDefaultNetwork !== false;
+
+const hasSmallLink = (agent: Agent): boolean =>
+  (agent.status?.inventory?.interfaces ?? []).some(({ mtu = ETHERNET_MTU, ipV4Addresses }) =>
+    Boolean(ipV4Addresses?.length && mtu < ETHERNET_MTU),
+  );
+
+function addressFamilyCheck({ spec }: HostedCluster): Check {
+  const isIPv6 = (spec.networking?.clusterNetwork ?? []).map(({ cidr }) => cidr.includes(':'));
+  if (!isIPv6.includes(true)) return check('AddressFamily', 'Block', false);
+  return isIPv6.includes(false) ? check('AddressFamily', 'Warn', 'DualStack') : check('AddressFamily', 'Block', 'IPv6');
+}
+
+function otherProvider(
+  { agentNamespace }: BareMetalSettings,
+  { survey, hybridPools }: Surroundings,
+): string | undefined {
+  if (survey.foreignAgentCluster) return `AgentCluster ${survey.foreignAgentCluster}`;
+  const rival = hybridPools.find((other) => hasStarted(other) && other.status?.agentNamespace !== agentNamespace);
+  return rival && `HybridNodePool ${rival.metadata.name}`;
+}
+
+export function serverChecks(settings: BareMetalSettings, surroundings: Surroundings): Check[] {
+  const { pool, tenant, survey, wanted, agents, nodePools, virtualMachineNames } = surroundings;
+  const free = freeAgents(agents, serverSelector(settings.agentSelector));
+  const namesOf = (servers: Agent[]): string[] => servers.map((agent) => hostnameOf(agent) ?? agent.metadata.name);
+  const nodePool = nodePools.find(({ metadata }) => metadata.uid === pool.status?.nodePoolUID);
+  const taints = nodePool ? (nodePool.spec.taints ?? []) : (pool.spec.taints ?? [BARE_METAL_TAINT]);
+  return [
+    check('RoutableNetwork', 'Block', listOf(nodePools.filter(isOnPodNetwork).map(({ metadata }) => metadata.name))),
+    check('ProviderImage', 'Block', !survey.providerImage && ''),
+    check('SingleProvider', 'Block', otherProvider(settings, surroundings)),
+    check('Hostnames', 'Block', listOf(namesOf(free).filter((name) => virtualMachineNames.includes(name)))),
+    addressFamilyCheck(tenant),
+    check('Supported', 'Warn', ''),
+    check('FreeServers', 'Warn', free.length < wanted && `${free.length}/${wanted}`),
+    check('LinkMtu', 'Warn', listOf(namesOf(free.filter(hasSmallLink)))),
+    check('KubeVirtVolumes', 'Warn', tenant.spec.platform.kubevirt?.storageDriver?.type !== 'None' && ''),
+    check('RouterPlacement', 'Warn', taints.every(({ effect }) => effect === 'PreferNoSchedule') && ''),
+  ];
+}

@@ -1,0 +1,114 @@
+import { INFRA_ENV_LABEL, type InfraEnv, VIRTUAL_HOST_LABEL } from '../../api/agents';
+import { DEFAULT_CLASS_ANNOTATION, DEFAULT_VIRT_CLASS_ANNOTATION } from '../../api/infrastructure';
+import type { StorageClass } from '../../api/kubernetes';
+import { keyOf, type Ref } from '../../api/object';
+import { type Check, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/pools';
+import { matchesLabels } from '../selectors';
+import { parseQuantity } from '../units';
+import { check, unchecked } from './check-texts';
+import { belongsTo, sharedNameOf } from './ownership';
+import type { Surroundings } from './preflight';
+import { listOf } from './text';
+
+/** Holds the full discovery image, which is about 1.3 GB. */
+export const IMAGE_VOLUME_SIZE = '3Gi';
+
+const amountOf = (quantity: string | undefined): number => parseQuantity(quantity ?? '0') ?? 0;
+
+export function networkOf({ network, namespace }: VirtualMachineSettings): Required<Ref> {
+  const [name = '', qualifier] = network.split('/').reverse();
+  return { namespace: qualifier ?? namespace, name };
+}
+
+/** OpenShift's Multus lets a pod use only these. */
+export const mayUseNetwork = (settings: VirtualMachineSettings): boolean =>
+  [settings.namespace, 'default'].includes(networkOf(settings).namespace);
+
+export function storageClassOf(
+  { rootVolume }: VirtualMachineSettings,
+  classes: StorageClass[] = [],
+): string | undefined {
+  const marked = (annotation: string): StorageClass | undefined =>
+    classes.find(({ metadata }) => metadata.annotations?.[annotation] === 'true');
+  const chosen = rootVolume.storageClass
+    ? classes.find(({ metadata }) => metadata.name === rootVolume.storageClass)
+    : (marked(DEFAULT_VIRT_CLASS_ANNOTATION) ?? marked(DEFAULT_CLASS_ANNOTATION));
+  return chosen?.metadata.name;
+}
+
+/** The servers' own InfraEnv, whose pull secret, proxy and time sources suit VMs on the same network. */
+export const modelInfraEnv = (infraEnvs: InfraEnv[]): InfraEnv | undefined =>
+  infraEnvs
+    .filter(({ metadata, spec }) => spec.pullSecretRef.name && !metadata.labels?.[POOL_UID_LABEL])
+    .toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name))[0];
+
+function storageChecks(settings: VirtualMachineSettings, { survey }: Surroundings): Check[] {
+  const name = storageClassOf(settings, survey.storageClasses);
+  if (!name) return [check('StorageClass', 'Block', settings.rootVolume.storageClass ?? '')];
+  // CDI gives a volume the first set that the profile lists.
+  const modes = survey.storageProfile?.status?.claimPropertySets?.[0]?.accessModes;
+  return [
+    check('StorageClass', 'Block', false),
+    modes
+      ? check('SharedStorage', 'Warn', !modes.includes('ReadWriteMany') && name)
+      : unchecked('SharedStorage', `CDI has no StorageProfile for ${name}`),
+  ];
+}
+
+/** assisted-service's minimums for a worker. */
+const undersized = ({ cores, memory, rootVolume }: VirtualMachineSettings): string[] => [
+  ...(cores < 2 ? ['cores'] : []),
+  ...(amountOf(memory) < amountOf('8Gi') ? ['memory'] : []),
+  ...(amountOf(rootVolume.size) < amountOf('100G') ? ['rootVolume.size'] : []),
+];
+
+function exceededQuotas({ memory, rootVolume }: VirtualMachineSettings, { survey, wanted }: Surroundings): string[] {
+  const perMachine = Object.entries({
+    memory: amountOf(memory),
+    'requests.memory': amountOf(memory),
+    'requests.storage': amountOf(rootVolume.size) + amountOf(IMAGE_VOLUME_SIZE),
+    persistentvolumeclaims: 2,
+    'count/virtualmachines.kubevirt.io': 1,
+  });
+  return (survey.quotas ?? []).flatMap(({ metadata, status: { hard = {}, used = {} } = {} }) =>
+    perMachine
+      .filter(
+        ([name, each]) => wanted > 0 && name in hard && amountOf(used[name]) + each * wanted > amountOf(hard[name]),
+      )
+      .map(([name]) => `${metadata.name} ${name}`),
+  );
+}
+
+function overlappingPools({ pool, competitors, agents }: Surroundings): string[] {
+  const expected = {
+    [POOL_UID_LABEL]: pool.metadata.uid,
+    [INFRA_ENV_LABEL]: sharedNameOf(pool),
+    [VIRTUAL_HOST_LABEL]: 'true',
+    'inventory.agent-install.openshift.io/cpu-architecture': 'x86_64',
+  };
+  const labelSets = [
+    expected,
+    ...agents.filter((agent) => belongsTo(pool, agent)).map(({ metadata }) => metadata.labels),
+  ];
+  return competitors
+    .filter((other) => !belongsTo(pool, other))
+    .filter(({ spec }) =>
+      labelSets.some((labels) => matchesLabels(spec.platform.agent?.agentLabelSelector ?? {}, labels)),
+    )
+    .map(({ metadata }) => (metadata.namespace === pool.metadata.namespace ? metadata.name : keyOf(metadata)));
+}
+
+export function virtualMachineChecks(settings: VirtualMachineSettings, surroundings: Surroundings): Check[] {
+  const { tenant, survey, infraEnvs } = surroundings;
+  const architecture = tenant.status?.payloadArch ?? 'AMD64';
+  const hasPullSecret = Boolean(settings.pullSecretName ?? modelInfraEnv(infraEnvs));
+  return [
+    check('NetworkAttachment', 'Block', !survey.networkExists && keyOf(networkOf(settings))),
+    ...storageChecks(settings, surroundings),
+    check('PullSecret', 'Block', !hasPullSecret && (tenant.spec.platform.agent?.agentNamespace ?? '')),
+    check('MachineSize', 'Block', listOf(undersized(settings))),
+    check('Architecture', 'Block', !['AMD64', 'Multi'].includes(architecture) && architecture),
+    check('SelectorOverlap', 'Warn', listOf(overlappingPools(surroundings))),
+    check('Quota', 'Warn', listOf(exceededQuotas(settings, surroundings))),
+  ];
+}

@@ -1,0 +1,135 @@
+import type { Agent, InfraEnv } from '../../api/agents';
+import type { HostedCluster, NodePool } from '../../api/hypershift';
+import type { ResourceQuota, StorageProfile } from '../../api/infrastructure';
+import type { StorageClass } from '../../api/kubernetes';
+import { hasCondition, isDeleting } from '../../api/object';
+import type { CheckResult } from '../../api/pool-reasons';
+import type { Check, HybridNodePool } from '../../api/pools';
+import { check, unchecked } from './check-texts';
+import { belongsTo } from './ownership';
+import { serverChecks } from './preflight-servers';
+import { virtualMachineChecks } from './preflight-vms';
+import { listOf } from './text';
+
+/** The chart's values. */
+export interface PoolSettings {
+  virtualMachines: { enabled: boolean; namespaces: string[]; agentNamespaces: string[] };
+  bareMetal: { enabled: boolean; agentNamespaces: string[]; providerImage: string };
+}
+
+/** What has to be asked for, as no cache holds it. */
+export interface Survey {
+  missingKinds: string[];
+  networkExists?: boolean;
+  storageClasses?: StorageClass[];
+  storageProfile?: StorageProfile;
+  quotas?: ResourceQuota[];
+  providerImage?: string;
+  foreignAgentCluster?: string;
+}
+
+export interface Surroundings {
+  pool: HybridNodePool;
+  tenant: HostedCluster;
+  survey: Survey;
+  /** How many more machines the pool is about to need. */
+  wanted: number;
+  /** Those in the pool's Agent namespace. */
+  agents: Agent[];
+  infraEnvs: InfraEnv[];
+  /** The NodePools of any tenant that draw on that namespace. */
+  competitors: NodePool[];
+  /** The tenant's own. */
+  nodePools: NodePool[];
+  hybridPools: HybridNodePool[];
+  virtualMachineNames: string[];
+}
+
+const MACHINE_MANAGEMENT_OFF = 'hypershift.openshift.io/disable-machine-management';
+const WORST_FIRST: CheckResult[] = ['Block', 'Warn', 'Unknown', 'Pass'];
+const MAX_MINOR_SKEW = 3;
+
+export const firstBlock = (checks: Check[]): Check | undefined => checks.find(({ result }) => result === 'Block');
+
+export const worstFirst = (checks: Check[]): Check[] =>
+  checks.toSorted((a, b) => WORST_FIRST.indexOf(a.result) - WORST_FIRST.indexOf(b.result));
+
+export const agentNamespaceOf = ({ spec, status }: HybridNodePool, tenant?: HostedCluster): string | undefined =>
+  status?.agentNamespace ?? spec.bareMetal?.agentNamespace ?? tenant?.spec.platform.agent?.agentNamespace;
+
+/** Whether the controller may act for this pool at all. Nothing else is read until these pass. */
+export function permissionChecks(
+  pool: HybridNodePool,
+  tenant: HostedCluster | undefined,
+  chart: PoolSettings,
+): Check[] {
+  const section = pool.spec.kubeVirt ? 'virtualMachines' : 'bareMetal';
+  if (!chart[section].enabled) return [check('ProviderEnabled', 'Block', `pools.${section}.enabled`)];
+  const outside = (namespace: string | undefined, allowed: string[]): string[] =>
+    namespace === undefined || allowed.includes(namespace) ? [] : [namespace];
+  const refused = [
+    ...outside(pool.spec.kubeVirt?.namespace, chart.virtualMachines.namespaces),
+    ...outside(agentNamespaceOf(pool, tenant), chart[section].agentNamespaces),
+  ];
+  return [check('ProviderEnabled', 'Block', false), check('NamespaceAllowed', 'Block', listOf([...new Set(refused)]))];
+}
+
+/** `pausedUntil` is "true" or a time. */
+export const isPaused = ({ spec }: HostedCluster | NodePool, now: number): boolean =>
+  spec.pausedUntil === 'true' || Date.parse(spec.pausedUntil ?? '') > now;
+
+function unavailability(tenant: HostedCluster, now: number): string | false {
+  if (isDeleting(tenant)) return 'Deleting';
+  if (isPaused(tenant, now)) return 'Paused';
+  return !hasCondition(tenant, 'Available') && 'Unavailable';
+}
+
+export function tenantChecks(pool: HybridNodePool, tenant: HostedCluster | undefined, now: number): Check[] {
+  if (!tenant) return [check('TenantAvailable', 'Block', 'NotFound')];
+  const { type } = tenant.spec.platform;
+  const { ignitionEndpoint, controlPlaneEndpoint, version } = tenant.status ?? {};
+  const [latest, earlier] = version?.history ?? [];
+  const unmanaged = tenant.metadata.annotations?.[MACHINE_MANAGEMENT_OFF] !== undefined;
+  return [
+    check('TenantAvailable', 'Block', unavailability(tenant, now)),
+    check('TenantPlatform', 'Block', type !== (pool.spec.kubeVirt ? 'Agent' : 'KubeVirt') && type),
+    check('Endpoints', 'Block', !(ignitionEndpoint && controlPlaneEndpoint?.host) && ''),
+    check('MachineManagement', 'Block', unmanaged && MACHINE_MANAGEMENT_OFF),
+    // A tenant without workers never completes its first rollout, and that is no upgrade.
+    check('TenantSettled', 'Warn', earlier !== undefined && latest?.state === 'Partial' && (latest.version ?? '')),
+    releaseCheck(pool, tenant),
+  ];
+}
+
+const versionIn = (text = ''): number[] | undefined =>
+  /(?:^|:)(\d+)\.(\d+)\.(\d+)[^:/]*$/.exec(text)?.slice(1).map(Number);
+
+function releaseCheck({ spec }: HybridNodePool, tenant: HostedCluster): Check {
+  if (!spec.releaseImage || spec.releaseImage === tenant.spec.release?.image)
+    return check('ReleaseVersion', 'Block', false);
+  const own = versionIn(spec.releaseImage);
+  const controlPlane = versionIn(tenant.status?.version?.desired?.version);
+  if (!own || !controlPlane) return unchecked('ReleaseVersion', "the image's tag names no version");
+  const [majors = 0, minors = 0, patches = 0] = controlPlane.map((part, index) => part - (own[index] ?? 0));
+  if (majors > 0) return unchecked('ReleaseVersion', 'the major versions differ');
+  const unsuitable = (majors || minors || patches) < 0 || minors > MAX_MINOR_SKEW;
+  return check('ReleaseVersion', 'Block', unsuitable && `${own.join('.')} / ${controlPlane.join('.')}`);
+}
+
+export function nameChecks(pool: HybridNodePool, namesake: NodePool | undefined): Check[] {
+  const { name } = pool.metadata;
+  return [
+    check('NameUsable', 'Block', !/^[^.]{1,50}$/.test(name) && ''),
+    check('NameFree', 'Block', namesake !== undefined && !belongsTo(pool, namesake) && `NodePool ${name}`),
+  ];
+}
+
+export function providerChecks(surroundings: Surroundings): Check[] {
+  const { kubeVirt, bareMetal } = surroundings.pool.spec;
+  return [
+    check('Operators', 'Block', listOf(surroundings.survey.missingKinds)),
+    ...(kubeVirt ? virtualMachineChecks(kubeVirt, surroundings) : []),
+    ...(bareMetal ? serverChecks(bareMetal, surroundings) : []),
+    check('Reachability', 'Unknown', ''),
+  ];
+}
