@@ -10,6 +10,17 @@ const { version, description } = JSON.parse(readFileSync('package.json', 'utf8')
 };
 
 const exposedModules = {
+  // The console loads these three with its own pages, so they must stay small.
+  actions: './src/plugin/actions/providers.ts',
+  nodeStatus: './src/plugin/host/node-status.tsx',
+  templates: './src/plugin/templates.ts',
+
+  FleetPage: './src/plugin/fleet/FleetPage.tsx',
+  GuestMaintenancePage: './src/plugin/guest/GuestMaintenancePage.tsx',
+  GuestTab: './src/plugin/guest/GuestTab.tsx',
+  HostMaintenancePage: './src/plugin/host/HostMaintenancePage.tsx',
+  HostTab: './src/plugin/host/HostTab.tsx',
+  PolicyPage: './src/plugin/policy/PolicyPage.tsx',
   NodePoolsTab: './src/plugin/node-pools/NodePoolsTab.tsx',
 };
 

@@ -58,7 +58,7 @@ export function ListPageHeader({ title, helpText, children }: ListPageHeaderProp
         </FlexItem>
         {children}
       </Flex>
-      {helpText && <Content component="p">{helpText}</Content>}
+      {helpText && <Content>{helpText}</Content>}
     </PageSection>
   );
 }

@@ -1,0 +1,40 @@
+import { Alert } from '@patternfly/react-core';
+import type { ReactNode } from 'react';
+import { isForHost, type Maintenance, resourceOf, targetOf } from '../maintenance/records';
+import { type DialogProps, FormDialog } from '../shared/FormDialog';
+import { type Translate, useT } from '../shared/i18n';
+import { remove } from '../shared/write';
+import { withdrawalHelp } from '../text/labels';
+
+function consequenceOf(t: Translate, record: Maintenance): string {
+  if (isForHost(record)) {
+    return t(
+      'The host takes workloads again, and VMs that were stopped for it start. Drains under way are cancelled. VMs that have moved stay where they are.',
+    );
+  }
+  if (record.status?.phase === 'Held')
+    return t('The VM starts if it was stopped, and the guest takes workloads again.');
+  return t('The work stops and the guest takes workloads again. Pods that have left stay where they are.');
+}
+
+/** Ends a host's maintenance, ends a hold, or cancels: all three delete the request. */
+export default function EndDialog({ record, closeOverlay }: DialogProps & { record: Maintenance }): ReactNode {
+  const t = useT();
+  const trigger = isForHost(record) ? undefined : record.status?.trigger;
+  return (
+    <FormDialog
+      title={t('End the maintenance of {{name}}?', { name: targetOf(record) })}
+      submitLabel={t('End maintenance')}
+      cancelLabel={t('Keep it')}
+      onSubmit={() => remove(resourceOf(record), record)}
+      closeOverlay={closeOverlay}
+    >
+      <p>{consequenceOf(t, record)}</p>
+      {trigger && trigger !== 'Request' && (
+        <Alert isInline component="p" variant="warning" title={t('What started this will start it again')}>
+          {withdrawalHelp(t, trigger)}
+        </Alert>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,64 @@
+import { Alert } from '@patternfly/react-core';
+import { type ReactNode, useState } from 'react';
+import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/maintenance';
+import { keyOf } from '../../api/object';
+import { canBeForced } from '../maintenance/records';
+import { NameList } from '../maintenance/NameList';
+import { type DialogProps, FormDialog } from '../shared/FormDialog';
+import { useT } from '../shared/i18n';
+import { useObject } from '../shared/watch';
+import { patch } from '../shared/write';
+import { isValidReason, ReasonField } from './ReasonField';
+
+function Losses({ status: { phase, pods, remainingPods = [], blockers = [] } }: { status: GuestStatus }): ReactNode {
+  const t = useT();
+  const volumes = blockers.flatMap(({ reason, object }) =>
+    reason === 'VolumeAttached' && object ? [object.name] : [],
+  );
+  // An unreachable guest is unknown, never empty, and one that is still queued has not been drained at all.
+  const isKnown = pods && phase === 'Draining' && !blockers.some(({ reason }) => reason === 'TenantUnreachable');
+  const title = isKnown
+    ? t('{{count}} pods will be cut short', {
+        count: pods.remaining,
+        defaultValue_one: '{{count}} pod will be cut short',
+      })
+    : t('Every pod that is still on the guest will be cut short');
+  return (
+    <Alert isInline component="p" variant="danger" title={title}>
+      <NameList names={remainingPods.map(keyOf)} total={pods?.remaining} />
+      {volumes.length > 0 && <p>{t('These volumes are still attached, and may lose data:')}</p>}
+      <NameList names={volumes} />
+    </Alert>
+  );
+}
+
+export default function ForceDialog({
+  record: opened,
+  closeOverlay,
+}: DialogProps & { record: GuestMaintenance }): ReactNode {
+  const t = useT();
+  const [reason, setReason] = useState('');
+  // The drain goes on behind the dialog, and what would be lost shrinks with it.
+  const record = useObject(GuestMaintenances, opened.metadata).data ?? opened;
+  const force = { op: 'add', path: '/spec/force', value: { reason: reason.trim() } };
+  return (
+    <FormDialog
+      isDanger
+      title={t('Force the maintenance of {{name}}?', { name: record.spec.virtualMachineName })}
+      description={t(
+        "The VM goes ahead without waiting for its guest, for disruption budgets or for the tenant's other nodes. This cannot be undone.",
+      )}
+      submitLabel={t('Force')}
+      canSubmit={canBeForced(record) && isValidReason(reason)}
+      onSubmit={() => patch(GuestMaintenances, opened, [force])}
+      closeOverlay={closeOverlay}
+    >
+      {canBeForced(record) ? (
+        <Losses status={record.status ?? {}} />
+      ) : (
+        <Alert isInline component="p" variant="info" title={t('The wait is over, so there is nothing to force')} />
+      )}
+      <ReasonField value={reason} onChange={setReason} help={t('Kept on record with your name and what was lost.')} />
+    </FormDialog>
+  );
+}

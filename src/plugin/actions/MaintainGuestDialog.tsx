@@ -1,0 +1,57 @@
+import { Alert } from '@patternfly/react-core';
+import { type ReactNode, useState } from 'react';
+import { VirtualMachines } from '../../api/kubevirt';
+import { GuestMaintenances } from '../../api/maintenance';
+import type { Ref } from '../../api/object';
+import { type Action, ACTIONS } from '../../api/reasons';
+import { TAB } from '../maintenance/records';
+import { TenantPlan } from '../maintenance/TenantPlan';
+import { SelectField } from '../shared/fields';
+import type { DialogProps } from '../shared/FormDialog';
+import { useT } from '../shared/i18n';
+import { pathOf } from '../shared/models';
+import { useDryRun } from '../shared/useDryRun';
+import { draftOf } from '../shared/write';
+import { actionHelp, actionLabel, outcomeLabel, withDetail } from '../text/labels';
+import { MaintainDialog } from './MaintainDialog';
+import { Preview, PREVIEW_PREFIX } from './Preview';
+
+export default function MaintainGuestDialog({ vm, closeOverlay }: DialogProps & { vm: Ref }): ReactNode {
+  const t = useT();
+  const [action, setAction] = useState<Action>('Auto');
+  const spec = { virtualMachineName: vm.name, action };
+  const metadata = { namespace: vm.namespace, generateName: PREVIEW_PREFIX };
+  const { plan, error } = useDryRun(GuestMaintenances, draftOf(GuestMaintenances, metadata, spec));
+  const { outcome: refusal, tenant, ...guest } = plan?.status ?? {};
+  return (
+    <MaintainDialog
+      resource={GuestMaintenances}
+      target={vm}
+      spec={spec}
+      description={t('The guest is cordoned and drained before anything happens to its VM.')}
+      progressPath={pathOf(VirtualMachines, vm, TAB)}
+      canStart={!refusal}
+      closeOverlay={closeOverlay}
+    >
+      <SelectField
+        label={t('After the drain')}
+        value={action}
+        onChange={setAction}
+        choices={ACTIONS.map((value) => ({ value, label: actionLabel(t, value) }))}
+        help={actionHelp(t, action)}
+      />
+      <Preview plan={plan} error={error}>
+        {refusal ? (
+          <Alert
+            isInline
+            component="p"
+            variant="danger"
+            title={withDetail(outcomeLabel(t, refusal.reason), refusal.detail)}
+          />
+        ) : (
+          <TenantPlan tenant={tenant} guests={[{ ...guest, virtualMachine: vm.name }]} />
+        )}
+      </Preview>
+    </MaintainDialog>
+  );
+}

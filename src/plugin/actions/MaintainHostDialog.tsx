@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import { Nodes } from '../../api/kubernetes';
+import { HostMaintenances } from '../../api/maintenance';
+import { HostPlan } from '../host/HostPlan';
+import { TAB } from '../maintenance/records';
+import type { DialogProps } from '../shared/FormDialog';
+import { useT } from '../shared/i18n';
+import { pathOf } from '../shared/models';
+import { useDryRun } from '../shared/useDryRun';
+import { draftOf } from '../shared/write';
+import { MaintainDialog } from './MaintainDialog';
+import { Preview, PREVIEW_PREFIX } from './Preview';
+
+export default function MaintainHostDialog({ host, closeOverlay }: DialogProps & { host: string }): ReactNode {
+  const t = useT();
+  const spec = { nodeName: host };
+  const { plan, error } = useDryRun(
+    HostMaintenances,
+    draftOf(HostMaintenances, { generateName: PREVIEW_PREFIX }, spec),
+  );
+  return (
+    <MaintainDialog
+      resource={HostMaintenances}
+      target={{ name: host }}
+      spec={spec}
+      description={t('The host is cordoned and emptied. Each guest is drained before its VM moves.')}
+      progressPath={pathOf(Nodes, { name: host }, TAB)}
+      closeOverlay={closeOverlay}
+    >
+      <Preview plan={plan} error={error}>
+        <HostPlan status={plan?.status ?? {}} />
+      </Preview>
+    </MaintainDialog>
+  );
+}

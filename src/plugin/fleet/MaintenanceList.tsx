@@ -1,0 +1,102 @@
+import { Badge, ToggleGroup, ToggleGroupItem, ToolbarItem } from '@patternfly/react-core';
+import { WrenchIcon } from '@patternfly/react-icons';
+import { type ReactNode, useMemo, useState } from 'react';
+import { GuestMaintenances, HostMaintenances } from '../../api/maintenance';
+import { guestStatusOf, recordColumns, urgencyOf } from '../maintenance/columns';
+import { DownloadMenu } from '../maintenance/DownloadMenu';
+import { isActive, isReal, type Maintenance, needsAction, newestFirst, targetOf } from '../maintenance/records';
+import { useT } from '../shared/i18n';
+import { Loaded } from '../shared/Loaded';
+import { Notice } from '../shared/Notice';
+import { PagedTable } from '../shared/PagedTable';
+import { useList, type Query } from '../shared/watch';
+import { labels } from '../text/vocabulary';
+import { matches, NoMatches, Search } from './Search';
+
+const FILTERS = {
+  all: () => true,
+  needsAction,
+  active: isActive,
+  finished: (record) => !isActive(record),
+} satisfies Record<string, (record: Maintenance) => boolean>;
+
+type Filter = keyof typeof FILTERS;
+
+const filterLabel = labels<Filter>((t) => ({
+  all: t('All'),
+  needsAction: t('Needs action'),
+  active: t('Active'),
+  finished: t('Finished'),
+}));
+
+function searchableFields(record: Maintenance): (string | undefined)[] {
+  const { tenant, fromHost, toHost } = guestStatusOf(record);
+  const { metadata, spec, status } = record;
+  return [targetOf(record), metadata.name, tenant?.name, fromHost, toHost, spec.reason, status?.requester];
+}
+
+export function MaintenanceList({ query }: { query: Query }): ReactNode {
+  const t = useT();
+  const hosts = useList(HostMaintenances, query.namespace ? null : {});
+  const guests = useList(GuestMaintenances, query);
+  const [search, setSearch] = useState('');
+  const [filter, setFilter] = useState<Filter>('all');
+
+  const records = useMemo(
+    () =>
+      [...hosts.data, ...guests.data].filter(isReal).sort((a, b) => urgencyOf(a) - urgencyOf(b) || newestFirst(a, b)),
+    [hosts.data, guests.data],
+  );
+  const found = useMemo(() => records.filter((record) => matches(search, searchableFields(record))), [records, search]);
+  const rows = useMemo(() => found.filter(FILTERS[filter]), [found, filter]);
+  const columns = useMemo(() => Object.values(recordColumns(t)), [t]);
+
+  const toolbar = (
+    <>
+      <Search label={t('Filter by host, VM, tenant or reason')} value={search} onChange={setSearch} />
+      <ToolbarItem>
+        <ToggleGroup aria-label={t('Status')}>
+          {(Object.keys(FILTERS) as Filter[]).map((name) => (
+            <ToggleGroupItem
+              key={name}
+              isSelected={name === filter}
+              onChange={() => setFilter(name)}
+              text={
+                <>
+                  {filterLabel(t, name)} <Badge isRead>{found.filter(FILTERS[name]).length}</Badge>
+                </>
+              }
+            />
+          ))}
+        </ToggleGroup>
+      </ToolbarItem>
+      <ToolbarItem>
+        <DownloadMenu name="guest-drain" records={rows} />
+      </ToolbarItem>
+    </>
+  );
+  const clear = (): void => {
+    setSearch('');
+    setFilter('all');
+  };
+  return (
+    <Loaded watches={[hosts, guests]}>
+      {records.length === 0 ? (
+        <Notice icon={WrenchIcon} title={t('No active or recent maintenance')}>
+          {t(
+            'Choose "Maintain with guest drain" on a Node or a VirtualMachine. Drains from the command line or an upgrade appear here too.',
+          )}
+        </Notice>
+      ) : (
+        <PagedTable
+          label={t('Maintenance')}
+          rows={rows}
+          columns={columns}
+          keyOf={({ metadata }) => metadata.uid}
+          toolbar={toolbar}
+          empty={<NoMatches onClear={clear} />}
+        />
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,80 @@
+import { ClusterIcon } from '@patternfly/react-icons';
+import { type ReactNode, useMemo, useState } from 'react';
+import { HostedClusters } from '../../api/hypershift';
+import { MaintenancePolicies } from '../../api/maintenance';
+import { EditPolicyButton } from '../policy/EditPolicyButton';
+import { ProtectionLabel } from '../policy/ProtectionLabel';
+import { describeValue, type SettingName, settingsOf, valueOf } from '../policy/settings';
+import { type Translate, useT } from '../shared/i18n';
+import { Loaded } from '../shared/Loaded';
+import { Notice } from '../shared/Notice';
+import { ObjectLink } from '../shared/ObjectLink';
+import { type Column, PagedTable } from '../shared/PagedTable';
+import { Subtle } from '../shared/Subtle';
+import type { Query } from '../shared/watch';
+import { matches, NoMatches, Search } from './Search';
+import { type TenantRow, useTenants } from './useTenants';
+
+const SHOWN_SETTINGS: SettingName[] = ['maxUnavailable', 'whenCannotMigrate', 'drain.timeout', 'drain.onTimeout'];
+
+function columnsOf(t: Translate): Column<TenantRow>[] {
+  const settings = settingsOf(t);
+  return [
+    {
+      title: t('Tenant'),
+      sortBy: ({ tenant }) => tenant.metadata.name,
+      cell: ({ tenant: { metadata, spec } }) => (
+        <>
+          <ObjectLink resource={HostedClusters} to={metadata} tab="node-pools" />
+          <Subtle>
+            {[metadata.namespace, spec.platform.type, spec.networking?.networkType].filter(Boolean).join(' · ')}
+          </Subtle>
+        </>
+      ),
+    },
+    {
+      title: t('Protection'),
+      sortBy: ({ protection }) => protection,
+      cell: ({ protection }) => <ProtectionLabel protection={protection} />,
+    },
+    {
+      title: t('Policy'),
+      cell: ({ tenant, hasPolicy }) =>
+        hasPolicy ? <ObjectLink resource={MaintenancePolicies} to={tenant.metadata} /> : t('Defaults'),
+    },
+    ...SHOWN_SETTINGS.map((name) => ({
+      title: settings[name].label,
+      cell: ({ policy }: TenantRow) => describeValue(settings[name], valueOf(policy, name)),
+    })),
+    {
+      title: t('Actions'),
+      isActions: true,
+      cell: ({ tenant, hasPolicy }) => <EditPolicyButton tenant={tenant.metadata} hasPolicy={hasPolicy} />,
+    },
+  ];
+}
+
+export function TenantList({ query }: { query: Query }): ReactNode {
+  const t = useT();
+  const { rows, watches } = useTenants(query);
+  const [search, setSearch] = useState('');
+  const columns = useMemo(() => columnsOf(t), [t]);
+  return (
+    <Loaded watches={watches}>
+      {rows.length === 0 ? (
+        <Notice icon={ClusterIcon} title={t('No tenants')}>
+          {t('Each HostedCluster appears here once it is created.')}
+        </Notice>
+      ) : (
+        <PagedTable
+          label={t('Tenants')}
+          rows={rows.filter(({ tenant: { metadata } }) => matches(search, [metadata.name, metadata.namespace]))}
+          columns={columns}
+          keyOf={({ tenant }) => tenant.metadata.uid}
+          toolbar={<Search label={t('Filter by name or namespace')} value={search} onChange={setSearch} />}
+          empty={<NoMatches onClear={() => setSearch('')} />}
+        />
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,50 @@
+import { useMemo } from 'react';
+import { controlPlaneNamespaceOf, type HostedCluster, HostedClusters } from '../../api/hypershift';
+import { MaintenancePolicies, type Policy } from '../../api/maintenance';
+import { keyOf } from '../../api/object';
+import { HybridNodePools } from '../../api/pools';
+import { effectivePolicy } from '../../core/policy';
+import { type Protection, protectionOf, useGatedNamespaces } from '../policy/protection';
+import { groupBy } from '../shared/group-by';
+import { usePolicyDefaults } from '../shared/installation';
+import { type Query, useList, type Watch } from '../shared/watch';
+
+export interface TenantRow {
+  tenant: HostedCluster;
+  policy: Policy;
+  hasPolicy: boolean;
+  protection: Protection;
+}
+
+export function useTenants(query: Query): { rows: TenantRow[]; watches: Watch<unknown>[] } {
+  const tenants = useList(HostedClusters, query);
+  const policies = useList(MaintenancePolicies, query);
+  const pools = useList(HybridNodePools, query);
+  const defaults = usePolicyDefaults();
+  const gated = useGatedNamespaces();
+
+  const rows = useMemo(() => {
+    const specs = new Map(policies.data.map(({ metadata, spec }) => [keyOf(metadata), spec]));
+    const realPools = pools.data.filter(({ spec }) => !spec.dryRun);
+    const poolsOf = new Map(groupBy(realPools, ({ metadata, spec }) => `${metadata.namespace}/${spec.clusterName}`));
+    return tenants.data
+      .map((tenant) => {
+        const key = keyOf(tenant.metadata);
+        const { type, kubevirt } = tenant.spec.platform;
+        const policy = effectivePolicy(defaults, specs.get(key));
+        const vmNamespaces =
+          type === 'KubeVirt'
+            ? [controlPlaneNamespaceOf(tenant)]
+            : (poolsOf.get(key) ?? []).flatMap(({ spec }) => spec.kubeVirt?.namespace ?? []);
+        const protection = protectionOf({
+          isExternal: !!kubevirt?.credentials,
+          setting: policy.protection,
+          vmNamespaces,
+          gated,
+        });
+        return { tenant, policy, hasPolicy: specs.has(key), protection };
+      })
+      .sort((a, b) => a.tenant.metadata.name.localeCompare(b.tenant.metadata.name));
+  }, [tenants.data, policies.data, pools.data, defaults, gated]);
+  return { rows, watches: [policies, tenants, pools] };
+}

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { HostedClusters, NodePools } from '../../api/hypershift';
+import { Nodes } from '../../api/kubernetes';
+import type { VirtualMachine } from '../../api/kubevirt';
+import { type GuestStatus, MaintenancePolicies } from '../../api/maintenance';
+import { TAB } from '../maintenance/records';
+import { protectionOf, useGatedNamespaces } from '../policy/protection';
+import { ProtectionLabel } from '../policy/ProtectionLabel';
+import { Facts } from '../shared/Facts';
+import { useT } from '../shared/i18n';
+import { usePolicyDefaults } from '../shared/installation';
+import { ObjectLink } from '../shared/ObjectLink';
+import { useObject } from '../shared/watch';
+import { useGuest } from './useGuest';
+
+export function GuestFacts({ vm, last }: { vm: VirtualMachine; last?: GuestStatus }): ReactNode {
+  const t = useT();
+  const { tenant, nodePool, guestNode, host } = useGuest(vm, last);
+  const policy = useObject(MaintenancePolicies, tenant);
+  const defaults = usePolicyDefaults();
+  const gated = useGatedNamespaces();
+  const protection = protectionOf({
+    setting: tenant && policy.state === 'ready' ? (policy.data?.spec.protection ?? defaults.protection) : undefined,
+    vmNamespaces: [vm.metadata.namespace ?? ''],
+    gated,
+  });
+  return (
+    <Facts
+      facts={[
+        [t('Tenant'), <ObjectLink resource={HostedClusters} to={tenant} tab="node-pools" />],
+        [t('Guest node'), guestNode ?? '-'],
+        [
+          t('NodePool'),
+          <ObjectLink
+            resource={NodePools}
+            to={tenant && nodePool ? { namespace: tenant.namespace, name: nodePool } : undefined}
+          />,
+        ],
+        [t('Host'), <ObjectLink resource={Nodes} to={host ? { name: host } : undefined} tab={TAB} />],
+        [t('Protection'), <ProtectionLabel protection={protection} />],
+      ]}
+    />
+  );
+}

@@ -1,0 +1,115 @@
+import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
+import { Alert, Progress } from '@patternfly/react-core';
+import type { ReactNode } from 'react';
+import { Nodes } from '../../api/kubernetes';
+import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
+import { OUTCOMES } from '../../api/reasons';
+import { EndButton, ForceButton } from '../actions/buttons';
+import { DownloadMenu } from '../maintenance/DownloadMenu';
+import { Findings } from '../maintenance/Findings';
+import { PhaseLabel } from '../maintenance/PhaseLabel';
+import { finishedAt, isActive, isReal, needsAction, TAB } from '../maintenance/records';
+import { TreatmentSummary } from '../maintenance/TreatmentSummary';
+import { Elapsed } from '../shared/Elapsed';
+import { Facts } from '../shared/Facts';
+import { useT } from '../shared/i18n';
+import { ObjectLink } from '../shared/ObjectLink';
+import { Section } from '../shared/Section';
+import { Subtle } from '../shared/Subtle';
+import { formatDuration, useNow } from '../shared/time';
+import { outcomeLabel, triggerLabel, withDetail } from '../text/labels';
+import { ForcedAlert } from './ForcedAlert';
+import { PhaseStepper } from './PhaseStepper';
+import { RemainingPods } from './RemainingPods';
+
+const OUTCOME_VARIANTS = { Succeeded: 'success', Cancelled: 'info', Failed: 'danger' } as const;
+
+function Deadline({ deadline }: { deadline: string }): ReactNode {
+  const t = useT();
+  const left = Date.parse(deadline) - useNow();
+  const time = formatDuration(t, Math.abs(left));
+  return left > 0 ? t('In {{time}}', { time }) : t('Passed {{time}} ago', { time });
+}
+
+function Migrations({ migrations }: Required<Pick<GuestStatus, 'migrations'>>): ReactNode {
+  return migrations.map(({ name, phase, message }) => (
+    <div key={name}>
+      {name}
+      <Subtle>{[phase, message].filter(Boolean).join(': ')}</Subtle>
+    </div>
+  ));
+}
+
+/** One VM's maintenance: live while it runs, and its record afterwards. */
+export function GuestProgress({ record, title }: { record: GuestMaintenance; title: string }): ReactNode {
+  const t = useT();
+  const { metadata, spec, status = {} } = record;
+  const { phase, pods, outcome, deadline, migrations = [] } = status;
+  const hostLink = (name?: string): ReactNode => name && <ObjectLink resource={Nodes} to={{ name }} tab={TAB} />;
+  const actions = (
+    <>
+      <ForceButton record={record} />
+      <EndButton record={record} />
+      <DownloadMenu name={metadata.name} records={[record]} />
+    </>
+  );
+  return (
+    <>
+      <Section title={title} badge={<PhaseLabel record={record} />} actions={actions}>
+        {isReal(record) && <PhaseStepper record={record} />}
+        {isActive(record) && (
+          <Progress
+            value={status.progress ?? 0}
+            size="sm"
+            variant={needsAction(record) ? 'danger' : undefined}
+            title={
+              pods
+                ? t('{{gone}} of {{count}} pods have left', {
+                    gone: pods.total - pods.remaining,
+                    count: pods.total,
+                    defaultValue_one: '{{gone}} of {{count}} pod has left',
+                  })
+                : t('Progress')
+            }
+          />
+        )}
+        {outcome && !isActive(record) && (
+          <Alert
+            isInline
+            component="p"
+            variant={OUTCOME_VARIANTS[OUTCOMES[outcome.reason]]}
+            title={withDetail(outcomeLabel(t, outcome.reason), outcome.detail)}
+          />
+        )}
+        {status.forced && <ForcedAlert forced={status.forced} />}
+        <Findings blockers={status.blockers} warnings={status.warnings} isPreview={!isReal(record)} />
+        <Facts
+          facts={[
+            [t('Treatment'), status.treatment && <TreatmentSummary treatment={status.treatment} />],
+            [t('Reason'), spec.reason],
+            [
+              t('Started by'),
+              status.trigger && (
+                <>
+                  {triggerLabel(t, status.trigger)}
+                  <Subtle>{status.requester}</Subtle>
+                </>
+              ),
+            ],
+            [t('Started'), <Timestamp timestamp={metadata.creationTimestamp} />],
+            [
+              t('Duration'),
+              isReal(record) && <Elapsed since={metadata.creationTimestamp} until={finishedAt(record)} />,
+            ],
+            [t('Drain deadline'), phase === 'Draining' && deadline && <Deadline deadline={deadline} />],
+            [t('From host'), hostLink(status.fromHost)],
+            [t('To host'), hostLink(status.toHost)],
+            [t('Migration attempts'), migrations.length > 0 && <Migrations migrations={migrations} />],
+            [t('Record expires'), status.expiresAt && <Timestamp timestamp={status.expiresAt} simple />],
+          ]}
+        />
+      </Section>
+      {!finishedAt(record) && <RemainingPods status={status} />}
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import { VirtualMachineIcon } from '@patternfly/react-icons';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { VirtualMachine } from '../../api/kubevirt';
+import { GuestMaintenances } from '../../api/maintenance';
+import { MaintainGuestButton } from '../actions/buttons';
+import { type ListedVirtualMachine, whyNoGuest } from '../actions/eligibility';
+import { History } from '../maintenance/History';
+import { currentOf, finishedAt, isReal, newestFirst, targetOf } from '../maintenance/records';
+import { useT } from '../shared/i18n';
+import { Loaded } from '../shared/Loaded';
+import { Notice } from '../shared/Notice';
+import { Section } from '../shared/Section';
+import { TabBody } from '../shared/TabBody';
+import { useList } from '../shared/watch';
+import { GuestFacts } from './GuestFacts';
+import { GuestProgress } from './GuestProgress';
+
+/** A maintenance that ended this shortly before the tab was opened, or since, stays in full view. */
+const RECENT_MS = 10 * 60_000;
+
+function Guest({ vm }: { vm: VirtualMachine }): ReactNode {
+  const t = useT();
+  const { namespace, name } = vm.metadata;
+  const [openedAt] = useState(Date.now);
+  const watch = useList(GuestMaintenances, { namespace });
+  const records = useMemo(
+    () => watch.data.filter((record) => targetOf(record) === name && isReal(record)).sort(newestFirst),
+    [watch.data, name],
+  );
+  const current = currentOf(records, name);
+  const recent = records.find((record) => Date.parse(finishedAt(record) ?? '') > openedAt - RECENT_MS);
+  return (
+    <TabBody>
+      <Loaded watches={[watch]}>
+        {current && <GuestProgress title={t('Maintenance')} record={current} />}
+        <Section title={t('Guest')} actions={!current && <MaintainGuestButton vm={{ namespace, name }} />}>
+          <GuestFacts vm={vm} last={records.find(({ status }) => status?.tenant)?.status} />
+        </Section>
+        {!current && recent && <GuestProgress title={t('Last maintenance')} record={recent} />}
+        <History name={name} records={records} />
+      </Loaded>
+    </TabBody>
+  );
+}
+
+/** kubevirt-plugin also shows this tab before the VM has loaded, and for one that has not been created yet. */
+export default function GuestTab({ obj: vm }: { obj?: ListedVirtualMachine }): ReactNode {
+  const t = useT();
+  if (!vm?.metadata) return null;
+  const objection = whyNoGuest(t, vm);
+  if (!objection) return <Guest vm={vm} />;
+  return (
+    <Notice icon={VirtualMachineIcon} title={objection}>
+      {t("Guest drain moves the workloads off a hosted cluster's worker before its VM stops, restarts or migrates.")}
+    </Notice>
+  );
+}

@@ -1,0 +1,39 @@
+import type { GuestMaintenance } from '../../api/maintenance';
+import type { GuestPhase } from '../../api/reasons';
+import { finishedAt, needsAction, type Span, spansOf } from '../maintenance/records';
+
+export interface Step {
+  phase: GuestPhase;
+  state: 'done' | 'current' | 'blocked' | 'stopped' | 'forced' | 'ahead';
+  span?: Span;
+}
+
+const WAY: GuestPhase[] = ['Queued', 'Draining', 'Moving', 'Held', 'Recovering', 'Succeeded'];
+
+/** The steps that this VM's treatment takes, and how each stands. */
+export function stepsOf(record: GuestMaintenance): Step[] {
+  const { phase: now, treatment } = record.status ?? {};
+  const spans = spansOf(record);
+  const spanOf = (phase: GuestPhase): Span | undefined => spans.find((span) => span.phase === phase);
+  const isExpected = (phase: GuestPhase): boolean => {
+    if (phase === 'Draining') return treatment?.drainFirst !== false;
+    if (phase === 'Moving') return treatment?.action !== 'DrainOnly';
+    if (phase === 'Held') return treatment?.action === 'Stop' || treatment?.action === 'DrainOnly';
+    return true;
+  };
+
+  const endedEarly = finishedAt(record) !== undefined && now !== 'Succeeded';
+  const reached = WAY.indexOf((endedEarly ? spans.at(-1)?.phase : now) ?? 'Queued');
+  const stateOf = (phase: GuestPhase): Step['state'] => {
+    if (WAY.indexOf(phase) > reached) return 'ahead';
+    if (WAY.indexOf(phase) < reached) return phase === 'Draining' && record.status?.forced ? 'forced' : 'done';
+    if (endedEarly) return 'stopped';
+    if (phase === 'Succeeded') return 'done';
+    return needsAction(record) ? 'blocked' : 'current';
+  };
+  return WAY.filter((phase) => phase === now || spanOf(phase) || isExpected(phase)).map((phase) => ({
+    phase,
+    state: stateOf(phase),
+    span: spanOf(phase),
+  }));
+}

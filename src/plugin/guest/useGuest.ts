@@ -1,0 +1,37 @@
+import { Machines, NODE_POOL_KEY } from '../../api/hypershift';
+import { type VirtualMachine, VirtualMachineInstances } from '../../api/kubevirt';
+import type { GuestStatus } from '../../api/maintenance';
+import type { Ref } from '../../api/object';
+import { NodePoolReports } from '../../api/pools';
+import { useList, useObject } from '../shared/watch';
+
+export interface Guest {
+  tenant?: Ref;
+  nodePool?: string;
+  guestNode?: string;
+  host?: string;
+}
+
+/** Who a VM works for, from whatever the viewer may read. The last maintenance fills the gaps. */
+export function useGuest({ metadata: { namespace, name } }: VirtualMachine, last: GuestStatus = {}): Guest {
+  const instance = useObject(VirtualMachineInstances, { namespace, name });
+  // A Machine beside the VM names the tenant's namespace, which is all that a tenant's owner may list.
+  const machines = useList(Machines, { namespace });
+  const machine = machines.data.find(({ spec }) => spec.infrastructureRef.name === name);
+  const tenantNamespace = machine?.metadata.annotations?.[NODE_POOL_KEY]?.split('/')[0] ?? last.tenant?.namespace;
+  const reports = useList(NodePoolReports, machines.state === 'loading' ? null : { namespace: tenantNamespace });
+
+  const host = instance.data?.status?.nodeName;
+  for (const report of reports.data) {
+    for (const pool of report.status?.pools ?? []) {
+      const node = pool.nodes.find(({ vm }) => vm?.name === name && vm.namespace === namespace);
+      if (node) return { tenant: report.metadata, nodePool: pool.name, guestNode: node.name, host };
+    }
+  }
+  return {
+    tenant: last.tenant,
+    nodePool: last.nodePool,
+    guestNode: machine?.status?.nodeRef?.name ?? last.guestNode,
+    host,
+  };
+}

@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { HostedClusters } from '../../api/hypershift';
+import { VirtualMachines } from '../../api/kubevirt';
+import type { GuestMaintenance, HostGuest } from '../../api/maintenance';
+import { RecordStatus } from '../maintenance/columns';
+import { GuestPhaseLabel } from '../maintenance/PhaseLabel';
+import { TAB } from '../maintenance/records';
+import { TreatmentSummary } from '../maintenance/TreatmentSummary';
+import { useT } from '../shared/i18n';
+import { ObjectLink } from '../shared/ObjectLink';
+import { PagedTable } from '../shared/PagedTable';
+import { Section } from '../shared/Section';
+import { Timeline } from './Timeline';
+
+/** A VM as its host lists it, with its own record if it has one that the viewer may read. */
+export type GuestRow = HostGuest & { record?: GuestMaintenance };
+
+export function HostGuests({ rows }: { rows: GuestRow[] }): ReactNode {
+  const t = useT();
+  const records = rows.flatMap(({ record }) => record ?? []);
+  if (rows.length === 0) return null;
+  return (
+    <>
+      <Section title={t('Guests')}>
+        <PagedTable
+          label={t('Guests')}
+          rows={rows}
+          keyOf={({ namespace, virtualMachine, record }) => record?.metadata.uid ?? `${namespace}/${virtualMachine}`}
+          columns={[
+            {
+              title: t('VM'),
+              sortBy: ({ virtualMachine }) => virtualMachine,
+              cell: ({ namespace, virtualMachine: name }) => (
+                <ObjectLink resource={VirtualMachines} to={{ namespace, name }} tab={TAB} />
+              ),
+            },
+            {
+              title: t('Tenant'),
+              sortBy: ({ tenant }) => tenant?.name ?? '',
+              cell: ({ tenant }) => <ObjectLink resource={HostedClusters} to={tenant} tab="node-pools" />,
+            },
+            {
+              title: t('Status'),
+              cell: ({ record, phase }) =>
+                record ? <RecordStatus record={record} /> : <GuestPhaseLabel phase={phase} />,
+            },
+            { title: t('Treatment'), cell: ({ treatment }) => <TreatmentSummary treatment={treatment} /> },
+            { title: t('Pods remaining'), cell: ({ pods }) => (pods ? `${pods.remaining} / ${pods.total}` : '-') },
+            { title: t('To host'), cell: ({ record }) => record?.status?.toHost ?? '-' },
+          ]}
+        />
+      </Section>
+      {records.length > 0 && (
+        <Section title={t('Timeline')}>
+          <Timeline records={records} />
+        </Section>
+      )}
+    </>
+  );
+}

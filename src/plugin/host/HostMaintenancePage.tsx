@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import { Nodes } from '../../api/kubernetes';
+import { type HostMaintenance, HostMaintenances } from '../../api/maintenance';
+import { PhaseLabel } from '../maintenance/PhaseLabel';
+import { FLEET_PATH, isReal, TAB } from '../maintenance/records';
+import { Facts } from '../shared/Facts';
+import { useT } from '../shared/i18n';
+import { ObjectLink } from '../shared/ObjectLink';
+import { ObjectPage } from '../shared/ObjectPage';
+import { Section } from '../shared/Section';
+import { TabBody } from '../shared/TabBody';
+import { HostPlan } from './HostPlan';
+import { HostProgress } from './HostProgress';
+
+function Details({ obj: record }: { obj: HostMaintenance }): ReactNode {
+  const t = useT();
+  return (
+    <TabBody>
+      <Facts facts={[[t('Host'), <ObjectLink resource={Nodes} to={{ name: record.spec.nodeName }} tab={TAB} />]]} />
+      {isReal(record) ? (
+        <HostProgress record={record} />
+      ) : (
+        <Section title={t('What will happen')} badge={<PhaseLabel record={record} />}>
+          {record.status && <HostPlan status={record.status} />}
+        </Section>
+      )}
+    </TabBody>
+  );
+}
+
+export default function HostMaintenancePage(): ReactNode {
+  const t = useT();
+  return (
+    <ObjectPage
+      resource={HostMaintenances}
+      parentPath={FLEET_PATH}
+      details={Details}
+      whenMissing={t('This maintenance was ended or cancelled, or its record has expired.')}
+    />
+  );
+}

@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import type { HostStatus } from '../../api/maintenance';
+import { keyOf } from '../../api/object';
+import { Findings } from '../maintenance/Findings';
+import { TenantPlan } from '../maintenance/TenantPlan';
+import { groupBy } from '../shared/group-by';
+import { useT } from '../shared/i18n';
+
+export function HostPlan({ status: { guests = [], pods, blockers, warnings } }: { status: HostStatus }): ReactNode {
+  const t = useT();
+  const tenants = groupBy(guests, ({ tenant, namespace }) => (tenant ? keyOf(tenant) : namespace));
+  return (
+    <>
+      <Findings blockers={blockers} warnings={warnings} isPreview />
+      {tenants.map(([key, group]) => (
+        <TenantPlan key={key} tenant={group[0]?.tenant} guests={group} />
+      ))}
+      <p>
+        {guests.length === 0 && `${t('No guest runs on this host.')} `}
+        {guests.length > tenants.length && `${t("Tenants go in parallel, and each tenant's guests take turns.")} `}
+        {!!pods?.total &&
+          t('{{count}} other pods and VMs will be evicted from the host.', {
+            count: pods.total,
+            defaultValue_one: '{{count}} other pod or VM will be evicted from the host.',
+          })}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import { WrenchIcon } from '@patternfly/react-icons';
+import { type ReactNode, useMemo } from 'react';
+import type { Node } from '../../api/kubernetes';
+import { type GuestMaintenance, GuestMaintenances, HostMaintenances } from '../../api/maintenance';
+import { MaintainHostButton } from '../actions/buttons';
+import { Findings } from '../maintenance/Findings';
+import { History } from '../maintenance/History';
+import { currentOf, isActive } from '../maintenance/records';
+import { useT } from '../shared/i18n';
+import { Loaded } from '../shared/Loaded';
+import { Notice } from '../shared/Notice';
+import { Section } from '../shared/Section';
+import { TabBody } from '../shared/TabBody';
+import { useList } from '../shared/watch';
+import { type GuestRow, HostGuests } from './HostGuests';
+import { HostProgress } from './HostProgress';
+
+const rowOf = (record: GuestMaintenance): GuestRow => ({
+  phase: 'Queued',
+  ...record.status,
+  namespace: record.metadata.namespace ?? '',
+  virtualMachine: record.spec.virtualMachineName,
+  record,
+});
+
+/** Guests that are leaving for another cause, such as `oc adm drain` or an upgrade. */
+function LeavingGuests({ host, records }: { host: string; records: GuestMaintenance[] }): ReactNode {
+  const t = useT();
+  return (
+    <>
+      <Section title={t('Maintenance')} actions={<MaintainHostButton host={host} />}>
+        <p>
+          {t(
+            'Guests of this host are under maintenance. Only a maintenance of the host itself says when it is safe to power off.',
+          )}
+        </p>
+        <Findings blockers={records.flatMap(({ status }) => status?.blockers ?? [])} />
+      </Section>
+      <HostGuests rows={records.map(rowOf)} />
+    </>
+  );
+}
+
+export default function HostTab({
+  obj: {
+    metadata: { name: host },
+  },
+}: {
+  obj: Node;
+}): ReactNode {
+  const t = useT();
+  const hosts = useList(HostMaintenances);
+  const guests = useList(GuestMaintenances);
+  const current = currentOf(hosts.data, host);
+  const records = useMemo(() => guests.data.filter(({ status }) => status?.fromHost === host), [guests.data, host]);
+  const leaving = records.filter(isActive);
+  return (
+    <TabBody>
+      <Loaded watches={[hosts, guests]}>
+        {current && <HostProgress record={current} />}
+        {!current && leaving.length > 0 && <LeavingGuests host={host} records={leaving} />}
+        {!current && leaving.length === 0 && (
+          <Notice
+            icon={WrenchIcon}
+            title={t('This host is not under maintenance')}
+            action={<MaintainHostButton host={host} />}
+          >
+            {t('You see what will happen to each guest before anything starts.')}
+          </Notice>
+        )}
+        <History name={host} records={records} showTargets />
+      </Loaded>
+    </TabBody>
+  );
+}

@@ -1,0 +1,43 @@
+import type { WatchK8sResultsObject } from '@openshift-console/dynamic-plugin-sdk';
+import { lazy, type ReactNode, Suspense } from 'react';
+import type { Node } from '../../api/kubernetes';
+import type { GuestMaintenance, HostMaintenance } from '../../api/maintenance';
+import { currentOf, isActive, isSafeToPowerOff, type Maintenance, needsAction } from '../maintenance/records';
+
+// A status extension has one fixed title, so each of these is its own extension. At most one is active for a Node.
+
+/** The watches that console-extensions.json asks for. They may be forbidden, or not loaded yet. */
+interface Resources {
+  hosts?: WatchK8sResultsObject<HostMaintenance[]>;
+  guests?: WatchK8sResultsObject<GuestMaintenance[]>;
+}
+
+const itemsOf = <T extends Maintenance>(watch?: WatchK8sResultsObject<T[]>): T[] =>
+  watch?.loaded && !watch.loadError ? watch.data : [];
+
+function maintenanceOf({ metadata: { name } }: Node, { hosts, guests }: Resources): Maintenance[] {
+  const own = currentOf(itemsOf(hosts), name);
+  return own ? [own] : itemsOf(guests).filter((record) => record.status?.fromHost === name && isActive(record));
+}
+
+function statusOf(node: Node, resources: Resources): 'safe' | 'blocked' | 'host' | 'guests' | undefined {
+  const own = currentOf(itemsOf(resources.hosts), node.metadata.name);
+  if (own && isSafeToPowerOff(own)) return 'safe';
+  const records = maintenanceOf(node, resources);
+  if (records.some(needsAction)) return 'blocked';
+  if (own) return 'host';
+  return records.length > 0 ? 'guests' : undefined;
+}
+
+export const isSafe = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'safe';
+export const isBlocked = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'blocked';
+export const isEmptying = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'host';
+export const hasBusyGuests = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'guests';
+
+const StatusSummary = lazy(() => import('./StatusSummary'));
+
+export const PopoverContent = ({ node, resources }: { node: Node; resources: Resources }): ReactNode => (
+  <Suspense>
+    <StatusSummary host={node.metadata.name} records={maintenanceOf(node, resources)} />
+  </Suspense>
+);

@@ -1,0 +1,51 @@
+import { Dropdown, DropdownItem, DropdownList, MenuToggle } from '@patternfly/react-core';
+import { DownloadIcon } from '@patternfly/react-icons';
+import { type ReactNode, useState } from 'react';
+import { useT } from '../shared/i18n';
+import { toCsv, toJson } from './export';
+import type { Maintenance } from './records';
+
+const FORMATS = [
+  { label: 'JSON', extension: 'json', type: 'application/json', write: toJson },
+  { label: 'CSV', extension: 'csv', type: 'text/csv', write: toCsv },
+];
+
+function save(file: File): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement('a'), { href, download: file.name }).click();
+  // The browser reads the file after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function DownloadMenu({ name, records }: { name: string; records: Maintenance[] }): ReactNode {
+  const t = useT();
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <Dropdown
+      isOpen={isOpen}
+      onOpenChange={setOpen}
+      onSelect={() => setOpen(false)}
+      shouldFocusToggleOnSelect
+      popperProps={{ position: 'end' }}
+      toggle={(ref) => (
+        <MenuToggle
+          ref={ref}
+          icon={<DownloadIcon />}
+          isExpanded={isOpen}
+          isDisabled={records.length === 0}
+          onClick={() => setOpen(!isOpen)}
+        >
+          {t('Download')}
+        </MenuToggle>
+      )}
+    >
+      <DropdownList>
+        {FORMATS.map(({ label, extension, type, write }) => (
+          <DropdownItem key={label} onClick={() => save(new File([write(records)], `${name}.${extension}`, { type }))}>
+            {label}
+          </DropdownItem>
+        ))}
+      </DropdownList>
+    </Dropdown>
+  );
+}

@@ -1,0 +1,38 @@
+import { type ReactNode, useMemo } from 'react';
+import type { GuestMaintenance } from '../../api/maintenance';
+import { useT } from '../shared/i18n';
+import { PagedTable } from '../shared/PagedTable';
+import { Section } from '../shared/Section';
+import { recordColumns } from './columns';
+import { DownloadMenu } from './DownloadMenu';
+import { finishedAt, newestFirst } from './records';
+
+interface Props {
+  /** The host or VM that the records are about. */
+  name: string;
+  records: GuestMaintenance[];
+  showTargets?: boolean;
+}
+
+export function History({ name, records, showTargets }: Props): ReactNode {
+  const t = useT();
+  const finished = useMemo(() => records.filter(finishedAt).sort(newestFirst), [records]);
+  const columns = useMemo(() => {
+    const { target, started, status, treatment, cause, duration, details } = recordColumns(t);
+    return [...(showTargets ? [target] : []), started, status, treatment, cause, duration, details];
+  }, [t, showTargets]);
+  return (
+    <Section
+      title={t('History')}
+      actions={finished.length > 0 && <DownloadMenu name={`${name}-history`} records={finished} />}
+    >
+      <PagedTable
+        label={t('History')}
+        rows={finished}
+        columns={columns}
+        keyOf={({ metadata }) => metadata.uid}
+        empty={t('No finished maintenance is on record.')}
+      />
+    </Section>
+  );
+}

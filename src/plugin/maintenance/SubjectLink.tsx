@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { HostedClusters } from '../../api/hypershift';
+import { Leases, Nodes, PersistentVolumes, PodDisruptionBudgets, Pods } from '../../api/kubernetes';
+import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/kubevirt';
+import { GuestMaintenances, HostMaintenances, type Subject } from '../../api/maintenance';
+import { keyOf } from '../../api/object';
+import { useT } from '../shared/i18n';
+import { ObjectLink } from '../shared/ObjectLink';
+
+const LINKABLE = [
+  GuestMaintenances,
+  HostedClusters,
+  HostMaintenances,
+  Leases,
+  Migrations,
+  Nodes,
+  PersistentVolumes,
+  PodDisruptionBudgets,
+  Pods,
+  VirtualMachineInstances,
+  VirtualMachines,
+];
+
+/** An object in a tenant has no page in this console, so it is named in full instead. */
+export function SubjectLink({ subject }: { subject: Subject }): ReactNode {
+  const t = useT();
+  const resource = LINKABLE.find(({ kind }) => kind === subject.kind);
+  if (resource && !subject.inTenant) return <ObjectLink resource={resource} to={subject} />;
+  return (
+    <span>
+      {subject.inTenant ? t("Tenant's {{kind}}", { kind: subject.kind }) : subject.kind} <code>{keyOf(subject)}</code>
+    </span>
+  );
+}

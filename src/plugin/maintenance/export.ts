@@ -1,0 +1,51 @@
+import { stringify } from 'csv-stringify/browser/esm/sync';
+import { keyOf } from '../../api/object';
+import { finishedAt, isForHost, type Maintenance, resourceOf, targetOf } from './records';
+
+export const toJson = (records: Maintenance[]): string => {
+  const items = records.map((record) => ({ ...record, metadata: { ...record.metadata, managedFields: undefined } }));
+  return `${JSON.stringify(items.length === 1 ? items[0] : { apiVersion: 'v1', kind: 'List', items }, null, 2)}\n`;
+};
+
+/** Codes, not translations, so that a file reads the same whoever downloaded it. */
+function rowOf(record: Maintenance): Record<string, string | number | undefined> {
+  const { metadata, spec, status } = record;
+  const guest = isForHost(record) ? undefined : record.status;
+  return {
+    kind: resourceOf(record).kind,
+    namespace: metadata.namespace,
+    name: metadata.name,
+    target: targetOf(record),
+    tenant: guest?.tenant && keyOf(guest.tenant),
+    guestNode: guest?.guestNode,
+    trigger: guest?.trigger,
+    requester: status?.requester,
+    reason: spec.reason,
+    treatment: guest?.treatment?.action,
+    treatmentReason: guest?.treatment?.reason,
+    fromHost: guest?.fromHost,
+    toHost: guest?.toHost,
+    phase: status?.phase,
+    outcome: guest?.outcome?.reason,
+    created: metadata.creationTimestamp,
+    finished: finishedAt(record),
+    pods: status?.pods?.total,
+    podsRemaining: status?.pods?.remaining,
+    blockers: status?.blockers?.map(({ reason }) => reason).join(' '),
+    warnings: status?.warnings?.map(({ reason }) => reason).join(' '),
+    forcedSource: guest?.forced?.source,
+    forcedBy: guest?.forced?.by,
+    forcedReason: guest?.forced?.reason,
+    podsCutShort: guest?.forced?.podCount,
+  };
+}
+
+/** Users write some of these cells, and a spreadsheet runs one that starts like a formula, even after spaces. */
+export const toCsv = (records: Maintenance[]): string =>
+  stringify(records.map(rowOf), {
+    header: true,
+    bom: true,
+    quoted_string: true,
+    escape_formulas: true,
+    cast: { string: (text) => text.trim() },
+  });

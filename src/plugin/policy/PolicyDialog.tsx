@@ -1,0 +1,89 @@
+import { ExpandableSection, Grid } from '@patternfly/react-core';
+import { type ReactNode, useState } from 'react';
+import { MaintenancePolicies } from '../../api/maintenance';
+import type { Ref } from '../../api/object';
+import { SelectField, TextField } from '../shared/fields';
+import { type DialogProps, FormDialog } from '../shared/FormDialog';
+import { useT } from '../shared/i18n';
+import { usePolicyDefaults } from '../shared/installation';
+import { Loaded } from '../shared/Loaded';
+import { useObject } from '../shared/watch';
+import { create, draftOf, patch } from '../shared/write';
+import { YamlPreview } from '../shared/YamlPreview';
+import {
+  applyEdits,
+  describeValue,
+  type Edits,
+  entriesOf,
+  errorOf,
+  type Setting,
+  settingsOf,
+  valueOf,
+} from './settings';
+
+interface FieldProps {
+  setting: Setting;
+  value: string;
+  defaultValue: string;
+  onChange: (value: string) => void;
+}
+
+function SettingField({ setting, defaultValue, ...field }: FieldProps): ReactNode {
+  const t = useT();
+  const { label, help, choices } = setting;
+  const unset = t('Default: {{value}}', { value: describeValue(setting, defaultValue) });
+  if (!choices)
+    return <TextField label={label} help={help} placeholder={unset} error={errorOf(setting, field.value)} {...field} />;
+  const options = Object.entries({ '': unset, ...choices }).map(([value, label]) => ({ value, label }));
+  return <SelectField label={label} help={help} choices={options} {...field} />;
+}
+
+export function PolicyDialog({ tenant: { namespace, name }, closeOverlay }: DialogProps & { tenant: Ref }): ReactNode {
+  const t = useT();
+  const defaults = usePolicyDefaults();
+  const watch = useObject(MaintenancePolicies, { namespace, name });
+  const [edits, setEdits] = useState<Edits>({});
+  const settings = settingsOf(t);
+  const stored = watch.data;
+  const spec = applyEdits(settings, stored?.spec ?? {}, edits);
+  const draft = draftOf(MaintenancePolicies, { namespace, name }, spec);
+  const isValid = entriesOf(settings).every(([key, setting]) => !errorOf(setting, edits[key]));
+
+  const save = (): Promise<unknown> =>
+    stored
+      ? patch(MaintenancePolicies, stored, [
+          // Makes the server answer Conflict if the policy has changed since the watch last heard of it.
+          { op: 'replace', path: '/metadata/resourceVersion', value: stored.metadata.resourceVersion },
+          { op: 'replace', path: '/spec', value: spec },
+        ])
+      : create(MaintenancePolicies, draft);
+
+  return (
+    <FormDialog
+      size="medium"
+      title={t('Maintenance policy of {{name}}', { name })}
+      description={t('Settings that you leave at the default follow the installation.')}
+      submitLabel={t('Save')}
+      canSubmit={isValid && watch.state === 'ready' && Object.keys(edits).length > 0}
+      onSubmit={save}
+      closeOverlay={closeOverlay}
+    >
+      <Loaded watches={[watch]}>
+        <Grid hasGutter md={6}>
+          {entriesOf(settings).map(([key, setting]) => (
+            <SettingField
+              key={key}
+              setting={setting}
+              value={edits[key] ?? valueOf(stored?.spec ?? {}, key)}
+              defaultValue={valueOf(defaults, key)}
+              onChange={(value) => setEdits({ ...edits, [key]: value })}
+            />
+          ))}
+        </Grid>
+        <ExpandableSection toggleText={t('YAML')}>
+          <YamlPreview objects={[draft]} />
+        </ExpandableSection>
+      </Loaded>
+    </FormDialog>
+  );
+}

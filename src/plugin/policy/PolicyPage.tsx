@@ -1,0 +1,52 @@
+import { Alert } from '@patternfly/react-core';
+import type { ReactNode } from 'react';
+import { HostedClusters } from '../../api/hypershift';
+import { MaintenancePolicies, type MaintenancePolicy } from '../../api/maintenance';
+import { FLEET_PATH } from '../maintenance/records';
+import { Facts } from '../shared/Facts';
+import { useT } from '../shared/i18n';
+import { usePolicyDefaults } from '../shared/installation';
+import { ObjectLink } from '../shared/ObjectLink';
+import { ObjectPage } from '../shared/ObjectPage';
+import { Section } from '../shared/Section';
+import { TabBody } from '../shared/TabBody';
+import { useObject } from '../shared/watch';
+import { EditPolicyButton } from './EditPolicyButton';
+import { describeValue, entriesOf, settingsOf, valueOf } from './settings';
+
+function Details({ obj: { metadata, spec } }: { obj: MaintenancePolicy }): ReactNode {
+  const t = useT();
+  const defaults = usePolicyDefaults();
+  const tenant = useObject(HostedClusters, metadata);
+  const facts = entriesOf(settingsOf(t)).map(([name, setting]): [string, string] => [
+    setting.label,
+    describeValue(setting, valueOf(spec, name)) ||
+      t('Default: {{value}}', { value: describeValue(setting, valueOf(defaults, name)) }),
+  ]);
+  return (
+    <TabBody>
+      {tenant.state === 'ready' && !tenant.data ? (
+        <Alert isInline component="p" variant="warning" title={t('This policy applies to no tenant')}>
+          {t('A policy must have the namespace and name of a HostedCluster.')}
+        </Alert>
+      ) : (
+        <Facts facts={[[t('Tenant'), <ObjectLink resource={HostedClusters} to={metadata} tab="node-pools" />]]} />
+      )}
+      <Section title={t('Settings')} actions={<EditPolicyButton tenant={metadata} hasPolicy />}>
+        <Facts facts={facts} />
+      </Section>
+    </TabBody>
+  );
+}
+
+export default function PolicyPage(): ReactNode {
+  const t = useT();
+  return (
+    <ObjectPage
+      resource={MaintenancePolicies}
+      parentPath={`${FLEET_PATH}/tenants`}
+      details={Details}
+      whenMissing={t('A tenant without a policy follows the defaults.')}
+    />
+  );
+}

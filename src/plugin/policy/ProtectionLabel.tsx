@@ -1,0 +1,26 @@
+import { Label, type LabelProps } from '@patternfly/react-core';
+import type { ReactNode } from 'react';
+import { useT } from '../shared/i18n';
+import { Subtle } from '../shared/Subtle';
+import type { Protection } from './protection';
+
+export function ProtectionLabel({ protection }: { protection: Protection }): ReactNode {
+  const t = useT();
+  const texts: Record<Protection, [label: string, status: LabelProps['status'], why: string]> = {
+    Protected: [t('Protected'), 'success', t('Stops, restarts and host drains wait for the guest.')],
+    Disabled: [t('Not protected'), 'warning', t("The tenant's policy turns protection off.")],
+    NotGated: [t('Not protected'), 'danger', t("The VMs' namespace is not gated. Check the controller.")],
+    External: [t('Not protected'), 'warning', t('The VMs run on another cluster.')],
+    NoVirtualMachines: [t('No VMs'), undefined, t('There is nothing to protect.')],
+    Unknown: [t('Unknown'), undefined, t('Telling needs permission to list namespaces and policies.')],
+  };
+  const [label, status, why] = texts[protection];
+  return (
+    <>
+      <Label variant="outline" status={status}>
+        {label}
+      </Label>
+      <Subtle>{why}</Subtle>
+    </>
+  );
+}

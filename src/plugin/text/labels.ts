@@ -1,0 +1,122 @@
+import type {
+  Action,
+  GuestPhase,
+  HostPhase,
+  Outcome,
+  PodWait,
+  TreatmentAction,
+  TreatmentReason,
+  Trigger,
+} from '../../api/reasons';
+import { labels } from './vocabulary';
+
+export const guestPhaseLabel = labels<GuestPhase>((t) => ({
+  Planned: t('Planned'),
+  Queued: t('Queued'),
+  Draining: t('Draining'),
+  Moving: t('Moving'),
+  Held: t('Held'),
+  Recovering: t('Recovering'),
+  Succeeded: t('Succeeded'),
+  Cancelled: t('Cancelled'),
+  Failed: t('Failed'),
+}));
+
+export const hostPhaseLabel = labels<HostPhase>((t) => ({
+  Planned: t('Planned'),
+  Running: t('Emptying'),
+  Succeeded: t('Under maintenance'),
+  Ending: t('Ending'),
+}));
+
+export const actionLabel = labels<Action | TreatmentAction>((t) => ({
+  Auto: t('Automatic'),
+  LiveMigrate: t('Live migrate'),
+  Restart: t('Restart'),
+  Stop: t('Stop'),
+  DrainOnly: t('Drain only'),
+  Wait: t('Wait'),
+}));
+
+export const actionHelp = labels<Action>((t) => ({
+  Auto: t("Migrates the VM if that is possible and safe, and otherwise follows the tenant's policy."),
+  LiveMigrate: t('Moves the running VM to another host.'),
+  Restart: t('Shuts the VM down and starts it again.'),
+  Stop: t('Keeps the VM stopped until you end the maintenance.'),
+  DrainOnly: t('Leaves the VM running, and keeps the guest empty until you end the maintenance.'),
+}));
+
+export const treatmentReasonLabel = labels<TreatmentReason>((t) => ({
+  Requested: t('As requested'),
+  SafeToMigrate: t('The VM can migrate and keeps its address'),
+  ManagementNetworkUnsafe: t("The management cluster's network does not keep a migrating VM's address"),
+  TenantNetworkUnsafe: t("The tenant's network may not survive a migration"),
+  PolicyCallsMigrationUnsafe: t("The tenant's policy calls migration unsafe"),
+  NotMigratable: t('KubeVirt cannot migrate this VM'),
+  EvictionStrategyNone: t("The VM's eviction strategy is None"),
+  MigrationsFailed: t('Every migration attempt failed'),
+  PinnedToHost: t('The VM can run only on this host'),
+  StopRequested: t('Someone stopped the VM'),
+  RestartRequested: t('Someone restarted the VM'),
+  DeletionRequested: t('Someone deleted the VM'),
+}));
+
+export const triggerLabel = labels<Trigger>((t) => ({
+  Request: t('Request'),
+  HostMaintenance: t('Host maintenance'),
+  HostDrain: t('Host drain or upgrade'),
+  DrainTaint: t('Drain taint'),
+  Eviction: t('Eviction'),
+  LauncherDeletion: t('Launcher pod deletion'),
+  Evacuation: t('Evacuation'),
+  Migration: t('Migration'),
+  VMStop: t('VM stop'),
+  VMRestart: t('VM restart'),
+  VMDeletion: t('VM deletion'),
+  VMIDeletion: t('VM instance deletion'),
+}));
+
+/** How to keep the cause of a cancelled maintenance from starting another. */
+export const withdrawalHelp = labels<Exclude<Trigger, 'Request'>>((t) => ({
+  HostMaintenance: t("End the host's maintenance instead."),
+  HostDrain: t('First stop the drain and mark the host as schedulable.'),
+  DrainTaint: t('First remove the drain taint from the host.'),
+  Eviction: t("First stop whatever is evicting the VM's launcher pod."),
+  LauncherDeletion: t("First stop whatever is deleting the VM's launcher pod."),
+  Evacuation: t("First cancel the VM's evacuation."),
+  Migration: t("First cancel the VM's migration."),
+  VMStop: t('First start the VM again.'),
+  VMRestart: t('A restart cannot be withdrawn. Let it finish, or force it.'),
+  VMDeletion: t('A deletion cannot be withdrawn. Let it finish, or force it.'),
+  VMIDeletion: t("First stop whatever is deleting the VM's instance."),
+}));
+
+export const podWaitLabel = labels<PodWait>((t) => ({
+  Eviction: t('Its eviction'),
+  EarlierPods: t('Pods that leave before it'),
+  DisruptionBudget: t('A disruption budget'),
+  Termination: t('Its shutdown'),
+  Completion: t('Its work to complete'),
+  Policy: t('Someone to remove it, as policy requires'),
+}));
+
+export const outcomeLabel = labels<Outcome>((t) => ({
+  GuestRecovered: t('The guest is back in service'),
+  VirtualMachineDeleted: t('The VM was deleted'),
+  RequestDeleted: t('The request was cancelled'),
+  HostReturned: t('The host returned to service'),
+  CauseWithdrawn: t('The cause was withdrawn'),
+  AlreadyMoved: t('The VM had already moved'),
+  MachineDeleted: t("The guest's Machine was deleted"),
+  TenantDeleted: t('The tenant was deleted'),
+  ProtectionDisabled: t("The tenant's protection was turned off"),
+  VirtualMachineNotFound: t('The VM does not exist'),
+  NotAGuest: t('This VM is not a worker of a hosted cluster'),
+  VirtualMachineNotRunning: t('The VM is not running'),
+  AlreadyUnderMaintenance: t('The VM is already under maintenance'),
+  NotMigratable: t('KubeVirt cannot migrate this VM'),
+  MigrationFailed: t('Every migration attempt failed'),
+}));
+
+/** A translated reason, with the name or figure that completes it. */
+export const withDetail = (text: string, detail: string | undefined): string => (detail ? `${text} (${detail})` : text);
