@@ -39,6 +39,8 @@ pools:
     enabled: true
     # Where a HybridNodePool may create VMs.
     namespaces: []
+    # Where it may create InfraEnvs and approve Agents.
+    agentNamespaces: []
   bareMetal:
     # Experimental. Its rights are granted only while it is on.
     enabled: false

@@ -20,6 +20,7 @@ export interface Metadata {
   annotations?: Record<string, string>;
   finalizers?: string[];
   ownerReferences?: OwnerReference[];
+  managedFields?: { manager?: string; fieldsV1?: Record<string, object> }[];
 }
 
 /** An object as the API server returns it. */

@@ -138,6 +138,8 @@ export const WARNING_REASONS = [
   'WorkloadsNotRecovered',
   /** The VirtualMachine. */
   'EvacuationNotCancellable',
+  /** The PodDisruptionBudget that keeps one of the tenant's control-plane pods on the drained host; that pod. */
+  'ControlPlaneCannotLeave',
 ] as const;
 export type WarningReason = (typeof WARNING_REASONS)[number];
 

@@ -5,7 +5,7 @@ import { hasCode } from './errors';
 import { Store } from './store';
 
 export interface CacheOptions<T> extends Selection {
-  /** Drops what nobody reads. A trimmed object must never be written back whole. */
+  /** Drops what nobody reads; by default, managedFields. A trimmed object must never be written back whole. */
   trim?: (object: T) => T;
   /** Called whenever `synced` or `error` changes. */
   onHealth?: () => void;
@@ -131,8 +131,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
   }
 
   private trim(object: T): T {
-    const { managedFields, ...metadata } = object.metadata as T['metadata'] & { managedFields?: unknown };
-    const lean = { ...object, metadata };
-    return this.options.trim?.(lean) ?? lean;
+    const { managedFields, ...metadata } = object.metadata;
+    return this.options.trim?.(object) ?? { ...object, metadata };
   }
 }

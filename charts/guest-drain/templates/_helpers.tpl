@@ -63,3 +63,7 @@ clientConfig:
 namespaceSelector:
   matchLabels: { guestdrain.io/protected: 'true' }
 {{- end }}
+
+{{- define "guest-drain.fromNamespace" -}}
+namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: {{ . }} } }
+{{- end }}

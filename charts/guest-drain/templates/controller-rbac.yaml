@@ -25,7 +25,8 @@ rules:
   - { apiGroups: [kubevirt.io], resources: [virtualmachineinstances], verbs: [list, watch, patch, delete] }
   - { apiGroups: [kubevirt.io], resources: [virtualmachineinstancemigrations], verbs: [list, watch, create, delete] }
   - apiGroups: [subresources.kubevirt.io]
-    resources: [virtualmachines/start, virtualmachines/stop, virtualmachines/evacuate]
+    # The API server calls the last request "evacuate", and KubeVirt's own check "evacuate/cancel".
+    resources: [virtualmachines/start, virtualmachines/stop, virtualmachines/evacuate, virtualmachines/evacuate/cancel]
     verbs: [update]
 
   - { apiGroups: [hypershift.openshift.io], resources: [hostedclusters, nodepools], verbs: [list, watch] }

@@ -1,7 +1,4 @@
 {{- if .Values.networkPolicy.enabled }}
-{{- define "guest-drain.fromNamespace" -}}
-namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: {{ . }} } }
-{{- end }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

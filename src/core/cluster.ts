@@ -1,0 +1,86 @@
+import type { HostedCluster, Machine, NetworkConfig, NodePool } from '../api/hypershift';
+import type {
+  DaemonSet,
+  Lease,
+  Namespace,
+  Node,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Pod,
+  PodDisruptionBudget,
+  VolumeAttachment,
+} from '../api/kubernetes';
+import type { Migration, VirtualMachine, VirtualMachineInstance } from '../api/kubevirt';
+import type { GuestMaintenance, HostMaintenance, MaintenancePolicy, Policy } from '../api/maintenance';
+import type { Ref } from '../api/object';
+
+export interface Lookup<T> {
+  get(ref: Ref): T | undefined;
+  list(): T[];
+}
+
+/** What it takes to drain a node, in the management cluster and in a tenant's alike. */
+export interface Cluster {
+  nodes: Lookup<Node>;
+  pods: Lookup<Pod>;
+  daemonSets: Lookup<DaemonSet>;
+  claims: Lookup<PersistentVolumeClaim>;
+  volumes: Lookup<PersistentVolume>;
+  /** The empty name gives the pods that are not scheduled yet. */
+  podsOn(nodeName: string): Pod[];
+  budgetsIn(namespace: string): PodDisruptionBudget[];
+}
+
+export interface TenantCluster extends Cluster {
+  attachments: Lookup<VolumeAttachment>;
+}
+
+/** An unreachable tenant is unknown, never empty, so it has no cluster to look at. */
+export type TenantAccess<C = TenantCluster> =
+  { state: 'Connecting' } | { state: 'Unreachable'; error: string } | { state: 'Connected'; cluster: C };
+
+/** A HybridNodePool's word that one of its VMs runs an Agent. */
+export interface PoolMembership {
+  tenant: Ref;
+  vmUID?: string;
+  agent: string;
+}
+
+/** The management cluster. */
+export interface Fleet extends Cluster {
+  namespaces: Lookup<Namespace>;
+  networks: Lookup<NetworkConfig>;
+  nodeLeases: Lookup<Lease>;
+  tenants: Lookup<HostedCluster>;
+  nodePools: Lookup<NodePool>;
+  machines: Lookup<Machine>;
+  vms: Lookup<VirtualMachine>;
+  vmis: Lookup<VirtualMachineInstance>;
+  policies: Lookup<MaintenancePolicy>;
+  hostMaintenances: Lookup<HostMaintenance>;
+  guestMaintenances: Lookup<GuestMaintenance>;
+  tenantsWithControlPlaneIn(namespace: string): HostedCluster[];
+  machinesIn(namespace: string): Machine[];
+  membershipsOf(vm: Ref): PoolMembership[];
+  vmisOn(host: string): VirtualMachineInstance[];
+  migrationsOf(vmi: Ref): Migration[];
+  /** Dry runs and finished records included. */
+  maintenancesOf(vm: Ref): GuestMaintenance[];
+  /** Dry runs included. */
+  unfinishedMaintenances(): GuestMaintenance[];
+}
+
+export interface Settings {
+  policyDefaults: Policy;
+  drainTaints: string[];
+  /** In milliseconds. */
+  retention: { records: number; previews: number };
+  medik8s: { leaseNamespace: string };
+}
+
+/** Everything that a decision may depend on. Planning is synchronous, so none of it changes meanwhile. */
+export interface World {
+  fleet: Fleet;
+  settings: Settings;
+  now: number;
+}

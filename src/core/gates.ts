@@ -1,0 +1,165 @@
+import type { Pod } from '../api/kubernetes';
+import {
+  EVACUATION_ANNOTATION,
+  type Migration,
+  MIGRATION_JOB_LABEL,
+  type VirtualMachineInstance,
+  WORKLOAD_UPDATE_ANNOTATION,
+} from '../api/kubevirt';
+import type { GuestMaintenance } from '../api/maintenance';
+import { keyOf } from '../api/object';
+import type { World } from './cluster';
+import { type Guest, isBeingRemoved, policyOf } from './guest';
+import { INTENT_TRIGGERS } from './guests/situation';
+import { drainsSafeMigration, whyMigrationIsUnsafe } from './guests/treatment';
+import { hasDrainTaint, isCordoned } from './nodes';
+import { type NewOperation, newOperation, operationMoving, protectedGuestOf } from './operations';
+import { isFinished } from './pods';
+import { hasEnded, instanceOf, intentOf, isLauncher, isRunning, isUnderWay } from './vms';
+
+export interface Ruling {
+  /** Absent if the request may go ahead. */
+  refusal?: string;
+  /** The operation that the request waits for, if it exists already. */
+  awaited?: GuestMaintenance;
+  start?: NewOperation;
+}
+
+const ALLOW: Ruling = {};
+
+/** KubeVirt copies the first refusal into the VM's status and never updates it, so these two hold no progress. */
+const DELETION_HELD =
+  'guest-drain is draining this VM\'s guest first. See "oc get guestmaintenances" in its namespace.';
+const MIGRATION_HELD = 'guest-drain holds this migration until the guest is drained. See "oc get guestmaintenances".';
+
+export interface PodRemoval {
+  pod: Pod | undefined;
+  by: 'Eviction' | 'LauncherDeletion';
+  user: string;
+  byDescheduler?: boolean;
+}
+
+/** The eviction and the deletion of a launcher are never let through: we move the VM, and the pod goes with it. */
+export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, world: World): Ruling {
+  const { fleet } = world;
+  // Admission comes before the 404, so refusing a missing or finished pod would hang a drain for ever.
+  const vmi = pod && !isFinished(pod) ? instanceOf(pod, fleet) : undefined;
+  const guest = vmi && protectedGuestOf(vmi, world);
+  if (!pod || !vmi || !guest) return ALLOW;
+
+  const vm = `VM ${keyOf(vmi.metadata)}`;
+  const awaited = operationMoving(vmi, fleet);
+  if (pod.spec.nodeName !== vmi.status?.nodeName) {
+    const isMigrating = fleet.migrationsOf(vmi.metadata).some(isUnderWay);
+    return isMigrating ? { refusal: `guest-drain: ${vm} is migrating; this pod is needed until that ends.` } : ALLOW;
+  }
+  if (!isRunning(vmi))
+    return awaited && !hasEnded(vmi) ? { refusal: `guest-drain: ${vm} is shutting down.`, awaited } : ALLOW;
+  if (isBeingRemoved(guest)) return { refusal: `guest-drain: Cluster API is draining and removing ${vm}.` };
+  if (!isLauncher(pod))
+    return { refusal: `guest-drain: this pod carries volumes of ${vm}, and leaves with them.`, awaited };
+
+  // The descheduler takes these words to mean that the move has begun, and does not go on to evict others instead.
+  const opening = byDescheduler ? `Eviction triggered evacuation of VMI "${keyOf(vmi.metadata)}".` : `${vm}:`;
+  const progress = awaited?.status?.message ?? `Starting to drain guest ${guest.nodeName}.`;
+  const refusal = `guest-drain: ${opening} ${progress}`;
+  if (awaited) return { refusal, awaited };
+
+  const host = vmi.status?.nodeName ?? '';
+  const request = isCordoned(fleet.nodes.get({ name: host }))
+    ? ({ cause: { trigger: 'HostDrain' }, action: 'Auto', reason: `Host ${host} is being drained` } as const)
+    : by === 'Eviction'
+      ? ({ cause: { trigger: by, rebalancing: byDescheduler }, action: 'Auto', reason: 'The VM was evicted' } as const)
+      : ({ cause: { trigger: by }, action: 'Restart', reason: "The VM's pod was deleted" } as const);
+  return { refusal, start: newOperation(vmi, { ...request, requester: user }, fleet) };
+}
+
+const INTENT_REASONS = {
+  Delete: 'The VM is being deleted',
+  Stop: 'The VM is being stopped',
+  Restart: 'The VM is being restarted',
+};
+
+/** Stop, restart, VM deletion and Cluster API's deadline all end in this one request. */
+export function ruleInstanceDeletion(vmi: VirtualMachineInstance, user: string, world: World): Ruling {
+  const { fleet } = world;
+  const guest = isRunning(vmi) ? protectedGuestOf(vmi, world) : undefined;
+  if (!guest || isBeingRemoved(guest)) return ALLOW;
+
+  const awaited = operationMoving(vmi, fleet);
+  if (isReleased(awaited) && awaited?.status?.treatment?.action !== 'LiveMigrate') return ALLOW;
+
+  const intent = intentOf(fleet.vms.get(vmi.metadata));
+  const request = {
+    cause: { trigger: intent ? INTENT_TRIGGERS[intent] : 'VMIDeletion' },
+    action: intent === 'Stop' || intent === 'Delete' ? 'Stop' : 'Restart',
+    reason: intent ? INTENT_REASONS[intent] : "The VM's instance was deleted",
+    requester: user,
+  } as const;
+
+  if (isForced(vmi, world)) {
+    const record = {
+      cause: { ...request.cause, forced: true },
+      force: { reason: 'Forced through KubeVirt, with no grace period' },
+    };
+    return awaited?.status?.prior ? ALLOW : { start: newOperation(vmi, { ...request, ...record }, fleet) };
+  }
+  return { refusal: DELETION_HELD, awaited, start: awaited ? undefined : newOperation(vmi, request, fleet) };
+}
+
+const isReleased = (maintenance: GuestMaintenance | undefined): boolean =>
+  maintenance?.status?.phase === 'Moving' && !maintenance.status.outcome;
+
+/** `virtctl stop --force` shortens the instance's grace period. A template that is short already forces nothing. */
+function isForced({ metadata, spec }: VirtualMachineInstance, { fleet }: World): boolean {
+  const vm = fleet.vms.get(metadata);
+  const template = vm?.spec.template?.spec?.terminationGracePeriodSeconds ?? Infinity;
+  const grace = spec.terminationGracePeriodSeconds ?? Infinity;
+  return vm !== undefined && grace <= 1 && grace < template;
+}
+
+/** Refusing the target pod leaves the migration Pending. Refusing the migration would fail it, or make KubeVirt spin. */
+export function ruleMigrationTarget(target: Pod, user: string, world: World): Ruling {
+  const { fleet, settings } = world;
+  const vmi = isLauncher(target) ? instanceOf(target, fleet) : undefined;
+  const guest = vmi && isRunning(vmi) ? protectedGuestOf(vmi, world) : undefined;
+  if (!vmi || !guest) return ALLOW;
+
+  const uid = target.metadata.labels?.[MIGRATION_JOB_LABEL];
+  const migration = fleet.migrationsOf(vmi.metadata).find(({ metadata }) => metadata.uid === uid);
+  const awaited = operationMoving(vmi, fleet);
+  // If our cache has not seen the migration yet, KubeVirt's next try comes within milliseconds.
+  if (!migration || isBeingRemoved(guest)) return { refusal: MIGRATION_HELD };
+  if (awaited) {
+    const isAwaited = isReleased(awaited) && awaited.status?.migrations?.at(-1)?.name === migration.metadata.name;
+    return isAwaited ? ALLOW : { refusal: MIGRATION_HELD, awaited };
+  }
+
+  const host = fleet.nodes.get({ name: vmi.status?.nodeName ?? '' });
+  // A taint or a mark starts an operation of its own, which adopts this migration.
+  if (hasDrainTaint(host, settings.drainTaints) || vmi.status?.evacuationNodeName) return { refusal: MIGRATION_HELD };
+  return ruleForeignMigration(migration, vmi, guest, user, world);
+}
+
+function ruleForeignMigration(
+  migration: Migration,
+  vmi: VirtualMachineInstance,
+  guest: Guest,
+  user: string,
+  world: World,
+): Ruling {
+  const policy = policyOf(guest.tenant, world);
+  const isUnsafe = whyMigrationIsUnsafe(guest.tenant, policy, world.fleet) !== undefined;
+  if (!isUnsafe && !drainsSafeMigration(policy, false)) return ALLOW;
+
+  // A person gets the migration that they asked for. KubeVirt only wants a new launcher, and a restart gives it one.
+  const { name, annotations = {} } = migration.metadata;
+  const isKubeVirts = WORKLOAD_UPDATE_ANNOTATION in annotations || EVACUATION_ANNOTATION in annotations;
+  const request = {
+    cause: { trigger: 'Migration', migration: name },
+    action: isUnsafe && isKubeVirts ? 'Auto' : 'LiveMigrate',
+    reason: `Migration ${name} was requested`,
+    requester: user,
+  } as const;
+  return { refusal: MIGRATION_HELD, start: newOperation(vmi, request, world.fleet) };
+}

@@ -1,0 +1,114 @@
+import type { Node } from '../../api/kubernetes';
+import type { GuestStatus } from '../../api/maintenance';
+import { controllerOf } from '../../api/object';
+import type { TenantCluster } from '../cluster';
+import { costsOfDraining, foreignCordonOn } from '../drain/costs';
+import { type DrainPlan, planEvictions } from '../drain/evictions';
+import { volumesToDetach } from '../drain/volumes';
+import { about, waitFor, warn } from '../findings';
+import { holdOn, isCordonedByOthers } from '../holds';
+import { isCordoned, isSilent, isUpgrading } from '../nodes';
+import { isReady, workloadsOn } from '../pods';
+import { parseDuration } from '../units';
+import { combine, type Decision } from './decision';
+import { holdGuest, holdMachine } from './marks';
+import { type Situation, theGuest, unreachable } from './situation';
+
+export const MAX_LISTED_PODS = 50;
+const MAX_AWAITED_WORKLOADS = 500;
+/** The scheduler may still bind a pod that it placed before it saw the cordon. */
+const SETTLE_MS = 500;
+const SKIP_DETACH_ANNOTATION = 'machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach';
+
+const NOT_YET = { phase: 'Draining', drained: false } as const;
+
+/** Cordons, evicts and awaits the volumes. `drained` is true only while nothing on the guest would die with it. */
+export function drain(situation: Situation): Decision {
+  const { cluster, node, status } = situation;
+  if (!cluster) return { ...NOT_YET, obstacles: unreachable(situation) };
+  if (!node) return drainMissingGuest(situation, cluster);
+  // The upgrader cordons and uncordons as it pleases, and reboots the guest.
+  if (isUpgrading(node)) return { ...NOT_YET, obstacles: [waitFor('UpgradeInProgress', theGuest(situation))] };
+
+  const plan = planGuestEvictions(situation, node, cluster);
+  const steps = [...holdMachine(situation), ...holdGuest(situation)];
+  if (plan.evictions.length > 0) steps.push({ do: 'Evict', evictions: plan.evictions });
+
+  const evicting: Decision = {
+    ...NOT_YET,
+    notes: { ...countPods(plan, status), prior: notePrior(situation, node, plan) },
+    obstacles: plan.obstacles,
+    warnings: [
+      ...(status.prior?.nodeUID ? [] : [...costsOfDraining(node, cluster), ...foreignCordonOn(node, true)]),
+      ...(isSilent(node) && plan.remaining.length > 0 ? [warn('ShutdownUnconfirmed', theGuest(situation))] : []),
+    ],
+    steps,
+    wakeAt: plan.wakeAt,
+  };
+  if (steps.length > 0 || plan.remaining.length > 0) return evicting;
+  return combine(evicting, awaitVolumes(situation, node, cluster) ?? awaitQuiet(situation, node));
+}
+
+export function planGuestEvictions(situation: Situation, node: Node, cluster: TenantCluster): DrainPlan {
+  const { policy, attempts, now } = situation;
+  const pods = cluster.podsOn(node.metadata.name);
+  return planEvictions({ cluster, inTenant: true, node, pods, rules: policy.drain, attempts, now });
+}
+
+export function countPods({ remaining }: DrainPlan, { pods }: GuestStatus): GuestStatus {
+  return {
+    pods: { total: Math.max(pods?.total ?? 0, remaining.length), remaining: remaining.length },
+    remainingPods: remaining.slice(0, MAX_LISTED_PODS).map(({ pod: { metadata }, waitingFor }) => ({
+      namespace: metadata.namespace ?? '',
+      name: metadata.name,
+      waitingFor,
+    })),
+  };
+}
+
+/** With no Node there is nothing to cordon, but its pods run on until Kubernetes collects them. */
+function drainMissingGuest(situation: Situation, cluster: TenantCluster): Decision {
+  const steps = holdMachine(situation);
+  const guest = theGuest(situation);
+  if (workloadsOn(guest.name, cluster).length > 0)
+    return { ...NOT_YET, steps, obstacles: [waitFor('GuestNotReady', guest)] };
+  return { phase: 'Draining', drained: steps.length === 0, steps, warnings: [warn('ShutdownUnconfirmed', guest)] };
+}
+
+/** Short enough that a full guest's list fits in a status; a collision only means a little more waiting. */
+export const workloadKey = (uid: string): string => uid.slice(0, 8);
+
+function notePrior({ status: { prior }, vmi }: Situation, node: Node, plan: DrainPlan): GuestStatus['prior'] {
+  if (!prior) return undefined;
+  const healthy = plan.remaining.map(({ pod }) => pod).filter(isReady);
+  const owners = healthy.flatMap((pod) => controllerOf(pod)?.uid ?? []).map(workloadKey);
+  const workloads = [...new Set([...(prior.workloads ?? []), ...owners])].slice(0, MAX_AWAITED_WORKLOADS);
+
+  const nodeUID = prior.nodeUID ?? node.metadata.uid;
+  // On a marked VMI the cordon is Cluster API's, which lifts it by itself; it must not come back after that.
+  const hadCordon = prior.nodeUID ? prior.cordoned : isCordonedByOthers(node) && !vmi?.status?.evacuationNodeName;
+  const ownerLiftedIt = nodeUID === node.metadata.uid && !isCordoned(node);
+  const cordoned = (hadCordon && !ownerLiftedIt) || undefined;
+  return { ...prior, nodeUID, bootID: node.status?.nodeInfo?.bootID, cordoned, workloads };
+}
+
+function awaitVolumes(situation: Situation, node: Node, cluster: TenantCluster): Decision | undefined {
+  const { guest, status, now } = situation;
+  if (isSilent(node) || guest?.machine.metadata.annotations?.[SKIP_DETACH_ANNOTATION] !== undefined) return undefined;
+  if (status.warnings?.some(({ reason }) => reason === 'VolumeNotDetached')) return undefined;
+  const volumes = volumesToDetach(node, cluster).map((name) => about('PersistentVolume', { name }, true));
+  if (volumes.length === 0) return undefined;
+
+  const waits = (status.blockers ?? []).filter(({ reason }) => reason === 'VolumeAttached');
+  const waitingSince = Math.min(now, ...waits.map(({ since }) => Date.parse(since)));
+  const giveUpAt = waitingSince + (parseDuration(guest?.pool?.spec.nodeVolumeDetachTimeout ?? '') || Infinity);
+  return now < giveUpAt
+    ? { ...NOT_YET, obstacles: volumes.map((volume) => waitFor('VolumeAttached', volume)), wakeAt: giveUpAt }
+    : { ...NOT_YET, warnings: volumes.map((volume) => warn('VolumeNotDetached', volume)) };
+}
+
+function awaitQuiet({ policy, now }: Situation, node: Node): Decision {
+  const pause = Math.max(SETTLE_MS, parseDuration(policy.drain.loadBalancerDelay) ?? 0);
+  const quietAt = Date.parse(holdOn(node)?.since ?? '') + pause;
+  return now < quietAt ? { ...NOT_YET, wakeAt: quietAt } : { phase: 'Draining', drained: true };
+}

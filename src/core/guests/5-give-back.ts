@@ -1,0 +1,73 @@
+import type { Pod } from '../../api/kubernetes';
+import { controllerOf, isDeleting } from '../../api/object';
+import { OUTCOMES } from '../../api/reasons';
+import { about, waitFor, warn } from '../findings';
+import { isTenantGoing } from '../guest';
+import { isFinished, isReady } from '../pods';
+import { parseDuration } from '../units';
+import { workloadKey } from './2-drain';
+import type { Decision, Step } from './decision';
+import type { Ending } from './endings';
+import { releaseHolds } from './marks';
+import { ownOpenMigrations, removeRelease } from './migration';
+import { restoreRunStrategy } from './run-strategy';
+import { type Situation, unreachable } from './situation';
+
+/** Undoes our changes. The final phase, which frees the slot, comes only when there is nothing left to undo. */
+export function giveBack(situation: Situation, outcome: Ending): Decision {
+  const { status, cluster, tenant, fleet } = situation;
+  const notes = { outcome };
+  const over: Decision = { phase: OUTCOMES[outcome.reason], notes };
+  if (!status.prior || !status.phase) return over;
+  const unfinished: Decision = { phase: status.phase, notes };
+
+  // The guest stays closed until no migration of ours can still move it.
+  const migrations = ownOpenMigrations(situation);
+  if (migrations.length > 0) {
+    const steps = migrations
+      .filter((one) => !isDeleting(one))
+      .map((migration): Step => ({ do: 'DeleteMigration', migration }));
+    const obstacles = migrations.map((one) =>
+      waitFor('MigrationPending', about('VirtualMachineInstanceMigration', one)),
+    );
+    return { ...unfinished, steps, obstacles };
+  }
+
+  const keepCordon = outcome.reason === 'MachineDeleted' || outcome.reason === 'TenantDeleted';
+  const steps = [...removeRelease(situation), ...restoreRunStrategy(situation), ...releaseHolds(situation, keepCordon)];
+  if (steps.length > 0) return { ...unfinished, steps };
+
+  const mayHoldGuest = status.prior.nodeUID !== undefined || status.phaseTimes?.Moving !== undefined;
+  if (!cluster && mayHoldGuest && !isTenantGoing(tenant, fleet))
+    return { ...unfinished, obstacles: unreachable(situation) };
+
+  const waitsForWorkloads = outcome.reason === 'GuestRecovered' && !isDeleting(situation.maintenance);
+  return waitsForWorkloads ? awaitWorkloads(situation, unfinished, over) : over;
+}
+
+/** The next guest waits for this one's pods, so that a replicated service is never two members short. */
+function awaitWorkloads(situation: Situation, unfinished: Decision, over: Decision): Decision {
+  const { status, policy, now } = situation;
+  const pods = unreadyReplacements(situation).map((pod) => about('Pod', pod, true));
+  const waits = (status.blockers ?? []).filter(({ reason }) => reason === 'WorkloadsRecovering');
+  const waitingSince = Math.min(now, ...waits.map(({ since }) => Date.parse(since)));
+  const giveUpAt = waitingSince + (parseDuration(policy.recoveryTimeout) ?? 0);
+
+  if (pods.length === 0 || now >= giveUpAt)
+    return { ...over, warnings: pods.map((pod) => warn('WorkloadsNotRecovered', pod)) };
+  return { ...unfinished, obstacles: pods.map((pod) => waitFor('WorkloadsRecovering', pod)), wakeAt: giveUpAt };
+}
+
+function unreadyReplacements({ cluster, status }: Situation): Pod[] {
+  const displaced = new Set(status.prior?.workloads);
+  // Creation times are cut to whole seconds.
+  const drainStart = Date.parse(status.phaseTimes?.Draining ?? '') - 1000;
+  return (cluster?.pods.list() ?? []).filter(
+    (pod) =>
+      displaced.has(workloadKey(controllerOf(pod)?.uid ?? '')) &&
+      Date.parse(pod.metadata.creationTimestamp) >= drainStart &&
+      !isReady(pod) &&
+      !isFinished(pod) &&
+      !isDeleting(pod),
+  );
+}

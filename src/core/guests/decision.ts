@@ -1,0 +1,45 @@
+import type { Machine } from '../../api/hypershift';
+import type { Node } from '../../api/kubernetes';
+import type { LifecycleAction, Migration, VirtualMachine, VirtualMachineInstance } from '../../api/kubevirt';
+import type { GuestStatus, Warning } from '../../api/maintenance';
+import type { GuestPhase } from '../../api/reasons';
+import type { Eviction } from '../drain/evictions';
+import type { Obstacle } from '../findings';
+import type { HoldPatch } from '../holds';
+
+/** Each is safe to repeat, and none can touch an object other than the one that was looked at. */
+export type Step =
+  | { do: 'PatchMachine'; machine: Machine; patch: HoldPatch }
+  | { do: 'PatchGuest'; node: Node; patch: HoldPatch; event: { reason: string; message: string } }
+  | { do: 'Evict'; evictions: Eviction[] }
+  | { do: 'SetRunStrategy'; vm: VirtualMachine; spec: { runStrategy: string | null; running: boolean | null } }
+  | { do: 'AskKubeVirt'; vm: VirtualMachine; action: Exclude<LifecycleAction, 'restart' | 'migrate'> }
+  | { do: 'DeleteInstance'; vmi: VirtualMachineInstance }
+  | { do: 'CreateMigration'; name: string }
+  | { do: 'DeleteMigration'; migration: Migration }
+  | { do: 'SetMigrationRelease'; vmi: VirtualMachineInstance; value: string | null };
+
+/** What one stage concludes. */
+export interface Decision {
+  phase: GuestPhase;
+  /** Fields to change; the rest of the status stays. */
+  notes?: GuestStatus;
+  /** Left out, the Drained condition stays as it is. */
+  drained?: boolean;
+  obstacles?: Obstacle[];
+  /** Added to those on record. */
+  warnings?: Warning[];
+  steps?: Step[];
+  wakeAt?: number;
+}
+
+/** The later decision has the last word, and nothing that the earlier one found is lost. */
+export const combine = (earlier: Omit<Decision, 'phase'>, later: Decision): Decision => ({
+  phase: later.phase,
+  notes: { ...earlier.notes, ...later.notes },
+  drained: later.drained ?? earlier.drained,
+  obstacles: [...(earlier.obstacles ?? []), ...(later.obstacles ?? [])],
+  warnings: [...(earlier.warnings ?? []), ...(later.warnings ?? [])],
+  steps: [...(earlier.steps ?? []), ...(later.steps ?? [])],
+  wakeAt: Math.min(earlier.wakeAt ?? Infinity, later.wakeAt ?? Infinity),
+});

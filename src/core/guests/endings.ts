@@ -1,0 +1,89 @@
+import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
+import { isDeleting } from '../../api/object';
+import { isBeingRemoved, isTenantGoing } from '../guest';
+import { hasDrainTaint, isCordoned } from '../nodes';
+import { causeOf, isActive, maintenancesOfHost, oldestFirst, vmOf } from '../records';
+import { hasEnded, isRunning } from '../vms';
+import type { Situation } from './situation';
+import { drainMayUnblockMigration, failedMigrations, requestedAction, whyNotMigratable } from './treatment';
+
+export type Ending = NonNullable<GuestStatus['outcome']>;
+
+export function earlierMaintenances({ maintenance, fleet }: Situation): GuestMaintenance[] {
+  return fleet
+    .maintenancesOf(vmOf(maintenance))
+    .filter((other) => isActive(other) && other.metadata.uid !== maintenance.metadata.uid)
+    .filter((other) => maintenance.spec.dryRun || other.status?.prior || oldestFirst(other, maintenance) < 0);
+}
+
+/** Why it cannot begin at all. */
+export function refusal(situation: Situation): Ending | undefined {
+  const { trigger, vm, vmi, guest, cause, status } = situation;
+  if (trigger !== 'Request') {
+    const isStillThere = isRunning(vmi) && vmi?.metadata.uid === cause.vmiUID && vmi?.status?.nodeName === cause.host;
+    return isStillThere || cause.forced ? takeover(situation) : { reason: 'AlreadyMoved' };
+  }
+  if (!vm) return { reason: 'VirtualMachineNotFound' };
+  if (!guest) return { reason: status.machine ? 'MachineDeleted' : 'NotAGuest' };
+  // One that is only giving back will soon be out of the way, and is waited for.
+  const earlier = earlierMaintenances(situation).find((other) => !isDeleting(other));
+  if (earlier) return { reason: 'AlreadyUnderMaintenance', detail: earlier.metadata.name };
+  if (!isRunning(vmi) && earlierMaintenances(situation).length === 0) return { reason: 'VirtualMachineNotRunning' };
+  return takeover(situation);
+}
+
+/** Someone with a better claim is removing the guest. */
+export function takeover({ tenant, guest, fleet, status }: Situation): Ending | undefined {
+  if (isTenantGoing(tenant, fleet)) return { reason: tenant || status.tenant ? 'TenantDeleted' : 'NotAGuest' };
+  return !guest || isBeingRemoved(guest) ? { reason: 'MachineDeleted' } : undefined;
+}
+
+/** Why the VM should stay after all. Asked only until it moves. */
+export function withdrawal(situation: Situation): Ending | undefined {
+  const { maintenance, trigger, policy, intent, cause } = situation;
+  if (isDeleting(maintenance)) return { reason: 'RequestDeleted' };
+  if (maintenance.spec.dryRun || cause.forced) return migrationFailure(situation);
+  const isExplicit = trigger === 'Request' || trigger === 'HostMaintenance';
+  if (!isExplicit && policy.protection === 'Disabled') return { reason: 'ProtectionDisabled' };
+  // Whatever began it, a stop or restart that arrived since is waiting for this same drain.
+  return intent ? undefined : (lapsedCause(situation) ?? migrationFailure(situation));
+}
+
+/** Silence is never cancellation: a drainer may retry only every five minutes. */
+function lapsedCause({ trigger, host, fleet, settings, vmi, maintenance }: Situation): Ending | undefined {
+  const unless = (stands: boolean, reason: Ending['reason']): Ending | undefined => (stands ? undefined : { reason });
+  switch (trigger) {
+    case 'HostMaintenance':
+      return unless(maintenancesOfHost(host?.metadata.name, fleet).length > 0, 'HostReturned');
+    case 'HostDrain':
+      return unless(isCordoned(host), 'HostReturned');
+    case 'DrainTaint':
+      return unless(hasDrainTaint(host, settings.drainTaints), 'HostReturned');
+    case 'Evacuation':
+      return unless(Boolean(vmi?.status?.evacuationNodeName), 'HostReturned');
+    case 'Migration': {
+      const { migration: name } = causeOf(maintenance);
+      const migration = fleet.migrationsOf(vmOf(maintenance)).find(({ metadata }) => metadata.name === name);
+      if (migration && hasEnded(migration)) {
+        return { reason: 'MigrationFailed', detail: migration.status?.migrationState?.failureReason };
+      }
+      return unless(migration !== undefined && !isDeleting(migration), 'CauseWithdrawn');
+    }
+    case 'VMStop':
+    case 'VMRestart':
+    case 'VMDeletion':
+      return { reason: 'CauseWithdrawn' };
+    default:
+      return undefined;
+  }
+}
+
+/** Someone who asked for a migration gets no restart instead. */
+function migrationFailure(situation: Situation): Ending | undefined {
+  const { vmi, status, policy } = situation;
+  if (requestedAction(situation) !== 'LiveMigrate' || !isRunning(vmi)) return undefined;
+  const hindrance = whyNotMigratable(vmi);
+  if (hindrance && !drainMayUnblockMigration(vmi)) return { reason: 'NotMigratable', detail: hindrance.detail };
+  if (failedMigrations(situation) < policy.migrationAttempts) return undefined;
+  return { reason: 'MigrationFailed', detail: status.migrations?.at(-1)?.message };
+}

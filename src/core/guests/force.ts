@@ -1,0 +1,37 @@
+import { FORCED_BY_ANNOTATION } from '../../api/labels';
+import type { GuestStatus } from '../../api/maintenance';
+import { keyOf } from '../../api/object';
+import type { ForceSource } from '../../api/reasons';
+import { volumesToDetach } from '../drain/volumes';
+import { workloadsOn } from '../pods';
+import { toTimestamp } from '../units';
+import { MAX_LISTED_PODS } from './2-drain';
+import { type Situation, theGuest } from './situation';
+
+export const isOverdue = ({ status, now }: Situation): boolean => now >= Date.parse(status.deadline ?? '');
+
+export function forceSourceOf(situation: Situation): ForceSource | undefined {
+  if (situation.maintenance.spec.force) return 'Person';
+  return situation.policy.drain.onTimeout === 'Force' && isOverdue(situation) ? 'Policy' : undefined;
+}
+
+/** What is lost if the VM goes now. */
+export function recordLoss(situation: Situation, source: ForceSource): NonNullable<GuestStatus['forced']> {
+  const { maintenance, cluster, node, policy, now } = situation;
+  const pods = cluster && workloadsOn(theGuest(situation).name, cluster).map(({ metadata }) => keyOf(metadata));
+  const author = {
+    Person: { by: maintenance.metadata.annotations?.[FORCED_BY_ANNOTATION], reason: maintenance.spec.force?.reason },
+    Policy: { reason: `The drain took longer than ${policy.drain.timeout}, and policy says Force.` },
+    Outside: {
+      reason: situation.cause.forced ? maintenance.spec.reason : 'The VM went down by itself during the drain.',
+    },
+  }[source];
+  return {
+    source,
+    ...author,
+    time: situation.status.forced?.time ?? toTimestamp(now),
+    podCount: pods?.length,
+    pods: pods?.sort().slice(0, MAX_LISTED_PODS) ?? [],
+    volumes: cluster && node ? volumesToDetach(node, cluster).slice(0, MAX_LISTED_PODS) : [],
+  };
+}

@@ -1,0 +1,52 @@
+import { NOTICE_ANNOTATION } from '../../api/labels';
+import { tidy } from '../findings';
+import { type Marks, releaseHold, type ReleaseOptions, takeHold } from '../holds';
+import { otherDrainerOf } from '../nodes';
+import { holderName, isHolderGone } from '../records';
+import type { Step } from './decision';
+import type { Situation } from './situation';
+
+/** Auto-repair replaces a Machine the moment its Node is missing. */
+const MACHINE_MARKS: Marks = { annotations: { 'cluster.x-k8s.io/skip-remediation': 'true' } };
+
+const guestMarks = (notice: string): Marks => ({
+  cordon: true,
+  labels: { 'node.kubernetes.io/exclude-from-external-load-balancers': 'true' },
+  annotations: { 'cluster-autoscaler.kubernetes.io/scale-down-disabled': 'true', [NOTICE_ANNOTATION]: notice },
+});
+
+const holderOf = ({ maintenance }: Situation): string => holderName('GuestMaintenance', maintenance);
+
+export function holdMachine(situation: Situation): Step[] {
+  const machine = situation.guest?.machine;
+  const patch = machine && takeHold(machine, holderOf(situation), MACHINE_MARKS, situation.now);
+  return patch ? [{ do: 'PatchMachine', machine, patch }] : [];
+}
+
+export function holdGuest(situation: Situation): Step[] {
+  const { node, status, maintenance, now } = situation;
+  const reason = tidy(maintenance.spec.reason) || 'no reason was given';
+  const message = `Cordoned since ${status.phaseTimes?.Draining} for maintenance of its virtual machine: ${reason}`;
+  const patch = node && takeHold(node, holderOf(situation), guestMarks(message), now);
+  return patch ? [{ do: 'PatchGuest', node, patch, event: { reason: 'GuestDrainStarted', message } }] : [];
+}
+
+/** `keepCordon` leaves the guest closed for whoever is removing it. */
+export function releaseHolds(situation: Situation, keepCordon: boolean): Step[] {
+  const { node, status, fleet } = situation;
+  const machine = status.machine && fleet.machines.get(status.machine);
+  // The Node was recreated without the cordon that someone had put on it, so ours stands in for theirs.
+  const standsIn = status.prior?.cordoned === true && node?.metadata.uid !== status.prior.nodeUID;
+  const options: ReleaseOptions = {
+    keepCordon: keepCordon || standsIn || (node && otherDrainerOf(node)) !== undefined,
+    isGone: (holder) => isHolderGone(holder, fleet),
+  };
+
+  const nodePatch = node && releaseHold(node, holderOf(situation), options);
+  const machinePatch = machine && releaseHold(machine, holderOf(situation), options);
+  const event = { reason: 'GuestDrainEnded', message: 'The maintenance of its virtual machine has ended.' };
+  return [
+    ...(nodePatch ? [{ do: 'PatchGuest', node, patch: nodePatch, event } as const] : []),
+    ...(machinePatch ? [{ do: 'PatchMachine', machine, patch: machinePatch } as const] : []),
+  ];
+}

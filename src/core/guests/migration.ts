@@ -1,0 +1,81 @@
+import type { Migration } from '../../api/kubevirt';
+import { MIGRATION_RELEASE_ANNOTATION } from '../../api/labels';
+import type { GuestStatus } from '../../api/maintenance';
+import { about, tidy, waitFor } from '../findings';
+import { vmOf } from '../records';
+import { toTimestamp } from '../units';
+import { hasEnded, isUnderWay } from '../vms';
+import type { Decision, Step } from './decision';
+import type { Situation } from './situation';
+
+type MigrationAttempt = NonNullable<GuestStatus['migrations']>[number];
+
+const NUDGE_MS = 5000;
+/** Longer than KubeVirt takes to react, when none of its own limits is in the way. */
+const PENDING_TOO_LONG_MS = 15_000;
+const MAX_RECORDED_ATTEMPTS = 20;
+
+const migrationsIn = ({ fleet, maintenance }: Situation): Migration[] => fleet.migrationsOf(vmOf(maintenance));
+
+const find = (situation: Situation, { name }: MigrationAttempt): Migration | undefined =>
+  migrationsIn(situation).find(({ metadata }) => metadata.name === name);
+
+const isSettled = ({ phase }: MigrationAttempt): boolean => phase === 'Succeeded' || phase === 'Failed';
+
+/** Copies each attempt's state into the record, which outlives the migrations and their Events. */
+export function trackMigrations(situation: Situation): MigrationAttempt[] | undefined {
+  return situation.status.migrations?.map((attempt) => {
+    const migration = find(situation, attempt);
+    if (migration) {
+      const { phase = 'Pending', migrationState } = migration.status ?? {};
+      return { ...attempt, phase, message: tidy(migrationState?.failureReason) };
+    }
+    const wasDeleted = attempt.phase !== undefined && !isSettled(attempt);
+    return wasDeleted ? { ...attempt, phase: 'Failed', message: 'the migration was deleted' } : attempt;
+  });
+}
+
+export const isMigrating = (situation: Situation): boolean => migrationsIn(situation).some(isUnderWay);
+
+/** Entering Moving with the attempt on record is what opens the migration gate. */
+export function migrate(situation: Situation): Decision {
+  const { status, maintenance } = situation;
+  const attempts = status.migrations ?? [];
+  const last = attempts.at(-1);
+  const open = migrationsIn(situation).find((migration) => !hasEnded(migration));
+  const record = (attempt: MigrationAttempt): GuestStatus => ({
+    migrations: [...attempts.filter(isSettled), attempt].slice(-MAX_RECORDED_ATTEMPTS),
+  });
+
+  if (open && open.metadata.name === last?.name) return awaitTargetPod(situation, open);
+  if (open) return { phase: 'Moving', notes: record({ name: open.metadata.name, adopted: true, phase: 'Pending' }) };
+
+  // The name is settled before the object exists, so a crash in between cannot make two.
+  const fresh = { name: `guest-drain-${maintenance.metadata.uid.slice(0, 8)}-${attempts.length + 1}` };
+  const attempt = last && !isSettled(last) ? last : fresh;
+  return { phase: 'Moving', notes: record(attempt), steps: [{ do: 'CreateMigration', name: attempt.name }] };
+}
+
+/** After many refusals KubeVirt waits up to 1000 s to try again, but any write to the instance wakes it. */
+function awaitTargetPod({ vmi, now }: Situation, migration: Migration): Decision {
+  const [name, time = ''] = vmi?.metadata.annotations?.[MIGRATION_RELEASE_ANNOTATION]?.split(' ') ?? [];
+  const nudgeAt = name === migration.metadata.name ? Date.parse(time) + NUDGE_MS : now;
+  const value = `${migration.metadata.name} ${toTimestamp(now)}`;
+  const isLate = now > Date.parse(migration.metadata.creationTimestamp) + PENDING_TOO_LONG_MS;
+  return {
+    phase: 'Moving',
+    obstacles: isLate ? [waitFor('MigrationPending', about('VirtualMachineInstanceMigration', migration))] : [],
+    ...(now < nudgeAt || !vmi ? { wakeAt: nudgeAt } : { steps: [{ do: 'SetMigrationRelease', vmi, value }] }),
+  };
+}
+
+export const ownOpenMigrations = (situation: Situation): Migration[] =>
+  (situation.status.migrations ?? [])
+    .filter(({ adopted }) => !adopted)
+    .flatMap((attempt) => find(situation, attempt) ?? [])
+    .filter((migration) => !hasEnded(migration));
+
+export const removeRelease = ({ vmi, status }: Situation): Step[] =>
+  status.migrations && vmi?.metadata.annotations?.[MIGRATION_RELEASE_ANNOTATION] !== undefined
+    ? [{ do: 'SetMigrationRelease', vmi, value: null }]
+    : [];

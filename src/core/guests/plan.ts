@@ -1,0 +1,84 @@
+import type { Node } from '../../api/kubernetes';
+import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
+import type { World } from '../cluster';
+import { warn } from '../findings';
+import { expiryOf, previewHeartbeat } from '../records';
+import { isRunning } from '../vms';
+import { queue } from './1-queue';
+import { drainThenMove } from './3-move';
+import { hasLeft, recover } from './4-recover';
+import { giveBack } from './5-give-back';
+import { combine, type Decision, type Step } from './decision';
+import { refusal, takeover, withdrawal } from './endings';
+import { holdGuest, holdMachine } from './marks';
+import { isMigrating, trackMigrations } from './migration';
+import { preview } from './preview';
+import { report } from './report';
+import { type Observations, type Situation, survey, theVM } from './situation';
+
+export interface GuestPlan {
+  /** Stored before any step is taken. */
+  status: GuestStatus;
+  steps: Step[];
+  wakeAt: number;
+  /** The status is about to release the VM: first make sure, without a cache, that this guest is empty. */
+  confirmEmpty?: Node;
+}
+
+/** One pass for one VM. It works out where things stand from what it sees, so it can resume from anywhere. */
+export function planGuest(maintenance: GuestMaintenance, world: World, observations: Observations): GuestPlan {
+  // A plan is worked out from nothing each time, and none of it carries over into the real run.
+  const { phase, blockers, conditions, observedAt, phaseTimes } = maintenance.status ?? {};
+  const fresh = maintenance.spec.dryRun ? { blockers, conditions, phaseTimes } : { conditions };
+  const surveyed = survey(phase === 'Planned' ? { ...maintenance, status: fresh } : maintenance, world, observations);
+
+  if (maintenance.spec.dryRun) {
+    const { wakeAt, ...heartbeat } = previewHeartbeat(observedAt, world.now);
+    const expiresAt = expiryOf(maintenance, maintenance.metadata.creationTimestamp, world.settings.retention.previews);
+    return { status: { ...report(surveyed, preview(surveyed)), ...heartbeat, expiresAt }, steps: [], wakeAt };
+  }
+
+  const situation = { ...surveyed, status: { ...surveyed.status, migrations: trackMigrations(surveyed) } };
+  const decision = decide(situation);
+  const releases = decision.drained && decision.phase !== 'Draining' && decision.phase !== phase;
+  return {
+    status: report(situation, decision),
+    steps: decision.steps ?? [],
+    wakeAt: decision.wakeAt ?? Infinity,
+    confirmEmpty: releases ? situation.node : undefined,
+  };
+}
+
+function decide(situation: Situation): Decision {
+  const { status, maintenance } = situation;
+  if (status.outcome) return giveBack(situation, status.outcome);
+  if (status.prior && maintenance.spec.action !== 'DrainOnly' && hasLeft(situation)) {
+    const ending = takeover(situation);
+    return ending ? giveBack(situation, ending) : recover(situation);
+  }
+
+  const ending = (status.prior ? takeover(situation) : refusal(situation)) ?? withdrawal(situation);
+  // A migration that someone else started runs to its end, and the guest stays closed until then.
+  const isBeyondRecall = status.prior && isMigrating(situation) && (!ending || status.migrations?.at(-1)?.adopted);
+  if (isBeyondRecall && maintenance.spec.action !== 'DrainOnly') return { phase: 'Moving' };
+  if (ending) return giveBack(situation, ending);
+
+  return callOffEvacuation(situation, status.prior ? proceed(situation) : queue(situation));
+}
+
+function proceed(situation: Situation): Decision {
+  // Only DrainOnly gets here without a running VM: its owner is free to stop and start it during the hold.
+  if (isRunning(situation.vmi)) return drainThenMove(situation);
+  if (!situation.vm && !situation.vmi) return giveBack(situation, { reason: 'VirtualMachineDeleted' });
+  return { phase: 'Held', steps: [...holdMachine(situation), ...holdGuest(situation)] };
+}
+
+/** KubeVirt's mark outlives the drain that set it, and would have the VM restarted ten minutes later. */
+function callOffEvacuation(situation: Situation, otherwise: Decision): Decision {
+  const { vm, vmi, trigger, hostIsClosed, status, cannotCancelEvacuations } = situation;
+  const isAbandoned = trigger === 'Evacuation' && situation.cause.hostWasClosed && !hostIsClosed;
+  if (!isAbandoned || !vm || !vmi?.status?.evacuationNodeName) return otherwise;
+  if (cannotCancelEvacuations)
+    return combine({ warnings: [warn('EvacuationNotCancellable', theVM(situation))] }, otherwise);
+  return { phase: status.phase ?? 'Queued', steps: [{ do: 'AskKubeVirt', vm, action: 'evacuate/cancel' }] };
+}

@@ -1,0 +1,105 @@
+import type { GuestStatus } from '../../api/maintenance';
+import { hasCondition } from '../../api/object';
+import { FINAL_PHASES, type TreatmentAction } from '../../api/reasons';
+import { toConditions, type Verdict } from '../conditions';
+import { blockedVerdict, condense, toBlockers, waitFor } from '../findings';
+import { OUTCOME_TEXT, plural } from '../messages';
+import { expiryOf, requesterOf } from '../records';
+import { toTimestamp } from '../units';
+import type { Decision } from './decision';
+import type { Situation } from './situation';
+
+/** Turns a decision into the status that people and programs read. */
+export function report(situation: Situation, decision: Decision): GuestStatus {
+  const { maintenance, status: old, settings, failure, now } = situation;
+  const { phase, notes, obstacles = [], warnings = [] } = decision;
+  const isFinal = FINAL_PHASES.some((final) => final === phase);
+  const phaseTimes = { [phase]: toTimestamp(now), ...old.phaseTimes };
+  const failed = failure && decision.steps?.length ? [waitFor('RequestFailed', undefined, failure)] : [];
+
+  const status: GuestStatus = {
+    ...old,
+    ...notes,
+    observedGeneration: maintenance.metadata.generation,
+    phase,
+    phaseTimes,
+    trigger: situation.trigger,
+    requester: requesterOf(maintenance),
+    blockers: toBlockers([...obstacles, ...failed], old.blockers, now),
+    warnings: condense([...(old.warnings ?? []), ...warnings]),
+    ...(isFinal && {
+      prior: undefined,
+      remainingPods: undefined,
+      expiresAt: expiryOf(maintenance, toTimestamp(now), settings.retention.records),
+    }),
+  };
+  const message = summarise(status);
+  const drained = decision.drained ?? hasCondition({ status: old }, 'Drained');
+  const verdicts = {
+    Drained: drainedVerdict(drained, status),
+    Completed: { holds: phase === 'Succeeded', reason: isFinal ? (status.outcome?.reason ?? phase) : phase, message },
+    Blocked: blockedVerdict(status.blockers ?? []),
+  };
+  return { ...status, message, progress: progressOf(status), conditions: toConditions(maintenance, verdicts, now) };
+}
+
+function drainedVerdict(holds: boolean, { forced, treatment }: GuestStatus): Verdict {
+  if (holds) return { holds, reason: 'Drained', message: 'No workload was left on the guest.' };
+  if (forced) return { holds, reason: 'Forced', message: 'The VM went before its guest was drained.' };
+  if (treatment?.drainFirst === false)
+    return { holds, reason: 'NotNeeded', message: 'The VM migrates safely as it is.' };
+  return { holds, reason: 'NotDrained', message: 'The guest has not been drained.' };
+}
+
+export const drainedShare = ({ pods }: Pick<GuestStatus, 'pods'>): number =>
+  pods?.total ? 1 - pods.remaining / pods.total : Number(pods !== undefined);
+
+function progressOf(status: GuestStatus): number {
+  switch (status.phase) {
+    case 'Draining':
+      return 5 + Math.round(55 * drainedShare(status));
+    case 'Moving':
+      return 70;
+    case 'Held':
+      return 80;
+    case 'Recovering':
+      return 85;
+    case 'Succeeded':
+      return 100;
+    default:
+      return status.progress ?? 0;
+  }
+}
+
+const PLANS: Record<TreatmentAction, string> = {
+  LiveMigrate: 'migrate the VM',
+  Restart: 'restart the VM',
+  Stop: 'stop the VM',
+  DrainOnly: 'leave the VM running',
+  Wait: 'wait',
+};
+
+function summarise(status: GuestStatus): string {
+  const [blocker] = status.blockers ?? [];
+  return [describePhase(status), blocker?.message].filter(Boolean).join(' ');
+}
+
+function describePhase({ phase, outcome, treatment, pods, guestNode, trigger }: GuestStatus): string {
+  if (outcome) return OUTCOME_TEXT[outcome.reason](outcome.detail);
+  switch (phase) {
+    case 'Planned':
+      return `Would ${treatment?.drainFirst ? 'drain the guest, then ' : ''}${PLANS[treatment?.action ?? 'Wait']}. ${treatment?.message}`;
+    case 'Draining':
+      return `Draining guest ${guestNode}${pods ? `: ${pods.remaining} of ${plural(pods.total, 'pod')} left` : ''}.`;
+    case 'Moving':
+      return treatment?.action === 'LiveMigrate' ? 'Migrating the VM.' : 'Shutting the VM down.';
+    case 'Held':
+      if (treatment?.reason === 'PinnedToHost') return 'The VM is stopped until its host is back.';
+      if (treatment?.reason !== 'Requested' || trigger !== 'Request') return 'The VM is stopped. Start it to go on.';
+      return `The guest is drained${treatment.action === 'Stop' ? ' and its VM stopped' : ''}. Delete this to bring it back.`;
+    case 'Recovering':
+      return `Waiting for guest ${guestNode} to come back.`;
+    default:
+      return 'Queued.';
+  }
+}

@@ -1,0 +1,115 @@
+import type { HostedCluster } from '../../api/hypershift';
+import type { Node, Pod } from '../../api/kubernetes';
+import type { VirtualMachine, VirtualMachineInstance } from '../../api/kubevirt';
+import type { GuestMaintenance, GuestStatus, Policy, Subject } from '../../api/maintenance';
+import type { Trigger } from '../../api/reasons';
+import type { Fleet, TenantAccess, TenantCluster, World } from '../cluster';
+import type { Attempt } from '../drain/evictions';
+import { about, type Obstacle, waitFor } from '../findings';
+import { findGuest, type Guest, policyOf } from '../guest';
+import { hasDrainTaint, isCordoned } from '../nodes';
+import { type Cause, causeOf, vmOf } from '../records';
+import { type Intent, intentOf } from '../vms';
+
+/** What the controller knows beyond the management cluster's objects. All of it may be lost in a restart. */
+export interface Observations {
+  access: TenantAccess;
+  attempts: ReadonlyMap<string, Attempt>;
+  /** Why the last pass could not carry out its steps. */
+  failure?: string;
+  /** KubeVirt has answered that it has no such call. */
+  cannotCancelEvacuations?: boolean;
+  /** For a host's preview: the launchers that would need room before this VM does. */
+  leavingFirst?: Pod[];
+}
+
+/** One GuestMaintenance and everything around it, as it is now. */
+export interface Situation extends World, Observations {
+  maintenance: GuestMaintenance;
+  status: GuestStatus;
+  cause: Cause;
+  trigger: Trigger;
+  vm?: VirtualMachine;
+  /** The VM's present instance, which after a restart is not the one that the operation began with. */
+  vmi?: VirtualMachineInstance;
+  intent?: Intent;
+  host?: Node;
+  /** The VM cannot stay on its host, or come back to it. */
+  hostIsClosed: boolean;
+  guest?: Guest;
+  tenant?: HostedCluster;
+  policy: Policy;
+  cluster?: TenantCluster;
+  /** Absent while the tenant is unreachable, and while the cloud controller has deleted it. */
+  node?: Node;
+}
+
+export const HOST_TRIGGERS: Trigger[] = ['HostMaintenance', 'HostDrain', 'DrainTaint'];
+export const INTENT_TRIGGERS: Record<Intent, Trigger> = { Delete: 'VMDeletion', Stop: 'VMStop', Restart: 'VMRestart' };
+
+/** Once recorded it stays the same, since giving back must reach the tenant even if the Machine has gone. */
+export function tenantOf(maintenance: GuestMaintenance, fleet: Fleet): HostedCluster | undefined {
+  const recorded = maintenance.status?.tenant;
+  return recorded ? fleet.tenants.get(recorded) : findGuest(vmOf(maintenance), fleet)?.tenant;
+}
+
+/** A gate answers from its caches, which may not yet have shown the stop or the cordon behind a request. */
+function refine(trigger: Trigger, intent: Intent | undefined, host: Node | undefined): Trigger {
+  if (trigger === 'VMIDeletion' && intent) return INTENT_TRIGGERS[intent];
+  return (trigger === 'Eviction' || trigger === 'LauncherDeletion') && isCordoned(host) ? 'HostDrain' : trigger;
+}
+
+export function survey(maintenance: GuestMaintenance, world: World, observations: Observations): Situation {
+  const { fleet, settings } = world;
+  const { status = {} } = maintenance;
+  const cause = causeOf(maintenance);
+  const vm = fleet.vms.get(vmOf(maintenance));
+  const vmi = fleet.vmis.get(vmOf(maintenance));
+  const intent = intentOf(vm, status.prior?.runStrategy);
+  const hostName = status.prior ? status.fromHost : (cause.host ?? vmi?.status?.nodeName);
+  const host = fleet.nodes.get({ name: hostName ?? '' });
+  const trigger =
+    status.prior && status.trigger ? status.trigger : refine(status.trigger ?? cause.trigger, intent, host);
+
+  const guest = findGuest(vmOf(maintenance), fleet);
+  const tenant = tenantOf(maintenance, fleet);
+  const cluster = observations.access.state === 'Connected' ? observations.access.cluster : undefined;
+  const providerID = status.prior?.providerID ?? guest?.providerID;
+  const named = cluster?.nodes.get({ name: guest?.nodeName ?? status.guestNode ?? '' });
+
+  return {
+    ...world,
+    ...observations,
+    maintenance,
+    status,
+    cause,
+    trigger,
+    vm,
+    vmi,
+    intent,
+    host,
+    hostIsClosed:
+      isCordoned(host) ||
+      hasDrainTaint(host, settings.drainTaints) ||
+      (maintenance.spec.dryRun && trigger === 'HostMaintenance'),
+    guest,
+    tenant,
+    policy: tenant ? policyOf(tenant, world, guest?.pool) : settings.policyDefaults,
+    cluster,
+    // A Node that has just registered again has no provider ID yet, and already takes pods.
+    node: cluster?.nodes.list().find(({ spec }) => providerID && spec?.providerID === providerID) ?? ownNode(named),
+  };
+}
+
+const ownNode = (node: Node | undefined): Node | undefined => (node?.spec?.providerID ? undefined : node);
+
+export const theVM = ({ maintenance }: Situation): Subject => about('VirtualMachine', vmOf(maintenance));
+
+export const theGuest = ({ guest, status }: Situation): Subject =>
+  about('Node', { name: guest?.nodeName ?? status.guestNode ?? '' }, true);
+
+/** Empty while the connection is still being made: that is too brief to report. */
+export const unreachable = ({ access, tenant }: Situation): Obstacle[] =>
+  access.state === 'Unreachable' && tenant
+    ? [waitFor('TenantUnreachable', about('HostedCluster', tenant), access.error)]
+    : [];

@@ -1,0 +1,96 @@
+import type { HostedCluster } from '../../api/hypershift';
+import type { VirtualMachineInstance } from '../../api/kubevirt';
+import type { Policy, Treatment } from '../../api/maintenance';
+import { conditionOf } from '../../api/object';
+import type { Action, TreatmentAction, TreatmentReason } from '../../api/reasons';
+import type { Fleet } from '../cluster';
+import { tidy } from '../findings';
+import { isPinned } from '../fit';
+import { TREATMENT_TEXT } from '../messages';
+import { launcherOf, runStrategyOf } from '../vms';
+import { HOST_TRIGGERS, type Situation } from './situation';
+
+export interface Why {
+  reason: TreatmentReason;
+  detail?: string;
+}
+
+const SAFE_NETWORK = 'OVNKubernetes';
+
+/** HyperShift marks every worker LiveMigratable whatever the network, so that condition proves nothing here. */
+export function whyMigrationIsUnsafe(tenant: HostedCluster | undefined, policy: Policy, fleet: Fleet): Why | undefined {
+  if (policy.liveMigration === 'Safe') return undefined;
+  if (policy.liveMigration === 'Unsafe') return { reason: 'PolicyCallsMigrationUnsafe' };
+  const management = fleet.networks.get({ name: 'cluster' })?.status?.networkType ?? 'unknown';
+  if (management !== SAFE_NETWORK) return { reason: 'ManagementNetworkUnsafe', detail: management };
+  const own = tenant?.spec.networking?.networkType ?? 'unknown';
+  return own === SAFE_NETWORK ? undefined : { reason: 'TenantNetworkUnsafe', detail: own };
+}
+
+export function whyNotMigratable(vmi: VirtualMachineInstance | undefined): Why | undefined {
+  const condition = conditionOf(vmi, 'LiveMigratable');
+  return condition?.status === 'True' ? undefined : { reason: 'NotMigratable', detail: condition?.reason };
+}
+
+/** Guest volumes are hotplugged into the VM, and can stand in the way of migration until the drain detaches them. */
+export const drainMayUnblockMigration = (vmi: VirtualMachineInstance | undefined): boolean =>
+  /^(Disks|Hotplug)/.test(whyNotMigratable(vmi)?.detail ?? '') &&
+  (vmi?.status?.volumeStatus?.some(({ hotplugVolume }) => hotplugVolume) ?? false);
+
+export const failedMigrations = ({ status }: Situation): number =>
+  status.migrations?.filter(({ phase }) => phase === 'Failed').length ?? 0;
+
+export const requestedAction = ({ trigger, maintenance }: Situation): Action =>
+  HOST_TRIGGERS.includes(trigger) ? 'Auto' : maintenance.spec.action;
+
+const treat = (action: TreatmentAction, { reason, detail }: Why, drainFirst = true): Treatment => ({
+  action,
+  reason,
+  detail: tidy(detail),
+  message: TREATMENT_TEXT[reason](tidy(detail)),
+  drainFirst,
+});
+
+/** Chosen afresh on every pass until the VM moves, because what its owner wants can change meanwhile. */
+export function chooseTreatment(situation: Situation): Treatment {
+  const { vm, intent, trigger } = situation;
+  const action = requestedAction(situation);
+  if (action === 'DrainOnly') return treat('DrainOnly', { reason: 'Requested' });
+
+  if (intent === 'Delete') return treat('Stop', { reason: 'DeletionRequested' });
+  // Nothing starts a Manual VM again after its instance is deleted.
+  const staysDown =
+    trigger === 'VMIDeletion' && vm && runStrategyOf(vm) === 'Manual' && !situation.status.prior?.runStrategy;
+  if (intent === 'Stop' || staysDown) return treat('Stop', { reason: 'StopRequested' });
+  if (action === 'Stop' && trigger === 'Request') return treat('Stop', { reason: 'Requested' });
+  if (intent === 'Restart') return treat('Restart', { reason: 'RestartRequested' });
+
+  if (action === 'Auto') return chooseAutomatically(situation);
+  return action === 'LiveMigrate' ? migrate(situation, 'Requested') : treat('Restart', { reason: 'Requested' });
+}
+
+function chooseAutomatically(situation: Situation): Treatment {
+  const { vmi, fleet, policy, tenant, hostIsClosed } = situation;
+  const launcher = vmi && launcherOf(vmi, fleet);
+  const pinned = launcher !== undefined && isPinned(launcher, fleet);
+  if (pinned && hostIsClosed) return treat('Stop', { reason: 'PinnedToHost' });
+  if ((vmi?.spec.evictionStrategy ?? 'None') === 'None') return treat('Restart', { reason: 'EvictionStrategyNone' });
+
+  const failures = failedMigrations(situation);
+  const hindrance =
+    whyMigrationIsUnsafe(tenant, policy, fleet) ??
+    whyNotMigratable(vmi) ??
+    (pinned ? { reason: 'NotMigratable', detail: 'no other host can run it' } : undefined) ??
+    (failures >= policy.migrationAttempts ? { reason: 'MigrationsFailed', detail: `${failures}` } : undefined);
+  return hindrance ? treat(policy.whenCannotMigrate, hindrance) : migrate(situation, 'SafeToMigrate');
+}
+
+function migrate(situation: Situation, reason: TreatmentReason): Treatment {
+  const { tenant, policy, fleet, trigger, cause, vmi } = situation;
+  const forMaintenance = trigger !== 'Migration' && !(trigger === 'Eviction' && cause.rebalancing);
+  const doubtful = whyMigrationIsUnsafe(tenant, policy, fleet) ?? whyNotMigratable(vmi);
+  return treat('LiveMigrate', { reason }, doubtful !== undefined || drainsSafeMigration(policy, forMaintenance));
+}
+
+export const drainsSafeMigration = ({ drainBeforeMigration }: Policy, forMaintenance: boolean): boolean =>
+  drainBeforeMigration === 'Always' || (drainBeforeMigration === 'ForMaintenance' && forMaintenance);

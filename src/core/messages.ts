@@ -1,0 +1,99 @@
+import type { BlockerReason, Outcome, TreatmentReason, WarningReason } from '../api/reasons';
+
+type FindingText = (name: string, detail: string | undefined) => string;
+type ReasonText = (detail: string | undefined) => string;
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+const aside = (detail: string | undefined): string => (detail ? ` (${detail})` : '');
+
+export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
+  NodeNotFound: (host) => `There is no host named ${host}. Check the name with "oc get nodes".`,
+  AlreadyUnderMaintenance: (other) => `The earlier maintenance ${other} has the same target. Wait for it, or end it.`,
+  NodeLeaseHeld: (lease, holder) => `${holder} is working on this host and holds the Lease ${lease}.`,
+  ControlPlaneQuorum: (cause) => `The control plane cannot spare this host now, because of ${cause}.`,
+  VirtualMachineCannotMove: (vm, strategy) =>
+    `VM ${vm} is no guest, and its eviction strategy ${strategy} will not move it. Stop or move it yourself.`,
+  TenantUnreachable: (tenant, error) => `Tenant ${tenant} cannot be reached${aside(error)}.`,
+  TenantBudgetFull: (user, limit) => `The tenant allows ${limit} of its nodes to be out at once, and ${user} counts.`,
+  NoRoom: (vm, shortfall) =>
+    shortfall
+      ? `No host has room for VM ${vm}. The nearest is short of this: ${shortfall}. Free or add capacity.`
+      : `No other host is open to VM ${vm}. Uncordon or add one.`,
+  CannotMigrate: (vm, why) =>
+    `VM ${vm} cannot migrate${aside(why)} and policy says Wait. Restart it, or set whenCannotMigrate to Restart.`,
+  CannotRestart: (vm, strategy) => `VM ${vm} has run strategy ${strategy}, which allows no restart. Change it.`,
+  MigrationPending: (migration) => `Waiting for KubeVirt to get on with migration ${migration}.`,
+  UpgradeInProgress: (guest) => `Guest ${guest} is being upgraded in place.`,
+  DisruptionBudgetClosed: (budget, pod) =>
+    `Disruption budget ${budget} holds pod ${pod} until more replicas are Ready.`,
+  DisruptionBudgetUnsatisfiable: (budget, pod) =>
+    `Disruption budget ${budget} will never let pod ${pod} go. Add a replica or relax the budget.`,
+  OverlappingBudgets: (pod, budgets) =>
+    `Pod ${pod} has several disruption budgets${aside(budgets)}, so Kubernetes will not evict it. Keep only one.`,
+  EvictionRefused: (pod, answer) => `The eviction of pod ${pod} was refused${aside(answer)}.`,
+  Throttled: (pod) => `The API server is throttling the eviction of pod ${pod}.`,
+  EmptyDirData: (pod) => `Pod ${pod} has emptyDir data and policy says Block. Delete the pod yourself.`,
+  UnmanagedPod: (pod) => `Nothing would recreate pod ${pod} and policy says Block. Delete the pod yourself.`,
+  PodMustComplete: (pod) => `Pod ${pod} is labelled to run to completion.`,
+  PodStuckTerminating: (pod, finalizers) =>
+    `Pod ${pod} is still there long after its grace period. Check its kubelet and finalizers${aside(finalizers)}.`,
+  VolumeAttached: (volume) => `Volume ${volume} is still attached.`,
+  DeadlineExceeded: (guest) => `The drain of guest ${guest} is past its deadline. Clear its blockers, force or cancel.`,
+  VirtualMachineNotStarting: (vm, state) => `VM ${vm} has not started${aside(state)}. Check its events.`,
+  GuestNotReady: (guest) => `The VM is running, but guest ${guest} has not reported Ready. Check its console.`,
+  AddressMismatch: (guest, addresses) => `Guest ${guest} does not have its VM's address${aside(addresses)}.`,
+  WorkloadsRecovering: (pod) => `Replacement pod ${pod} is not Ready yet.`,
+  RequestFailed: (_, error) => `The controller's last request failed and is being retried: ${error}`,
+};
+
+export const WARNING_TEXT: Record<WarningReason, FindingText> = {
+  SingleReplica: (pod) => `Pod ${pod} is its workload's only replica, which is down until it starts elsewhere.`,
+  EmptyDirData: (pod) => `Pod ${pod} loses its emptyDir data.`,
+  UnmanagedPod: (pod) => `Nothing will recreate pod ${pod}.`,
+  LocalVolume: (pod, volume) => `Pod ${pod} needs volume ${volume}, so it is down until this guest is back.`,
+  PodDoesNotFit: (pod) => `Pod ${pod} fits on no other guest, so it is down until this one is back.`,
+  UnsafeMigration: (vm, why) => `VM ${vm} may lose its network when it migrates${aside(why)}. Restart it if it does.`,
+  VirtualMachineShutsDown: (vm) => `VM ${vm} is no guest and does not migrate, so eviction shuts it down.`,
+  AlreadyCordoned: (node, who) => `Someone else cordoned ${node}${aside(who)}, and it stays cordoned.`,
+  ShutdownUnconfirmed: (guest) =>
+    `The kubelet of guest ${guest} was silent, so nothing confirms that its pods stopped.`,
+  VolumeNotDetached: (volume) => `Volume ${volume} was still attached when the NodePool's detach timeout passed.`,
+  WorkloadsNotRecovered: (pod) => `Replacement pod ${pod} was still not Ready when the recovery timeout passed.`,
+  EvacuationNotCancellable: (vm) => `This KubeVirt cannot call off the evacuation of VM ${vm}, so it goes ahead.`,
+  ControlPlaneCannotLeave: (budget, pod) =>
+    `Disruption budget ${budget} will never let the tenant's control-plane pod ${pod} leave the host.`,
+};
+
+export const TREATMENT_TEXT: Record<TreatmentReason, ReasonText> = {
+  Requested: () => 'It was asked for.',
+  SafeToMigrate: () => 'The VM can migrate and keeps its address.',
+  ManagementNetworkUnsafe: (type) => `The management cluster's network${aside(type)} may not survive live migration.`,
+  TenantNetworkUnsafe: (type) => `The tenant's network${aside(type)} may not survive live migration.`,
+  PolicyCallsMigrationUnsafe: () => "The tenant's policy calls live migration unsafe.",
+  NotMigratable: (why) => `KubeVirt cannot migrate this VM${aside(why)}.`,
+  EvictionStrategyNone: () => "The VM's eviction strategy is None.",
+  MigrationsFailed: (count) => `Live migration failed on every attempt${aside(count)}.`,
+  PinnedToHost: () => 'The VM can run only on this host, so it stays stopped until the host is back.',
+  StopRequested: () => 'Someone stopped the VM.',
+  RestartRequested: () => 'Someone restarted the VM.',
+  DeletionRequested: () => 'Someone deleted the VM.',
+};
+
+export const OUTCOME_TEXT: Record<Outcome, ReasonText> = {
+  GuestRecovered: () => 'The guest is back.',
+  VirtualMachineDeleted: () => 'The VM was deleted.',
+  RequestDeleted: () => 'The request was deleted.',
+  HostReturned: () => 'The host is no longer being drained.',
+  CauseWithdrawn: () => 'The stop, restart or migration was called off.',
+  AlreadyMoved: () => 'The VM had already stopped or left the host.',
+  MachineDeleted: () => "The guest's Machine is being deleted, and Cluster API takes over.",
+  TenantDeleted: () => 'The tenant is being deleted.',
+  ProtectionDisabled: () => "The tenant's protection was switched off.",
+  VirtualMachineNotFound: () => 'There is no such VM in this namespace.',
+  NotAGuest: () => "The VM is not a hosted cluster's worker, or has not joined its cluster yet.",
+  VirtualMachineNotRunning: () => 'The VM is not running.',
+  AlreadyUnderMaintenance: (other) => `The VM is already under maintenance${aside(other)}.`,
+  NotMigratable: (why) => `KubeVirt cannot migrate this VM${aside(why)}. Use the action Auto or Restart.`,
+  MigrationFailed: (why) => `Live migration failed${aside(why)}. The VM is still on its host.`,
+};

@@ -1,0 +1,92 @@
+import { CAUSE_ANNOTATION, KEEP_ANNOTATION, REQUESTER_ANNOTATION } from '../api/labels';
+import type { GuestMaintenance, HostMaintenance } from '../api/maintenance';
+import { isDeleting, keyOf, type KubeObject, type Ref } from '../api/object';
+import { FINAL_PHASES, type Trigger } from '../api/reasons';
+import type { Fleet } from './cluster';
+import { toTimestamp } from './units';
+
+/** Why a GuestMaintenance exists. Only the controller can write one down; without it, someone asked. */
+export interface Cause {
+  trigger: Trigger;
+  vmiUID?: string;
+  host?: string;
+  /** The migration that someone else started. */
+  migration?: string;
+  /** For an evacuation: a drain set the mark, so reopening the host calls it off. */
+  hostWasClosed?: boolean;
+  /** The descheduler's doing, which is no maintenance. */
+  rebalancing?: boolean;
+  /** Forced through KubeVirt: the VM is going down now, and all that is left to do is record it. */
+  forced?: boolean;
+}
+
+export function causeOf({ metadata }: GuestMaintenance): Cause {
+  try {
+    return { trigger: 'Request', ...(JSON.parse(metadata.annotations?.[CAUSE_ANNOTATION] ?? '{}') as Partial<Cause>) };
+  } catch {
+    return { trigger: 'Request' };
+  }
+}
+
+export const requesterOf = ({ metadata }: KubeObject): string | undefined =>
+  metadata.annotations?.[REQUESTER_ANNOTATION];
+
+export const vmOf = ({ metadata, spec }: GuestMaintenance): Ref => ({
+  namespace: metadata.namespace,
+  name: spec.virtualMachineName,
+});
+
+export const isOver = ({ status }: GuestMaintenance): boolean => FINAL_PHASES.some((phase) => phase === status?.phase);
+
+export const isActive = (maintenance: GuestMaintenance): boolean => !maintenance.spec.dryRun && !isOver(maintenance);
+
+/** From taking its slot in the tenant's budget until it is over. */
+export const holdsSlot = (maintenance: GuestMaintenance): boolean =>
+  isActive(maintenance) && maintenance.status?.prior !== undefined;
+
+const startOf = ({ metadata, status }: GuestMaintenance | HostMaintenance): string => {
+  const seenAt = status && 'phaseTimes' in status ? status.phaseTimes?.Queued : undefined;
+  const startedAt = status && 'startedAt' in status ? status.startedAt : undefined;
+  // A preview joins the queue when it becomes real, so whatever has not been seen yet comes last.
+  return `${seenAt ?? startedAt ?? 'unseen'} ${metadata.creationTimestamp} ${keyOf(metadata)}`;
+};
+
+export const oldestFirst = <T extends GuestMaintenance | HostMaintenance>(a: T, b: T): number =>
+  Number(startOf(a) > startOf(b)) - Number(startOf(a) < startOf(b));
+
+/** The requests that keep a host under maintenance, oldest first. */
+export const maintenancesOfHost = (host: string | undefined, fleet: Fleet): HostMaintenance[] =>
+  fleet.hostMaintenances
+    .list()
+    .filter((request) => request.spec.nodeName === host && !request.spec.dryRun && !isDeleting(request))
+    .sort(oldestFirst);
+
+export const holderName = (kind: string, { metadata }: KubeObject): string => `${kind} ${keyOf(metadata)}`;
+
+export function isHolderGone(holder: string, fleet: Fleet): boolean {
+  const [kind, key = ''] = holder.split(' ');
+  if (kind === 'HostMaintenance') return !fleet.hostMaintenances.get({ name: key });
+  return kind === 'GuestMaintenance' && !fleet.unfinishedMaintenances().some(({ metadata }) => keyOf(metadata) === key);
+}
+
+/** Argo CD or Flux would create an expired request again, and it would run again. */
+const GITOPS_KEYS = [
+  'argocd.argoproj.io/tracking-id',
+  'app.kubernetes.io/instance',
+  'kustomize.toolkit.fluxcd.io/name',
+  'helm.toolkit.fluxcd.io/name',
+];
+
+export function expiryOf({ metadata }: KubeObject, from: string, retentionMs: number): string | undefined {
+  const keys = { ...metadata.labels, ...metadata.annotations };
+  const kept = keys[KEEP_ANNOTATION]?.toLowerCase() === 'true' || GITOPS_KEYS.some((key) => key in keys);
+  return kept ? undefined : toTimestamp(Date.parse(from) + retentionMs);
+}
+
+const PREVIEW_HEARTBEAT_MS = 25_000;
+
+/** Renews a preview's date often enough to show that it is current, and seldom enough to cost nothing. */
+export function previewHeartbeat(previous: string | undefined, now: number): { observedAt: string; wakeAt: number } {
+  const observedAt = previous && now < Date.parse(previous) + PREVIEW_HEARTBEAT_MS ? previous : toTimestamp(now);
+  return { observedAt, wakeAt: Date.parse(observedAt) + PREVIEW_HEARTBEAT_MS };
+}

@@ -1,0 +1,50 @@
+import type { Pod } from '../api/kubernetes';
+import type { Migration, RunStrategy, VirtualMachine, VirtualMachineInstance } from '../api/kubevirt';
+import { controllerOf, isDeleting } from '../api/object';
+import type { Fleet } from './cluster';
+import { isFinished } from './pods';
+
+export const isRunning = (vmi: VirtualMachineInstance | undefined): boolean =>
+  vmi?.status?.phase === 'Running' && !isDeleting(vmi);
+
+export const hasEnded = ({ status }: VirtualMachineInstance | Migration): boolean =>
+  status?.phase === 'Succeeded' || status?.phase === 'Failed';
+
+/** It has its target pod, so no gate can hold it any more. */
+export const isUnderWay = (migration: Migration): boolean =>
+  !hasEnded(migration) && (migration.status?.phase ?? 'Pending') !== 'Pending';
+
+export const runStrategyOf = ({ spec }: VirtualMachine): RunStrategy =>
+  spec.runStrategy ?? (spec.running ? 'Always' : 'Halted');
+
+export const hasQueued = (vm: VirtualMachine, action: 'Start' | 'Stop'): boolean =>
+  vm.status?.stateChangeRequests?.some((request) => request.action === action) ?? false;
+
+/** What someone has asked KubeVirt to do with a VM. */
+export type Intent = 'Delete' | 'Stop' | 'Restart';
+
+/** `replacedStrategy` is the one that we switched to Manual, and that still speaks for the user. */
+export function intentOf(vm: VirtualMachine | undefined, replacedStrategy?: string): Intent | undefined {
+  if (!vm || isDeleting(vm)) return 'Delete';
+  const strategy = runStrategyOf(vm);
+  if (strategy === 'Halted' || (strategy === 'Manual' && replacedStrategy === 'Halted')) return 'Stop';
+  if (!hasQueued(vm, 'Stop')) return undefined;
+  return hasQueued(vm, 'Start') ? 'Restart' : 'Stop';
+}
+
+/** The instance behind a launcher pod, or behind a pod that carries its hotplugged volumes. */
+export function instanceOf(pod: Pod, fleet: Fleet): VirtualMachineInstance | undefined {
+  const owner = controllerOf(pod);
+  const ref = { namespace: pod.metadata.namespace, name: owner?.name ?? '' };
+  if (owner?.kind === 'Pod') {
+    const launcher = fleet.pods.get(ref);
+    return launcher && isLauncher(launcher) ? instanceOf(launcher, fleet) : undefined;
+  }
+  const vmi = fleet.vmis.get(ref);
+  return vmi?.metadata.uid === owner?.uid ? vmi : undefined;
+}
+
+export const isLauncher = (pod: Pod): boolean => controllerOf(pod)?.kind === 'VirtualMachineInstance';
+
+export const launcherOf = ({ metadata, status }: VirtualMachineInstance, fleet: Fleet): Pod | undefined =>
+  fleet.podsOn(status?.nodeName ?? '').find((pod) => controllerOf(pod)?.uid === metadata.uid && !isFinished(pod));
