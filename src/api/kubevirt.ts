@@ -8,7 +8,7 @@ export interface VirtualMachine extends KubeObject {
     runStrategy?: RunStrategy;
     /** The older spelling of Always and Halted; never set together with runStrategy. */
     running?: boolean;
-    template?: { spec?: { terminationGracePeriodSeconds?: number } };
+    template?: { spec?: VirtualMachineInstance['spec'] };
   };
   status?: {
     printableStatus?: string;

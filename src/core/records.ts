@@ -77,11 +77,13 @@ const GITOPS_KEYS = [
   'helm.toolkit.fluxcd.io/name',
 ];
 
-export function expiryOf({ metadata }: KubeObject, from: string, retentionMs: number): string | undefined {
+export function isKept({ metadata }: KubeObject): boolean {
   const keys = { ...metadata.labels, ...metadata.annotations };
-  const kept = keys[KEEP_ANNOTATION]?.toLowerCase() === 'true' || GITOPS_KEYS.some((key) => key in keys);
-  return kept ? undefined : toTimestamp(Date.parse(from) + retentionMs);
+  return keys[KEEP_ANNOTATION]?.toLowerCase() === 'true' || GITOPS_KEYS.some((key) => key in keys);
 }
+
+export const expiryOf = (object: KubeObject, from: string, retentionMs: number): string | undefined =>
+  isKept(object) ? undefined : toTimestamp(Date.parse(from) + retentionMs);
 
 const PREVIEW_HEARTBEAT_MS = 25_000;
 

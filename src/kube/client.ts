@@ -31,6 +31,8 @@ export interface ClientOptions {
   signal?: AbortSignal;
   timeoutMs?: number;
   userAgent?: string;
+  /** Throws to stop a write from being sent. */
+  beforeWrite?: () => void;
 }
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -71,7 +73,7 @@ export class Client {
 
   constructor(
     private readonly connection: Connection,
-    private readonly options: ClientOptions = {},
+    readonly options: ClientOptions = {},
   ) {
     this.server = new URL(connection.server);
     this.timeoutMs = options.timeoutMs ?? 15_000;
@@ -157,6 +159,7 @@ export class Client {
     body: object | undefined,
     signal: AbortSignal,
   ): Promise<Dispatcher.ResponseData['body']> {
+    if (method !== 'GET') this.options.beforeWrite?.();
     const patchType = Array.isArray(body) ? 'json-patch+json' : 'merge-patch+json';
     const response = await this.agent.request({
       origin: this.server.origin,

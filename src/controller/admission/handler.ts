@@ -1,0 +1,73 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage, RequestListener } from 'node:http';
+import { readText, TooLargeError } from '../../kube/body';
+import { messageOf } from '../../kube/errors';
+import type { Context } from '../context';
+import { type AdmissionRequest, parseReview, toReview, type Webhook } from './review';
+
+/** Two copies of the largest object that etcd stores. */
+export const MAX_REVIEW_BYTES = 3 * 2 ** 20;
+
+class Rejection extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+async function readReview(request: IncomingMessage): Promise<AdmissionRequest> {
+  try {
+    if (Number(request.headers['content-length']) > MAX_REVIEW_BYTES) throw new TooLargeError(MAX_REVIEW_BYTES);
+    return parseReview(await readText(request.iterator({ destroyOnReturn: false }), MAX_REVIEW_BYTES));
+  } catch (error) {
+    throw error instanceof TooLargeError
+      ? new Rejection(413, error.message)
+      : new Rejection(400, 'this is not an AdmissionReview');
+  }
+}
+
+/**
+ * API servers show webhooks no client certificate unless they are specially configured, so the secret first segment
+ * of the path is what tells them from anyone else who can reach the Service.
+ */
+export function createAdmissionHandler(
+  webhooks: Record<string, Webhook>,
+  token: () => string,
+  { log, metrics }: Pick<Context, 'log' | 'metrics'>,
+): RequestListener {
+  const routes = new Map(Object.entries(webhooks));
+
+  async function respond(request: IncomingMessage): Promise<object> {
+    const [, given = '', name = ''] = request.url?.split('?')[0]?.split('/') ?? [];
+    const webhook = routes.get(name);
+    if (!timingSafeEqual(digest(given), digest(token())) || !webhook) throw new Rejection(404, 'not found');
+    if (request.method !== 'POST') throw new Rejection(405, 'only POST is served');
+
+    const stopTimer = metrics.admissions.startTimer({ webhook: name });
+    try {
+      const review = await readReview(request);
+      const answer = await webhook(review);
+      stopTimer({ result: answer.allowed ? 'allowed' : 'refused' });
+      return toReview(review, answer);
+    } catch (error) {
+      stopTimer({ result: 'error' });
+      log.warn({ webhook: name, error: messageOf(error) }, 'could not answer an admission request');
+      throw error;
+    }
+  }
+
+  return (request, response) => {
+    respond(request).then(
+      (review) => response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(review)),
+      (error: unknown) => {
+        const { code, message } =
+          error instanceof Rejection ? error : { code: 500, message: 'see the log of guest-drain' };
+        response.writeHead(code, { 'content-type': 'text/plain', connection: 'close' }).end(message);
+      },
+    );
+  };
+}

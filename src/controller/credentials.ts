@@ -1,0 +1,54 @@
+import type { RequestOptions } from 'node:https';
+import { KubeConfig } from '@kubernetes/client-node';
+import type { Connection } from '../kube/connection';
+import { messageOf } from '../kube/errors';
+
+const REREAD_MS = 10_000;
+
+function load(file: string | undefined): KubeConfig {
+  const config = new KubeConfig();
+  try {
+    if (file) config.loadFromFile(file);
+    else config.loadFromDefault();
+  } catch (error) {
+    // Only the first line: a parser goes on to quote the file, credentials and all.
+    throw new Error(`cannot read the kubeconfig ${file ?? ''}: ${messageOf(error).split('\n')[0]}`);
+  }
+  return config;
+}
+
+async function optionsOf(config: KubeConfig): Promise<RequestOptions> {
+  const options: RequestOptions = {};
+  await config.applyToHTTPSOptions(options);
+  return options;
+}
+
+/** The controller's own way in: the given kubeconfig, or else $KUBECONFIG, ~/.kube/config or the pod's token. */
+export async function ownConnection(file: string | undefined): Promise<Connection> {
+  const config = load(file);
+  const cluster = config.getCurrentCluster();
+  if (!cluster?.server.startsWith('https://')) {
+    throw new Error('found no cluster to talk to: run in a pod, set KUBECONFIG or pass --kubeconfig');
+  }
+
+  let latest = optionsOf(config);
+  let readAt = performance.now();
+  const { ca, cert, key } = await latest;
+  return {
+    server: cluster.server,
+    tls: {
+      ca: ca?.toString(),
+      cert: cert?.toString(),
+      key: key?.toString(),
+      servername: cluster.tlsServerName,
+      rejectUnauthorized: !cluster.skipTLSVerify,
+    },
+    async headers() {
+      if (performance.now() - readAt > REREAD_MS) {
+        readAt = performance.now();
+        latest = optionsOf(config);
+      }
+      return ((await latest).headers ?? {}) as Record<string, string>;
+    },
+  };
+}

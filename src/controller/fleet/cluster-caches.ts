@@ -1,0 +1,65 @@
+import {
+  type DaemonSet,
+  DaemonSets,
+  type Node,
+  Nodes,
+  type PersistentVolume,
+  type PersistentVolumeClaim,
+  PersistentVolumeClaims,
+  PersistentVolumes,
+  type Pod,
+  type PodDisruptionBudget,
+  PodDisruptionBudgets,
+  Pods,
+} from '../../api/kubernetes';
+import type { KubeObject, Resource } from '../../api/object';
+import type { Cluster } from '../../core/cluster';
+import { Cache, type CacheOptions } from '../../kube/cache';
+import type { Client } from '../../kube/client';
+import { Evictor } from './evictor';
+import { trimClaim, trimDaemonSet, trimMetadata, trimNode, trimPod, trimVolume } from './trim';
+
+type AnyCache = Pick<Cache<KubeObject>, 'start' | 'healthy' | 'synced' | 'served' | 'error'> & {
+  resource: Resource;
+  onChange(listener: () => void): void;
+};
+
+/** A live view of what it takes to drain a node, in the management cluster or a tenant's. */
+export class ClusterCaches implements Cluster {
+  readonly all: AnyCache[] = [];
+  readonly nodes: Cache<Node>;
+  readonly pods: Cache<Pod>;
+  readonly budgets: Cache<PodDisruptionBudget>;
+  readonly daemonSets: Cache<DaemonSet>;
+  readonly claims: Cache<PersistentVolumeClaim>;
+  readonly volumes: Cache<PersistentVolume>;
+  readonly podsOn: (nodeName: string) => Pod[];
+  readonly budgetsIn: (namespace: string) => PodDisruptionBudget[];
+  readonly evictor: Evictor;
+
+  constructor(
+    readonly client: Client,
+    private readonly onHealth?: () => void,
+  ) {
+    this.nodes = this.cache(Nodes, { trim: trimNode });
+    this.pods = this.cache(Pods, { trim: trimPod });
+    this.budgets = this.cache(PodDisruptionBudgets);
+    this.daemonSets = this.cache(DaemonSets, { trim: trimDaemonSet });
+    this.claims = this.cache(PersistentVolumeClaims, { trim: trimClaim });
+    this.volumes = this.cache(PersistentVolumes, { trim: trimVolume });
+    this.podsOn = this.pods.index(({ spec }) => spec.nodeName ?? '');
+    this.budgetsIn = this.budgets.index(({ metadata }) => metadata.namespace);
+    this.evictor = new Evictor(this.pods);
+  }
+
+  /** Resolves when every kind has been listed. */
+  async start(signal: AbortSignal): Promise<void> {
+    await Promise.all(this.all.map((cache) => cache.start(signal)));
+  }
+
+  protected cache<T extends KubeObject>(resource: Resource<T>, options: CacheOptions<T> = {}): Cache<T> {
+    const cache = new Cache(this.client, resource, { trim: trimMetadata, onHealth: this.onHealth, ...options });
+    this.all.push(cache);
+    return cache;
+  }
+}

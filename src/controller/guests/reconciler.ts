@@ -1,0 +1,111 @@
+import { FINALIZER } from '../../api/labels';
+import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/maintenance';
+import { isDeleting, keyOf } from '../../api/object';
+import type { Fleet, TenantAccess } from '../../core/cluster';
+import { planGuest } from '../../core/guests/plan';
+import { tenantOf } from '../../core/guests/situation';
+import { plural } from '../../core/messages';
+import { isActive, isOver, oldestFirst } from '../../core/records';
+import { messageOf } from '../../kube/errors';
+import { saveStatus, setFinalizer } from '../../kube/writes';
+import { type Context, worldOf } from '../context';
+import { isStaleView, type Pass } from '../loop';
+import { announce, newsOf } from '../telemetry/events';
+import type { TenantCaches } from '../tenants/connection';
+import { CancelUnsupportedError, confirmEmpty, takeStep } from './steps';
+
+/** A tenant's maintenances share one key, so they are planned one after another and cannot race for its budget. */
+export function tenantKeyOf(maintenance: GuestMaintenance, fleet: Fleet): string {
+  const tenant = maintenance.status?.tenant ?? tenantOf(maintenance, fleet)?.metadata;
+  return tenant ? keyOf(tenant) : 'no tenant';
+}
+
+const NO_TENANT: TenantAccess<TenantCaches> = { state: 'Unreachable', error: 'it no longer exists' };
+
+export class GuestReconciler {
+  /** By the maintenance's UID. */
+  private readonly failures = new Map<string, string>();
+  private cannotCancelEvacuations = false;
+
+  constructor(private readonly context: Context) {
+    context.fleet.guestMaintenances.onChange(
+      ({ metadata }, _, deleted) => deleted && this.failures.delete(metadata.uid),
+    );
+  }
+
+  async reconcile(pass: Pass): Promise<number> {
+    const { fleet } = this.context;
+    const maintenances = fleet.unfinishedMaintenances().filter((one) => tenantKeyOf(one, fleet) === pass.key);
+
+    // Each decision is stored before the next is made. The steps then run side by side.
+    const work: Promise<number>[] = [];
+    for (const { metadata } of maintenances.sort(oldestFirst)) {
+      const maintenance = fleet.guestMaintenances.get(metadata);
+      if (!maintenance) continue;
+      const decided = this.decide(maintenance, pass);
+      const done = decided.then((act) => act());
+      done.catch((error: unknown) => isStaleView(error) || this.failures.set(metadata.uid, messageOf(error)));
+      work.push(done);
+      await decided.catch(() => undefined);
+    }
+    await Promise.allSettled(work);
+    return Math.min(...(await Promise.all(work)));
+  }
+
+  /** Stores the decision, and returns what carries it out. */
+  private async decide(seen: GuestMaintenance, pass: Pass): Promise<() => Promise<number>> {
+    const { context } = this;
+    const { guestMaintenances } = context.fleet;
+    const maintenance =
+      isDeleting(seen) && isActive(seen)
+        ? seen
+        : await setFinalizer(guestMaintenances, seen, FINALIZER, isActive(seen));
+    if (isOver(maintenance)) return () => Promise.resolve(Infinity);
+
+    const tenant = tenantOf(maintenance, context.fleet);
+    const access = tenant ? pass.accessTo(tenant) : NO_TENANT;
+    const cluster = access.state === 'Connected' ? access.cluster : undefined;
+    const plan = planGuest(maintenance, worldOf(context), {
+      access,
+      attempts: cluster?.evictor.attempts ?? new Map(),
+      failure: this.failures.get(maintenance.metadata.uid),
+      cannotCancelEvacuations: this.cannotCancelEvacuations,
+    });
+
+    if (plan.confirmEmpty && cluster) await confirmEmpty(plan.confirmEmpty, cluster);
+    await saveStatus(guestMaintenances, maintenance, plan.status);
+    if (!maintenance.spec.dryRun) this.publish(maintenance, plan.status);
+
+    return async () => {
+      try {
+        for (const step of plan.steps) await takeStep(step, maintenance, cluster, context);
+      } catch (error) {
+        if (!(error instanceof CancelUnsupportedError)) throw error;
+        this.cannotCancelEvacuations = true;
+        return Date.now();
+      }
+      this.failures.delete(maintenance.metadata.uid);
+      // A refused eviction changes no object, so nothing else would bring on the pass that reports it.
+      return plan.steps.some((step) => step.do === 'Evict') ? Date.now() : plan.wakeAt;
+    };
+  }
+
+  private publish(maintenance: GuestMaintenance, status: GuestStatus): void {
+    const { metrics } = this.context;
+    const before = maintenance.status;
+    const news = newsOf(before, status);
+
+    if (status.forced && !before?.forced) {
+      const { source, by, reason, podCount } = status.forced;
+      const loss = podCount === undefined ? 'An unknown number of pods' : plural(podCount, 'pod');
+      news.push({ type: 'Warning', reason: 'Forced', message: `${loss} cut short by ${by ?? source}: ${reason}` });
+      metrics.forced.inc({ source });
+    }
+    const { Draining, Moving } = status.phaseTimes ?? {};
+    if (Draining && Moving && !before?.phaseTimes?.Moving) {
+      metrics.drainDuration.observe((Date.parse(Moving) - Date.parse(Draining)) / 1000);
+    }
+    if (isOver({ ...maintenance, status })) metrics.finished.inc({ trigger: status.trigger, phase: status.phase });
+    for (const happening of news) announce(this.context, GuestMaintenances, maintenance, happening);
+  }
+}

@@ -1,0 +1,44 @@
+import pMap from 'p-map';
+import { Leases, Nodes } from '../../api/kubernetes';
+import { ownerReferenceTo } from '../../api/object';
+import { LEASE_HOLDER, NODE_LEASE_SECONDS, nodeLeaseName } from '../../core/hosts/permission';
+import type { HostStep } from '../../core/hosts/plan';
+import { microTime } from '../../kube/lease';
+import type { Context } from '../context';
+import { createOperation } from '../guests/create';
+
+export async function takeHostStep(step: HostStep, context: Context): Promise<void> {
+  const { client, fleet } = context;
+  switch (step.do) {
+    case 'TakeLease':
+      return takeLease(step, context);
+    case 'DropLease':
+      return client.delete(Leases, step.lease.metadata);
+    case 'PatchHost':
+      await fleet.nodes.patch(step.host, step.patch);
+      return;
+    case 'StartOperations':
+      await pMap(step.operations, (operation) => createOperation(client, operation), {
+        concurrency: 8,
+        stopOnError: false,
+      });
+      return;
+    case 'Evict':
+      return fleet.evictor.evict(step.evictions);
+  }
+}
+
+async function takeLease(
+  { host, lease }: HostStep & { do: 'TakeLease' },
+  { client, fleet, config }: Context,
+): Promise<void> {
+  const now = microTime(Date.now());
+  const acquireTime = lease?.spec?.holderIdentity === LEASE_HOLDER ? lease.spec.acquireTime : now;
+  const spec = { holderIdentity: LEASE_HOLDER, leaseDurationSeconds: NODE_LEASE_SECONDS, acquireTime, renewTime: now };
+  if (lease) {
+    fleet.nodeLeases.absorb(await client.replace(Leases, { ...lease, spec }));
+    return;
+  }
+  const ref = { namespace: config.medik8s.leaseNamespace, name: nodeLeaseName(host.metadata.name) };
+  await client.create(Leases, { metadata: { ...ref, ownerReferences: [ownerReferenceTo(Nodes, host)] }, spec });
+}

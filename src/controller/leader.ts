@@ -1,0 +1,14 @@
+import { runProtection } from './admission/protection';
+import type { Context } from './context';
+import { expire } from './expiry';
+import { runGuests } from './guests';
+import { runHosts } from './hosts';
+
+/** Everything that only one replica may do at a time. */
+export function lead(context: Context): void {
+  runProtection(context);
+  runHosts(context);
+  runGuests(context);
+  expire(context.fleet.hostMaintenances, context);
+  expire(context.fleet.guestMaintenances, context);
+}

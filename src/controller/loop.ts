@@ -1,0 +1,53 @@
+import type { HostedCluster } from '../api/hypershift';
+import type { TenantAccess } from '../core/cluster';
+import { hasCode, messageOf } from '../kube/errors';
+import { Queue } from '../kube/queue';
+import type { Context } from './context';
+import type { TenantCaches } from './tenants/connection';
+
+export interface Pass {
+  key: string;
+  /** Connects if need be. The key is woken by that tenant's changes for as long as each pass asks again. */
+  accessTo: (tenant: HostedCluster) => TenantAccess<TenantCaches>;
+  /** Why this key's last pass failed, if it did. */
+  failure?: string;
+}
+
+/** The object changed or went since we saw it. The watch brings the news, and another pass with it. */
+export const isStaleView = (error: unknown): boolean => hasCode(error, 404, 409);
+
+/** Runs `reconcile` for each key that is added. It returns the time at which it must run again, if it must. */
+export function startLoop(
+  context: Context,
+  name: string,
+  reconcile: (pass: Pass) => Promise<number | undefined>,
+): Queue {
+  const { fleet, tenants, log, metrics, signal } = context;
+  const failures = new Map<string, string>();
+
+  async function run(key: string): Promise<number | undefined> {
+    // While a watch is broken the caches may disagree with each other.
+    if (!fleet.all.every(({ healthy }) => healthy)) return 500;
+
+    const user = `${name} ${key}`;
+    const used = new Set<string>();
+    const accessTo: Pass['accessTo'] = (tenant) => {
+      used.add(tenant.metadata.uid);
+      return tenants.use(tenant, user, () => queue.add(key));
+    };
+    const wakeAt = await reconcile({ key, accessTo, failure: failures.get(key) });
+    failures.delete(key);
+    tenants.keepOnly(user, used);
+    return wakeAt === undefined ? undefined : wakeAt - Date.now();
+  }
+
+  function onError(key: string, error: unknown): void {
+    if (isStaleView(error)) return log.debug({ loop: name, key, error: messageOf(error) }, 'pass was overtaken');
+    failures.set(key, messageOf(error));
+    metrics.failedPasses.inc({ loop: name });
+    log.warn({ loop: name, key, error: messageOf(error) }, 'pass failed and will be retried');
+  }
+
+  const queue = new Queue(run, onError, signal);
+  return queue;
+}

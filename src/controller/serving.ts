@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { readFileSync, watchFile } from 'node:fs';
+import type { RequestListener, Server } from 'node:http';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import { messageOf } from '../kube/errors';
+
+const SLOW_CLIENT_MS = 5000;
+const MAX_CONNECTIONS = 2000;
+
+/** Polls, because the kubelet replaces a mounted Secret by swapping a symlink, which inotify on the file misses. */
+export function onFileChange(files: string[], log: Logger, reload: () => void): void {
+  for (const file of files) {
+    watchFile(file, { interval: 1000, persistent: false }, () => {
+      try {
+        reload();
+        log.info({ file }, 'reloaded');
+      } catch (error) {
+        log.warn({ file, error: messageOf(error) }, 'could not reload; what was loaded before stays in use');
+      }
+    });
+  }
+}
+
+/** Serves with tls.crt and tls.key from a folder, and takes up new ones without a restart. */
+export function createTlsServer(folder: string, log: Logger, listener: RequestListener): Server {
+  const [certFile, keyFile] = [join(folder, 'tls.crt'), join(folder, 'tls.key')];
+  const read = (): { cert: Buffer; key: Buffer } => ({ cert: readFileSync(certFile), key: readFileSync(keyFile) });
+  const limits = {
+    handshakeTimeout: SLOW_CLIENT_MS,
+    headersTimeout: SLOW_CLIENT_MS,
+    requestTimeout: SLOW_CLIENT_MS,
+    connectionsCheckingInterval: 1000,
+    // Longer than an API server keeps a connection idle, so that it never reuses one that we are closing.
+    keepAliveTimeout: 120_000,
+  };
+  const server = createServer({ ...read(), ...limits }, listener);
+  server.maxConnections = MAX_CONNECTIONS;
+  onFileChange([certFile, keyFile], log, () => server.setSecureContext(read()));
+  return server;
+}
+
+/** The address "any" is every interface, of whichever IP families the machine has. Resolves to the port. */
+export async function listen(server: Server, address: string, port: number): Promise<number> {
+  await once(server.listen(port, address === 'any' ? undefined : address), 'listening');
+  return (server.address() as AddressInfo).port;
+}

@@ -1,0 +1,56 @@
+import type { Logger } from 'pino';
+import { Events } from '../../api/kubernetes';
+import type { Blocker, GuestStatus } from '../../api/maintenance';
+import { keyOf, type KubeObject, type Resource } from '../../api/object';
+import type { Client } from '../../kube/client';
+import { messageOf } from '../../kube/errors';
+
+export interface Happening {
+  type?: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
+const MAX_MESSAGE_LENGTH = 1024;
+
+/** Logs it and adds an Event, without waiting. A lost Event is no reason to hold up the work. */
+export function announce(
+  { client, log }: { client: Client; log: Logger },
+  { apiVersion, kind }: Resource,
+  { metadata }: KubeObject,
+  { type = 'Normal', reason, message }: Happening,
+): void {
+  const { namespace, name, uid } = metadata;
+  const now = new Date().toISOString();
+  log[type === 'Warning' ? 'warn' : 'info']({ kind, object: keyOf(metadata), reason }, message);
+  client
+    .create(Events, {
+      metadata: { namespace: namespace ?? 'default', generateName: 'guest-drain-' },
+      involvedObject: { apiVersion, kind, namespace, name, uid },
+      source: { component: 'guest-drain' },
+      type,
+      reason,
+      message: message.slice(0, MAX_MESSAGE_LENGTH),
+      firstTimestamp: now,
+      lastTimestamp: now,
+      count: 1,
+    })
+    .catch((error: unknown) => log.debug({ error: messageOf(error) }, 'could not record an Event'));
+}
+
+type Progress = Pick<GuestStatus, 'message' | 'blockers'> & { phase?: string };
+
+/** A new phase, and each new blocker that needs a person. Ordinary waiting would only be noise. */
+export function newsOf(before: Progress = {}, after: Progress): Happening[] {
+  const isNew = ({ reason, selfResolving }: Blocker): boolean =>
+    (!selfResolving || reason === 'TenantUnreachable') &&
+    !before.blockers?.some((old) => old.reason === reason && old.selfResolving === selfResolving);
+  const { phase = '', message = '' } = after;
+  const type = phase === 'Failed' ? 'Warning' : 'Normal';
+  return [
+    ...(phase === before.phase ? [] : [{ type, reason: phase, message } as const]),
+    ...(after.blockers ?? [])
+      .filter(isNew)
+      .map(({ reason, message }): Happening => ({ type: 'Warning', reason, message })),
+  ];
+}

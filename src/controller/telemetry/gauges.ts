@@ -1,0 +1,74 @@
+import { Gauge } from 'prom-client';
+import { controlPlaneNamespaceOf } from '../../api/hypershift';
+import { PROTECTED_LABEL } from '../../api/labels';
+import type { World } from '../../core/cluster';
+import { findGuest } from '../../core/guest';
+import { protectionOf } from '../../core/protection';
+import { isActive } from '../../core/records';
+import { type Context, worldOf } from '../context';
+
+type Labels = Record<string, string>;
+
+/** Gauges are counted from the caches at each scrape, so every replica reports them and a restart loses nothing. */
+export function registerGauges(context: Context, isLeading: () => boolean): void {
+  const { fleet, tenants, metrics } = context;
+  const gauge = (name: string, help: string, labelNames: string[], samples: () => [Labels, number][]): void => {
+    new Gauge({
+      name: `guestdrain_${name}`,
+      help,
+      labelNames,
+      registers: [metrics.registry],
+      collect() {
+        this.reset();
+        for (const [labels, amount] of samples()) this.inc(labels, amount);
+      },
+    });
+  };
+  const active = (): ReturnType<typeof fleet.unfinishedMaintenances> => fleet.unfinishedMaintenances().filter(isActive);
+
+  gauge('leader', '1 on the replica that leads.', [], () => [[{}, Number(isLeading())]]);
+  gauge('tenant_connections', 'Tenants that this replica is connected to.', [], () => [[{}, tenants.size]]);
+  gauge('cache_healthy', '0 while a kind cannot be listed or watched.', ['resource'], () =>
+    fleet.all.map(({ resource, healthy }) => [{ resource: resource.plural }, Number(healthy)]),
+  );
+  gauge('host_maintenances', 'Hosts under maintenance.', ['phase'], () =>
+    fleet.hostMaintenances
+      .list()
+      .filter(({ spec }) => !spec.dryRun)
+      .map(({ status }) => [{ phase: status?.phase ?? 'Planned' }, 1]),
+  );
+  gauge('guest_maintenances', 'Guest maintenances under way.', ['phase'], () =>
+    active().map(({ status }) => [{ phase: status?.phase ?? 'Queued' }, 1]),
+  );
+  gauge('blockers', 'Blockers of the guest maintenances under way.', ['reason', 'self_resolving'], () =>
+    active()
+      .flatMap(({ status }) => status?.blockers ?? [])
+      .map(({ reason, selfResolving }) => [{ reason, self_resolving: String(selfResolving) }, 1]),
+  );
+  gauge('recently_forced', 'Records of a VM that went undrained within the last hour.', ['source'], () =>
+    fleet.guestMaintenances
+      .list()
+      .flatMap(({ status }) => status?.forced ?? [])
+      .filter(({ time }) => Date.now() - Date.parse(time) < 3_600_000)
+      .map(({ source }) => [{ source }, 1]),
+  );
+  gauge('unprotected_vms', 'Worker VMs that no gate holds.', ['reason'], () => unprotected(worldOf(context)));
+}
+
+function unprotected(world: World): [Labels, number][] {
+  const { fleet } = world;
+  const elsewhere = fleet.tenants
+    .list()
+    .filter((tenant) => protectionOf(tenant, world).reason === 'ExternalInfrastructure')
+    .flatMap((tenant) => fleet.machinesIn(controlPlaneNamespaceOf(tenant)).map(() => 'ExternalInfrastructure'));
+
+  const here = fleet.vmis.list().flatMap(({ metadata }) => {
+    const guest = findGuest(metadata, fleet);
+    if (!guest) return [];
+    const { holds, reason } = protectionOf(guest.tenant, world);
+    if (!holds) return reason;
+    const namespace = fleet.namespaces.get({ name: metadata.namespace ?? '' });
+    return namespace?.metadata.labels?.[PROTECTED_LABEL] === 'true' ? [] : 'NamespaceNotLabelled';
+  });
+  return [...elsewhere, ...here].map((reason) => [{ reason }, 1]);
+}

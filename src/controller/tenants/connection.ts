@@ -1,0 +1,110 @@
+import { KUBECONFIG_SECRET } from '../../api/hypershift';
+import { type Secret, Secrets, VolumeAttachments } from '../../api/kubernetes';
+import type { TenantAccess, TenantCluster } from '../../core/cluster';
+import { pause } from '../../kube/backoff';
+import { Cache } from '../../kube/cache';
+import { Client } from '../../kube/client';
+import { type Connection, inlineConnection } from '../../kube/connection';
+import { hasCode, messageOf } from '../../kube/errors';
+import { ClusterCaches } from '../fleet/cluster-caches';
+
+const TIMEOUT_MS = 10_000;
+const PROBE_MS = 5000;
+
+export class TenantCaches extends ClusterCaches implements TenantCluster {
+  readonly attachments = this.cache(VolumeAttachments);
+}
+
+/** The Secret names the Service as its own namespace sees it. The certificate covers the long name too. */
+export function fromOutside(connection: Connection, namespace: string): Connection {
+  const server = new URL(connection.server);
+  if (server.hostname === 'kube-apiserver') server.hostname = `kube-apiserver.${namespace}.svc`;
+  return { ...connection, server: server.href };
+}
+
+/** One tenant's API server, followed through outages and rotations of its credentials. */
+export class TenantConnection {
+  private readonly lifetime = new AbortController();
+  private readonly secrets: Cache<Secret>;
+  private link: { caches: TenantCaches; abort: AbortController } | undefined;
+  /** Stays set until a new link has listed everything, so that a retry does not look like good news. */
+  private failure: string | undefined;
+
+  constructor(
+    management: Client,
+    private readonly namespace: string,
+    private readonly onChange: () => void,
+  ) {
+    const fieldSelector = `metadata.name=${KUBECONFIG_SECRET}`;
+    this.secrets = new Cache(management, Secrets, { namespace, fieldSelector, onHealth: onChange });
+    this.secrets.onChange((secret, previous, deleted) => {
+      if (deleted || secret.data?.kubeconfig !== previous?.data?.kubeconfig) this.connect();
+    });
+    void this.secrets.start(this.lifetime.signal);
+  }
+
+  get access(): TenantAccess<TenantCaches> {
+    const caches = this.link?.caches;
+    const error = this.failure ?? (caches ? problemOf(caches) : this.secretProblem());
+    if (error) return { state: 'Unreachable', error };
+    return caches?.all.every(({ synced }) => synced)
+      ? { state: 'Connected', cluster: caches }
+      : { state: 'Connecting' };
+  }
+
+  close(): void {
+    this.lifetime.abort();
+    this.link?.abort.abort();
+  }
+
+  private secretProblem(): string | undefined {
+    if (this.secrets.error) return messageOf(this.secrets.error);
+    return this.secrets.synced ? `Secret ${this.namespace}/${KUBECONFIG_SECRET} has no kubeconfig` : undefined;
+  }
+
+  private connect(): void {
+    this.link?.abort.abort();
+    this.link = undefined;
+    const kubeconfig = this.secrets.list()[0]?.data?.kubeconfig;
+    try {
+      if (kubeconfig) this.follow(inlineConnection(Buffer.from(kubeconfig, 'base64').toString()));
+      else this.failure = undefined;
+    } catch (error) {
+      this.failure = messageOf(error);
+    }
+    this.onChange();
+  }
+
+  private follow(connection: Connection): void {
+    const abort = new AbortController();
+    const { signal } = abort;
+    const options = { ...this.secrets.client.options, signal, timeoutMs: TIMEOUT_MS };
+    const caches = new TenantCaches(new Client(fromOutside(connection, this.namespace), options), this.onChange);
+    this.link = { caches, abort };
+    for (const cache of caches.all) cache.onChange(this.onChange);
+    void caches.start(signal).then(() => {
+      this.failure = undefined;
+      this.onChange();
+    });
+    void this.probe(caches.client, signal);
+  }
+
+  /** A watch on a connection that has gone dead looks just like one on a quiet cluster. */
+  private async probe(client: Client, signal: AbortSignal): Promise<void> {
+    for (await pause(PROBE_MS, signal); !signal.aborted; await pause(PROBE_MS, signal)) {
+      try {
+        await client.request('GET', '/version');
+      } catch (error) {
+        if (signal.aborted || hasCode(error, 429)) continue;
+        this.failure = messageOf(error);
+        this.connect();
+      }
+    }
+  }
+}
+
+function problemOf({ all }: TenantCaches): string | undefined {
+  const broken = all.find(({ error, served }) => error !== undefined || !served);
+  // Every cluster serves these kinds. Something else answering 404 must not pass for an empty guest.
+  return broken && (broken.served ? messageOf(broken.error) : `it does not serve ${broken.resource.plural}`);
+}

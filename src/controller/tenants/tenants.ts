@@ -1,0 +1,54 @@
+import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/hypershift';
+import type { TenantAccess } from '../../core/cluster';
+import type { Client } from '../../kube/client';
+import { type TenantCaches, TenantConnection } from './connection';
+
+/** Long enough to carry a connection from a preview to the real run, or from one guest to the next. */
+const LINGER_MS = 10_000;
+
+interface Entry {
+  connection: TenantConnection;
+  users: Map<string, () => void>;
+  closing?: NodeJS.Timeout;
+}
+
+/** Connections to the tenants that have work pending, and to no others. */
+export class Tenants {
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(private readonly management: Client) {}
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  /** Never waits. `wake` is called on every change in the tenant until the user lets go. */
+  use(tenant: HostedCluster, user: string, wake: () => void): TenantAccess<TenantCaches> {
+    const entry = this.entries.get(tenant.metadata.uid) ?? this.open(tenant);
+    clearTimeout(entry.closing);
+    entry.users.set(user, wake);
+    return entry.connection.access;
+  }
+
+  /** Lets go of every tenant but those whose UIDs are given. */
+  keepOnly(user: string, uids: ReadonlySet<string>): void {
+    for (const [uid, entry] of this.entries) {
+      if (uids.has(uid) || !entry.users.delete(user) || entry.users.size > 0) continue;
+      entry.closing = setTimeout(() => {
+        this.entries.delete(uid);
+        entry.connection.close();
+      }, LINGER_MS).unref();
+    }
+  }
+
+  private open(tenant: HostedCluster): Entry {
+    const users: Entry['users'] = new Map();
+    const wakeAll = (): void => users.forEach((wake) => wake());
+    const entry = {
+      users,
+      connection: new TenantConnection(this.management, controlPlaneNamespaceOf(tenant), wakeAll),
+    };
+    this.entries.set(tenant.metadata.uid, entry);
+    return entry;
+  }
+}

@@ -1,0 +1,107 @@
+import { type KubeObject, type Ref, resource } from '../api/object';
+import { pause } from './backoff';
+import { Cache } from './cache';
+import type { Client } from './client';
+
+interface Lease extends KubeObject {
+  spec?: { holderIdentity?: string; leaseDurationSeconds?: number; acquireTime?: string; renewTime?: string };
+}
+
+export interface ElectionOptions {
+  lease: Ref;
+  identity: string;
+  durationMs: number;
+  onError: (error: unknown) => void;
+}
+
+const Leases = resource<Lease>('coordination.k8s.io/v1', 'Lease');
+const CHECK_MS = 200;
+
+/** The API server refuses any other precision. */
+export const microTime = (ms: number): string => new Date(ms).toISOString().replace('Z', '000Z');
+
+/** Leader election. Expiry is measured on this process's monotonic clock, never against another machine's. */
+export class Election {
+  private readonly leases: Cache<Lease>;
+  private changedAt = performance.now();
+  private heldUntil: number | undefined;
+
+  /** Give it a client of its own, so that renewals never queue behind other work. */
+  constructor(
+    private readonly client: Client,
+    private readonly options: ElectionOptions,
+  ) {
+    const { namespace, name } = options.lease;
+    this.leases = new Cache(client, Leases, { namespace, fieldSelector: `metadata.name=${name}` });
+    this.leases.onChange(() => (this.changedAt = performance.now()));
+  }
+
+  get isLeading(): boolean {
+    return this.heldUntil !== undefined && performance.now() < this.heldUntil;
+  }
+
+  /** It led, and another may have taken over. A process that was frozen finds out here, before it writes again. */
+  get hasLapsed(): boolean {
+    return this.heldUntil !== undefined && !this.isLeading;
+  }
+
+  /** Campaigns, then leads. Resolves after handing over when the signal aborts; rejects if the lease is lost. */
+  async run(signal: AbortSignal, lead: () => void): Promise<void> {
+    void this.leases.start(signal);
+    while (!signal.aborted && !(this.isVacant() && (await this.claim()))) await pause(CHECK_MS, signal);
+    if (this.heldUntil !== undefined && !signal.aborted) lead();
+
+    while (!signal.aborted) {
+      await pause(this.options.durationMs / 7.5, signal);
+      if (this.hasLapsed || !this.isOurs()) throw new Error('the leader Lease was lost');
+      if (!signal.aborted) await this.claim();
+    }
+    await this.resign();
+  }
+
+  private get lease(): Lease | undefined {
+    return this.leases.get(this.options.lease);
+  }
+
+  private isOurs(): boolean {
+    return (this.lease?.spec?.holderIdentity ?? this.options.identity) === this.options.identity;
+  }
+
+  private isVacant(): boolean {
+    const { holderIdentity, leaseDurationSeconds = 0 } = this.lease?.spec ?? {};
+    const hasExpired = performance.now() - this.changedAt > leaseDurationSeconds * 1000;
+    return this.leases.healthy && (!holderIdentity || this.isOurs() || hasExpired);
+  }
+
+  private async claim(): Promise<boolean> {
+    const { lease } = this;
+    const { identity, durationMs } = this.options;
+    const sentAt = performance.now();
+    const now = microTime(Date.now());
+    const spec = {
+      holderIdentity: identity,
+      leaseDurationSeconds: Math.ceil(durationMs / 1000),
+      acquireTime: (this.isOurs() && lease?.spec?.acquireTime) || now,
+      renewTime: now,
+    };
+    try {
+      if (lease) this.leases.absorb(await this.client.replace(Leases, { ...lease, spec }));
+      else await this.client.create(Leases, { metadata: this.options.lease, spec });
+      // We stop well before the others start.
+      this.heldUntil = sentAt + (durationMs * 2) / 3;
+      return true;
+    } catch (error) {
+      this.options.onError(error);
+      return false;
+    }
+  }
+
+  private async resign(): Promise<void> {
+    const { lease, isLeading } = this;
+    this.heldUntil = undefined;
+    if (!lease || !isLeading) return;
+    await this.client
+      .replace(Leases, { ...lease, spec: { ...lease.spec, holderIdentity: '' } })
+      .catch(this.options.onError);
+  }
+}
