@@ -38,10 +38,16 @@ export function warn(reason: WarningReason, object: Subject, text?: string): War
   return { reason, object, detail, message: WARNING_TEXT[reason](keyOf(object), detail) };
 }
 
-const identityOf = ({ reason, object }: Obstacle | Warning): string => `${reason} ${object ? keyOf(object) : ''}`;
+interface Finding {
+  reason: string;
+  message: string;
+  object?: Subject;
+}
+
+const identityOf = ({ reason, object }: Finding): string => `${reason} ${object ? keyOf(object) : ''}`;
 
 /** Without repeats, in an order that is stable between passes, and short enough for a status. */
-export function condense<T extends Obstacle | Warning>(findings: T[], limit = MAX_FINDINGS): T[] {
+export function condense<T extends Finding>(findings: T[], limit = MAX_FINDINGS): T[] {
   const urgency = (finding: T): number => ('selfResolving' in finding && !finding.selfResolving ? 0 : 1);
   const sorted = findings.toSorted((a, b) => urgency(a) - urgency(b) || identityOf(a).localeCompare(identityOf(b)));
 
@@ -57,12 +63,17 @@ export function condense<T extends Obstacle | Warning>(findings: T[], limit = MA
   return kept.sort((a, b) => urgency(a) - urgency(b)).slice(0, limit);
 }
 
-export function toBlockers(obstacles: (Obstacle | Blocker)[], previous: Blocker[] = [], now: number): Blocker[] {
+export function toBlockers<T extends Finding>(
+ obstacles: T[], previous: (Finding & { since: string })[] = [], now: number): (T & { since: string })[] {
   const since = new Map(previous.map((blocker) => [identityOf(blocker), blocker.since]));
   return condense(obstacles).map((found) => ({ since: since.get(identityOf(found)) ?? toTimestamp(now), ...found }));
 }
 
-export const blockedVerdict = ([first]: Blocker[]): Verdict =>
+export const blockedVerdict = ([first]: Finding[]): Verdict =>
   first
     ? { holds: true, reason: first.reason, message: first.message }
     : { holds: false, reason: 'NothingInTheWay', message: 'Nothing is in the way.' };
+
+/** When the wait for that reason began, which is now if it is not on record yet. */
+export const waitingSince = (blockers: Blocker[] = [], reason: BlockerReason, now: number): number =>
+  Math.min(now, ...blockers.filter((blocker) => blocker.reason === reason).map(({ since }) => Date.parse(since)));
