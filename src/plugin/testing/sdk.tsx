@@ -1,5 +1,5 @@
 // Component tests get this in place of the console's SDK, which runs only inside a console. See vitest.config.ts.
-import { act, render as renderInDom } from '@testing-library/react';
+import { act, configure, render as renderInDom } from '@testing-library/react';
 import i18next from 'i18next';
 import { createContext, type ReactNode, useContext, useMemo, useState, useSyncExternalStore, Suspense } from 'react';
 import { initReactI18next } from 'react-i18next';
@@ -15,6 +15,8 @@ void i18next.use(initReactI18next).init({
   interpolation: { escapeValue: false },
   showSupportNotice: false,
 });
+
+configure({ asyncUtilTimeout: 30_000 });
 
 const empty = () => ({ objects: [], failures: {}, missing: [], denied: [] });
 let state = empty();

@@ -1,0 +1,114 @@
+import { screen, within } from '@testing-library/react';
+import user from '@testing-library/user-event';
+import { PROTECTED_LABEL } from '../../api/labels';
+import { at, budgetBlocker, guestMaintenance, namespace, tenant, vm } from '../testing/fixtures';
+import { cluster, httpError, k8sPatch, render } from '../testing/sdk';
+import GuestTab from './GuestTab';
+
+beforeAll(() => import('../actions/ForceDialog'), 180_000);
+
+const draining = {
+  phase: 'Draining',
+  phaseTimes: { Queued: at(0), Draining: at(5) },
+  pods: { total: 80, remaining: 60 },
+  remainingPods: [{ namespace: 'shop', name: 'web-1', waitingFor: 'DisruptionBudget' }],
+  blockers: [budgetBlocker],
+};
+
+const show = () => render(<GuestTab obj={vm} />).container;
+const steps = () => [...screen.getByLabelText('Steps').children].map((step) => step.getAttribute('aria-label'));
+
+test('a blocked drain shows its step, blocker, remedy and pods', () => {
+  cluster.put(guestMaintenance(draining));
+  const { textContent } = show();
+  expect(steps()).toEqual([
+    'Queued: Done',
+    'Draining: Needs action',
+    'Restarting: Not started',
+    'Recovering: Not started',
+    'Recovered: Not started',
+  ]);
+  expect(textContent).toContain("Tenant's PodDisruptionBudget shop/webholds pod web-1");
+  expect(textContent).toContain('20 of 80 pods have left');
+  expect(textContent).toContain('web-1shopA disruption budget');
+  expect(textContent).toContain('and 59 more');
+});
+
+test('a drain-only hold has no step for moving, and a cancelled drain never looks recovered', () => {
+  const treatment = { action: 'DrainOnly', reason: 'Requested', drainFirst: true };
+  const phaseTimes = { ...draining.phaseTimes, Cancelled: new Date().toISOString() };
+  cluster.put(guestMaintenance({ phase: 'Cancelled', treatment, phaseTimes }));
+  show();
+  expect(steps()).toEqual([
+    'Queued: Done',
+    'Draining: Ended here',
+    'Held: Not started',
+    'Recovering: Not started',
+    'Recovered: Not started',
+  ]);
+});
+
+test('a reason from a newer controller falls back on its message', () => {
+  cluster.put(
+    guestMaintenance({ ...draining, blockers: [{ ...budgetBlocker, reason: 'Eclipse', message: 'It is dark' }] }),
+  );
+  expect(show().textContent).toContain('It is dark');
+});
+
+test('forcing lists what will be lost and needs a reason', async () => {
+  cluster.put(guestMaintenance(draining));
+  show();
+  await user.click(screen.getByText('Force'));
+  const dialog = await screen.findByRole('dialog');
+  expect(dialog.textContent).toContain('60 pods will be cut shortshop/web-1and 59 more');
+
+  await user.type(within(dialog).getByLabelText(/Reason/), '  {Enter}');
+  expect(k8sPatch).not.toHaveBeenCalled();
+  await user.type(within(dialog).getByLabelText(/Reason/), 'Smoke{Enter}');
+  expect(k8sPatch.mock.lastCall[0].data).toContainEqual({ op: 'add', path: '/spec/force', value: { reason: 'Smoke' } });
+});
+
+test('forcing never counts the pods of an unreachable guest as none', async () => {
+  const blockers = [{ reason: 'TenantUnreachable', since: at(0), selfResolving: true }];
+  cluster.put(guestMaintenance({ phase: 'Draining', pods: { total: 0, remaining: 0 }, blockers }));
+  show();
+  await user.click(screen.getByText('Force'));
+  expect((await screen.findByRole('dialog')).textContent).toContain(
+    'Every pod that is still on the guest will be cut short',
+  );
+});
+
+test('forcing needs its own permission', () => {
+  cluster.put(guestMaintenance(draining));
+  cluster.deny('force', 'guestmaintenances');
+  show();
+  const isDisabled = (text) => screen.getByText(text).closest('button').getAttribute('aria-disabled') === 'true';
+  expect([isDisabled('Force'), isDisabled('Cancel maintenance')]).toEqual([true, false]);
+});
+
+test('an idle VM is called protected only while its namespace is gated', () => {
+  const pools = [{ name: 'workers-a', nodes: [{ name: 'guest-1', vm: { namespace, name: 'worker-a1' } }] }];
+  cluster.put({ kind: 'NodePoolReport', metadata: tenant, status: { pools } });
+  const tab = show();
+  expect(tab.textContent).toContain('Tenanttenant-aGuest nodeguest-1NodePoolworkers-a');
+  expect(tab.textContent).toContain('ProtectionNot protected');
+
+  cluster.put({ kind: 'Namespace', metadata: { name: namespace, labels: { [PROTECTED_LABEL]: 'true' } } });
+  expect(tab.textContent).toContain('ProtectionProtected');
+  cluster.failWatch('Namespace', httpError(403, 'no'));
+  expect(tab.textContent).toContain('ProtectionUnknown');
+});
+
+test.each([
+  ['forbidden', () => cluster.failWatch('GuestMaintenance', httpError(403, 'no')), 'Ask a cluster administrator'],
+  ['not installed', () => cluster.uninstall('GuestMaintenance'), 'Install or upgrade the guest-drain Helm chart'],
+  ['failing', () => cluster.failWatch('GuestMaintenance', httpError(500, 'etcd is away')), 'etcd is away'],
+  ['stale', () => cluster.failWatch('GuestMaintenance', httpError(502, 'gone'), true), 'This may be out of date'],
+])('when the API is %s, the tab says what to do', (_state, arrange, advice) => {
+  arrange();
+  expect(show().textContent).toContain(advice);
+});
+
+test('the tab waits for a VM that has not loaded', () => {
+  expect(render(<GuestTab />).container.textContent).toBe('');
+});

@@ -1,0 +1,51 @@
+import { screen } from '@testing-library/react';
+import { at, budgetBlocker, guestMaintenance, host, hostMaintenance, namespace } from '../testing/fixtures';
+import { cluster, render } from '../testing/sdk';
+import HostTab from './HostTab';
+import { hasBusyGuests, isBlocked, isEmptying, isSafe } from './node-status';
+
+const conditions = [{ type: 'SafeToPowerOff', status: 'True' }];
+const empty = hostMaintenance({ phase: 'Running', conditions });
+const ending = { ...empty, metadata: { ...empty.metadata, deletionTimestamp: at(9) } };
+
+test('"Safe to power off" is apart from recovery, and goes as soon as the maintenance is ended', () => {
+  cluster.put(empty);
+  render(<HostTab obj={host} />);
+  expect(screen.getByRole('status').textContent).toMatch(/^Safe to power off.*Guests not recovered yet/);
+  cluster.put(ending);
+  expect(screen.getByRole('status').textContent).toMatch(/^Do not power off/);
+});
+
+test("the timeline sizes each of a VM's phases by its length", () => {
+  const phaseTimes = { Queued: at(0), Draining: at(10), Moving: at(60), Recovering: at(80), Succeeded: at(100) };
+  const guests = [{ namespace, virtualMachine: 'worker-a1', maintenance: 'kernel', phase: 'Succeeded' }];
+  cluster.put(hostMaintenance({ phase: 'Succeeded', guests }), guestMaintenance({ phase: 'Succeeded', phaseTimes }));
+  render(<HostTab obj={host} />);
+  const bars = [...screen.getByLabelText('Queued 10s, Draining 50s, Moving 20s, Recovering 20s').children];
+  expect(bars.map(({ style }) => `${style.left}+${style.width}`)).toEqual(['0%+10%', '10%+50%', '60%+20%', '80%+20%']);
+});
+
+test('a drain from the command line shows its guests, and never that the host is safe', () => {
+  cluster.put(guestMaintenance({ phase: 'Draining', trigger: 'HostDrain' }));
+  const { textContent } = render(<HostTab obj={host} />).container;
+  expect(textContent).toContain('worker-a1tenant-aDraining');
+  expect(textContent).not.toContain('Safe to power off');
+});
+
+test.each([
+  ['an empty host', [empty], [], ['isSafe']],
+  ['an ending maintenance', [ending], [], ['isEmptying']],
+  ['a blocked one', [hostMaintenance({ blockers: [budgetBlocker] })], [], ['isBlocked']],
+  ['a dry run', [hostMaintenance({ conditions }, { dryRun: true })], [], []],
+  ['another host', [hostMaintenance({ conditions }, { nodeName: 'host-2' })], [], []],
+  ['a draining guest', [], [guestMaintenance({ phase: 'Draining' })], ['hasBusyGuests']],
+  ['an old record', [], [guestMaintenance({ phase: 'Failed', blockers: [budgetBlocker] })], []],
+])("the Node list's status for %s", (_case, hosts, guests, expected) => {
+  const resources = { hosts: { data: hosts, loaded: true }, guests: { data: guests, loaded: true } };
+  const active = [isSafe, isBlocked, isEmptying, hasBusyGuests].filter((isActive) => isActive(host, resources));
+  expect(active.map(({ name }) => name)).toEqual(expected);
+});
+
+test('the Node list never says "safe" from a watch that has failed', () => {
+  expect(isSafe(host, { hosts: { data: [empty], loaded: true, loadError: new Error('gone') } })).toBe(false);
+});

@@ -1,0 +1,36 @@
+import { CAPK_MACHINE_LABEL } from '../../api/labels';
+
+export const namespace = 'clusters-tenant-a';
+export const tenant = { namespace: 'clusters', name: 'tenant-a' };
+export const at = (seconds) => new Date(Date.UTC(2026, 0, 1, 0, 0, seconds)).toISOString();
+
+export const host = { kind: 'Node', metadata: { name: 'host-1' } };
+
+export const vm = {
+  kind: 'VirtualMachine',
+  metadata: { namespace, name: 'worker-a1', labels: { [CAPK_MACHINE_LABEL]: 'worker-a1' } },
+};
+
+export const restart = { action: 'Restart', reason: 'TenantNetworkUnsafe', detail: 'Calico', drainFirst: true };
+
+export const budgetBlocker = {
+  reason: 'DisruptionBudgetUnsatisfiable',
+  object: { kind: 'PodDisruptionBudget', namespace: 'shop', name: 'web', inTenant: true },
+  detail: 'web-1',
+  since: at(0),
+  selfResolving: false,
+};
+
+export const guestMaintenance = (status, spec = {}, name = 'kernel') => ({
+  kind: 'GuestMaintenance',
+  metadata: { namespace, name, creationTimestamp: at(0) },
+  spec: { virtualMachineName: 'worker-a1', action: 'Auto', ...spec },
+  status: { trigger: 'Request', tenant, treatment: restart, fromHost: 'host-1', ...status },
+});
+
+export const hostMaintenance = (status, spec = {}) => ({
+  kind: 'HostMaintenance',
+  metadata: { name: 'firmware', creationTimestamp: at(0) },
+  spec: { nodeName: 'host-1', ...spec },
+  status,
+});
