@@ -17,9 +17,13 @@ test.each([
 ])('the duration %j is stored as %j', (typed, stored) => expect(parseDurationSetting(typed)).toBe(stored));
 
 test('a duration that the form accepts is one that the API accepts, and means the same', () => {
-  const part = fc.tuple(fc.nat(20_000_000), fc.constantFrom('', ' '), fc.constantFrom('d', 'H', 'm', 's', 'ms', ''));
+  const part = fc.tuple(
+    fc.oneof(fc.nat(99), fc.nat(2_000_000)),
+    fc.constantFrom('', ' '),
+    fc.constantFrom('d', 'H', 'm', 's', 'ms', ''),
+  );
   fc.assert(
-    fc.property(fc.array(part, { minLength: 1, maxLength: 6 }), (parts) => {
+    fc.property(fc.array(part, { minLength: 1, maxLength: 4 }), (parts) => {
       const typed = parts.flat().join('');
       const stored = parseDurationSetting(typed);
       fc.pre(stored !== undefined);

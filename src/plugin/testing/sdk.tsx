@@ -59,8 +59,9 @@ export const cluster = {
   deny: (verb, plural) => change({ denied: [...state.denied, `${verb} ${plural}`] }),
 };
 
-export const k8sCreate = vi.fn(async ({ data }) => cluster.put(data));
-export const k8sDelete = vi.fn(async ({ resource }) => change({ objects: without(resource) }));
+// These answer later, as a server does: React cannot take a change while it runs the effect that asked.
+export const k8sCreate = vi.fn(({ data }) => Promise.resolve().then(() => cluster.put(data)));
+export const k8sDelete = vi.fn(({ resource }) => Promise.resolve().then(() => change({ objects: without(resource) })));
 /** Only records the call. */
 export const k8sPatch = vi.fn(async ({ resource }) => resource);
 
