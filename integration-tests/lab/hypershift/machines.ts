@@ -1,0 +1,151 @@
+import { type Machine, Machines, NODE_POOL_KEY, NodePools } from '../../../src/api/hypershift';
+import { type Node, Nodes, type Pod } from '../../../src/api/kubernetes';
+import {
+  type Condition,
+  conditionOf,
+  hasCondition,
+  isDeleting,
+  type Ref,
+  type Resource,
+} from '../../../src/api/object';
+import type { Cluster } from '../cluster';
+import { condition, withConditions } from '../conditions';
+import { parseDelay } from '../faults';
+import { AgentMachines, CapiClusters, type InfrastructureMachine, KubevirtMachines } from '../kinds';
+import { attachableVolumes } from '../kubelet/pod-state';
+import { Drainer } from '../neighbours/drain';
+import { type Tenant, tenantIn, type World } from '../world';
+import { poolOf } from './node-pools';
+
+export const MACHINE_FINALIZER = 'machine.cluster.x-k8s.io';
+export const HOOK_PREFIX = 'pre-terminate.delete.hook.machine.cluster.x-k8s.io';
+const SYNCED_ANNOTATION = 'hypershift.openshift.io/labelsSynced';
+
+const infrastructureKind = ({ spec }: Machine): Resource<InfrastructureMachine> =>
+  spec.infrastructureRef.kind === AgentMachines.kind ? AgentMachines : KubevirtMachines;
+
+const infrastructureRef = ({ metadata, spec }: Machine): Ref => ({
+  namespace: metadata.namespace,
+  name: spec.infrastructureRef.name ?? '',
+});
+
+export function nodeOf({ spec }: Machine, tenant: Tenant | undefined): Node | undefined {
+  const nodes = spec.providerID ? tenant?.cluster.cache(Nodes).list() : [];
+  return nodes?.find((node) => node.spec?.providerID === spec.providerID);
+}
+
+/** Cluster API's Machine controller, and HyperShift's labelling of new Nodes. */
+export class MachineController {
+  private readonly cluster: Cluster;
+  private readonly drainers: Map<Tenant, Drainer>;
+
+  constructor(private readonly world: World) {
+    this.cluster = world.management;
+    this.drainers = new Map(world.tenants.map((tenant) => [tenant, new Drainer(tenant.cluster, 'system:admin')]));
+    const owners = ({ metadata }: InfrastructureMachine): Ref[] =>
+      (metadata.ownerReferences ?? []).map(({ name }) => ({ namespace: metadata.namespace, name }));
+    const loop = this.cluster
+      .control('machines', Machines, (machine) => (isDeleting(machine) ? this.tearDown(machine) : this.follow(machine)))
+      .on(KubevirtMachines, owners)
+      .on(AgentMachines, owners)
+      .on(CapiClusters);
+    for (const { cluster } of world.tenants) loop.on(Nodes, undefined, cluster);
+  }
+
+  private async follow(seen: Machine): Promise<undefined> {
+    const { cluster } = this;
+    const tenant = tenantIn(this.world, seen.metadata.namespace);
+    if (!tenant) return;
+    const { spec, status } = cluster.cache(infrastructureKind(seen)).get(infrastructureRef(seen)) ?? {};
+    const ready = status?.ready === true;
+    const machine = await cluster.update(Machines, seen, {
+      spec: { providerID: ready ? spec?.providerID : undefined },
+    });
+
+    const node = nodeOf(machine, tenant);
+    if (node) await this.label(node, machine, tenant);
+    // Neither of these is ever cleared.
+    const nodeName = node?.metadata.name ?? machine.status?.nodeRef?.name;
+    const failureReason = status?.failureReason ?? machine.status?.failureReason;
+
+    const unhealthy = node ? 'NodeConditionsFailed' : nodeName ? 'NodeNotFound' : 'WaitingForNodeRef';
+    const healthy = hasCondition(node, 'Ready');
+    const provisioning = machine.spec.providerID ? 'Provisioned' : 'Provisioning';
+    await cluster.setStatus(Machines, machine, {
+      phase: failureReason ? 'Failed' : nodeName ? 'Running' : provisioning,
+      nodeRef: nodeName && { apiVersion: 'v1', kind: 'Node', name: nodeName },
+      infrastructureReady: ready,
+      addresses: status?.addresses,
+      failureReason,
+      failureMessage: status?.failureMessage,
+      conditions: withConditions(machine, [
+        condition('Ready', ready, ready ? undefined : 'WaitingForInfrastructure'),
+        condition('NodeHealthy', healthy, healthy ? undefined : unhealthy),
+      ]),
+    });
+  }
+
+  private async label(node: Node, machine: Machine, { cluster }: Tenant): Promise<void> {
+    if (node.metadata.annotations?.[SYNCED_ANNOTATION]) return;
+    const pool = poolOf(machine);
+    const { nodeLabels, taints = [] } = this.cluster.cache(NodePools).get(pool)?.spec ?? {};
+    const existing = node.spec?.taints ?? [];
+    await cluster.cache(Nodes).patch(node, {
+      metadata: {
+        labels: { ...nodeLabels, [NODE_POOL_KEY]: pool.name },
+        annotations: { 'cluster.x-k8s.io/machine': machine.metadata.name, [SYNCED_ANNOTATION]: 'true' },
+      },
+      spec: { taints: [...existing, ...taints.filter(({ key }) => !existing.some((taint) => taint.key === key))] },
+    });
+  }
+
+  private async tearDown(seen: Machine): Promise<number | undefined> {
+    const { cluster } = this;
+    let machine = seen;
+    const report = async (...conditions: Condition[]): Promise<undefined> => {
+      machine = await cluster.setStatus(Machines, machine, {
+        phase: 'Deleting',
+        conditions: withConditions(machine, conditions),
+      });
+    };
+
+    const tenant = tenantIn(this.world, machine.metadata.namespace);
+    const node = nodeOf(machine, tenant);
+    const owner = cluster.cache(CapiClusters).get({ namespace: tenant?.namespace, name: machine.spec.clusterName });
+    const tenantStays = owner && !isDeleting(owner);
+    if (tenant && node && tenantStays && !hasCondition(machine, 'VolumeDetachSucceeded')) {
+      const wait = await this.drain(machine, node, tenant);
+      if (wait) return (await report(condition('DrainingSucceeded', false, 'Draining'))) ?? wait;
+      await report(condition('DrainingSucceeded', true));
+      if (hasCondition(node, 'Ready') && volumesRemain(node, tenant)) return;
+      await report(condition('VolumeDetachSucceeded', true));
+    }
+
+    const hooked = Object.keys(machine.metadata.annotations ?? {}).some((key) => key.startsWith(HOOK_PREFIX));
+    await report(condition('PreTerminateDeleteHookSucceeded', !hooked, hooked ? 'WaitingExternalHook' : undefined));
+    if (hooked) return;
+
+    const infrastructure = await cluster.lookUp(infrastructureKind(machine), infrastructureRef(machine));
+    if (infrastructure)
+      return void (await cluster.client.delete(infrastructureKind(machine), infrastructureRef(machine)));
+    if (node) await tenant?.cluster.client.delete(Nodes, { name: node.metadata.name });
+    await cluster.setFinalizer(Machines, machine, MACHINE_FINALIZER, false);
+  }
+
+  private async drain(machine: Machine, node: Node, tenant: Tenant): Promise<number> {
+    const timeout = parseDelay(this.cluster.cache(NodePools).get(poolOf(machine))?.spec.nodeDrainTimeout ?? '0');
+    if (!this.cluster.remaining(machine, 'drain timeout', timeout || Infinity)) return 0;
+    const unreachable = conditionOf(node, 'Ready')?.status === 'Unknown';
+    const isIgnored = (pod: Pod): boolean =>
+      pod.metadata.labels?.['cluster.x-k8s.io/drain'] === 'skip' || (unreachable && isDeleting(pod));
+    return (await this.drainers.get(tenant)?.round(node, machine, isIgnored))?.waitMs ?? 0;
+  }
+}
+
+/** Volumes of the pods that stay do not count. */
+function volumesRemain(node: Node, { cluster, kubelets }: Tenant): boolean {
+  const kept = kubelets.podsOn(node.metadata.name).flatMap((pod) => attachableVolumes(cluster, pod));
+  return (node.status?.volumesAttached ?? []).some(
+    ({ name }) => !kept.some(({ metadata }) => name.endsWith(metadata.name)),
+  );
+}

@@ -1,0 +1,177 @@
+import { randomUUID } from 'node:crypto';
+import { Leases, type Node, Nodes, type Pod, Pods, type Taint } from '../../../src/api/kubernetes';
+import { hasCondition } from '../../../src/api/object';
+import type { Client } from '../../../src/kube/client';
+import { ignoring, messageOf } from '../../../src/kube/errors';
+import { Queue } from '../../../src/kube/queue';
+import type { Cluster } from '../cluster';
+import { condition, withConditions } from '../conditions';
+import { delayOf, FAULT_PREFIX, hasFault } from '../faults';
+
+export interface Hardware {
+  name: string;
+  address: string;
+  cpu: string;
+  memory: string;
+  systemUUID?: string;
+  providerID?: string;
+  labels?: Record<string, string>;
+  taints?: Taint[];
+}
+
+interface Kubelet {
+  hardware: Hardware;
+  /** Undefined while the machine is off. */
+  bootID?: string;
+  /** A kubelet registers its Node once per boot, and never again if the Node is deleted. */
+  registered: boolean;
+  renewedAt: number;
+}
+
+const LEASE_RENEWAL_MS = 10_000;
+/** Kubernetes takes 50 s to notice a silent kubelet; the lab skips ahead. */
+const NOTICE_MS = 5_000;
+const NODE_CONTROLLER = 'system:serviceaccount:kube-system:node-controller';
+
+/** The machines of one cluster: their power, and what their kubelets report about their Nodes. */
+export class Kubelets {
+  readonly podsOn: (node: string) => Pod[];
+  private readonly kubelets = new Map<string, Kubelet>();
+  private readonly listeners: ((node: string) => void)[] = [];
+  private readonly queue: Queue;
+
+  constructor(readonly cluster: Cluster) {
+    const report = (name: string, error: unknown): void => cluster.site.log(`kubelet ${name}: ${messageOf(error)}`);
+    this.queue = new Queue((name) => this.report(name), report, cluster.site.signal);
+    this.podsOn = cluster.cache(Pods).index((pod) => pod.spec.nodeName);
+    cluster.cache(Nodes).onChange((node, previous, deleted) => {
+      const { name } = node.metadata;
+      const kubelet = this.kubelets.get(name);
+      if (!kubelet || deleted) return;
+      const [off, wasOff] = [node, previous].map((state) => hasFault(state, 'power', 'off'));
+      const [silent, wasSilent] = [node, previous].map((state) => hasFault(state, 'kubelet', 'silent'));
+      if (off && !wasOff) this.powerOff(name);
+      else if (wasOff && !off) this.powerOn(kubelet.hardware);
+      else if (silent !== wasSilent) this.changed(name);
+      else this.queue.add(name);
+    });
+  }
+
+  /** Boots the machine if it is off; otherwise only takes in its address. */
+  powerOn(hardware: Hardware): void {
+    const running = this.kubelets.get(hardware.name);
+    const state = running?.bootID ? running : { bootID: randomUUID(), registered: false, renewedAt: -Infinity };
+    this.kubelets.set(hardware.name, Object.assign(state, { hardware }));
+    this.changed(hardware.name);
+  }
+
+  powerOff(name: string): void {
+    const kubelet = this.kubelets.get(name);
+    if (!kubelet?.bootID) return;
+    kubelet.bootID = undefined;
+    this.changed(name);
+  }
+
+  isPowered(name: string | undefined): boolean {
+    return this.kubelets.get(name ?? '')?.bootID !== undefined;
+  }
+
+  /** The boot's ID while its kubelet is at work, and undefined while it is off or silent. */
+  workingBoot(name: string): string | undefined {
+    const kubelet = this.kubelets.get(name);
+    const silent = hasFault(this.cluster.cache(Nodes).get({ name }), 'kubelet', 'silent');
+    return kubelet?.registered && !silent ? kubelet.bootID : undefined;
+  }
+
+  clientOf(name: string): Client {
+    return this.cluster.as(`system:node:${name}`);
+  }
+
+  /** Reports each machine whose power or kubelet comes or goes. */
+  onChange(listener: (node: string) => void): void {
+    this.listeners.push(listener);
+  }
+
+  private changed(name: string): void {
+    this.queue.add(name);
+    for (const listener of this.listeners) listener(name);
+  }
+
+  private async report(name: string): Promise<number | undefined> {
+    await this.cluster.synced();
+    const kubelet = this.kubelets.get(name);
+    if (kubelet?.bootID && !kubelet.registered) {
+      await this.register(kubelet.hardware);
+      kubelet.registered = true;
+      this.changed(name);
+    }
+    const node = this.cluster.cache(Nodes).get({ name });
+    if (!kubelet || !node) return;
+    const bootID = this.workingBoot(name);
+    if (!bootID) return this.noticeSilence(node);
+
+    this.cluster.forget(node, 'silence');
+    await this.cluster.setStatus(Nodes, node, statusOf(node, kubelet.hardware, bootID), this.clientOf(name));
+    if (performance.now() - kubelet.renewedAt >= LEASE_RENEWAL_MS) {
+      await this.renewLease(name);
+      kubelet.renewedAt = performance.now();
+    }
+    return kubelet.renewedAt + LEASE_RENEWAL_MS - performance.now();
+  }
+
+  private async register({ name, labels, taints, providerID }: Hardware): Promise<void> {
+    const client = this.clientOf(name);
+    const standard = {
+      'kubernetes.io/hostname': name,
+      'kubernetes.io/os': 'linux',
+      'kubernetes.io/arch': 'amd64',
+      'node-role.kubernetes.io/worker': '',
+    };
+    const manifest = { metadata: { name, labels: { ...standard, ...labels } }, spec: { taints, providerID } };
+    if (await client.create(Nodes, manifest).catch(ignoring(409))) return;
+    // Booting cures a silent kubelet.
+    const cured = { metadata: { annotations: { [`${FAULT_PREFIX}kubelet`]: null } } };
+    this.cluster.cache(Nodes).absorb(await client.patch(Nodes, { name }, cured));
+  }
+
+  private async renewLease(name: string): Promise<void> {
+    const client = this.clientOf(name);
+    const metadata = { name, namespace: 'kube-node-lease' };
+    const renewTime = new Date().toISOString().replace('Z', '000Z');
+    const lease = { metadata, spec: { holderIdentity: name, leaseDurationSeconds: 40, renewTime } };
+    if (!(await client.patch(Leases, metadata, lease).catch(ignoring(404)))) await client.create(Leases, lease);
+  }
+
+  /** What the node controller does at the end of its grace period. The real one then adds the taints. */
+  private async noticeSilence(node: Node): Promise<number | undefined> {
+    const { cluster } = this;
+    if (!hasCondition(node, 'Ready')) return;
+    const wait = cluster.remaining(node, 'silence', delayOf(node, 'notice-after', NOTICE_MS));
+    if (wait) return wait;
+
+    const client = cluster.as(NODE_CONTROLLER);
+    for (const pod of this.podsOn(node.metadata.name).filter((pod) => hasCondition(pod, 'Ready'))) {
+      const conditions = withConditions(pod, [condition('Ready', false)]);
+      await cluster.setStatus(Pods, pod, { conditions }, client).catch(ignoring(404));
+    }
+    const unknown = { status: 'Unknown', reason: 'NodeStatusUnknown', message: 'Kubelet stopped posting node status.' };
+    await cluster.setStatus(Nodes, node, { conditions: withConditions(node, [{ type: 'Ready', ...unknown }]) }, client);
+  }
+}
+
+function statusOf(node: Node, { name, address, cpu, memory, systemUUID }: Hardware, bootID: string): object {
+  const capacity = { cpu, memory, pods: '1000' };
+  const conditions = withConditions(node, [
+    condition('Ready', true, 'KubeletReady', 'kubelet is posting ready status'),
+  ]);
+  return {
+    capacity,
+    allocatable: capacity,
+    addresses: [
+      { type: 'InternalIP', address },
+      { type: 'Hostname', address: name },
+    ],
+    nodeInfo: { bootID, systemUUID, kubeletVersion: 'v1.34.3', architecture: 'amd64', operatingSystem: 'linux' },
+    conditions: conditions.map((entry) => ({ ...entry, lastHeartbeatTime: entry.lastTransitionTime })),
+  };
+}

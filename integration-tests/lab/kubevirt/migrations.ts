@@ -1,0 +1,153 @@
+import { type Pod, Pods } from '../../../src/api/kubernetes';
+import { hasCondition, isDeleting, keyOf, type Ref } from '../../../src/api/object';
+import type { Client } from '../../../src/kube/client';
+import { ApiError, hasCode } from '../../../src/kube/errors';
+import type { Cluster } from '../cluster';
+import { now } from '../conditions';
+import { delayOf, FAULT_PREFIX, hasFault } from '../faults';
+import { isFinished } from '../kubelet/pod-state';
+import { Retries } from '../loop';
+import type { World } from '../world';
+import type { InstanceController } from './instances';
+import { launcherRef, targetPod } from './launcher';
+import { domainOf, type Instance, Instances, isFinal, type Migration, Migrations, VIRT_CONTROLLER, Vms } from './types';
+
+const FINALIZER = 'kubevirt.io/migrationJobFinalize';
+const MIGRATION_MS = 500;
+const UNSCHEDULABLE_MS = 5 * 60_000;
+const MAX_PER_CLUSTER = 5;
+const MAX_PER_HOST = 2;
+/** Each of these takes one pass. */
+const NEXT_PHASE: Record<string, string> = { Scheduled: 'PreparingTarget', PreparingTarget: 'TargetReady' };
+
+export const instanceOf = ({ metadata, spec }: Migration): Ref => ({
+  namespace: metadata.namespace,
+  name: spec.vmiName,
+});
+
+/** virt-controller's migration controller. */
+export class MigrationController {
+  private readonly cluster: Cluster;
+  private readonly client: Client;
+  private readonly retries = new Retries();
+  /** The source host of each migration that has a target pod, by the migration's UID. */
+  private readonly underWay = new Map<string, string | undefined>();
+
+  constructor(
+    private readonly world: World,
+    private readonly instances: InstanceController,
+  ) {
+    this.cluster = world.management;
+    this.client = this.cluster.as(VIRT_CONTROLLER);
+    const byInstance = this.cluster.cache(Migrations).index((migration) => keyOf(instanceOf(migration)));
+    const of = (vm: Ref): Ref[] => byInstance(keyOf(vm)).map(({ metadata }) => metadata);
+    const loop = this.cluster
+      .control('migrations', Migrations, (migration) => this.pass(migration))
+      .on(Instances, ({ metadata }) => of(metadata))
+      .on(Vms, ({ metadata }) => of(metadata))
+      .on(Pods, (pod) => domainOf(pod).flatMap(of));
+    this.cluster.cache(Migrations).onChange((migration, _previous, deleted) => {
+      if ((deleted || isFinal(migration)) && this.underWay.delete(migration.metadata.uid)) loop.wakeAll();
+    });
+  }
+
+  private async pass(seen: Migration): Promise<number | undefined> {
+    const { cluster, client } = this;
+    const vmi = await cluster.lookUp(Instances, instanceOf(seen));
+    if (isFinal(seen)) {
+      await cluster.setFinalizer(Migrations, seen, FINALIZER, false, client);
+      if (!vmi) await client.delete(Migrations, { ...seen.metadata, resourceVersion: undefined });
+      return;
+    }
+
+    const domain = this.world.hypervisor.get(instanceOf(seen));
+    if (!vmi || isDeleting(vmi) || !domain || domain.stopping) return this.fail(seen, vmi, 'vmi shut down');
+    if (isDeleting(seen)) return this.fail(seen, vmi, 'migration was aborted');
+
+    const migration = await cluster.setFinalizer(Migrations, seen, FINALIZER, true, client);
+    const phase = migration.status?.phase;
+    if (!phase) return this.enter(migration, 'Pending');
+    if (phase === 'Pending') return this.createTarget(migration, vmi);
+
+    const target = await cluster.lookUp(Pods, launcherRef(vmi, migration.metadata.uid));
+    const host = target?.spec.nodeName;
+    if (!target || isDeleting(target) || isFinished(target) || (host && !this.world.hosts.isPowered(host))) {
+      return this.fail(migration, vmi, 'target pod is down');
+    }
+    const vm = cluster.cache(Vms).get(vmi.metadata);
+    if (phase === 'Scheduling') {
+      if (hasCondition(target, 'Ready')) return this.enter(migration, 'Scheduled');
+      if (host) return;
+      const wait = cluster.remaining(migration, 'scheduling', delayOf(vm, 'give-up-after', UNSCHEDULABLE_MS));
+      return wait || this.fail(migration, vmi, 'unschedulable pod timeout period exceeded');
+    }
+    if (NEXT_PHASE[phase]) return this.enter(migration, NEXT_PHASE[phase]);
+    if (phase === 'TargetReady') return this.begin(migration, vmi, target);
+
+    const wait = cluster.remaining(migration, 'copying', delayOf(vm, 'migrate-after', MIGRATION_MS));
+    if (wait) return wait;
+    if (hasFault(vm, 'migration', 'fail')) return this.fail(migration, vmi, 'live migration stuck and was aborted');
+
+    if (domain.launcher.name !== target.metadata.name) await this.world.hypervisor.announce(domain, 'migrated');
+    // The new launcher runs the current version.
+    await cluster.update(Instances, vmi, { metadata: { annotations: { [`${FAULT_PREFIX}outdated`]: null } } }, client);
+    const migrationState = { completed: true, endTimestamp: now() };
+    await this.instances.handOver(vmi, domain, target, { status: { migrationState } });
+    await cluster.setStatus(Migrations, migration, { phase: 'Succeeded', migrationState }, client);
+  }
+
+  private async createTarget(migration: Migration, vmi: Instance): Promise<number | undefined> {
+    const { uid } = migration.metadata;
+    const host = vmi.status?.nodeName;
+    const others = [...this.underWay].filter(([other]) => other !== uid);
+    if (others.length >= MAX_PER_CLUSTER || others.filter(([, from]) => from === host).length >= MAX_PER_HOST)
+      return 1000;
+
+    this.underWay.set(uid, host);
+    try {
+      await this.client.create(Pods, targetPod(this.cluster, vmi, migration));
+    } catch (error) {
+      if (!hasCode(error, 409)) {
+        this.underWay.delete(uid);
+        if (!(error instanceof ApiError)) throw error;
+        await this.cluster.warn(Migrations, migration, 'FailedCreate', `Error creating pod: ${error.message}`);
+        return this.retries.failed(migration);
+      }
+    }
+    this.retries.succeeded(migration);
+    return this.enter(migration, 'Scheduling');
+  }
+
+  private async begin(migration: Migration, vmi: Instance, target: Pod): Promise<undefined> {
+    const migrationState = {
+      migrationUid: migration.metadata.uid,
+      sourceNode: vmi.status?.nodeName,
+      targetNode: target.spec.nodeName,
+      targetPod: target.metadata.name,
+      startTimestamp: now(),
+      endTimestamp: null,
+      completed: null,
+      failed: null,
+      failureReason: null,
+    };
+    await this.cluster.update(Instances, vmi, { status: { migrationState } }, this.client);
+    await this.cluster.setStatus(Migrations, migration, { phase: 'Running', migrationState }, this.client);
+  }
+
+  private async fail(migration: Migration, vmi: Instance | undefined, failureReason: string): Promise<undefined> {
+    const { cluster, client } = this;
+    const migrationState = { completed: true, failed: true, failureReason, endTimestamp: now() };
+    const target = vmi && (await cluster.lookUp(Pods, launcherRef(vmi, migration.metadata.uid)));
+    if (vmi && target && migration.status?.phase === 'Running') {
+      await this.instances.finish(target, 'Failed');
+      await cluster.update(Instances, vmi, { status: { migrationState } }, client);
+    } else if (target) {
+      await client.delete(Pods, { ...target.metadata, resourceVersion: undefined });
+    }
+    await cluster.setStatus(Migrations, migration, { phase: 'Failed', migrationState }, client);
+  }
+
+  private async enter(migration: Migration, phase: string): Promise<undefined> {
+    await this.cluster.setStatus(Migrations, migration, { phase }, this.client);
+  }
+}

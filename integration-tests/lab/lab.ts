@@ -1,0 +1,180 @@
+import { renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startConsole } from '../console/server';
+import { Cluster } from './cluster';
+import { serveCommands } from './control';
+import { ControlPlane, startEtcd } from './control-plane/control-plane';
+import { LOOPBACK } from './control-plane/ports';
+import { foreignDefinitions, installDefinitions } from './crds';
+import { createManagement } from './fixture/management';
+import { createSamples, createTenant, TENANTS, TENANTS_NAMESPACE } from './fixture/tenants';
+import { Guests } from './guests';
+import { refusal } from './http';
+import { Capk } from './hypershift/capk';
+import { startCloudController } from './hypershift/cloud-controller';
+import { startHostedClusters } from './hypershift/hosted-clusters';
+import { MachineController } from './hypershift/machines';
+import { NodePoolController } from './hypershift/node-pools';
+import { TenantDoor } from './hypershift/tenant-door';
+import { Kubelets } from './kubelet/kubelets';
+import { PodRuntime } from './kubelet/pods';
+import { startVolumes } from './kubelet/volumes';
+import { startKubeVirt } from './kubevirt';
+import { Hypervisor } from './kubevirt/hypervisor';
+import { startAutoRepair } from './neighbours/auto-repair';
+import { startAutoscaler } from './neighbours/autoscaler';
+import { startUpgradeDrainer } from './neighbours/machine-config';
+import { startMedik8s } from './neighbours/medik8s';
+import { renderChart } from './product/chart';
+import { type Installation, Product } from './product/product';
+import { LAB_VALUES } from './product/values';
+import { Reset } from './reset/reset';
+import { LAB_FILE, type LabFile, type Site } from './site';
+import { until } from './wait';
+import { startWitness } from './witness';
+import type { Tenant, World } from './world';
+
+export interface LabOptions {
+  /** Of the development console; undefined leaves it out. */
+  port: number | undefined;
+  installation: Installation;
+  crdDir: string | undefined;
+  progress(message: string): void;
+}
+
+async function startManagement(site: Site, etcd: string, { crdDir, installation }: LabOptions): Promise<Cluster> {
+  const foreign = foreignDefinitions(crdDir);
+  const [plane, chart] = await Promise.all([
+    ControlPlane.start(site, 'management', etcd),
+    renderChart(site, [LAB_VALUES, ...installation.values]),
+  ]);
+  const cluster = new Cluster(site, plane);
+  await installDefinitions(cluster, [...foreign, ...chart.filter(({ kind }) => kind === 'CustomResourceDefinition')]);
+  plane.startControllers();
+  return cluster;
+}
+
+async function startTenant(site: Site, etcd: string, name: string, platform: Tenant['platform']): Promise<Tenant> {
+  const cluster = new Cluster(site, await ControlPlane.start(site, name, etcd));
+  cluster.plane.startControllers();
+  const kubelets = new Kubelets(cluster);
+  const tenant = {
+    name,
+    namespace: `${TENANTS_NAMESPACE}-${name}`,
+    infraID: `${name}-x7k2p`,
+    platform,
+    cluster,
+    kubelets,
+  };
+  new PodRuntime(kubelets);
+  startUpgradeDrainer(cluster);
+  await startVolumes(kubelets);
+  await createSamples(tenant);
+  return tenant;
+}
+
+/** Cluster API, HyperShift and the other controllers that act on hosts and guests. */
+function startNeighbours(world: World): NodePoolController {
+  const { management } = world;
+  const pools = new NodePoolController(world);
+  new MachineController(world);
+  for (const tenant of world.tenants.filter(({ platform }) => platform === 'KubeVirt')) {
+    new Capk(world, tenant);
+    startCloudController(management, tenant);
+  }
+  startHostedClusters(management);
+  startAutoRepair(world, pools);
+  startAutoscaler(world, pools);
+  startMedik8s(management);
+  startUpgradeDrainer(management);
+  return pools;
+}
+
+function describeController({ running, leader }: Product): LabFile['controller'] {
+  const replicas = running.map(({ pod, child, metricsPort, webhookPort }) => ({
+    pod: pod.metadata.name,
+    host: pod.spec.nodeName ?? '',
+    pid: child?.pid ?? 0,
+    metrics: `http://${LOOPBACK}:${metricsPort}/metrics`,
+    webhook: `https://${LOOPBACK}:${webhookPort}`,
+    log: child?.logFile ?? '',
+  }));
+  const speaker = replicas.find(({ pod }) => pod === leader?.pod.metadata.name) ?? replicas[0];
+  return { pids: replicas.map(({ pid }) => pid), metrics: speaker?.metrics ?? null, replicas };
+}
+
+/** Resolves when the lab is ready and has written lab.json. */
+export async function startLab(site: Site, options: LabOptions): Promise<LabFile> {
+  const { installation, progress } = options;
+  progress('Starting the management cluster and three tenants');
+  const etcd = await startEtcd(site);
+  const [management, ...tenants] = await Promise.all([
+    startManagement(site, etcd, options),
+    ...Object.entries(TENANTS).map(([name, { platform }]) => startTenant(site, etcd, name, platform)),
+  ]);
+
+  progress('Starting hosts, KubeVirt and Cluster API');
+  const hypervisor = new Hypervisor();
+  const hosts = new Kubelets(management);
+  const runtime = new PodRuntime(hosts);
+  const steps: (() => Promise<void>)[] = [];
+  const guests = new Guests(management, hypervisor);
+  const world: World = { management, hosts, tenants, hypervisor, guests, onReset: (step) => steps.push(step) };
+  const doors = tenants.map((tenant) => new TenantDoor(management, tenant));
+  startWitness(world);
+  const [instances] = await Promise.all([startKubeVirt(world, runtime), startVolumes(hosts), createManagement(world)]);
+  const pools = startNeighbours(world);
+  await Promise.all(doors.map((door) => door.open().then(() => createTenant(management, door))));
+  // startAgents(world) goes here.
+
+  progress('Installing the chart and booting the guests');
+  let publish = (): void => undefined;
+  const product = new Product(world, runtime, () => publish());
+  await product.install(installation);
+  const reset = new Reset({ world, doors, instances, pools, product, steps });
+  await reset.settleAndRecord();
+
+  const control = await serveCommands({
+    async reset() {
+      product.refresh();
+      await product.install(installation);
+      await reset.run();
+    },
+    async install({ values = {}, active = true }) {
+      await product.install({ values: [...installation.values, values], active });
+      await until(
+        () => product.pending().join(', '),
+        () => product.pending().length === 0,
+      );
+    },
+    async 'restart-api-server'({ cluster: name = management.name }) {
+      const cluster = [management, ...tenants.map(({ cluster }) => cluster)].find((cluster) => cluster.name === name);
+      if (!cluster) throw refusal(400, `there is no cluster named ${name}`);
+      await cluster.plane.restartApiServer();
+    },
+    connections: async () =>
+      Object.fromEntries(doors.map(({ tenant, connections }) => [tenant.name, connections.size])),
+  });
+  const { port } = options;
+  const distDir = join(site.root, 'dist');
+  const ui = port === undefined ? undefined : await startConsole({ port, distDir, connection: management.connection });
+
+  const describe = (): LabFile => ({
+    kubectl: site.binaries.kubectl,
+    url: ui?.url ?? null,
+    management: management.plane.kubeconfigPath,
+    guests: Object.fromEntries(tenants.map(({ name, cluster }) => [name, cluster.plane.kubeconfigPath])),
+    controller: describeController(product),
+    helm: site.binaries.helm,
+    control,
+    pid: process.pid,
+  });
+  publish = () => {
+    if (site.signal.aborted) return;
+    const draft = join(site.stateDir, LAB_FILE);
+    writeFileSync(draft, `${JSON.stringify(describe(), undefined, 2)}\n`);
+    renameSync(draft, join(site.dir, LAB_FILE));
+  };
+  publish();
+  return describe();
+}

@@ -1,0 +1,106 @@
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { parse } from 'yaml';
+import { messageOf } from '../../src/kube/errors';
+import { findBinaries } from './control-plane/binaries';
+import { isFree } from './control-plane/ports';
+import { isAlive } from './control-plane/processes';
+import { startLab } from './lab';
+import { type LabFile, LEDGER_FILE, LOG_DIR, occupantOf, openSite, type Site } from './site';
+
+const DEFAULT_DIR = '.lab';
+const DEFAULT_PORT = 9000;
+
+interface Flags {
+  dir?: string;
+  port?: number;
+  ui: boolean;
+  product: boolean;
+  values?: object;
+  exitWith?: number;
+}
+
+const wholeNumber =
+  (max: number) =>
+  (text: string): number => {
+    if (/^\s*\d+\s*$/.test(text) && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from 0 to ${max}.`);
+  };
+
+function valuesIn(file: string): object {
+  try {
+    return { ...(parse(readFileSync(file, 'utf8')) as object) };
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+async function consolePort({ ui, port }: Flags): Promise<number | undefined> {
+  if (!ui) return undefined;
+  if (port === undefined) return (await isFree(DEFAULT_PORT)) ? DEFAULT_PORT : 0;
+  if (await isFree(port)) return port;
+  throw new Error(`Port ${port} is in use; choose another --port.`);
+}
+
+function welcome({ url, kubectl, management, guests }: LabFile, dir: string): string {
+  const rows = [
+    ...(url ? [['Console', url]] : []),
+    ...Object.entries({ management, ...guests }).map(([name, file]) => [
+      name,
+      `${kubectl} --kubeconfig ${file} get nodes`,
+    ]),
+    ['Ledger', join(dir, LEDGER_FILE)],
+    ['Logs', join(dir, LOG_DIR)],
+  ];
+  return `\n${rows.map(([label = '', value]) => `  ${label.padEnd(12)}${value}`).join('\n')}\n\nPress Ctrl-C to stop.`;
+}
+
+let site: Site | undefined;
+let stopping: Promise<never> | undefined;
+
+function stop(code: number): void {
+  stopping ??= Promise.resolve(site?.close()).then(() => process.exit(code));
+}
+
+async function main(): Promise<void> {
+  const flags = new Command('guest-drain-lab')
+    .description('Runs guest-drain on real Kubernetes control planes with simulated machines, until interrupted.')
+    .option('--dir <dir>', `where lab.json, kubeconfigs, logs and the ledger go (default: ${DEFAULT_DIR})`)
+    .option(
+      '--port <port>',
+      `of the development console (default: ${DEFAULT_PORT}, or any if that is taken)`,
+      wholeNumber(65_535),
+    )
+    .option('--no-ui', 'leave out the development console')
+    .option('--no-product', 'leave out the controller and its gates')
+    .option('--values <file>', 'more values for the chart', valuesIn)
+    .option('--exit-with <pid>', 'stop when this process has ended', wholeNumber(2 ** 31))
+    .addHelpText('after', "\nLAB_CRDS=DIR swaps in real CustomResourceDefinitions for the lab's minimal ones.")
+    .parse()
+    .opts<Flags>();
+
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop(0));
+  const { exitWith } = flags;
+  if (exitWith) setInterval(() => isAlive(exitWith) || stop(0), 1000);
+
+  const port = await consolePort(flags);
+  const binaries = await findBinaries();
+  const dir = resolve(flags.dir ?? (occupantOf(DEFAULT_DIR) ? join(DEFAULT_DIR, String(process.pid)) : DEFAULT_DIR));
+  // This file runs as dist/lab.cjs.
+  site = await openSite(resolve(__dirname, '..'), dir, binaries);
+  process.on('unhandledRejection', (error) => site?.log(`unhandled: ${messageOf(error)}`));
+
+  const startedAt = performance.now();
+  const progress = (message: string): void =>
+    console.log(`[${((performance.now() - startedAt) / 1000).toFixed(0).padStart(3)} s] ${message}`);
+  const installation = { values: flags.values ? [flags.values] : [], active: flags.product };
+  const lab = await startLab(site, { port, installation, crdDir: process.env.LAB_CRDS, progress });
+  progress('The lab is ready');
+  console.log(welcome(lab, dir));
+}
+
+main().catch((error: unknown) => {
+  if (!stopping) console.error(messageOf(error));
+  stop(1);
+});

@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Deployments, Leases, Namespaces, Pods, Secrets } from '../../../src/api/kubernetes';
+import { LEADER_LEASE, PROTECTED_LABEL } from '../../../src/api/labels';
+import { hasCondition } from '../../../src/api/object';
+import type { Manifest } from '../../../src/kube/client';
+import type { Cluster } from '../cluster';
+import { base64 } from '../control-plane/kubeconfig';
+import { LOOPBACK } from '../control-plane/ports';
+import { MutatingWebhooks } from '../kinds';
+import type { PodRuntime } from '../kubelet/pods';
+import type { World } from '../world';
+import { applyManifests, PRODUCT_NAMESPACE, renderChart } from './chart';
+import type { Replica } from './replica';
+import { Replicas } from './replicas';
+import { LAB_VALUES } from './values';
+
+const CONTROLLER = { namespace: PRODUCT_NAMESPACE, name: 'guest-drain-controller' };
+const SERVING_CERT_ANNOTATION = 'service.beta.openshift.io/serving-cert-secret-name';
+const MAX_CRASHES = 4;
+
+export interface Installation {
+  /** Over the lab's own chart values. */
+  values: object[];
+  /** False leaves out the webhooks and the controller's pods, and so all protection. */
+  active: boolean;
+}
+
+interface Webhook {
+  clientConfig: { service: { path: string } };
+}
+
+/** The chart, installed with the lab standing in for OpenShift's service CA and for Service routing. */
+export class Product {
+  private readonly cluster: Cluster;
+  private readonly replicas: Replicas;
+  private readonly bundle: string;
+  private readonly webhookToken = randomUUID();
+  private readonly port: Promise<number>;
+  private installed: { installation: Installation; fingerprint: string } | undefined;
+
+  constructor(
+    private readonly world: World,
+    runtime: PodRuntime,
+    onChange: () => void,
+  ) {
+    this.cluster = world.management;
+    this.bundle = join(this.cluster.site.root, 'dist', 'controller.cjs');
+    this.replicas = new Replicas(world.hosts, runtime, this.bundle, onChange);
+    this.port = this.replicas.serve();
+    this.cluster.cache(Deployments);
+    this.cluster.cache(Leases).onChange((lease, previous) => {
+      if (lease.spec?.holderIdentity !== previous?.spec?.holderIdentity) onChange();
+    });
+  }
+
+  get running(): Replica[] {
+    return this.replicas.list().filter(({ child }) => child?.running);
+  }
+
+  get leader(): Replica | undefined {
+    const lease = this.cluster.cache(Leases).get({ namespace: PRODUCT_NAMESPACE, name: LEADER_LEASE });
+    return this.running.find(({ pod }) => lease?.spec?.holderIdentity?.startsWith(pod.metadata.name));
+  }
+
+  /** Does nothing if this installation is in place and nobody has changed it. */
+  async install(installation: Installation): Promise<void> {
+    const { cluster } = this;
+    if (this.installed?.installation === installation && this.installed.fingerprint === (await this.fingerprint()))
+      return;
+    if (installation.active && !existsSync(this.bundle))
+      throw new Error(`${this.bundle} is missing; run npm run build.`);
+
+    const controller = { webhookToken: this.webhookToken };
+    const rendered = await renderChart(cluster.site, [LAB_VALUES, { controller }, ...installation.values]);
+    for (const name of new Set(rendered.flatMap(({ metadata }) => metadata.namespace ?? []))) {
+      await cluster.apply(Namespaces, { metadata: { name } });
+    }
+    const manifests: Manifest[] = [];
+    for (const manifest of rendered) manifests.push(...(await this.adapt(manifest, installation.active)));
+    await applyManifests(cluster, manifests);
+    this.installed = { installation, fingerprint: await this.fingerprint() };
+  }
+
+  /** Thaws frozen replicas, and restarts those that run an older build. */
+  refresh(): void {
+    for (const { child, startedAt } of this.running) {
+      child?.signal('SIGCONT');
+      if (statSync(this.bundle).mtimeMs > startedAt) child?.signal('SIGTERM');
+    }
+  }
+
+  /** What keeps the product from being at work. */
+  pending(): string[] {
+    const { cluster } = this;
+    const crashing = this.replicas.list().find(({ crashes }) => crashes >= MAX_CRASHES);
+    const isCurrent = ({ startedAt }: Replica): boolean => startedAt >= statSync(this.bundle).mtimeMs;
+    if (crashing && isCurrent(crashing)) throw new Error(`The controller keeps exiting:\n${crashing.lastWords}`);
+    if (!this.installed?.installation.active) return this.running.length ? ['the controller to stop'] : [];
+
+    const { metadata, spec, status } = cluster.cache(Deployments).get(CONTROLLER) ?? {};
+    const rolledOut = status?.observedGeneration === metadata?.generation && status?.updatedReplicas === spec?.replicas;
+    const isReady = (replica: Replica): boolean =>
+      replica.ready &&
+      !replica.ending &&
+      isCurrent(replica) &&
+      hasCondition(cluster.cache(Pods).get(replica.pod.metadata), 'Ready');
+    if (!rolledOut || this.running.length !== spec?.replicas || !this.running.every(isReady))
+      return ["the controller's replicas"];
+    if (!this.leader) return ['a leader'];
+    return this.world.tenants
+      .filter(({ platform }) => platform === 'KubeVirt')
+      .filter(
+        ({ namespace }) => !cluster.cache(Namespaces).get({ name: namespace })?.metadata.labels?.[PROTECTED_LABEL],
+      )
+      .map(({ name }) => `the gates to cover ${name}`);
+  }
+
+  private async adapt(manifest: Manifest, active: boolean): Promise<Manifest[]> {
+    const { cluster } = this;
+    const { authority } = cluster.plane;
+    const { namespace, name = '', annotations } = manifest.metadata;
+    const secret = { namespace, name: annotations?.[SERVING_CERT_ANNOTATION] ?? '' };
+    if (secret.name && !(await cluster.client.find(Secrets, secret))) {
+      const { cert, key } = await authority.issue(`${name}.${namespace}.svc`);
+      await cluster.apply(Secrets, {
+        metadata: secret,
+        type: 'kubernetes.io/tls',
+        stringData: { 'tls.crt': cert, 'tls.key': key },
+      });
+    }
+
+    if (manifest.kind === Deployments.kind && name === CONTROLLER.name && !active) {
+      return [{ ...manifest, spec: { ...(manifest.spec as object), replicas: 0 } }];
+    }
+    if (manifest.kind !== MutatingWebhooks.kind) return [manifest];
+    if (!active) return cluster.client.delete(MutatingWebhooks, { name }).then(() => []);
+    const origin = `https://${LOOPBACK}:${await this.port}`;
+    const webhooks = (manifest.webhooks as Webhook[]).map((webhook) => ({
+      ...webhook,
+      clientConfig: { url: origin + webhook.clientConfig.service.path, caBundle: base64(authority.cert) },
+    }));
+    return [{ ...manifest, webhooks }];
+  }
+
+  /** Changes when a scenario pulls the off switch or scales the controller. */
+  private async fingerprint(): Promise<string> {
+    const { client } = this.cluster;
+    const objects = [...(await client.list(MutatingWebhooks)), await client.find(Deployments, CONTROLLER)];
+    return objects.map((object) => `${object?.metadata.uid}@${object?.metadata.generation}`).join();
+  }
+}

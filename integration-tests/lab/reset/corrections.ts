@@ -1,0 +1,185 @@
+import { isDeepStrictEqual } from 'node:util';
+import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/hypershift';
+import { Namespaces, Nodes, type Pod, PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
+import { CAPK_MACHINE_LABEL, GROUP } from '../../../src/api/labels';
+import { controllerOf, hasCondition, isDeleting, type KubeObject, keyOf } from '../../../src/api/object';
+import { ignoring } from '../../../src/kube/errors';
+import type { Cluster } from '../cluster';
+import { FAULT_PREFIX } from '../faults';
+import { HOST_HARDWARE } from '../fixture/management';
+import { createTenant, HOSTS, SAMPLES_NAMESPACE, TENANTS_NAMESPACE } from '../fixture/tenants';
+import { HOOK_PREFIX } from '../hypershift/machines';
+import { DELETE_MACHINE_ANNOTATION, serialOf } from '../hypershift/node-pools';
+import type { TenantDoor } from '../hypershift/tenant-door';
+import { KubevirtMachines } from '../kinds';
+import type { Kubelets } from '../kubelet/kubelets';
+import { isFinished } from '../kubelet/pod-state';
+import { type InstanceController, specFor } from '../kubevirt/instances';
+import { Instances, VIRT_HANDLER, type Vm, Vms } from '../kubevirt/types';
+import { PRODUCT_NAMESPACE } from '../product/chart';
+import type { Tenant, World } from '../world';
+
+/** Each of these works toward the fixture, and names what was not yet as it should be. */
+
+const without = (object: KubeObject, isUnwanted: (key: string) => boolean): Record<string, null> =>
+  Object.fromEntries(
+    Object.keys(object.metadata.annotations ?? {})
+      .filter(isUnwanted)
+      .map((key) => [key, null]),
+  );
+
+async function removeAtOnce({ client }: Cluster, pod: Pod): Promise<void> {
+  const { namespace, name, uid, finalizers } = pod.metadata;
+  if (finalizers) await client.patch(Pods, pod.metadata, { metadata: { finalizers: null } }).catch(ignoring(404));
+  await client.delete(Pods, { namespace, name, uid }, { gracePeriodSeconds: 0 });
+}
+
+export async function correctHosts({ management, hosts }: World): Promise<string[]> {
+  const missing = HOST_HARDWARE.filter(({ name }) => !management.cache(Nodes).get({ name }));
+  for (const hardware of missing) {
+    if (hosts.workingBoot(hardware.name)) hosts.powerOff(hardware.name);
+    hosts.powerOn(hardware);
+  }
+  for (const network of await management.client.list(NetworkConfigs)) {
+    if (network.status?.networkType === network.spec?.networkType) continue;
+    await management.client.patch(NetworkConfigs, network.metadata, { status: network.spec });
+  }
+  return missing.map(({ name }) => `host ${name}`);
+}
+
+export async function correctTenant(management: Cluster, door: TenantDoor): Promise<string[]> {
+  const { name, namespace } = door.tenant;
+  const hosted = await management.client.find(HostedClusters, { namespace: TENANTS_NAMESPACE, name });
+  if (hosted && !isDeleting(hosted)) return [];
+  if (!hosted && !isDeleting(await management.client.find(Namespaces, { name: namespace })))
+    await createTenant(management, door);
+  return [`tenant ${name}`];
+}
+
+export async function correctMachines({ management }: World): Promise<string[]> {
+  const off: string[] = [];
+  for (const machine of management.cache(Machines).list()) {
+    const { namespace } = machine.metadata;
+    if (machine.spec.infrastructureRef.kind !== KubevirtMachines.kind) continue;
+    const infrastructure = management
+      .cache(KubevirtMachines)
+      .get({ namespace, name: machine.spec.infrastructureRef.name ?? '' });
+    const surplus = serialOf(machine) > HOSTS.length;
+    if (!surplus && !isDeleting(machine) && !machine.status?.failureReason && !infrastructure?.status?.failureReason)
+      continue;
+
+    off.push(`Machine ${keyOf(machine.metadata)}`);
+    const forgiven = { failureReason: null, failureMessage: null };
+    if (infrastructure) await management.setStatus(KubevirtMachines, infrastructure, forgiven);
+    await management.setStatus(Machines, machine, forgiven);
+    const annotations = without(machine, (key) => key.startsWith(HOOK_PREFIX) || key === DELETE_MACHINE_ANNOTATION);
+    await management.update(Machines, machine, { metadata: { annotations } });
+    if (surplus && !isDeleting(machine))
+      await management.client.delete(Machines, { namespace, name: machine.metadata.name });
+  }
+  return off;
+}
+
+async function correctWorker(world: World, instances: InstanceController, vm: Vm): Promise<boolean> {
+  const { management, hypervisor, guests } = world;
+  const vmi = management.cache(Instances).get(vm.metadata);
+  const domain = hypervisor.get(vm.metadata);
+  await management.setStatus(Vms, vm, { stateChangeRequests: null });
+  if (!vmi || !domain || !hasCondition(vmi, 'Ready')) {
+    // One that cannot be scheduled starts over, from its restored template.
+    const misfit = vmi && !domain && !isDeepStrictEqual(vmi.spec, specFor(vm));
+    if (misfit) await management.client.delete(Instances, { ...vmi.metadata, resourceVersion: undefined });
+    return false;
+  }
+
+  const annotations = without(vmi, (key) => key.startsWith(FAULT_PREFIX) || key.startsWith(GROUP));
+  const patch = { metadata: { annotations }, status: { evacuationNodeName: null } };
+  if ((await management.update(Instances, vmi, patch, management.as(VIRT_HANDLER))) !== vmi) return false;
+
+  const home = HOSTS[Number(vm.metadata.name.at(-1)) - 1] ?? domain.host;
+  if (domain.host !== home || !isDeepStrictEqual(vmi.spec, specFor(vm))) {
+    if (world.hosts.workingBoot(home)) await instances.place(vm, vmi, domain, home);
+    return false;
+  }
+
+  const guest = guests.inside(vm.metadata);
+  const node = guest?.tenant.cluster.cache(Nodes).get(guest);
+  // A kubelet whose Node was deleted under it registers again only after a boot.
+  if (guest && !node && guest.tenant.kubelets.workingBoot(guest.name)) {
+    guest.tenant.kubelets.powerOff(guest.name);
+    await hypervisor.announce(domain, 'started');
+  }
+  const address = node?.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+  return address === domain.address && vm.status?.printableStatus === 'Running' && hasCondition(vm, 'LiveMigratable');
+}
+
+export async function correctVms(world: World, instances: InstanceController): Promise<string[]> {
+  const { management, hypervisor } = world;
+  const off = management
+    .cache(Vms)
+    .list()
+    .map(async (vm) => {
+      const domain = hypervisor.get(vm.metadata);
+      // No gate holds a VM that has crashed.
+      if (isDeleting(vm) && domain) await instances.destroy(domain);
+      const fine =
+        !isDeleting(vm) && (!vm.metadata.labels?.[CAPK_MACHINE_LABEL] || (await correctWorker(world, instances, vm)));
+      return fine ? [] : [`VirtualMachine ${keyOf(vm.metadata)}`];
+    });
+  return (await Promise.all(off)).flat();
+}
+
+export async function correctPods({ cluster }: Kubelets): Promise<string[]> {
+  const isLeftOver = (pod: Pod): boolean => {
+    if (pod.metadata.namespace === PRODUCT_NAMESPACE && !isFinished(pod)) return false;
+    if (controllerOf(pod)?.kind === Instances.kind) return isFinished(pod);
+    const steered = Object.keys(pod.metadata.annotations ?? {}).some((key) => key.startsWith(FAULT_PREFIX));
+    const { nodeName } = pod.spec;
+    const orphaned = nodeName !== undefined && !cluster.cache(Nodes).get({ name: nodeName });
+    const owner = controllerOf(pod)?.kind;
+    return !owner || owner === Nodes.kind || isDeleting(pod) || isFinished(pod) || steered || orphaned;
+  };
+  const leftOver = cluster.cache(Pods).list().filter(isLeftOver);
+  await Promise.all(leftOver.map((pod) => removeAtOnce(cluster, pod)));
+  const unready = cluster
+    .cache(Pods)
+    .list()
+    .filter((pod) => !hasCondition(pod, 'Ready') && cluster.cache(Nodes).size > 0);
+  return [...leftOver, ...unready].map(({ metadata }) => `Pod ${keyOf(metadata)} in ${cluster.name}`);
+}
+
+export function unreadyNodes({ cluster }: Kubelets): string[] {
+  return cluster
+    .cache(Nodes)
+    .list()
+    .filter((node) => !hasCondition(node, 'Ready') || node.spec?.unschedulable || node.spec?.taints?.length)
+    .map(({ metadata }) => `Node ${metadata.name} in ${cluster.name}`);
+}
+
+export const unreadyPools = ({ management }: World): string[] =>
+  management
+    .cache(NodePools)
+    .list()
+    .filter(({ spec, status }) => status?.replicas !== spec.replicas || !hasCondition({ status }, 'Ready'))
+    .map(({ metadata }) => `NodePool ${metadata.name}`);
+
+/** Every guest starts with its share of the samples, so that no scenario drains an empty node by chance. */
+export async function spreadSamples({ cluster, kubelets, name }: Tenant): Promise<string[]> {
+  const nodes = cluster.cache(Nodes).list();
+  if (nodes.length === 0) return [];
+  const off: string[] = [];
+  for (const app of ['web', 'db', 'logs']) {
+    const shares = nodes.map(({ metadata }) =>
+      kubelets
+        .podsOn(metadata.name)
+        .filter((pod) => pod.metadata.namespace === SAMPLES_NAMESPACE && pod.metadata.labels?.app === app),
+    );
+    const pods = shares.flat();
+    const complete = pods.length === (app === 'logs' ? nodes.length : HOSTS.length);
+    const surplus = shares.flatMap((share) => share.slice(Math.ceil(pods.length / nodes.length)));
+    if (complete) await Promise.all(surplus.map((pod) => removeAtOnce(cluster, pod)));
+    if (!complete || surplus.length > 0) off.push(`${app} in ${name}`);
+  }
+  const budgets = await cluster.client.list(PodDisruptionBudgets, { namespace: SAMPLES_NAMESPACE });
+  return budgets.every(({ status }) => status?.disruptionsAllowed) ? off : [...off, `the budget in ${name}`];
+}

@@ -1,0 +1,84 @@
+import { setMaxListeners } from 'node:events';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Binaries } from './control-plane/binaries';
+import { Ports } from './control-plane/ports';
+import { isAlive, Processes } from './control-plane/processes';
+
+/** What one lab has of this machine. */
+export interface Site {
+  /** The package: it holds dist and charts. */
+  root: string;
+  dir: string;
+  stateDir: string;
+  binaries: Binaries;
+  ports: Ports;
+  processes: Processes;
+  signal: AbortSignal;
+  log(message: string): void;
+  close(): Promise<void>;
+}
+
+/** DIR/lab.json, which exists while the lab is ready. */
+export interface LabFile {
+  kubectl: string;
+  /** The development console; null under --no-ui. */
+  url: string | null;
+  management: string;
+  guests: Record<string, string>;
+  controller: {
+    pids: number[];
+    /** The leader's, or any replica's while there is no leader. */
+    metrics: string | null;
+    replicas: { pod: string; host: string; pid: number; metrics: string; webhook: string; log: string }[];
+  };
+  helm: string;
+  /** Takes the commands of control.ts. */
+  control: string;
+  pid: number;
+}
+
+export const LAB_FILE = 'lab.json';
+export const LEDGER_FILE = 'ledger.jsonl';
+export const PID_FILE = 'lab.pid';
+export const LOG_DIR = 'lab-logs';
+const STATE_DIR = 'lab-state';
+
+/** The process id of the lab that is running in this directory, if one is. */
+export function occupantOf(dir: string): number | undefined {
+  const file = join(dir, PID_FILE);
+  const pid = existsSync(file) ? Number(readFileSync(file, 'utf8')) : 0;
+  return pid > 0 && isAlive(pid) ? pid : undefined;
+}
+
+export async function openSite(root: string, dir: string, binaries: Binaries): Promise<Site> {
+  const occupant = occupantOf(dir);
+  if (occupant) throw new Error(`A lab (process ${occupant}) is already running in ${dir}; choose another --dir.`);
+
+  // The directory may be the user's own, so only what a lab writes is ever removed.
+  const remove = (...names: string[]): void =>
+    names.forEach((name) => rmSync(join(dir, name), { recursive: true, force: true }));
+  remove(LAB_FILE, LOG_DIR, STATE_DIR);
+  for (const name of [LOG_DIR, STATE_DIR]) mkdirSync(join(dir, name), { recursive: true });
+  writeFileSync(join(dir, PID_FILE), String(process.pid));
+  writeFileSync(join(dir, LEDGER_FILE), '');
+
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const processes = new Processes(join(dir, LOG_DIR));
+  return {
+    root,
+    dir,
+    stateDir: join(dir, STATE_DIR),
+    binaries,
+    ports: await Ports.reserve(),
+    processes,
+    signal: stopping.signal,
+    log: (message) => appendFileSync(join(dir, LOG_DIR, 'lab.log'), `${new Date().toISOString()} ${message}\n`),
+    async close() {
+      stopping.abort();
+      await processes.stopAll();
+      remove(LAB_FILE, STATE_DIR, PID_FILE);
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Cluster } from './cluster';
+import type { Guests } from './guests';
+import type { Kubelets } from './kubelet/kubelets';
+import type { Hypervisor } from './kubevirt/hypervisor';
+
+export interface Tenant {
+  name: string;
+  /** Of its control plane, on the management cluster. */
+  namespace: string;
+  infraID: string;
+  platform: 'KubeVirt' | 'Agent';
+  cluster: Cluster;
+  kubelets: Kubelets;
+}
+
+/** What the simulators share. */
+export interface World {
+  management: Cluster;
+  hosts: Kubelets;
+  tenants: Tenant[];
+  guests: Guests;
+  hypervisor: Hypervisor;
+  /** Adds a step that restores part of the fixture between scenarios, and resolves once it is restored. */
+  onReset(step: () => Promise<void>): void;
+}
+
+export const tenantIn = ({ tenants }: World, namespace: string | undefined): Tenant | undefined =>
+  tenants.find((tenant) => tenant.namespace === namespace);

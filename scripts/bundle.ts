@@ -1,0 +1,26 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const PROGRAMS = { controller: 'src/controller/main.ts', lab: 'integration-tests/lab/main.ts' };
+
+/** Bundles dist/controller.cjs and dist/lab.cjs. One that would not change is left alone, date included. */
+export async function bundlePrograms(): Promise<void> {
+  const { outputFiles } = await build({
+    entryPoints: Object.fromEntries(Object.entries(PROGRAMS).filter(([, entry]) => existsSync(entry))),
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    banner: { js: '#!/usr/bin/env node' },
+    write: false,
+  });
+  mkdirSync('dist', { recursive: true });
+  for (const { path, contents } of outputFiles) {
+    if (existsSync(path) && readFileSync(path).equals(contents)) continue;
+    // A running lab may start the controller at any moment.
+    writeFileSync(`${path}.new`, contents, { mode: 0o755 });
+    renameSync(`${path}.new`, path);
+  }
+}
