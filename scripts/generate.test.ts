@@ -1,8 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CRD_FOLDER, renderCrds } from './generate';
+import { CHART, renderChartFiles } from './generate';
 
-test('the chart holds the CRDs that "npm run generate" would write', async () => {
-  const committed = readdirSync(CRD_FOLDER).map((name) => [name, readFileSync(new URL(name, CRD_FOLDER), 'utf8')]);
-  expect(Object.fromEntries(committed)).toEqual(Object.fromEntries(await renderCrds()));
+test('the chart holds what "npm run generate" would write', async () => {
+  const paths = [
+    'values.schema.json',
+    ...readdirSync(new URL('files/crds', CHART)).map((name) => `files/crds/${name}`),
+  ];
+  const committed = paths.map((path) => [path, readFileSync(new URL(path, CHART), 'utf8')]);
+  expect(Object.fromEntries(committed)).toEqual(Object.fromEntries(await renderChartFiles()));
 });

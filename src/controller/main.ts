@@ -2,9 +2,12 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
+import { parseDuration } from '../core/units';
 import { messageOf } from '../kube/errors';
+import { activatePlugin } from './commands/activate-plugin';
 import { run } from './commands/run';
 import { servePlugin } from './commands/serve-plugin';
+import { uninstall } from './commands/uninstall';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
@@ -18,6 +21,12 @@ function logLevel(text: string): string {
   const level = text.trim().toLowerCase();
   if (!LOG_LEVELS.includes(level)) throw new InvalidArgumentError(`It must be one of ${LOG_LEVELS.join(', ')}.`);
   return level;
+}
+
+function duration(text: string): number {
+  const ms = parseDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError('It must be a duration with units, such as 90s or 1h30m.');
+  return ms;
 }
 
 const bindAddress = new Option('--bind-address <address>', 'where to listen; "any" for every interface').default(
@@ -57,6 +66,17 @@ program
   .addOption(bindAddress)
   .option('--port <port>', 'where to serve', port, 9443)
   .action(servePlugin);
+
+withCluster(program.command('uninstall'))
+  .description('remove the gates, stop the controller and give back everything that it holds')
+  .option('--timeout <duration>', 'how long to wait for guests to come back', duration, 240_000)
+  .action(uninstall);
+
+program
+  .command('activate-plugin')
+  .description("add the plugin to the console operator's configuration")
+  .option('--kubeconfig <file>', 'the management cluster')
+  .action(activatePlugin);
 
 // Watches never end by themselves, so the process has to be ended.
 program.parseAsync().then(

@@ -64,7 +64,10 @@ export function condense<T extends Finding>(findings: T[], limit = MAX_FINDINGS)
 }
 
 export function toBlockers<T extends Finding>(
- obstacles: T[], previous: (Finding & { since: string })[] = [], now: number): (T & { since: string })[] {
+  obstacles: T[],
+  previous: (Finding & { since: string })[] = [],
+  now: number,
+): (T & { since: string })[] {
   const since = new Map(previous.map((blocker) => [identityOf(blocker), blocker.since]));
   return condense(obstacles).map((found) => ({ since: since.get(identityOf(found)) ?? toTimestamp(now), ...found }));
 }
@@ -73,7 +76,3 @@ export const blockedVerdict = ([first]: Finding[]): Verdict =>
   first
     ? { holds: true, reason: first.reason, message: first.message }
     : { holds: false, reason: 'NothingInTheWay', message: 'Nothing is in the way.' };
-
-/** When the wait for that reason began, which is now if it is not on record yet. */
-export const waitingSince = (blockers: Blocker[] = [], reason: BlockerReason, now: number): number =>
-  Math.min(now, ...blockers.filter((blocker) => blocker.reason === reason).map(({ since }) => Date.parse(since)));

@@ -76,6 +76,8 @@ const prior = z.object({
   cordoned: z.boolean().optional().describe('True if someone else had cordoned the guest.'),
   runStrategy: z.string().optional().describe('The run strategy to put back, while we have replaced it.'),
   usesRunning: z.boolean().optional().describe('True if the VM spelled it as spec.running.'),
+  emptyAt: common.time.optional().describe('When the last pod left, and the wait for volumes began.'),
+  backAt: common.time.optional().describe('When the guest was reopened, and the wait for its workloads began.'),
   workloads: z.array(z.string()).optional().describe("UID prefixes of the displaced pods' controllers."),
 });
 

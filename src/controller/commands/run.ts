@@ -30,7 +30,7 @@ export async function run(options: RunOptions): Promise<void> {
   const { log, fleet, config, metrics } = context;
 
   let whyNotReady: string | undefined = 'the management cluster has not been listed yet';
-  registerGauges(context, () => election.isLeading);
+  registerGauges(context, { isReady: () => !whyNotReady, isLeading: () => election.isLeading });
   const metricsPort = await listen(
     createTelemetryServer(metrics.registry, () => whyNotReady),
     bindAddress,

@@ -14,7 +14,7 @@ export function runGuests(context: Context): void {
 const lacksRoom = ({ status }: GuestMaintenance): boolean =>
   status?.blockers?.some(({ reason }) => reason === 'NoRoom') ?? false;
 
-function followMaintenances(context: Context): void {
+export function followMaintenances(context: Context): void {
   const { fleet } = context;
   const reconciler = new GuestReconciler(context);
   const loop = startLoop(context, 'guests', (pass) => reconciler.reconcile(pass));

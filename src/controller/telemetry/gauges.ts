@@ -10,7 +10,7 @@ import { type Context, worldOf } from '../context';
 type Labels = Record<string, string>;
 
 /** Gauges are counted from the caches at each scrape, so every replica reports them and a restart loses nothing. */
-export function registerGauges(context: Context, isLeading: () => boolean): void {
+export function registerGauges(context: Context, replica: { isReady: () => boolean; isLeading: () => boolean }): void {
   const { fleet, tenants, metrics } = context;
   const gauge = (name: string, help: string, labelNames: string[], samples: () => [Labels, number][]): void => {
     new Gauge({
@@ -26,7 +26,8 @@ export function registerGauges(context: Context, isLeading: () => boolean): void
   };
   const active = (): ReturnType<typeof fleet.unfinishedMaintenances> => fleet.unfinishedMaintenances().filter(isActive);
 
-  gauge('leader', '1 on the replica that leads.', [], () => [[{}, Number(isLeading())]]);
+  gauge('leader', '1 on the replica that leads.', [], () => [[{}, Number(replica.isLeading())]]);
+  gauge('ready', '1 while this replica answers the gates.', [], () => [[{}, Number(replica.isReady())]]);
   gauge('tenant_connections', 'Tenants that this replica is connected to.', [], () => [[{}, tenants.size]]);
   gauge('cache_healthy', '0 while a kind cannot be listed or watched.', ['resource'], () =>
     fleet.all.map(({ resource, healthy }) => [{ resource: resource.plural }, Number(healthy)]),

@@ -9,7 +9,7 @@ import { about, waitFor, warn } from '../findings';
 import { holdOn, isCordonedByOthers } from '../holds';
 import { isCordoned, isSilent, isUpgrading } from '../nodes';
 import { isReady, workloadsOn } from '../pods';
-import { parseDuration } from '../units';
+import { parseDuration, toTimestamp } from '../units';
 import { combine, type Decision } from './decision';
 import { holdGuest, holdMachine } from './marks';
 import { type Situation, theGuest, unreachable } from './situation';
@@ -78,7 +78,7 @@ function drainMissingGuest(situation: Situation, cluster: TenantCluster): Decisi
 /** Short enough that a full guest's list fits in a status; a collision only means a little more waiting. */
 export const workloadKey = (uid: string): string => uid.slice(0, 8);
 
-function notePrior({ status: { prior }, vmi }: Situation, node: Node, plan: DrainPlan): GuestStatus['prior'] {
+function notePrior({ status: { prior }, vmi, now }: Situation, node: Node, plan: DrainPlan): GuestStatus['prior'] {
   if (!prior) return undefined;
   const healthy = plan.remaining.map(({ pod }) => pod).filter(isReady);
   const owners = healthy.flatMap((pod) => controllerOf(pod)?.uid ?? []).map(workloadKey);
@@ -89,22 +89,21 @@ function notePrior({ status: { prior }, vmi }: Situation, node: Node, plan: Drai
   const hadCordon = prior.nodeUID ? prior.cordoned : isCordonedByOthers(node) && !vmi?.status?.evacuationNodeName;
   const ownerLiftedIt = nodeUID === node.metadata.uid && !isCordoned(node);
   const cordoned = (hadCordon && !ownerLiftedIt) || undefined;
-  return { ...prior, nodeUID, bootID: node.status?.nodeInfo?.bootID, cordoned, workloads };
+  const emptyAt = plan.remaining.length > 0 ? undefined : (prior.emptyAt ?? toTimestamp(now));
+  return { ...prior, nodeUID, bootID: node.status?.nodeInfo?.bootID, cordoned, workloads, emptyAt };
 }
 
 function awaitVolumes(situation: Situation, node: Node, cluster: TenantCluster): Decision | undefined {
   const { guest, status, now } = situation;
   if (isSilent(node) || guest?.machine.metadata.annotations?.[SKIP_DETACH_ANNOTATION] !== undefined) return undefined;
-  if (status.warnings?.some(({ reason }) => reason === 'VolumeNotDetached')) return undefined;
   const volumes = volumesToDetach(node, cluster).map((name) => about('PersistentVolume', { name }, true));
   if (volumes.length === 0) return undefined;
 
-  const waits = (status.blockers ?? []).filter(({ reason }) => reason === 'VolumeAttached');
-  const waitingSince = Math.min(now, ...waits.map(({ since }) => Date.parse(since)));
-  const giveUpAt = waitingSince + (parseDuration(guest?.pool?.spec.nodeVolumeDetachTimeout ?? '') || Infinity);
+  const emptyAt = status.prior?.emptyAt ? Date.parse(status.prior.emptyAt) : now;
+  const giveUpAt = emptyAt + (parseDuration(guest?.pool?.spec.nodeVolumeDetachTimeout ?? '') || Infinity);
   return now < giveUpAt
     ? { ...NOT_YET, obstacles: volumes.map((volume) => waitFor('VolumeAttached', volume)), wakeAt: giveUpAt }
-    : { ...NOT_YET, warnings: volumes.map((volume) => warn('VolumeNotDetached', volume)) };
+    : { ...awaitQuiet(situation, node), warnings: volumes.map((volume) => warn('VolumeNotDetached', volume)) };
 }
 
 function awaitQuiet({ policy, now }: Situation, node: Node): Decision {

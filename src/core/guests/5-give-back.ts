@@ -4,9 +4,9 @@ import { OUTCOMES } from '../../api/reasons';
 import { about, waitFor, warn } from '../findings';
 import { isTenantGoing } from '../guest';
 import { isFinished, isReady } from '../pods';
-import { parseDuration } from '../units';
+import { parseDuration, toTimestamp } from '../units';
 import { workloadKey } from './2-drain';
-import type { Decision, Step } from './decision';
+import { combine, type Decision, type Step } from './decision';
 import type { Ending } from './endings';
 import { releaseHolds } from './marks';
 import { ownOpenMigrations, removeRelease } from './migration';
@@ -49,13 +49,15 @@ export function giveBack(situation: Situation, outcome: Ending): Decision {
 function awaitWorkloads(situation: Situation, unfinished: Decision, over: Decision): Decision {
   const { status, policy, now } = situation;
   const pods = unreadyReplacements(situation).map((pod) => about('Pod', pod, true));
-  const waits = (status.blockers ?? []).filter(({ reason }) => reason === 'WorkloadsRecovering');
-  const waitingSince = Math.min(now, ...waits.map(({ since }) => Date.parse(since)));
-  const giveUpAt = waitingSince + (parseDuration(policy.recoveryTimeout) ?? 0);
+  const backAt = status.prior?.backAt ?? toTimestamp(now);
+  const giveUpAt = Date.parse(backAt) + (parseDuration(policy.recoveryTimeout) ?? 0);
 
   if (pods.length === 0 || now >= giveUpAt)
     return { ...over, warnings: pods.map((pod) => warn('WorkloadsNotRecovered', pod)) };
-  return { ...unfinished, obstacles: pods.map((pod) => waitFor('WorkloadsRecovering', pod)), wakeAt: giveUpAt };
+  return combine(
+    { notes: { prior: status.prior && { ...status.prior, backAt } } },
+    { ...unfinished, obstacles: pods.map((pod) => waitFor('WorkloadsRecovering', pod)), wakeAt: giveUpAt },
+  );
 }
 
 function unreadyReplacements({ cluster, status }: Situation): Pod[] {

@@ -430,6 +430,7 @@ spec:
                           - VolumeNotDetached
                           - WorkloadsNotRecovered
                           - EvacuationNotCancellable
+                          - ControlPlaneCannotLeave
                         description: What to be aware of.
                       message:
                         type: string
@@ -623,6 +624,14 @@ spec:
                     usesRunning:
                       description: True if the VM spelled it as spec.running.
                       type: boolean
+                    emptyAt:
+                      description: When the last pod left, and the wait for volumes began.
+                      type: string
+                      format: date-time
+                    backAt:
+                      description: When the guest was reopened, and the wait for its workloads began.
+                      type: string
+                      format: date-time
                     workloads:
                       description: UID prefixes of the displaced pods' controllers.
                       type: array

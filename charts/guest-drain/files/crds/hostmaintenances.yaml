@@ -344,6 +344,7 @@ spec:
                                 - VolumeNotDetached
                                 - WorkloadsNotRecovered
                                 - EvacuationNotCancellable
+                                - ControlPlaneCannotLeave
                               description: What to be aware of.
                             message:
                               type: string
@@ -498,6 +499,7 @@ spec:
                           - VolumeNotDetached
                           - WorkloadsNotRecovered
                           - EvacuationNotCancellable
+                          - ControlPlaneCannotLeave
                         description: What to be aware of.
                       message:
                         type: string
