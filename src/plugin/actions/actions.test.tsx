@@ -64,7 +64,8 @@ test('a refused start keeps the form and shows why; the retry leaves only the re
   const dialog = await open(useHostActions, host);
   await previewOf('HostMaintenance');
   k8sCreate.mockRejectedValueOnce(httpError(403, 'admission webhook "x" denied the request: you may not patch nodes'));
-  await user.type(dialog.getByLabelText(/Reason/), ' Firmware {Enter}');
+  await user.type(dialog.getByLabelText(/Reason/), ' Firmware ');
+  await user.click(dialog.getByText('Start maintenance'));
   await dialog.findByText('you may not patch nodes');
 
   await user.click(dialog.getByText('Start maintenance'));
