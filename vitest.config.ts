@@ -9,7 +9,7 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
-          include: ['{src,scripts,integration-tests/lab}/**/*.test.ts'],
+          include: ['{src,scripts,integration-tests/lab,integration-tests/console}/**/*.test.ts'],
           exclude: ['src/plugin/**'],
           setupFiles: ['src/core/testing/seed.ts'],
           testTimeout: 60_000,
@@ -32,6 +32,9 @@ export default defineConfig({
           name: 'scenarios',
           include: ['integration-tests/scenarios/**/*.test.ts'],
           globalSetup: ['integration-tests/scenarios/support/global-setup.ts'],
+          // Each worker has a lab of its own, and a borrowed lab serves only one.
+          maxWorkers: process.env.LAB_DIR ? 1 : 2,
+          sequence: { groupOrder: 1 },
           testTimeout: 180_000,
           hookTimeout: 300_000,
           expect: { poll: { timeout: 90_000, interval: 150 } },

@@ -6,7 +6,7 @@ const PROGRAMS = { controller: 'src/controller/main.ts', lab: 'integration-tests
 /** Bundles dist/controller.cjs and dist/lab.cjs. One that would not change is left alone, date included. */
 export async function bundlePrograms(): Promise<void> {
   const { outputFiles } = await build({
-    entryPoints: Object.fromEntries(Object.entries(PROGRAMS).filter(([, entry]) => existsSync(entry))),
+    entryPoints: PROGRAMS,
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     bundle: true,
@@ -14,6 +14,10 @@ export async function bundlePrograms(): Promise<void> {
     format: 'cjs',
     target: 'node20',
     banner: { js: '#!/usr/bin/env node' },
+    // V8 keeps the source in memory. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     write: false,
   });
   mkdirSync('dist', { recursive: true });

@@ -1,0 +1,156 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { HostedClusters } from '../../../src/api/hypershift';
+import { Leases, Nodes } from '../../../src/api/kubernetes';
+import { VirtualMachineInstances } from '../../../src/api/kubevirt';
+import { LEADER_LEASE } from '../../../src/api/labels';
+import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
+import { type KubeObject, keyOf, type Resource } from '../../../src/api/object';
+import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
+import type { Faults } from '../../lab/fixture/workloads';
+import { command, readLabFile, readLedger } from '../../lab/launch';
+import { LOG_DIR } from '../../lab/site';
+import { TestCluster } from './cluster';
+import { eventually } from './eventually';
+import { leftovers } from './leftovers';
+import { Worker } from './worker';
+
+export type WorkerId = `${'a' | 'b'}${1 | 2 | 3}`;
+const LOG_LINES = 40;
+
+/** A running lab, as a scenario sees it. */
+export class Lab {
+  private directory = '';
+  private readonly clusters = new Map<string, TestCluster>();
+  private ledgerCursor = 0;
+  private logCursors = new Map<string, number>();
+
+  attach(dir: string) {
+    this.directory = dir;
+    const { kubectl, management, guests } = this.file;
+    for (const [name, kubeconfig] of Object.entries({ management, ...guests })) {
+      this.clusters.set(name, new TestCluster(kubectl, kubeconfig));
+    }
+  }
+
+  detach() {
+    for (const cluster of this.clusters.values()) cluster.close();
+  }
+
+  async reset() {
+    await command(this.directory, 'reset');
+    this.ledgerCursor = readLedger(this.directory).length;
+    this.logCursors = new Map([...this.readLogs()].map(([name, text]) => [name, text.length]));
+  }
+
+  /** lab.json, as it is now. */
+  get file() {
+    return readLabFile(this.directory);
+  }
+
+  get management() {
+    return this.guest('management');
+  }
+
+  guest(tenant: string) {
+    const cluster = this.clusters.get(tenant);
+    if (!cluster) throw new Error(`There is no cluster ${tenant}; the lab can be used only inside a test.`);
+    return cluster;
+  }
+
+  /** a1 is tenant-a's worker on host-1. */
+  worker(id: WorkerId) {
+    const tenant = `tenant-${id[0]}`;
+    return new Worker(this.management, this.guest(tenant), tenant, `worker-${id}`);
+  }
+
+  /** What the witness has seen in this test. */
+  ledger() {
+    return readLedger(this.directory).slice(this.ledgerCursor);
+  }
+
+  /** The ledger in short and sorted, such as ['worker-a1 stopped', 'worker-b1 migrated']. */
+  moves() {
+    return this.ledger()
+      .map(({ vm, event }) => `${vm} ${event}`)
+      .sort();
+  }
+
+  disrupted() {
+    return this.ledger().flatMap(({ disrupted }) => disrupted);
+  }
+
+  leftovers() {
+    return leftovers(
+      this.management,
+      Object.keys(this.file.guests).map((tenant) => this.guest(tenant)),
+    );
+  }
+
+  /** Such as { api: 'cut' }, { 'answer-after': '2s' } or { credentials: 'second' }. */
+  async faultTenant(name: string, faults: Faults) {
+    await this.management.fault(HostedClusters, { namespace: 'clusters', name }, faults);
+  }
+
+  async setPower(host: string, power: 'on' | 'off') {
+    await this.management.fault(Nodes, { name: host }, { power });
+  }
+
+  /** Installs the chart with other values, or with no gates and no controller, until the next reset. */
+  async install(options: { values?: object; active?: boolean }) {
+    await command(this.directory, 'install', options);
+  }
+
+  async restartApiServer(cluster = 'management') {
+    await command(this.directory, 'restart-api-server', { cluster });
+  }
+
+  /** How many connections the product has to each tenant. */
+  connections() {
+    return command(this.directory, 'connections');
+  }
+
+  /** The replica that holds the Lease. Signal it with process.kill(leader.pid, ...); the lab restarts it if it dies. */
+  leader() {
+    return eventually('a leader', async () => {
+      const lease = await this.management.get(Leases, { namespace: 'guest-drain', name: LEADER_LEASE });
+      return this.file.controller.replicas.find(({ pod }) => lease.spec?.holderIdentity?.startsWith(pod));
+    });
+  }
+
+  /** What the controller's replicas and the simulators have logged in this test, by file. */
+  logs() {
+    const fresh = [...this.readLogs()].map(([name, text]) => [name, text.slice(this.logCursors.get(name))] as const);
+    return Object.fromEntries(fresh.filter(([, text]) => text));
+  }
+
+  /** For a failed test. */
+  async dump() {
+    const list = (kind: Resource) => this.management.list<KubeObject & { status?: object }>(kind).catch(() => []);
+    const sections = [];
+    for (const kind of [HostMaintenances, GuestMaintenances, HybridNodePools, NodePoolMoves]) {
+      for (const { metadata, status } of await list(kind))
+        sections.push(`${kind.kind} ${keyOf(metadata)}\n${stringify(status, { lineWidth: 0 })}`);
+    }
+    const instances = await this.management.list(VirtualMachineInstances).catch(() => []);
+    sections.push(
+      `VMIs\n${instances.map(({ metadata, status }) => `${metadata.name} ${status?.phase} ${status?.nodeName}`).join('\n')}`,
+    );
+    sections.push(`Marks\n${(await this.leftovers().catch(() => [])).join('\n')}`);
+    sections.push(
+      `Ledger\n${this.ledger()
+        .map((entry) => JSON.stringify(entry))
+        .join('\n')}`,
+    );
+    for (const [name, text] of Object.entries(this.logs()))
+      sections.push(`${name}\n${text.split('\n').slice(-LOG_LINES).join('\n')}`);
+    return sections.map((section) => `--- ${section.trim()}`).join('\n');
+  }
+
+  private readLogs() {
+    const dir = join(this.directory, LOG_DIR);
+    const names = readdirSync(dir).filter((name) => name === 'lab.log' || name.startsWith('guest-drain-'));
+    return new Map(names.map((name) => [name, readFileSync(join(dir, name), 'utf8')]));
+  }
+}

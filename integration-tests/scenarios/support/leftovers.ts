@@ -1,0 +1,37 @@
+import { Machines, NodePools } from '../../../src/api/hypershift';
+import { Leases, Nodes } from '../../../src/api/kubernetes';
+import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
+import { type KubeObject, keyOf, type Resource } from '../../../src/api/object';
+import type { Client } from '../../../src/kube/client';
+
+/** Our own keys, and those of others that a maintenance sets for a while. */
+const BORROWED = /^guestdrain\.io\/(?!pool$)|skip-remediation|scale-down-disabled|exclude-from-|^medik8s\.io\/drain/;
+
+type Marked = KubeObject & { spec?: { unschedulable?: boolean; runStrategy?: string; taints?: { key: string }[] } };
+
+async function marksOn(client: Client, resource: Resource) {
+  const objects: Marked[] = await client.list(resource);
+  return objects.flatMap(({ metadata, spec }) => {
+    const taints = resource === Nodes ? (spec?.taints ?? []).map(({ key }) => key) : [];
+    const keys = [
+      ...Object.keys({ ...metadata.labels, ...metadata.annotations }),
+      ...(metadata.finalizers ?? []),
+      ...taints,
+    ];
+    const marks = keys.filter((key) => BORROWED.test(key));
+    if (spec?.unschedulable) marks.push('cordon');
+    if (spec?.runStrategy === 'Manual') marks.push('runStrategy Manual');
+    return marks.map((mark) => `${resource.kind} ${keyOf(metadata)}: ${mark}`);
+  });
+}
+
+/** Every cordon, annotation, label, taint, finalizer, run strategy and node Lease that a maintenance could leave. */
+export async function leftovers(management: Client, guests: Client[]) {
+  const kinds = [Nodes, Machines, NodePools, VirtualMachines, VirtualMachineInstances];
+  const marks = await Promise.all([
+    ...kinds.map((kind) => marksOn(management, kind)),
+    ...guests.map((guest) => marksOn(guest, Nodes)),
+  ]);
+  const leases = await management.list(Leases, { namespace: 'medik8s-leases' });
+  return [...marks.flat(), ...leases.map(({ metadata }) => `Lease ${metadata.name}`)];
+}
