@@ -8,7 +8,7 @@ import { ControllerAlert } from '../shared/ControllerAlert';
 import { TextField } from '../shared/fields';
 import { type DialogProps, FormDialog } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';
-import { create, draftOf } from '../shared/write';
+import { create, draftOf, suggestName } from '../shared/write';
 import { YamlPreview } from '../shared/YamlPreview';
 import { isValidReason, ReasonField } from './ReasonField';
 
@@ -26,12 +26,6 @@ interface Props extends DialogProps {
 }
 
 const OBJECT_NAME = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/;
-
-/** Such as host-1-20260131-093000. It stays the same while the dialog is open, so a retry cannot start twice. */
-function suggestName(target: string): string {
-  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
-  return `${target.split('.')[0]?.slice(0, 47)}-${time}`;
-}
 
 export function MaintainDialog(props: Props): ReactNode {
   const { resource, target, spec, description, progressPath, canStart = true, closeOverlay, children } = props;

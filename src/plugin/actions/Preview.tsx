@@ -1,11 +1,14 @@
 import { Alert, Flex, HelperText, HelperTextItem, Skeleton, Stack, Title } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import type { Maintenance } from '../maintenance/records';
 import { useT } from '../shared/i18n';
 import { formatDuration, useNow } from '../shared/time';
 import type { DryRun } from '../shared/useDryRun';
 
 export const PREVIEW_PREFIX = 'preview-';
+
+interface Planned {
+  status?: { phase?: string; observedAt?: string };
+}
 
 /** The controller checks a plan at least every 30 seconds. */
 const STALE_MS = 75_000;
@@ -28,7 +31,7 @@ function Age({ observedAt }: { observedAt: string }): ReactNode {
 }
 
 /** Frames a dry run's plan: how old it is, or why there is none. */
-export function Preview({ plan, error, children }: DryRun<Maintenance> & { children: ReactNode }): ReactNode {
+export function Preview({ plan, error, children }: DryRun<Planned> & { children: ReactNode }): ReactNode {
   const t = useT();
   const observedAt = plan?.status?.observedAt;
   return (

@@ -3,21 +3,33 @@ import { OutlinedClockIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import type { Blocker, Warning } from '../../api/maintenance';
 import { groupBy } from '../shared/group-by';
-import { useT } from '../shared/i18n';
+import { type Translate, useT } from '../shared/i18n';
 import { Elapsed } from '../shared/Elapsed';
 import { blockerText, type FindingText, warningText } from '../text/findings';
 import { SubjectLink } from './SubjectLink';
 import './maintenance.css';
 
-interface Props {
-  blockers?: Blocker[];
-  warnings?: Warning[];
+type WithReason<T, Reason> = Omit<T, 'reason'> & { reason: Reason };
+
+interface Props<B, W> {
+  blockers?: WithReason<Blocker, B>[];
+  warnings?: WithReason<Warning, W>[];
   /** A plan's findings are drawn more lightly, and have no age. */
   isPreview?: boolean;
 }
 
+interface Vocabulary<B, W> {
+  blockerText: (t: Translate, reason: B) => FindingText;
+  warningText: (t: Translate, reason: W) => FindingText;
+}
+
+export const Findings = (props: Props<Blocker['reason'], Warning['reason']>): ReactNode => (
+  <FindingList {...props} blockerText={blockerText} warningText={warningText} />
+);
+
 /** One alert for each reason, with its objects and its remedy. Those that need a person come first. */
-export function Findings({ blockers = [], warnings = [], isPreview }: Props): ReactNode {
+export function FindingList<B extends string, W extends string>(props: Props<B, W> & Vocabulary<B, W>): ReactNode {
+  const { blockers = [], warnings = [], isPreview, blockerText, warningText } = props;
   const t = useT();
   if (blockers.length + warnings.length === 0) return null;
 
@@ -52,7 +64,7 @@ export function Findings({ blockers = [], warnings = [], isPreview }: Props): Re
 
 interface FindingProps {
   text: FindingText;
-  group: (Blocker | Warning)[];
+  group: (Omit<Blocker, 'reason'> | Omit<Warning, 'reason'>)[];
   look: Partial<AlertProps>;
   isTimed?: boolean;
 }

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
-import { HostedClusters } from '../../api/hypershift';
+import { HostedClusters, NodePools } from '../../api/hypershift';
 import { Leases, Nodes, PersistentVolumes, PodDisruptionBudgets, Pods } from '../../api/kubernetes';
 import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/kubevirt';
 import { GuestMaintenances, HostMaintenances, type Subject } from '../../api/maintenance';
 import { keyOf } from '../../api/object';
+import { NodePoolMoves } from '../../api/pools';
 import { useT } from '../shared/i18n';
 import { ObjectLink } from '../shared/ObjectLink';
 
@@ -13,6 +14,8 @@ const LINKABLE = [
   HostMaintenances,
   Leases,
   Migrations,
+  NodePoolMoves,
+  NodePools,
   Nodes,
   PersistentVolumes,
   PodDisruptionBudgets,

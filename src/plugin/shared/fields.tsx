@@ -9,7 +9,7 @@ import {
 } from '@patternfly/react-core';
 import { type ReactNode, useId } from 'react';
 
-interface FieldProps<T extends string> {
+export interface FieldProps<T> {
   label: string;
   value: T;
   onChange: (value: T) => void;
@@ -19,7 +19,7 @@ interface FieldProps<T extends string> {
   isRequired?: boolean;
 }
 
-function Field<T extends string>(props: FieldProps<T> & { id: string; children: ReactNode }): ReactNode {
+export function Field<T>(props: FieldProps<T> & { id: string; children: ReactNode }): ReactNode {
   const { id, label, isRequired, help, error, children } = props;
   return (
     <FormGroup fieldId={id} label={label} isRequired={isRequired}>

@@ -17,6 +17,12 @@ export const draftOf = ({ apiVersion, kind }: Resource, metadata: Draft['metadat
   spec,
 });
 
+/** Such as host-1-20260131-093000. Keep it while a dialog is open, so that a retry cannot start twice. */
+export function suggestName(target: string): string {
+  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+  return `${target.split('.')[0]?.slice(0, 47)}-${time}`;
+}
+
 export const create = async <T extends KubeObject>(resource: Resource<T>, draft: Draft): Promise<T> =>
   (await k8sCreate({ model: modelOf(resource), data: draft })) as T;
 
