@@ -5,7 +5,9 @@ import { type HybridNodePool, POOL_UID_LABEL } from '../../api/pools';
 import { claimOf } from './agents';
 
 export const belongsTo = (pool: HybridNodePool | undefined, object: KubeObject | undefined): boolean =>
-  pool !== undefined && object?.metadata.labels?.[POOL_UID_LABEL] === pool.metadata.uid;
+  pool !== undefined &&
+  object !== undefined &&
+  (object.metadata.labels?.[POOL_UID_LABEL] === pool.metadata.uid || object.metadata.uid === pool.status?.nodePoolUID);
 
 /** Until then it has created nothing. */
 export const hasStarted = (pool: HybridNodePool): boolean => pool.status?.agentNamespace !== undefined;

@@ -84,30 +84,36 @@ function unavailability(tenant: HostedCluster, now: number): string | false {
   return !hasCondition(tenant, 'Available') && 'Unavailable';
 }
 
-export function tenantChecks(pool: HybridNodePool, tenant: HostedCluster | undefined, now: number): Check[] {
-  if (!tenant) return [check('TenantAvailable', 'Block', 'NotFound')];
-  const { type } = tenant.spec.platform;
+/** Whether the tenant can take a pool of any kind. */
+export function readinessChecks(tenant: HostedCluster, now: number): Check[] {
   const { ignitionEndpoint, controlPlaneEndpoint, version } = tenant.status ?? {};
   const [latest, earlier] = version?.history ?? [];
   const unmanaged = tenant.metadata.annotations?.[MACHINE_MANAGEMENT_OFF] !== undefined;
   return [
     check('TenantAvailable', 'Block', unavailability(tenant, now)),
-    check('TenantPlatform', 'Block', type !== (pool.spec.kubeVirt ? 'Agent' : 'KubeVirt') && type),
     check('Endpoints', 'Block', !(ignitionEndpoint && controlPlaneEndpoint?.host) && ''),
     check('MachineManagement', 'Block', unmanaged && MACHINE_MANAGEMENT_OFF),
     // A tenant without workers never completes its first rollout, and that is no upgrade.
     check('TenantSettled', 'Warn', earlier !== undefined && latest?.state === 'Partial' && (latest.version ?? '')),
-    releaseCheck(pool, tenant),
   ];
 }
 
-const versionIn = (text = ''): number[] | undefined =>
+export function tenantChecks({ spec }: HybridNodePool, tenant: HostedCluster | undefined, now: number): Check[] {
+  if (!tenant) return [check('TenantAvailable', 'Block', 'NotFound')];
+  const { type } = tenant.spec.platform;
+  return [
+    check('TenantPlatform', 'Block', type !== (spec.kubeVirt ? 'Agent' : 'KubeVirt') && type),
+    ...readinessChecks(tenant, now),
+    releaseCheck(spec.releaseImage, tenant),
+  ];
+}
+
+export const versionIn = (text = ''): number[] | undefined =>
   /(?:^|:)(\d+)\.(\d+)\.(\d+)[^:/]*$/.exec(text)?.slice(1).map(Number);
 
-function releaseCheck({ spec }: HybridNodePool, tenant: HostedCluster): Check {
-  if (!spec.releaseImage || spec.releaseImage === tenant.spec.release?.image)
-    return check('ReleaseVersion', 'Block', false);
-  const own = versionIn(spec.releaseImage);
+export function releaseCheck(image: string | undefined, tenant: HostedCluster): Check {
+  if (!image || image === tenant.spec.release?.image) return check('ReleaseVersion', 'Block', false);
+  const own = versionIn(image);
   const controlPlane = versionIn(tenant.status?.version?.desired?.version);
   if (!own || !controlPlane) return unchecked('ReleaseVersion', "the image's tag names no version");
   const [majors = 0, minors = 0, patches = 0] = controlPlane.map((part, index) => part - (own[index] ?? 0));

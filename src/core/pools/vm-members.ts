@@ -105,7 +105,9 @@ function working({ machines }: VirtualPool, { member, vm, agent, machine }: Sigh
   if (!machine) return { stage: 'Releasing', suspicion: ['TakingTooLong', 'the Agent is bound, but has no Machine'] };
   const standing = claimedStanding(machine, agent, member);
   if (!machines.includes(machine)) return { ...standing, stall: ['ClaimedByOtherPool', keyOf(machine.metadata)] };
-  if (vm) return standing;
+  // assisted-service reboots a released machine into discovery, and the provider would take it again.
+  const released = agent?.spec.approved && isDeleting(machine) && !isBound(agent);
+  if (vm) return { ...standing, step: released ? { do: 'Withdraw', agent } : undefined };
   // Without its VM the Agent can never report that it is unbound, and the provider's hook would wait for that.
   const step: MemberStep | undefined = agent && isDeleting(machine) ? { do: 'DeleteAgent', agent } : undefined;
   return { ...standing, stall: ['VirtualMachineMissing'], step };

@@ -1,0 +1,156 @@
+import { NODE_POOL_KEY } from '../../../api/hypershift';
+import { KUBEVIRT_CSI_DRIVER } from '../../../api/infrastructure';
+import type { Node, PersistentVolume, Pod } from '../../../api/kubernetes';
+import { isDeleting, keyOf } from '../../../api/object';
+import type { Obstacle } from '../../../api/pool-reasons';
+import type { Capacity, HeldBackPod, MoveStatus } from '../../../api/pools';
+import type { Cluster } from '../../cluster';
+import { type Amounts, amountsOf, findMisfits, requestsOf, sumOf } from '../../fit';
+import { volumesOf, workloadsOn } from '../../pods';
+import { matchesNode, selectsNode, untoleratedTaints } from '../../selectors';
+import { capacityOfAgent } from '../agents';
+import { totalOf, virtualSizeOf } from '../report';
+import { OBSTACLE_TEXT } from './findings';
+import { nodesOf, type Scene, takesPods } from './scene';
+
+export interface Comparison {
+  capacity: NonNullable<MoveStatus['capacity']>;
+  cannotFollow: HeldBackPod[];
+  pods: Pod[];
+}
+
+const HOSTNAME_LABEL = 'kubernetes.io/hostname';
+/** Exists only in the copies made here, to tell the fitting which nodes KubeVirt CSI can attach to. */
+const NATIVE_VM_LABEL = 'native-vm';
+const UNBOUNDED = '1Ei';
+
+const isGpu = (resource: string): boolean => /gpu|^nvidia\.com\/|^habana\.ai\//i.test(resource);
+
+const toCapacity = (amounts: Amounts): Capacity => ({
+  cpu: Number((amounts.cpu ?? 0).toFixed(3)),
+  memory: Math.round(amounts.memory ?? 0),
+  gpus: Math.round(Object.entries(amounts).reduce((sum, [name, amount]) => sum + (isGpu(name) ? amount : 0), 0)),
+});
+
+const offeredBy = (node: Node): Capacity => toCapacity(amountsOf(node.status?.allocatable));
+
+/** The provider takes any matching server, so the smallest ones are assumed. */
+function sizesOfNewNodes({ target, freeServers, cluster }: Scene, count: number): (Capacity | undefined)[] {
+  const virtual = virtualSizeOf(target);
+  const [example] = nodesOf(target, cluster).map(offeredBy);
+  // A running node shows what is left of a VM once the system has taken its share.
+  const typical = virtual && example && example.memory <= virtual.memory ? example : virtual;
+  const servers = freeServers.flatMap((agent) => capacityOfAgent(agent) ?? []);
+  servers.sort((a, b) => a.gpus - b.gpus || a.memory - b.memory || a.cpu - b.cpu);
+  return Array.from({ length: count }, (_, index) => typical ?? servers[index]);
+}
+
+function imagineNode({ target, cluster }: Scene, size: Capacity | undefined, index: number, pods: Pod[]): Node {
+  const { metadata, spec } = target.nodePool;
+  const [example] = nodesOf(target, cluster);
+  const name = `new node ${index}`;
+  const labels = {
+    'kubernetes.io/os': 'linux',
+    'kubernetes.io/arch': spec.arch ?? 'amd64',
+    'node-role.kubernetes.io/worker': '',
+    ...example?.metadata.labels,
+    ...spec.nodeLabels,
+    [NODE_POOL_KEY]: metadata.name,
+    [HOSTNAME_LABEL]: name,
+  };
+  const gpus = size?.gpus ? pods.flatMap((pod) => Object.keys(requestsOf(pod)).filter(isGpu)) : [];
+  const inherited = Object.entries(example?.status?.allocatable ?? {}).filter(([resource]) => !isGpu(resource));
+  const allocatable = {
+    pods: '250',
+    'ephemeral-storage': UNBOUNDED,
+    ...Object.fromEntries([...inherited, ...gpus.map((resource) => [resource, `${size?.gpus}`])]),
+    cpu: `${size?.cpu ?? UNBOUNDED}`,
+    memory: `${size?.memory ?? UNBOUNDED}`,
+  };
+  const providerID = spec.platform.type === 'KubeVirt' ? `kubevirt://${name}` : undefined;
+  return {
+    metadata: { ...metadata, name, labels },
+    spec: { taints: spec.taints, providerID },
+    status: { allocatable },
+  };
+}
+
+const isNativeVM = ({ spec }: Node): boolean => spec?.providerID?.startsWith('kubevirt://') ?? false;
+
+const kubeVirtVolumeOf = (pod: Pod, cluster: Cluster): PersistentVolume | undefined =>
+  volumesOf(pod, cluster).find(({ spec }) => spec?.csi?.driver === KUBEVIRT_CSI_DRIVER);
+
+/** What no change to the pod's spec could cure comes first. */
+function obstacleOn(node: Node, pod: Pod, cluster: Cluster): [Obstacle, string?] | undefined {
+  const attached = kubeVirtVolumeOf(pod, cluster);
+  if (attached && !isNativeVM(node)) return ['KubeVirtVolume', attached.metadata.name];
+  const local = volumesOf(pod, cluster).find(({ spec }) => !matchesNode(spec?.nodeAffinity?.required, node));
+  if (local) return ['LocalVolume', local.metadata.name];
+
+  const offered = amountsOf(node.status?.allocatable);
+  const lacking = Object.entries(requestsOf(pod)).filter(([name, amount]) => amount > (offered[name] ?? 0));
+  const gpu = lacking.find(([name]) => isGpu(name));
+  if (gpu) return ['Gpu', gpu[0]];
+  if (!selectsNode(pod, node)) return ['NodeSelector'];
+  const [taint] = untoleratedTaints(pod, node.spec?.taints);
+  if (taint) return ['Taint', taint.key];
+  return lacking.length > 0 ? ['NoRoom'] : undefined;
+}
+
+/** Counts the pods that are probably tied to where they are. Cheap enough to ask of every node in a pool. */
+export function tiedPodCounter(scene: Scene): (pods: Pod[]) => number {
+  const target = imagineNode(scene, undefined, 0, []);
+  const isTied = (pod: Pod): boolean =>
+    ['LocalVolume', 'Gpu', 'NodeSelector'].includes(obstacleOn(target, pod, scene.cluster)?.[0] ?? '');
+  return (pods) => pods.filter(isTied).length;
+}
+
+function strandedAmong(pods: Pod[], homes: Node[], cluster: Cluster): Set<string> {
+  const labelled = homes.map((node) => {
+    const labels = { ...node.metadata.labels, [NATIVE_VM_LABEL]: `${isNativeVM(node)}` };
+    return { ...node, metadata: { ...node.metadata, labels } };
+  });
+  const selective = pods.map((pod) => {
+    if (!kubeVirtVolumeOf(pod, cluster)) return pod;
+    return { ...pod, spec: { ...pod.spec, nodeSelector: { ...pod.spec.nodeSelector, [NATIVE_VM_LABEL]: 'true' } } };
+  });
+  return new Set([...findMisfits(selective, labelled, cluster).keys()].map(({ metadata }) => metadata.uid));
+}
+
+/** What happens to the pods on `leaving` once the target has `toCome` more nodes. */
+export function compare(scene: Scene, leaving: Node[], toCome: number): Comparison {
+  const { cluster, target } = scene;
+  const pods = leaving
+    .flatMap(({ metadata }) => workloadsOn(metadata.name, cluster))
+    .filter((pod) => !isDeleting(pod))
+    .sort((a, b) => keyOf(a.metadata).localeCompare(keyOf(b.metadata)));
+  const sizes = sizesOfNewNodes(scene, toCome);
+  const imagined = sizes.map((size, index) => imagineNode(scene, size, index, pods));
+  // A pool's nodes are much alike, so the largest new one and a few old ones stand for all.
+  const samples = [...imagined.slice(-1), ...nodesOf(target, cluster).filter(takesPods).slice(0, 3)];
+  const staying = cluster.nodes.list().filter((node) => takesPods(node) && !leaving.includes(node));
+  const stranded = strandedAmong(pods, [...imagined, ...staying], cluster);
+
+  const cannotFollow = pods.flatMap((pod): HeldBackPod[] => {
+    const { namespace = '', name, uid } = pod.metadata;
+    const obstacles = samples.map((node) => obstacleOn(node, pod, cluster));
+    const everywhere = obstacles.includes(undefined) ? undefined : obstacles[0];
+    if (!everywhere && !stranded.has(uid)) return [];
+    const [obstacle, detail] = everywhere ?? ['NoRoom'];
+    return [
+      { namespace, name, obstacle, detail, message: OBSTACLE_TEXT[obstacle](detail), stranded: stranded.has(uid) },
+    ];
+  });
+  cannotFollow.sort((a, b) => Number(b.stranded) - Number(a.stranded));
+
+  const removed = toCapacity(sumOf(leaving.map(({ status }) => amountsOf(status?.allocatable))));
+  const [each] = sizesOfNewNodes(scene, 1);
+  const matching = each && Math.ceil(Math.max(removed.cpu / each.cpu, removed.memory / each.memory));
+  const capacity = {
+    removed,
+    requested: toCapacity(sumOf(pods.map(requestsOf))),
+    added: sizes.includes(undefined) ? undefined : totalOf(sizes),
+    matchingAddNodes: Number.isFinite(matching) ? matching : undefined,
+  };
+  return { capacity, cannotFollow, pods };
+}

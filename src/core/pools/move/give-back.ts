@@ -1,0 +1,54 @@
+import { DELETE_MACHINE_ANNOTATION } from '../../../api/agents';
+import type { Machine } from '../../../api/hypershift';
+import type { Node } from '../../../api/kubernetes';
+import { isDeleting } from '../../../api/object';
+import type { NodePoolMove } from '../../../api/pools';
+import { releaseHold } from '../../holds';
+import type { PoolSource } from '../report';
+import { handBack, ledgerOf, liveCountOf, sizeOf } from './scaling';
+import { holderOf, type MoveStep } from './scene';
+
+/** Nodes that have joined may already run workloads, and stay. Only growth that came to nothing is undone. */
+function restoreTarget(move: NodePoolMove, target: PoolSource): MoveStep[] {
+  const ledger = ledgerOf(target.nodePool, move);
+  if (!ledger) return [];
+  const unjoined = target.machines.filter((machine) => !isDeleting(machine) && !machine.status?.nodeRef);
+  const missing = sizeOf(target) - (liveCountOf(target) - unjoined.length);
+  const undo = move.status?.outcome !== 'Moved' && !target.nodePool.spec.autoScaling;
+  const takeBack = undo ? Math.max(0, Math.min(ledger.change, missing)) : 0;
+  const surplus = Math.max(0, liveCountOf(target) - (sizeOf(target) - takeBack));
+
+  const patch = { metadata: { labels: {}, annotations: { [DELETE_MACHINE_ANNOTATION]: 'true' } } };
+  const marks = unjoined
+    .toSorted((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp))
+    .slice(0, Math.min(takeBack, surplus))
+    .filter(({ metadata }) => metadata.annotations?.[DELETE_MACHINE_ANNOTATION] === undefined)
+    .map((machine): MoveStep => ({ do: 'MarkMachine', machine, patch }));
+  return [...marks, { do: 'Scale', pool: target, patch: handBack(target.nodePool, ledger, takeBack) }];
+}
+
+/** True between our lowering of replicas and Cluster API's acting on it. Unmarking now would cost another node. */
+export function isRemovalPending(move: NodePoolMove, source: PoolSource | undefined): boolean {
+  const name = source && ledgerOf(source.nodePool, move)?.machine;
+  const machine = source?.machines.find(({ metadata }) => metadata.name === name);
+  return !!source && !!machine && !isDeleting(machine) && liveCountOf(source) > sizeOf(source);
+}
+
+export function restorePools(move: NodePoolMove, source?: PoolSource, target?: PoolSource): MoveStep[] {
+  const steps = (source?.machines ?? []).flatMap((machine): MoveStep[] => {
+    const patch = !isDeleting(machine) && releaseHold(machine, holderOf(move));
+    return patch ? [{ do: 'MarkMachine', machine, patch }] : [];
+  });
+  const ledger = source && ledgerOf(source.nodePool, move);
+  if (source && ledger) steps.push({ do: 'Scale', pool: source, patch: handBack(source.nodePool, ledger) });
+  return [...steps, ...(target ? restoreTarget(move, target) : [])];
+}
+
+/** A node that Cluster API is draining keeps its cordon. */
+export function restoreNodes(move: NodePoolMove, nodes: Node[], machines: Machine[]): MoveStep[] {
+  const going = new Set(machines.filter(isDeleting).map(({ status }) => status?.nodeRef?.name));
+  return nodes.flatMap((node): MoveStep[] => {
+    const patch = releaseHold(node, holderOf(move), { keepCordon: going.has(node.metadata.name) });
+    return patch ? [{ do: 'MarkNode', node, patch }] : [];
+  });
+}

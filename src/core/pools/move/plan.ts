@@ -1,0 +1,124 @@
+import type { Agent } from '../../../api/agents';
+import type { HostedCluster } from '../../../api/hypershift';
+import { isDeleting, keyOf } from '../../../api/object';
+import { MOVE_OUTCOMES, type MoveOutcome } from '../../../api/pool-reasons';
+import type { NodePoolMove } from '../../../api/pools';
+import type { TenantAccess, World } from '../../cluster';
+import { about } from '../../findings';
+import { isTenantGoing } from '../../guest';
+import { parseDuration, toTimestamp } from '../../units';
+import type { PoolSource } from '../report';
+import { assess } from './assessment';
+import { drainSource } from './departures';
+import { type Hindrance, hindrance } from './findings';
+import { isRemovalPending, restoreNodes, restorePools } from './give-back';
+import { ledgerOf, scaleBy, sizeOf } from './scaling';
+import { nodesOf, type Scene, takesPods, type Turn } from './scene';
+
+export interface MoveView extends World {
+  move: NodePoolMove;
+  tenant?: HostedCluster;
+  source?: PoolSource;
+  target?: PoolSource;
+  /** Present if `needsTenant` asked for it. */
+  access?: TenantAccess;
+  freeServers: Agent[];
+  /** Every move in the namespace. */
+  moves: NodePoolMove[];
+}
+
+export const isFinished = ({ status }: NodePoolMove): boolean => status?.finishedAt !== undefined;
+
+const hasStarted = ({ status }: NodePoolMove): boolean => status?.startedAt !== undefined;
+
+/** Nothing in the tenant is changed before the target has grown, so until then an ending needs no connection. */
+export const needsTenant = (move: NodePoolMove): boolean =>
+  !isFinished(move) && (move.status?.phase === 'Draining' || !(move.status?.outcome ?? isDeleting(move)));
+
+const seniorityOf = (move: NodePoolMove): string =>
+  `${hasStarted(move) ? 0 : 1} ${move.metadata.creationTimestamp} ${move.metadata.name}`;
+
+/** A move that waits for a person holds up no other. */
+function rivalOf({ move, moves, tenant }: MoveView): NodePoolMove | undefined {
+  const isContending = (other: NodePoolMove): boolean =>
+    hasStarted(other) || (other.status?.blockers ?? []).every(({ selfResolving }) => selfResolving);
+  return moves
+    .filter((other) => !other.spec.dryRun && !isFinished(other) && isContending(other))
+    .filter((other) => (other.status?.tenant ?? tenant?.metadata.name) === tenant?.metadata.name)
+    .find(
+      (other) =>
+        keyOf(other.metadata) !== keyOf(move.metadata) && (move.spec.dryRun || seniorityOf(other) < seniorityOf(move)),
+    );
+}
+
+const pauseOf = ({ spec }: NodePoolMove): Hindrance[] => (spec.paused ? [hindrance('Paused')] : []);
+
+function prepare(scene: Scene, rival: NodePoolMove | undefined): Turn {
+  const { move, now } = scene;
+  const { plan, hindrances } = assess(scene);
+  hindrances.push(...pauseOf(move), ...(rival ? [hindrance('AnotherMove', about('NodePoolMove', rival))] : []));
+  if (move.spec.dryRun || hindrances.length > 0) return { changes: plan, hindrances };
+  return { changes: { ...plan, phase: 'Growing', startedAt: toTimestamp(now) } };
+}
+
+function advance(scene: Scene): Turn {
+  const { move, target, cluster, now } = scene;
+  const { phase, startedAt = '', target: { wanted = 0 } = {} } = move.status ?? {};
+  const ready = nodesOf(target, cluster).filter(takesPods).length;
+  const progress = { target: { wanted, ready } };
+  const to = about('NodePool', target.nodePool);
+  const ledger = ledgerOf(target.nodePool, move);
+
+  const objections = pauseOf(move);
+  if (ledger && (sizeOf(target) < wanted || target.nodePool.spec.autoScaling))
+    objections.push(hindrance('PoolChanged', to));
+  if (ready < wanted) objections.push(hindrance('TargetNotReady', to, `${ready}/${wanted}`));
+
+  if (phase === 'Draining') {
+    const turn = drainSource(scene, objections);
+    return { ...turn, changes: { ...progress, ...turn.changes } };
+  }
+  if (move.spec.paused) return { changes: progress, hindrances: objections };
+  if (!ledger) {
+    const patch = scaleBy(target, move, Math.max(0, wanted - sizeOf(target)));
+    return { steps: [{ do: 'Scale', pool: target, patch }], hindrances: objections };
+  }
+  if (objections.length === 0) return { changes: { ...progress, phase: 'Draining' } };
+  const wakeAt = Date.parse(startedAt) + (parseDuration(move.spec.targetTimeout) || Infinity);
+  if (now >= wakeAt) return { changes: { ...progress, outcome: 'TargetTimedOut' } };
+  return { changes: progress, hindrances: objections, wakeAt };
+}
+
+const unreachable = (tenant: HostedCluster, access: TenantAccess | undefined): Hindrance[] =>
+  access?.state === 'Unreachable' ? [hindrance('TenantUnreachable', about('HostedCluster', tenant), access.error)] : [];
+
+function end(view: MoveView, outcome: MoveOutcome): Turn {
+  const { move, tenant, source, target, access, fleet, now } = view;
+  const present = tenant && !isTenantGoing(tenant, fleet);
+  if (present && isRemovalPending(move, source)) return {};
+  const steps = restorePools(move, source, target);
+  if (present && needsTenant(move)) {
+    if (access?.state !== 'Connected') return { steps, hindrances: unreachable(tenant, access) };
+    steps.push(...restoreNodes(move, access.cluster.nodes.list(), source?.machines ?? []));
+  }
+  return steps.length > 0 ? { steps } : { changes: { phase: MOVE_OUTCOMES[outcome], finishedAt: toTimestamp(now) } };
+}
+
+export function planMove(view: MoveView): Turn {
+  const { move, tenant, source, target, access, fleet } = view;
+  if (move.status?.outcome) return end(view, move.status.outcome);
+  if (isDeleting(move)) return { changes: { outcome: 'RequestDeleted' } };
+
+  const present = (pool: PoolSource | undefined): pool is PoolSource => !!pool && !isDeleting(pool.nodePool);
+  if (!present(source) || !present(target) || !tenant || isTenantGoing(tenant, fleet)) {
+    if (hasStarted(move)) return { changes: { outcome: 'PoolDeleted' } };
+    const name = present(source) && !present(target) ? move.spec.to : move.spec.from;
+    return { hindrances: [hindrance('PoolNotFound', about('NodePool', { namespace: move.metadata.namespace, name }))] };
+  }
+  if (source.nodePool.spec.clusterName !== target.nodePool.spec.clusterName) {
+    return { hindrances: [hindrance('DifferentTenants', about('NodePool', target.nodePool))] };
+  }
+  if (access?.state !== 'Connected') return { hindrances: unreachable(tenant, access) };
+  const scene: Scene = { ...view, tenant, source, target, cluster: access.cluster };
+  return hasStarted(move) ? advance(scene) : prepare(scene, rivalOf(view));
+}

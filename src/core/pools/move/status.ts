@@ -1,0 +1,52 @@
+import type { DepartureStage, MoveOutcome } from '../../../api/pool-reasons';
+import type { MoveStatus } from '../../../api/pools';
+import { toConditions } from '../../conditions';
+import { blockedVerdict, toBlockers } from '../../findings';
+import { plural } from '../../messages';
+import { expiryOf, requesterOf } from '../../records';
+import type { MoveView } from './plan';
+import type { Turn } from './scene';
+
+const GROWTH_SHARE = 20;
+const STAGE_SHARES: Record<DepartureStage, number> = { Waiting: 0, Draining: 0.3, Recovering: 0.8, Removed: 1 };
+
+const OUTCOME_TEXT: Record<MoveOutcome, (removed: string) => string> = {
+  Moved: (removed) => `The target has grown, and ${removed} left the source.`,
+  RequestDeleted: (removed) => `Cancelled after ${removed} had left the source.`,
+  TargetTimedOut: () => 'The target was not Ready within targetTimeout. The source was not touched.',
+  PoolDeleted: (removed) => `A NodePool or the tenant was deleted after ${removed} had left the source.`,
+};
+
+function progressOf({ phase, departures = [] }: MoveStatus): number {
+  if (phase === 'Succeeded') return 100;
+  const done = departures.reduce((sum, { stage }) => sum + STAGE_SHARES[stage], 0);
+  if (phase !== 'Draining' && done === 0) return 0;
+  return Math.floor(GROWTH_SHARE + ((99 - GROWTH_SHARE) * done) / Math.max(1, departures.length));
+}
+
+function summarize({ outcome, departures = [], blockers = [], phase }: MoveStatus): string {
+  const removed = plural(departures.filter(({ stage }) => stage === 'Removed').length, 'node');
+  if (blockers[0]) return blockers[0].message;
+  if (outcome) return OUTCOME_TEXT[outcome](removed);
+  if (phase === 'Planned') return 'Nothing is in the way.';
+  return phase === 'Draining' ? `${removed} of ${departures.length} removed.` : 'Starting.';
+}
+
+export function moveStatus({ move, tenant, settings, now }: MoveView, { changes, hindrances = [] }: Turn): MoveStatus {
+  const { metadata, spec, status } = move;
+  const unstarted = status?.startedAt === undefined && status?.finishedAt === undefined;
+  const next: MoveStatus = {
+    ...status,
+    ...(unstarted && { phase: spec.dryRun ? 'Planned' : 'Pending' }),
+    ...changes,
+    observedGeneration: metadata.generation,
+    requester: requesterOf(move),
+    tenant: status?.tenant ?? tenant?.metadata.name,
+    blockers: toBlockers(hindrances, status?.blockers, now),
+    expiresAt: spec.dryRun ? expiryOf(move, metadata.creationTimestamp, settings.retention.previews) : undefined,
+  };
+  const message = summarize(next);
+  const Completed = { holds: next.phase === 'Succeeded', reason: next.outcome ?? next.phase ?? 'Pending', message };
+  const conditions = toConditions(move, { Completed, Blocked: blockedVerdict(next.blockers ?? []) }, now);
+  return { ...next, message, progress: progressOf(next), conditions };
+}
