@@ -1,6 +1,7 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startConsole } from '../console/server';
+import { startAgents } from './agents';
 import { Cluster } from './cluster';
 import { serveCommands } from './control';
 import { ControlPlane, startEtcd } from './control-plane/control-plane';
@@ -125,7 +126,7 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
   const [instances] = await Promise.all([startKubeVirt(world, runtime), startVolumes(hosts), createManagement(world)]);
   const pools = startNeighbours(world);
   await Promise.all(doors.map((door) => door.open().then(() => createTenant(management, door))));
-  // startAgents(world) goes here.
+  await startAgents(world);
 
   progress('Installing the chart and booting the guests');
   let publish = (): void => undefined;
