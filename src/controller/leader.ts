@@ -3,12 +3,14 @@ import type { Context } from './context';
 import { expire } from './expiry';
 import { runGuests } from './guests';
 import { runHosts } from './hosts';
+import { runPools } from './pools';
 
 /** Everything that only one replica may do at a time. */
 export function lead(context: Context): void {
   runProtection(context);
   runHosts(context);
   runGuests(context);
+  runPools(context);
   expire(context.fleet.hostMaintenances, context);
   expire(context.fleet.guestMaintenances, context);
 }

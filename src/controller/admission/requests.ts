@@ -5,6 +5,7 @@ import type { KubeObject } from '../../api/object';
 import { targetObstacle } from '../../core/hosts/permission';
 import { maintenancesOfHost } from '../../core/records';
 import type { Context } from '../context';
+import { poolPermissions } from '../pools';
 import { guestPermissions, hostPermissions, missingPermissions, type Permission } from './permissions';
 import type { AdmissionRequest, Answer } from './review';
 
@@ -34,12 +35,15 @@ export async function admitRequest(review: AdmissionRequest, context: Context): 
   return { allowed: true, patch: stamp(request, before, review.userInfo.username) };
 }
 
-function permissionsFor(request: Request, before: Request | undefined, _context: Context): Permission[] {
+function permissionsFor(request: Request, before: Request | undefined, { fleet }: Context): Permission[] {
   switch (request.kind) {
     case 'GuestMaintenance':
       return guestPermissions(request as GuestMaintenance, before as GuestMaintenance | undefined);
     case 'HostMaintenance':
       return hostPermissions(request as HostMaintenance);
+    case 'HybridNodePool':
+    case 'NodePoolMove':
+      return poolPermissions(request, (ref) => fleet.tenants.get(ref));
     default:
       throw new Error(`no permissions are defined for ${request.kind}`);
   }

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { Events } from '../../api/kubernetes';
-import type { Blocker, GuestStatus } from '../../api/maintenance';
+import type { Blocker } from '../../api/maintenance';
 import { keyOf, type KubeObject, type Resource } from '../../api/object';
 import type { Client } from '../../kube/client';
 import { messageOf } from '../../kube/errors';
@@ -38,11 +38,12 @@ export function announce(
     .catch((error: unknown) => log.debug({ error: messageOf(error) }, 'could not record an Event'));
 }
 
-type Progress = Pick<GuestStatus, 'message' | 'blockers'> & { phase?: string };
+type Hindrance = Pick<Blocker, 'message' | 'selfResolving'> & { reason: string };
+type Progress = { phase?: string; message?: string; blockers?: Hindrance[] };
 
 /** A new phase, and each new blocker that needs a person. Ordinary waiting would only be noise. */
 export function newsOf(before: Progress = {}, after: Progress): Happening[] {
-  const isNew = ({ reason, selfResolving }: Blocker): boolean =>
+  const isNew = ({ reason, selfResolving }: Hindrance): boolean =>
     (!selfResolving || reason === 'TenantUnreachable') &&
     !before.blockers?.some((old) => old.reason === reason && old.selfResolving === selfResolving);
   const { phase = '', message = '' } = after;

@@ -1,0 +1,123 @@
+import {
+  type Agent,
+  type AgentCluster,
+  AgentClusters,
+  type AgentMachine,
+  AgentMachines,
+  Agents,
+  type InfraEnv,
+  InfraEnvs,
+} from '../../api/agents';
+import type { NodePool } from '../../api/hypershift';
+import { RoleBindings, ServiceAccounts } from '../../api/infrastructure';
+import { type Deployment, Deployments } from '../../api/kubernetes';
+import { type KubeObject, keyOf, type Ref, type Resource } from '../../api/object';
+import {
+  type NodePoolMove,
+  NodePoolMoves,
+  type NodePoolReport,
+  NodePoolReports,
+  PROVIDER_LABEL,
+} from '../../api/pools';
+import { machinesOf, tenantRefOf } from '../../core/pools/lookups';
+import type { PoolSource } from '../../core/pools/report';
+import { Cache, type CacheOptions } from '../../kube/cache';
+import type { Queue } from '../../kube/queue';
+import type { Context } from '../context';
+import { trimMetadata } from '../fleet/trim';
+import { type Pass, startLoop } from '../loop';
+
+export interface ProviderCaches {
+  agentClusters: Cache<AgentCluster>;
+  agentMachines: Cache<AgentMachine>;
+  deployments: Cache<Deployment>;
+  serviceAccounts: Cache<KubeObject>;
+  roleBindings: Cache<KubeObject>;
+}
+
+export interface PoolContext extends Context {
+  caches: PoolCaches;
+}
+
+/** Drops the addresses in debugInfo, which carry keys, and the bulk of the inventory. */
+function trimAgent(agent: Agent): Agent {
+  const { metadata, spec, status: { conditions, validationsInfo, debugInfo, inventory } = {} } = trimMetadata(agent);
+  const { hostname, cpu, memory, gpus, interfaces, systemVendor } = inventory ?? {};
+  const lean = inventory && { hostname, cpu: { count: cpu?.count }, memory, gpus, interfaces, systemVendor };
+  return {
+    metadata,
+    spec,
+    status: { conditions, validationsInfo, debugInfo: { state: debugInfo?.state }, inventory: lean },
+  };
+}
+
+/** What only the leader needs, and only as far as the chart grants it. */
+export class PoolCaches {
+  readonly agents: Cache<Agent>;
+  readonly moves: Cache<NodePoolMove>;
+  readonly reports: Cache<NodePoolReport>;
+  /** By namespace. */
+  readonly infraEnvs: Map<string | undefined, Cache<InfraEnv>>;
+  readonly provider: ProviderCaches | undefined;
+  readonly agentsIn: (namespace: string) => Agent[];
+  readonly nodePoolsOf: (tenant: Ref) => NodePool[];
+  private readonly all: Pick<Cache<KubeObject>, 'start' | 'healthy'>[] = [];
+
+  constructor(private readonly context: Context) {
+    const { virtualMachines, bareMetal } = context.config.pools;
+    this.agents = this.cache(Agents, { trim: trimAgent });
+    this.moves = this.cache(NodePoolMoves);
+    this.reports = this.cache(NodePoolReports);
+    this.agentsIn = this.agents.index(({ metadata }) => metadata.namespace);
+    const byTenant = context.fleet.nodePools.index((nodePool) => keyOf(tenantRefOf(nodePool)));
+    this.nodePoolsOf = (tenant) => byTenant(keyOf(tenant));
+
+    const inventories = new Set(virtualMachines.enabled ? virtualMachines.agentNamespaces : []);
+    this.infraEnvs = new Map([...inventories].map((namespace) => [namespace, this.cache(InfraEnvs, { namespace })]));
+    const ours = { labelSelector: PROVIDER_LABEL };
+    if (!bareMetal.enabled) return;
+    this.provider = {
+      agentClusters: this.cache(AgentClusters),
+      agentMachines: this.cache(AgentMachines),
+      deployments: this.cache(Deployments, ours),
+      serviceAccounts: this.cache(ServiceAccounts, ours),
+      roleBindings: this.cache(RoleBindings, ours),
+    };
+  }
+
+  get healthy(): boolean {
+    return this.all.every(({ healthy }) => healthy);
+  }
+
+  async start(): Promise<void> {
+    await Promise.all(this.all.map((cache) => cache.start(this.context.signal)));
+  }
+
+  private cache<T extends KubeObject>(resource: Resource<T>, options: CacheOptions<T> = {}): Cache<T> {
+    const { client, log } = this.context;
+    const onHealth = (): void => {
+      if (cache.error) log.warn({ kind: resource.kind, error: String(cache.error) }, 'pools wait for a broken watch');
+    };
+    const cache: Cache<T> = new Cache(client, resource, { trim: trimMetadata, onHealth, ...options });
+    this.all.push(cache);
+    return cache;
+  }
+}
+
+/** A loop that decides nothing while one of these caches may be stale. */
+export const startPoolLoop = (
+  context: PoolContext,
+  name: string,
+  reconcile: (pass: Pass) => Promise<number | undefined>,
+): Queue => startLoop(context, name, async (pass) => (context.caches.healthy ? reconcile(pass) : Date.now() + 500));
+
+export const sourceOf = (nodePool: NodePool, { fleet }: Context): PoolSource => ({
+  nodePool,
+  namesake: fleet.hybridPools.get(nodePool.metadata),
+  machines: machinesOf(nodePool, fleet),
+});
+
+export function refOf(key: string): Ref {
+  const [name = '', namespace] = key.split('/').reverse();
+  return { namespace, name };
+}

@@ -1,0 +1,175 @@
+import { NodePools } from '../../api/hypershift';
+import { FINALIZER } from '../../api/labels';
+import { isDeleting, keyOf, type KubeObject } from '../../api/object';
+import { type HybridNodePool, HybridNodePools, type PoolStatus } from '../../api/pools';
+import { ownMachines, ownNodePool, retirementOf, tenantOfPool } from '../../core/pools/lookups';
+import { nodePoolFor } from '../../core/pools/manifests';
+import { belongsTo, hasStarted, machineNamespaceOf } from '../../core/pools/ownership';
+import { type Findings, poolStatus } from '../../core/pools/pool-status';
+import { agentNamespaceOf, firstBlock, permissionChecks } from '../../core/pools/preflight';
+import { untilOverdue } from '../../core/pools/stages';
+import { quote } from '../../core/pools/text';
+import { expiryOf } from '../../core/records';
+import { ignoring } from '../../kube/errors';
+import { saveStatus, setFinalizer } from '../../kube/writes';
+import type { Pass } from '../loop';
+import { announce, type Happening, newsOf } from '../telemetry/events';
+import type { Backing, PoolView } from './backing';
+import { type PoolContext, refOf, startPoolLoop } from './caches';
+import { Preflight, SURVEY_MS } from './preflight';
+import { AgentProviders } from './providers';
+import { backWithServers } from './servers';
+import { backWithVirtualMachines } from './virtual-machines';
+
+const RETIREMENTS = {
+  Deleting: undefined,
+  TenantDeleted: 'The tenant has been deleted. Delete this pool too',
+  NodePoolDeleted: 'Its NodePool has been deleted. Delete this pool too',
+};
+
+const failed = (failure: string | undefined): Findings['trouble'] =>
+  failure === undefined
+    ? undefined
+    : { reason: 'RequestFailed', message: `A request failed and is being retried: ${quote(failure)}` };
+
+function newStalls(before: PoolStatus = {}, after: PoolStatus): Happening[] {
+  const known = new Set(before.members?.map(({ stall }) => stall?.reason));
+  const fresh = (after.members ?? []).flatMap(({ stall }) => (stall && !known.has(stall.reason) ? stall : []));
+  return [
+    ...new Map(fresh.map(({ reason, message }) => [reason, { type: 'Warning', reason, message } as const])).values(),
+  ];
+}
+
+class PoolReconciler {
+  private readonly preflight: Preflight;
+
+  constructor(
+    private readonly context: PoolContext,
+    private readonly providers: AgentProviders | undefined,
+  ) {
+    this.preflight = new Preflight(context);
+  }
+
+  async reconcile(pass: Pass): Promise<number | undefined> {
+    const { hybridPools } = this.context.fleet;
+    const pool = hybridPools.get(refOf(pass.key));
+    if (!pool) return undefined;
+    if (hasStarted(pool))
+      return this.serve(isDeleting(pool) ? pool : await setFinalizer(hybridPools, pool, FINALIZER, true), pass);
+    if (isDeleting(pool)) return void (await setFinalizer(hybridPools, pool, FINALIZER, false));
+
+    const checks = await this.preflight.run(pool);
+    if (pool.spec.dryRun || firstBlock(checks)) {
+      await this.save(pool, { checks });
+      return Date.now() + SURVEY_MS;
+    }
+    const agentNamespace = agentNamespaceOf(pool, tenantOfPool(pool, this.context.fleet));
+    await this.save(await setFinalizer(hybridPools, pool, FINALIZER, true), { checks, agentNamespace });
+    return undefined;
+  }
+
+  private async serve(pool: HybridNodePool, pass: Pass): Promise<number | undefined> {
+    const { fleet, config } = this.context;
+    const checks = await this.preflight.run(pool);
+    const tenant = tenantOfPool(pool, fleet);
+    const retirement = retirementOf(pool, fleet);
+    const view: PoolView = {
+      pool,
+      tenant,
+      agentNamespace: pool.status?.agentNamespace ?? '',
+      nodePool: ownNodePool(pool, fleet),
+      machines: ownMachines(pool, fleet),
+      retired: retirement !== undefined,
+      sound: !checks.some(
+        ({ id, result }) => result === 'Block' && ['MachineSize', 'NetworkAttachment', 'StorageClass'].includes(id),
+      ),
+    };
+
+    const refusal = firstBlock(permissionChecks(pool, tenant, config.pools));
+    const backing = refusal ? undefined : await this.back(view, pass);
+    const ending = retirement && RETIREMENTS[retirement];
+    const trouble = refusal
+      ? { reason: refusal.id, message: refusal.message }
+      : ending
+        ? { reason: retirement, message: ending }
+        : failed(pass.failure);
+    const saved = await this.save(pool, {
+      checks,
+      nodePool: view.nodePool,
+      members: backing?.members,
+      provider: backing?.provider,
+      trouble,
+    });
+    if (!backing) return undefined;
+
+    // An AgentMachine that comes before its provider is ready is never looked at again.
+    const mayCreate = backing.provider.holds && !view.retired && !firstBlock(checks);
+    if (tenant && mayCreate && !view.nodePool)
+      await this.context.client.create(NodePools, nodePoolFor(pool, tenant)).catch(ignoring(409));
+    const nodePoolGone = isDeleting(pool) && (await this.deleteNodePool(pool));
+    const nothingLeft = await backing.act();
+    if (nodePoolGone && nothingLeft && view.machines.length === 0)
+      await setFinalizer(fleet.hybridPools, saved, FINALIZER, false);
+
+    // The failure that the status shows is over, and only another pass can say so.
+    if (pass.failure) return Date.now();
+    const recheck = firstBlock(checks) && !view.retired ? SURVEY_MS : Infinity;
+    return Date.now() + Math.min(recheck, untilOverdue(backing.members, Date.now()));
+  }
+
+  private async back(view: PoolView, pass: Pass): Promise<Backing | undefined> {
+    const { kubeVirt } = view.pool.spec;
+    if (kubeVirt) return backWithVirtualMachines(view, kubeVirt, this.context);
+    return this.providers && backWithServers(view, pass, this.providers, this.context);
+  }
+
+  /** True once it is gone. The server is asked, since the cache may not have seen it created. */
+  private async deleteNodePool(pool: HybridNodePool): Promise<boolean> {
+    const { client, fleet } = this.context;
+    const nodePool = fleet.nodePools.get(pool.metadata) ?? (await client.find(NodePools, pool.metadata));
+    if (!nodePool || !belongsTo(pool, nodePool)) return true;
+    if (!isDeleting(nodePool)) await client.delete(NodePools, nodePool.metadata);
+    return false;
+  }
+
+  private async save(pool: HybridNodePool, findings: Findings): Promise<HybridNodePool> {
+    const { fleet, config } = this.context;
+    const { dryRun } = pool.spec;
+    const expiresAt = dryRun ? expiryOf(pool, pool.metadata.creationTimestamp, config.retention.previews) : undefined;
+    const status = { ...poolStatus(pool, findings, Date.now()), expiresAt };
+    const saved = await saveStatus(fleet.hybridPools, pool, status);
+    const news = dryRun ? [] : [...newsOf(pool.status, status), ...newStalls(pool.status, status)];
+    for (const happening of news) announce(this.context, HybridNodePools, pool, happening);
+    return saved;
+  }
+}
+
+export function runHybridPools(context: PoolContext): void {
+  const { fleet, caches } = context;
+  const wake = (concerns: (pool: HybridNodePool) => boolean = () => true): void => {
+    for (const { metadata } of fleet.hybridPools.list().filter(concerns)) loop.add(keyOf(metadata));
+  };
+  const providers =
+    caches.provider &&
+    new AgentProviders(context, caches.provider, (namespace) => wake((pool) => machineNamespaceOf(pool) === namespace));
+  const reconciler = new PoolReconciler(context, providers);
+  const loop = startPoolLoop(context, 'pools', (pass) => reconciler.reconcile(pass));
+
+  fleet.hybridPools.onChange(({ metadata }) => loop.add(keyOf(metadata)));
+  for (const cache of [fleet.tenants, fleet.nodePools]) cache.onChange(() => wake());
+  fleet.machines.onChange(({ metadata: { namespace, name } }) =>
+    wake(
+      (pool) =>
+        machineNamespaceOf(pool) === namespace || !!pool.status?.members?.some(({ machine }) => machine === name),
+    ),
+  );
+  for (const cache of [fleet.vms, fleet.vmis]) {
+    cache.onChange(({ metadata }: KubeObject) => wake(({ spec }) => spec.kubeVirt?.namespace === metadata.namespace));
+  }
+  for (const cache of [caches.agents, ...caches.infraEnvs.values()]) {
+    cache.onChange(({ metadata }: KubeObject) =>
+      wake((pool) => agentNamespaceOf(pool, tenantOfPool(pool, fleet)) === metadata.namespace),
+    );
+  }
+  wake();
+}

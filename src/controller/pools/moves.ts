@@ -1,0 +1,126 @@
+import { FINALIZER } from '../../api/labels';
+import { isDeleting, keyOf, type KubeObject } from '../../api/object';
+import { type NodePoolMove, NodePoolMoves } from '../../api/pools';
+import { freeAgents } from '../../core/pools/agents';
+import { hindrance } from '../../core/pools/move/findings';
+import { isFinished, type MoveView, needsTenant, planMove } from '../../core/pools/move/plan';
+import type { MoveStep } from '../../core/pools/move/scene';
+import { moveStatus } from '../../core/pools/move/status';
+import { agentNamespaceOfPool, type PoolSource } from '../../core/pools/report';
+import { messageOf } from '../../kube/errors';
+import { saveStatus, setFinalizer } from '../../kube/writes';
+import { worldOf } from '../context';
+import { isStaleView, type Pass } from '../loop';
+import { announce, newsOf } from '../telemetry/events';
+import type { TenantCaches } from '../tenants/connection';
+import { type PoolContext, sourceOf, startPoolLoop } from './caches';
+
+const isOpen = (move: NodePoolMove): boolean => !isFinished(move) || !!move.metadata.finalizers?.includes(FINALIZER);
+
+function tenantNameOf({ metadata: { namespace }, spec, status }: NodePoolMove, { fleet }: PoolContext): string {
+  return status?.tenant ?? fleet.nodePools.get({ namespace, name: spec.from })?.spec.clusterName ?? '';
+}
+
+/** A tenant's moves share one key, so two cannot both find that they come first. */
+const tenantKeyOf = (move: NodePoolMove, context: PoolContext): string =>
+  `${move.metadata.namespace}/${tenantNameOf(move, context)}`;
+
+function observe(move: NodePoolMove, { accessTo }: Pass, context: PoolContext): MoveView & { cluster?: TenantCaches } {
+  const { fleet, caches } = context;
+  const { namespace } = move.metadata;
+  const [source, target] = [move.spec.from, move.spec.to].map((name): PoolSource | undefined => {
+    const nodePool = fleet.nodePools.get({ namespace, name });
+    return nodePool && sourceOf(nodePool, context);
+  });
+  const tenant = fleet.tenants.get({ namespace, name: tenantNameOf(move, context) });
+  const access = tenant && needsTenant(move) ? accessTo(tenant) : undefined;
+  const inventory =
+    tenant && target?.nodePool.spec.platform.type === 'Agent' ? agentNamespaceOfPool(target, tenant) : undefined;
+  return {
+    ...worldOf(context),
+    move,
+    tenant,
+    source,
+    target,
+    access,
+    cluster: access?.state === 'Connected' ? access.cluster : undefined,
+    freeServers: freeAgents(caches.agentsIn(inventory ?? ''), target?.nodePool.spec.platform.agent?.agentLabelSelector),
+    moves: caches.moves.list().filter((other) => tenantKeyOf(other, context) === tenantKeyOf(move, context)),
+  };
+}
+
+async function take(step: MoveStep, cluster: TenantCaches | undefined, { fleet }: PoolContext): Promise<unknown> {
+  switch (step.do) {
+    case 'Scale':
+      return fleet.nodePools.patch(step.pool.nodePool, step.patch);
+    case 'MarkMachine':
+      return fleet.machines.patch(step.machine, step.patch);
+    case 'MarkNode':
+      return cluster?.nodes.patch(step.node, step.patch);
+  }
+}
+
+async function advance(
+  seen: NodePoolMove,
+  pass: Pass,
+  failure: string | undefined,
+  context: PoolContext,
+): Promise<number> {
+  const { moves } = context.caches;
+  const guarded = !seen.spec.dryRun && !isFinished(seen);
+  const move = guarded && isDeleting(seen) ? seen : await setFinalizer(moves, seen, FINALIZER, guarded);
+  if (isFinished(move)) return Infinity;
+
+  const view = observe(move, pass, context);
+  // Half a plan would look like a clean one.
+  if (view.access?.state === 'Connecting') return Infinity;
+  const turn = planMove(view);
+  const failures = failure && turn.steps?.length ? [hindrance('RequestFailed', undefined, failure)] : [];
+  const status = moveStatus(view, { ...turn, hindrances: [...failures, ...(turn.hindrances ?? [])] });
+  await saveStatus(moves, move, status);
+  for (const happening of move.spec.dryRun ? [] : newsOf(move.status, status))
+    announce(context, NodePoolMoves, move, happening);
+  for (const step of turn.steps ?? []) await take(step, view.cluster, context);
+  return turn.wakeAt ?? Infinity;
+}
+
+export function runMoves(context: PoolContext): void {
+  const { fleet, caches } = context;
+  /** By the move's UID. */
+  const failures = new Map<string, string>();
+
+  const loop = startPoolLoop(context, 'moves', async (pass) => {
+    const errors: unknown[] = [];
+    let wakeAt = Infinity;
+    for (const move of caches.moves.list().filter((one) => isOpen(one) && tenantKeyOf(one, context) === pass.key)) {
+      const { uid } = move.metadata;
+      try {
+        wakeAt = Math.min(wakeAt, await advance(move, pass, failures.get(uid), context));
+        failures.delete(uid);
+      } catch (error) {
+        if (!isStaleView(error)) failures.set(uid, messageOf(error));
+        errors.push(error);
+      }
+    }
+    if (errors.length > 0) throw errors[0];
+    return wakeAt;
+  });
+
+  const wake = (concerns: (move: NodePoolMove) => boolean = () => true): void => {
+    for (const move of caches.moves.list()) if (isOpen(move) && concerns(move)) loop.add(tenantKeyOf(move, context));
+  };
+  caches.moves.onChange((move, _, deleted) => {
+    if (deleted) failures.delete(move.metadata.uid);
+    loop.add(tenantKeyOf(move, context));
+  });
+  for (const cache of [fleet.tenants, fleet.nodePools, fleet.hybridPools, fleet.policies]) {
+    cache.onChange(({ metadata }: KubeObject) => wake((move) => move.metadata.namespace === metadata.namespace));
+  }
+  fleet.machines.onChange(({ metadata }) => {
+    const tenants = fleet.tenantsWithControlPlaneIn(metadata.namespace ?? '').map((tenant) => keyOf(tenant.metadata));
+    wake((move) => tenants.includes(tenantKeyOf(move, context)));
+  });
+  fleet.guestMaintenances.onChange(() => wake(({ status }) => status?.phase === 'Draining'));
+  caches.agents.onChange(() => wake(({ status }) => status?.startedAt === undefined));
+  wake();
+}

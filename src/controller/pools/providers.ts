@@ -1,0 +1,155 @@
+import { AGENT_CLUSTER_FINALIZER, type AgentCluster, Clusters } from '../../api/agents';
+import { isDeleting, type KubeObject } from '../../api/object';
+import { type HybridNodePool, PROVIDER_LABEL } from '../../api/pools';
+import type { Verdict } from '../../core/conditions';
+import { retirementOf, tenantOfPool } from '../../core/pools/lookups';
+import type { Manifest } from '../../core/pools/manifests';
+import { hasStarted, machineNamespaceOf } from '../../core/pools/ownership';
+import {
+  agentClusterFor,
+  deploymentFor,
+  PROVIDER_NAME,
+  roleBindingsFor,
+  serviceAccountFor,
+} from '../../core/pools/provider-manifests';
+import type { Cache } from '../../kube/cache';
+import { messageOf } from '../../kube/errors';
+import { setFinalizer } from '../../kube/writes';
+import { isStaleView } from '../loop';
+import { type PoolContext, type ProviderCaches, startPoolLoop } from './caches';
+import { providerImage } from './preflight';
+
+type Part = [cache: Pick<Cache<KubeObject>, 'resource'>, object: KubeObject];
+
+const servedBy = ({ metadata }: KubeObject): string | undefined => metadata.labels?.[PROVIDER_LABEL];
+
+/**
+ * One stock Agent provider for each KubeVirt tenant with a pool of servers, keyed by control-plane namespace. It stays
+ * until the last AgentMachine has gone, because only it can let a Machine past its deletion hook.
+ */
+export class AgentProviders {
+  private readonly failures = new Map<string, string>();
+
+  constructor(
+    private readonly context: PoolContext,
+    private readonly caches: ProviderCaches,
+    onChange: (namespace: string) => void,
+  ) {
+    const { fleet } = context;
+    const loop = startPoolLoop(context, 'agent providers', async ({ key }) => {
+      try {
+        await this.reconcile(key);
+        this.failures.delete(key);
+      } catch (error) {
+        if (!isStaleView(error)) this.failures.set(key, messageOf(error));
+        throw error;
+      } finally {
+        onChange(key);
+      }
+      return undefined;
+    });
+
+    const wake = (namespace: string | undefined): void => void (namespace && loop.add(namespace));
+    const wakeFor = (pool: HybridNodePool): void => wake(pool.spec.bareMetal && machineNamespaceOf(pool));
+    const wakePools = (): void => fleet.hybridPools.list().forEach(wakeFor);
+    for (const cache of [caches.agentClusters, caches.deployments, caches.serviceAccounts, caches.roleBindings]) {
+      cache.onChange((object: KubeObject) => wake(servedBy(object)));
+    }
+    caches.agentMachines.onChange(({ metadata }, _, deleted) => deleted && wake(metadata.namespace));
+    fleet.hybridPools.onChange(wakeFor);
+    fleet.tenants.onChange(wakePools);
+    fleet.nodePools.onChange((_, __, deleted) => deleted && wakePools());
+    wakePools();
+  }
+
+  verdict(namespace: string): Verdict {
+    const failure = this.failures.get(namespace);
+    const waiting = (message: string): Verdict => ({ holds: false, reason: 'ProviderNotReady', message });
+    if (failure) return waiting(`The Agent provider could not be set up: ${failure}`);
+    if (!this.caches.deployments.get({ namespace, name: PROVIDER_NAME })?.status?.availableReplicas) {
+      return waiting(`Waiting for Deployment ${namespace}/${PROVIDER_NAME}`);
+    }
+    return this.agentClusterIn(namespace)?.status?.ready
+      ? { holds: true, reason: 'ProviderRunning', message: 'The Agent provider is running' }
+      : waiting(`Waiting for the AgentCluster; see the log of Deployment ${namespace}/${PROVIDER_NAME}`);
+  }
+
+  /** Nothing needs it any more, but it has not all gone yet. */
+  isLeftOver(namespace: string): boolean {
+    const remains = this.agentClusterIn(namespace) !== undefined || this.partsFor(namespace).length > 0;
+    return remains && !this.poolIn(namespace) && !this.hasMachines(namespace);
+  }
+
+  private poolIn(namespace: string): HybridNodePool | undefined {
+    const { fleet, config } = this.context;
+    return fleet.hybridPools
+      .list()
+      .filter((pool) => pool.spec.bareMetal && machineNamespaceOf(pool) === namespace && hasStarted(pool))
+      .filter(({ spec }) => config.pools.bareMetal.agentNamespaces.includes(spec.bareMetal?.agentNamespace ?? ''))
+      .sort((a, b) => a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp))
+      .find((pool) => !retirementOf(pool, fleet));
+  }
+
+  private hasMachines(namespace: string): boolean {
+    return this.caches.agentMachines.list().some(({ metadata }) => metadata.namespace === namespace);
+  }
+
+  private agentClusterIn(namespace: string): AgentCluster | undefined {
+    return this.caches.agentClusters.list().find((one) => one.metadata.namespace === namespace && servedBy(one));
+  }
+
+  private partsFor(namespace: string): Part[] {
+    const { deployments, serviceAccounts, roleBindings } = this.caches;
+    return [deployments, serviceAccounts, roleBindings].flatMap((cache) =>
+      cache.list().flatMap((object): Part[] => (servedBy(object) === namespace ? [[cache, object]] : [])),
+    );
+  }
+
+  private async reconcile(namespace: string): Promise<void> {
+    const pool = this.poolIn(namespace);
+    if (pool) await this.install(namespace, pool);
+    else if (!this.hasMachines(namespace)) await this.remove(namespace);
+  }
+
+  private async install(namespace: string, pool: HybridNodePool): Promise<void> {
+    const { client, fleet } = this.context;
+    const { serviceAccounts, roleBindings, deployments, agentClusters } = this.caches;
+    const tenant = tenantOfPool(pool, fleet);
+    // Two tenants' names can spell the same namespace, and only the true one has its Cluster there.
+    const cluster = tenant?.spec.infraID
+      ? await client.find(Clusters, { namespace, name: tenant.spec.infraID })
+      : undefined;
+    const image = await providerImage(this.context);
+    if (!tenant || !cluster) throw new Error(`the tenant has no Cluster in ${namespace}`);
+    if (!image) throw new Error('its image is unknown; set pools.bareMetal.providerImage in the chart');
+
+    const create = async <T extends KubeObject>(cache: Cache<T>, manifest: Manifest): Promise<void> => {
+      if (!cache.get(manifest.metadata)) await client.create(cache.resource, manifest);
+    };
+    const agentNamespace = pool.status?.agentNamespace ?? '';
+    const wanted = deploymentFor(namespace, agentNamespace, image);
+    await create(serviceAccounts, serviceAccountFor(namespace));
+    for (const binding of roleBindingsFor(namespace, agentNamespace)) await create(roleBindings, binding);
+    await create(deployments, wanted);
+    await create(agentClusters, agentClusterFor(tenant, cluster));
+
+    const running = deployments.get(wanted.metadata);
+    const { image: runs, args } = running?.spec?.template.spec?.containers[0] ?? {};
+    if (running && (runs !== image || !args?.includes(agentNamespace)))
+      await deployments.patch(running, { spec: wanted.spec as object });
+  }
+
+  private async remove(namespace: string): Promise<void> {
+    const { client } = this.context;
+    const { agentClusters } = this.caches;
+    const agentCluster = this.agentClusterIn(namespace);
+    if (!agentCluster) {
+      for (const [{ resource }, { metadata }] of this.partsFor(namespace)) await client.delete(resource, metadata);
+    } else if (!isDeleting(agentCluster)) {
+      await client.delete(agentClusters.resource, agentCluster.metadata);
+    } else {
+      // The provider may be gone with its namespace already, and then this would hold the namespace for ever.
+      await setFinalizer(agentClusters, agentCluster, AGENT_CLUSTER_FINALIZER, false);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { HostedClusters } from '../../api/hypershift';
+import { isDeleting, keyOf, ownerReferenceTo, type Ref } from '../../api/object';
+import { NodePoolReports } from '../../api/pools';
+import { claimOf } from '../../core/pools/agents';
+import { tenantRefOf } from '../../core/pools/lookups';
+import { type Lookups, reportStatus } from '../../core/pools/report';
+import { ignoring } from '../../kube/errors';
+import { saveStatus } from '../../kube/writes';
+import { type PoolContext, refOf, sourceOf, startPoolLoop } from './caches';
+
+/** Keeps a NodePoolReport beside each tenant, from the management cluster alone. */
+export function runReports(context: PoolContext): void {
+  const { fleet, caches, client, config } = context;
+  const find: Lookups = { vmi: (ref) => fleet.vmis.get(ref), agent: (ref) => caches.agents.get(ref) };
+
+  const loop = startPoolLoop(context, 'reports', async ({ key }) => {
+    const ref = refOf(key);
+    const tenant = fleet.tenants.get(ref);
+    if (!tenant || !['Agent', 'KubeVirt'].includes(tenant.spec.platform.type)) return undefined;
+    const report = caches.reports.get(ref);
+    if (report) {
+      const sources = caches.nodePoolsOf(ref).map((nodePool) => sourceOf(nodePool, context));
+      await saveStatus(
+        caches.reports,
+        report,
+        reportStatus(report, { tenant, sources, find, chart: config.pools }, Date.now()),
+      );
+    } else if (!isDeleting(tenant)) {
+      const metadata = { ...ref, ownerReferences: [ownerReferenceTo(HostedClusters, tenant)] };
+      await client.create(NodePoolReports, { metadata, spec: {} }).catch(ignoring(409));
+    }
+    return undefined;
+  });
+
+  const wake = (tenant: Ref): void => loop.add(keyOf(tenant));
+  const wakeOwnerOf = (namespace = ''): void =>
+    fleet.tenantsWithControlPlaneIn(namespace).forEach(({ metadata }) => wake(metadata));
+  fleet.tenants.onChange(({ metadata }) => wake(metadata));
+  caches.reports.onChange(({ metadata }) => wake(metadata));
+  fleet.nodePools.onChange((nodePool) => wake(tenantRefOf(nodePool)));
+  fleet.hybridPools.onChange((pool) => wake(tenantRefOf(pool)));
+  fleet.machines.onChange(({ metadata }) => wakeOwnerOf(metadata.namespace));
+  caches.agents.onChange((agent) => wakeOwnerOf(claimOf(agent)?.namespace));
+  fleet.vmis.onChange(({ metadata: { namespace = '' }, status }, previous, deleted) => {
+    if (previous && !deleted && status?.nodeName === previous.status?.nodeName) return;
+    wakeOwnerOf(namespace);
+    for (const pool of fleet.poolsWithVMsIn(namespace)) wake(tenantRefOf(pool));
+  });
+  for (const { metadata } of fleet.tenants.list()) wake(metadata);
+}
