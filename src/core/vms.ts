@@ -24,10 +24,14 @@ export const hasQueued = (vm: VirtualMachine, action: 'Start' | 'Stop'): boolean
 export type Intent = 'Delete' | 'Stop' | 'Restart';
 
 /** `replacedStrategy` is the one that we switched to Manual, and that still speaks for the user. */
+export function isHalted(vm: VirtualMachine | undefined, replacedStrategy?: string): boolean {
+  const strategy = vm && runStrategyOf(vm);
+  return strategy === 'Halted' || (strategy === 'Manual' && replacedStrategy === 'Halted');
+}
+
 export function intentOf(vm: VirtualMachine | undefined, replacedStrategy?: string): Intent | undefined {
   if (!vm || isDeleting(vm)) return 'Delete';
-  const strategy = runStrategyOf(vm);
-  if (strategy === 'Halted' || (strategy === 'Manual' && replacedStrategy === 'Halted')) return 'Stop';
+  if (isHalted(vm, replacedStrategy)) return 'Stop';
   if (!hasQueued(vm, 'Stop')) return undefined;
   return hasQueued(vm, 'Start') ? 'Restart' : 'Stop';
 }

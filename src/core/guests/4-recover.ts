@@ -4,9 +4,9 @@ import { conditionOf, hasCondition, isDeleting } from '../../api/object';
 import { type Obstacle, stuckOn, waitFor } from '../findings';
 import { isCordonedByOthers } from '../holds';
 import { isNodeReady } from '../nodes';
-import { maintenancesOfHost } from '../records';
+import { holdsSlot, maintenancesOfHost, oldestFirst, vmOf } from '../records';
 import { parseDuration } from '../units';
-import { hasEnded, isRunning } from '../vms';
+import { hasEnded, isHalted, isRunning } from '../vms';
 import { combine, type Decision } from './decision';
 import { recordLoss } from './force';
 import { holdGuest, holdMachine } from './marks';
@@ -53,7 +53,7 @@ function follow(situation: Situation): Decision {
   if (status.treatment?.reason === 'DeletionRequested' || (intent === 'Delete' && !isLive)) {
     return { phase: status.phase ?? 'Moving', notes: { outcome: { reason: 'VirtualMachineDeleted' } } };
   }
-  if (isLive) return awaitGuest(situation, holds);
+  if (isLive || hasSuccessor(situation)) return awaitGuest(situation, holds);
   if (!staysDown(situation)) return combine({ steps: startVM(situation) }, awaitGuest(situation, holds));
 
   if (isDeleting(situation.maintenance)) return { phase: 'Held', notes: { outcome: { reason: 'RequestDeleted' } } };
@@ -62,8 +62,14 @@ function follow(situation: Situation): Decision {
   return { phase: 'Held', steps: [...halt, ...holds] };
 }
 
-function staysDown({ status, intent, maintenance, host, hostIsClosed, fleet }: Situation): boolean {
-  if (intent === 'Stop' || status.treatment?.reason === 'StopRequested') return true;
+/** The VM came back and went down again, under another operation that now decides when it starts. */
+const hasSuccessor = ({ maintenance, fleet }: Situation): boolean =>
+  fleet
+    .maintenancesOf(vmOf(maintenance))
+    .some((other) => holdsSlot(other) && other.spec.action !== 'DrainOnly' && oldestFirst(maintenance, other) < 0);
+
+function staysDown({ status, vm, maintenance, host, hostIsClosed, fleet }: Situation): boolean {
+  if (isHalted(vm, status.prior?.runStrategy) || status.treatment?.reason === 'StopRequested') return true;
   if (status.treatment?.action !== 'Stop' || isDeleting(maintenance)) return false;
   if (status.treatment.reason !== 'PinnedToHost') return true;
   return hostIsClosed || !isNodeReady(host) || maintenancesOfHost(host?.metadata.name, fleet).length > 0;

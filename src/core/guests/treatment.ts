@@ -7,7 +7,7 @@ import type { Fleet } from '../cluster';
 import { tidy } from '../findings';
 import { isPinned } from '../fit';
 import { TREATMENT_TEXT } from '../messages';
-import { launcherOf, runStrategyOf } from '../vms';
+import { isHalted, launcherOf, runStrategyOf } from '../vms';
 import { HOST_TRIGGERS, type Situation } from './situation';
 
 export interface Why {
@@ -58,11 +58,13 @@ export function chooseTreatment(situation: Situation): Treatment {
   if (action === 'DrainOnly') return treat('DrainOnly', { reason: 'Requested' });
 
   if (intent === 'Delete') return treat('Stop', { reason: 'DeletionRequested' });
+  const replaced = situation.status.prior?.runStrategy;
+  // A queued Stop may be our own, so against a request to stop and hold only Halted speaks for the VM's owner.
+  if (action === 'Stop' && trigger === 'Request' && !isHalted(vm, replaced))
+    return treat('Stop', { reason: 'Requested' });
   // Nothing starts a Manual VM again after its instance is deleted.
-  const staysDown =
-    trigger === 'VMIDeletion' && vm && runStrategyOf(vm) === 'Manual' && !situation.status.prior?.runStrategy;
+  const staysDown = trigger === 'VMIDeletion' && vm && runStrategyOf(vm) === 'Manual' && !replaced;
   if (intent === 'Stop' || staysDown) return treat('Stop', { reason: 'StopRequested' });
-  if (action === 'Stop' && trigger === 'Request') return treat('Stop', { reason: 'Requested' });
   if (intent === 'Restart') return treat('Restart', { reason: 'RestartRequested' });
 
   if (action === 'Auto') return chooseAutomatically(situation);

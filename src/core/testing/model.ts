@@ -1,0 +1,239 @@
+import type { EvictionStrategy, RunStrategy } from '../../api/kubevirt';
+import { CAUSE_ANNOTATION } from '../../api/labels';
+import type { GuestMaintenance, MaintenancePolicy } from '../../api/maintenance';
+import { isDeleting, keyOf, type KubeObject } from '../../api/object';
+import type { Store } from '../../kube/store';
+import type { Step } from '../guests/decision';
+import { planGuest } from '../guests/plan';
+import type { NewOperation } from '../operations';
+import { isActive, oldestFirst } from '../records';
+import { emptyFleet, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
+
+export const NAMESPACE = 'clusters-shop';
+export const WORKERS = ['w1', 'w2', 'w3'];
+const HOSTS = ['host-1', 'host-2', 'host-3'];
+
+export interface ModelOptions {
+  network?: string;
+  evictionStrategy?: EvictionStrategy;
+  runStrategy?: RunStrategy;
+  policy?: MaintenancePolicy['spec'];
+}
+
+export const update = <T extends KubeObject>(store: Store<T>, object: T, patch: object) =>
+  store.set(patched(store.get(object.metadata)!, patch));
+
+/**
+ * A tenant of three workers, in memory. `pass` is the controller and `tick` is everything else, so a test can
+ * interleave them at will. The lab is the faithful simulation; this one trades that for speed.
+ */
+export class Model {
+  readonly fleet = emptyFleet();
+  readonly tenant = emptyTenant();
+  now = T0;
+  reachable = true;
+  migrationsFail = false;
+  /** Each VM that went down or moved, with the workloads that were on it and the record at that moment. */
+  readonly ledger: { vm: string; event: 'stopped' | 'migrated'; disrupted: string[]; by: GuestMaintenance }[] = [];
+
+  constructor(private readonly options: ModelOptions = {}) {
+    const { fleet } = this;
+    const { network = 'Calico', runStrategy = 'Always', policy = {} } = options;
+    fleet.networks.set({ metadata: meta('cluster'), status: { networkType: 'OVNKubernetes' } });
+    fleet.tenants.set({
+      metadata: meta('clusters/shop'),
+      spec: { infraID: 'shop-1', platform: { type: 'KubeVirt' }, networking: { networkType: network } },
+    });
+    fleet.policies.set({ metadata: meta('clusters/shop'), spec: policy });
+    for (const host of HOSTS) fleet.nodes.set(node(host));
+
+    WORKERS.forEach((name, index) => {
+      fleet.machines.set({
+        metadata: meta(`${NAMESPACE}/machine-${name}`),
+        spec: {
+          clusterName: 'shop-1',
+          providerID: `kubevirt://${name}`,
+          infrastructureRef: { kind: 'KubevirtMachine' },
+        },
+        status: { nodeRef: { name } },
+      });
+      fleet.vms.set({ metadata: meta(`${NAMESPACE}/${name}`), spec: { runStrategy } });
+      this.boot(name, HOSTS[index]!);
+      this.register(name);
+      for (const app of ['web', 'db']) this.tenant.pods.set(pod(`shop/${app}-${name}`, name));
+    });
+  }
+
+  get world() {
+    return { fleet: this.fleet, settings, now: this.now };
+  }
+
+  vm = (name: string) => this.fleet.vms.get({ namespace: NAMESPACE, name })!;
+  vmi = (name: string) => this.fleet.vmis.get({ namespace: NAMESPACE, name })!;
+  guest = (name: string) => this.tenant.nodes.get({ name })!;
+  launcher = (name: string) => this.fleet.pods.get({ namespace: NAMESPACE, name: `virt-launcher-${name}` })!;
+  maintenance = (name: string) => this.fleet.guestMaintenances.get({ namespace: NAMESPACE, name })!;
+  active = () => this.fleet.unfinishedMaintenances().filter(isActive).sort(oldestFirst);
+
+  request(name: string, spec: Partial<GuestMaintenance['spec']> & { virtualMachineName: string }, annotations = {}) {
+    const metadata = meta(`${NAMESPACE}/${name}`, { annotations, creationTimestamp: new Date(this.now).toISOString() });
+    this.fleet.guestMaintenances.set({ metadata, spec: { action: 'Auto', dryRun: false, ...spec } });
+  }
+
+  start(operation: NewOperation | undefined) {
+    if (!operation) return;
+    const { vmi, action, force, cause } = operation;
+    const name = `gated-${this.fleet.guestMaintenances.size}`;
+    this.request(
+      name,
+      { virtualMachineName: vmi.metadata.name, action, force },
+      { [CAUSE_ANNOTATION]: JSON.stringify(cause) },
+    );
+  }
+
+  cancel(maintenance: GuestMaintenance) {
+    update(this.fleet.guestMaintenances, maintenance, {
+      metadata: { deletionTimestamp: new Date(this.now).toISOString() },
+    });
+  }
+
+  plan(maintenance: GuestMaintenance) {
+    const access = this.reachable
+      ? ({ state: 'Connected', cluster: this.tenant } as const)
+      : ({ state: 'Unreachable', error: 'no route' } as const);
+    return planGuest(maintenance, this.world, { access, attempts: new Map() });
+  }
+
+  /** A controller that crashes takes only the first few steps of each plan. */
+  pass(stepsBeforeCrash = Infinity) {
+    for (const maintenance of this.active()) {
+      const { status, steps } = this.plan(maintenance);
+      const saved = { ...maintenance, status: JSON.parse(JSON.stringify(status)) };
+      this.fleet.guestMaintenances.set(saved);
+      for (const step of steps.slice(0, stepsBeforeCrash)) this.take(step, saved);
+    }
+  }
+
+  run(rounds = 40) {
+    for (let round = 0; round < rounds; round++) {
+      this.pass();
+      this.tick();
+    }
+  }
+
+  runUntil(name: string, phase: string) {
+    for (let round = 0; round < 40; round++) {
+      this.pass();
+      if (this.maintenance(name).status?.phase === phase) return;
+      this.tick();
+    }
+    throw new Error(`${name} never became ${phase}: ${this.maintenance(name).status?.message}`);
+  }
+
+  private take(step: Step, by: GuestMaintenance) {
+    const { fleet, tenant } = this;
+    const deleting = { metadata: { deletionTimestamp: new Date(this.now).toISOString() } };
+    const name = by.spec.virtualMachineName;
+    switch (step.do) {
+      case 'PatchMachine':
+        return update(fleet.machines, step.machine, step.patch);
+      case 'PatchGuest':
+        return update(tenant.nodes, step.node, step.patch);
+      case 'Evict':
+        return step.evictions.forEach(({ pod }) => update(tenant.pods, pod, deleting));
+      case 'SetRunStrategy':
+        return update(fleet.vms, step.vm, { spec: step.spec });
+      case 'AskKubeVirt':
+        return update(fleet.vms, step.vm, {
+          status: { stateChangeRequests: [{ action: step.action === 'start' ? 'Start' : 'Stop' }] },
+        });
+      case 'DeleteInstance':
+        this.witness(name, 'stopped', by);
+        return update(fleet.vmis, step.vmi, deleting);
+      case 'CreateMigration':
+        if (fleet.migrations.get({ namespace: NAMESPACE, name: step.name })) return;
+        return fleet.migrations.set({ metadata: meta(`${NAMESPACE}/${step.name}`), spec: { vmiName: name } });
+      case 'DeleteMigration':
+        return fleet.migrations.delete(step.migration);
+      case 'SetMigrationRelease':
+        return update(fleet.vmis, step.vmi, {
+          metadata: { annotations: { 'guestdrain.io/release-migration': step.value } },
+        });
+    }
+  }
+
+  private witness(vm: string, event: 'stopped' | 'migrated', by: GuestMaintenance) {
+    this.ledger.push({ vm, event, by, disrupted: this.tenant.podsOn(vm).map(({ metadata }) => keyOf(metadata)) });
+  }
+
+  /** One second passes, and each thing that was under way takes its next step. */
+  tick() {
+    const { fleet, tenant } = this;
+    this.now += 1000;
+    for (const gone of tenant.pods.list().filter(isDeleting)) {
+      tenant.pods.delete(gone);
+      const home = tenant.nodes.list().find(({ metadata, spec }) => !spec?.unschedulable && this.isUp(metadata.name));
+      if (home) tenant.pods.set(pod(keyOf(gone.metadata), home.metadata.name));
+    }
+    for (const name of WORKERS) this.advance(name);
+    for (const migration of fleet.migrations.list().filter(({ status }) => !status)) {
+      const name = migration.spec.vmiName;
+      const by = this.active().find(
+        ({ status }) => status?.phase === 'Moving' && status.migrations?.at(-1)?.name === migration.metadata.name,
+      );
+      if (!by && this.isUp(name)) continue;
+      const target = this.openHosts().find((host) => host !== this.vmi(name)?.status?.nodeName);
+      const succeeds = by && target && !this.migrationsFail && this.isUp(name);
+      update(fleet.migrations, migration, { status: { phase: succeeds ? 'Succeeded' : 'Failed' } });
+      if (!succeeds) continue;
+      this.witness(name, 'migrated', by);
+      update(fleet.vmis, this.vmi(name), { status: { nodeName: target } });
+      update(fleet.pods, this.launcher(name), { spec: { nodeName: target } });
+    }
+  }
+
+  private isUp = (name: string) =>
+    this.vmi(name) &&
+    !isDeleting(this.vmi(name)) &&
+    this.guest(name)?.status?.nodeInfo?.bootID === this.vmi(name).metadata.uid;
+
+  private openHosts = () => HOSTS.filter((name) => !this.fleet.nodes.get({ name })?.spec?.unschedulable);
+
+  private advance(name: string) {
+    const { fleet, tenant } = this;
+    const [vm, vmi] = [this.vm(name), this.vmi(name)];
+    if (isDeleting(vmi)) {
+      fleet.vmis.delete(vmi);
+      fleet.pods.delete(this.launcher(name));
+      for (const dead of tenant.podsOn(name)) tenant.pods.delete(dead);
+    } else if (vmi) {
+      if (!this.isUp(name)) this.register(name);
+    } else {
+      const starts =
+        vm.spec.runStrategy === 'Always' || vm.status?.stateChangeRequests?.some(({ action }) => action === 'Start');
+      const [host] = this.openHosts();
+      if (starts && host) this.boot(name, host);
+      else if (this.guest(name)) tenant.nodes.delete(this.guest(name));
+      if (!starts || host) update(fleet.vms, vm, { status: { stateChangeRequests: null } });
+    }
+  }
+
+  private boot(name: string, host: string) {
+    const metadata = meta(`${NAMESPACE}/${name}`, { creationTimestamp: new Date(this.now).toISOString() });
+    this.fleet.vmis.set({
+      metadata,
+      spec: { evictionStrategy: this.options.evictionStrategy ?? 'External' },
+      status: { phase: 'Running', nodeName: host, conditions: [{ type: 'LiveMigratable', status: 'True' }] },
+    });
+    const ownerReferences = ownedBy('VirtualMachineInstance', name, metadata.uid);
+    this.fleet.pods.set(pod(`${NAMESPACE}/virt-launcher-${name}`, host, { ownerReferences, memory: '8Gi' }));
+  }
+
+  private register(name: string) {
+    const known = this.guest(name) ?? node(name, { providerID: `kubevirt://${name}` });
+    const conditions = [{ type: 'Ready', status: 'True', lastHeartbeatTime: new Date(this.now).toISOString() }];
+    this.tenant.nodes.set(
+      patched(known, { status: { conditions, nodeInfo: { bootID: this.vmi(name).metadata.uid } } }),
+    );
+  }
+}
