@@ -1,7 +1,7 @@
 import { type Node, Nodes } from '../../../src/api/kubernetes';
 import { CAPK_MACHINE_LABEL } from '../../../src/api/labels';
 import { hasCondition, isDeleting } from '../../../src/api/object';
-import { ignoring } from '../../../src/kube/errors';
+import { ignoring, messageOf } from '../../../src/kube/errors';
 import type { Cluster } from '../cluster';
 import { delayOf } from '../faults';
 import { type InfrastructureMachine, KubevirtMachines } from '../kinds';
@@ -115,7 +115,8 @@ export class Capk {
     const deletion = this.cluster.as(this.user).delete(Instances, { namespace, name, uid });
     return deletion.then(
       () => undefined,
-      () => 1_000,
+      (error: unknown) =>
+        this.cluster.warn(KubevirtMachines, machine, 'FailedDelete', messageOf(error)).then(() => 1_000),
     );
   }
 

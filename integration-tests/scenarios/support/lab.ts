@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { HostedClusters } from '../../../src/api/hypershift';
+import { HostedClusters, NodePools } from '../../../src/api/hypershift';
 import { Leases, Nodes } from '../../../src/api/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/kubevirt';
 import { LEADER_LEASE } from '../../../src/api/labels';
@@ -14,6 +14,7 @@ import { LOG_DIR } from '../../lab/site';
 import { TestCluster } from './cluster';
 import { eventually } from './eventually';
 import { leftovers } from './leftovers';
+import { HostRequest, setPolicy } from './requests';
 import { Worker } from './worker';
 
 export type WorkerId = `${'a' | 'b'}${1 | 2 | 3}`;
@@ -63,6 +64,20 @@ export class Lab {
   worker(id: WorkerId) {
     const tenant = `tenant-${id[0]}`;
     return new Worker(this.management, this.guest(tenant), tenant, `worker-${id}`);
+  }
+
+  /** Creates a HostMaintenance, by default named after the host. */
+  maintain(host: string, spec: object = {}, name?: string) {
+    return HostRequest.create(this.management, host, spec, name);
+  }
+
+  setPolicy(tenant: string, spec: object) {
+    return setPolicy(this.management, tenant, spec);
+  }
+
+  /** Merges into a NodePool. */
+  patchPool(name: string, patch: object) {
+    return this.management.patch(NodePools, { namespace: 'clusters', name }, patch);
   }
 
   /** What the witness has seen in this test. */

@@ -83,6 +83,22 @@ export class Worker {
       .sort((a, b) => a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp));
   }
 
+  /** Creates a GuestMaintenance, such as { action: 'Restart' }, by default named after the VM. */
+  maintain(spec: object = {}, name = this.name, client = this.management) {
+    const metadata = { namespace: this.ref.namespace, name };
+    return client.create(GuestMaintenances, {
+      metadata,
+      spec: { virtualMachineName: this.name, reason: 'Test', ...spec },
+    });
+  }
+
+  /** Deletes a GuestMaintenance, and waits until it has given everything back. */
+  async endMaintenance(name = this.name) {
+    const ref = { namespace: this.ref.namespace, name };
+    await this.management.delete(GuestMaintenances, ref);
+    await eventually(`${name} to end`, async () => !(await this.management.find(GuestMaintenances, ref)));
+  }
+
   /** Waits until one of its GuestMaintenances is in this phase, and returns it. */
   reaches(phase: string) {
     return eventually(`${this.name}'s maintenance to be ${phase}`, async () =>
