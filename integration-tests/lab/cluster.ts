@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { Events } from '../../src/api/kubernetes';
 import type { KubeObject, Ref, Resource } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
@@ -10,20 +9,8 @@ import { now } from './conditions';
 import type { ControlPlane } from './control-plane/control-plane';
 import { INERT_LABEL } from './faults';
 import { Loop, type Pass } from './loop';
+import { changes } from './merge-patch';
 import type { Site } from './site';
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** Whether a merge patch would change anything. */
-export function changes(patch: unknown, current: unknown): boolean {
-  if (patch === undefined) return false;
-  if (patch === null) return current !== undefined && current !== null;
-  // The API server leaves empty lists out.
-  if (Array.isArray(patch)) return !isDeepStrictEqual(JSON.parse(JSON.stringify(patch)), current ?? []);
-  if (!isRecord(patch)) return patch !== current;
-  return Object.entries(patch).some(([key, value]) => changes(value, isRecord(current) ? current[key] : undefined));
-}
 
 /** One cluster, as the simulators work with it. */
 export class Cluster {

@@ -2,22 +2,9 @@ import { controllerOf, isDeleting, type KubeObject, keyOf, type Resource } from 
 import { pathOf } from '../../../src/kube/client';
 import { ignoring } from '../../../src/kube/errors';
 import type { Cluster } from '../cluster';
+import { patchBetween } from '../merge-patch';
 
 type Specified = KubeObject & { spec?: object };
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** The merge patch that turns `current` into `wanted`, or undefined if they are the same. */
-export function patchBetween(current: unknown, wanted: unknown): unknown {
-  if (!isRecord(current) || !isRecord(wanted)) {
-    return JSON.stringify(current) === JSON.stringify(wanted) ? undefined : (wanted ?? null);
-  }
-  const entries = Object.keys({ ...current, ...wanted })
-    .map((key) => [key, patchBetween(current[key], wanted[key])])
-    .filter(([, patch]) => patch !== undefined);
-  return entries.length ? Object.fromEntries(entries) : undefined;
-}
 
 export interface Care<T> {
   /** Delete those that came later and have no controller; a function picks among them. */
