@@ -1,10 +1,10 @@
-import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
+import { spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { launchLab, stopLab } from '../integration-tests/lab/launch';
 
 const PROJECT = resolve('integration-tests/cypress');
 const CYPRESS = join(PROJECT, 'node_modules/cypress/bin/cypress');
@@ -33,24 +33,11 @@ async function setUpCypress(): Promise<string | undefined> {
   return (await cypress(['verify'])) ? undefined : "Cypress's binary does not start; its own message is above.";
 }
 
-const isRunning = ({ exitCode, signalCode }: ChildProcess): boolean => exitCode === null && signalCode === null;
-
 /** Keeps the lab's folder after a failure, for its logs. */
 async function withLab(work: (dir: string) => Promise<void>): Promise<void> {
   const dir = mkdtempSync(join(tmpdir(), 'guest-drain-browser-'));
-  const flags = ['--dir', dir, '--port', '0', '--exit-with', String(process.pid)];
-  const lab = spawn(process.execPath, ['dist/lab.cjs', ...flags], { stdio: ['ignore', 'inherit', 'inherit'] });
-  const exited = once(lab, 'exit');
-  try {
-    while (!existsSync(join(dir, 'lab.json'))) {
-      if (!isRunning(lab)) throw new Error('The lab did not start. Has "npm run build" been run?');
-      await delay(250);
-    }
-    await work(dir);
-  } finally {
-    lab.kill();
-    await exited;
-  }
+  await launchLab(dir, ['--port=0']);
+  await work(dir).finally(() => stopLab(dir));
   rmSync(dir, { recursive: true, force: true });
 }
 

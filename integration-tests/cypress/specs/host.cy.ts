@@ -14,7 +14,7 @@ import { grant, apply, kubectl, ledger, resetLab, waitFor } from '../support/lab
 
 const NODES = '/k8s/cluster/nodes';
 
-before(resetLab);
+beforeEach(resetLab);
 
 it('previews a host, and leaves nothing behind when the dialog is closed', () => {
   visit(NODES);
@@ -53,7 +53,7 @@ it('maintains host-1 with no disrupted pod, and gives everything back at the end
 
   cy.contains('nav a', 'Nodes').click();
   row('host-1').contains('button', 'Safe to power off').click();
-  cy.contains('[role=dialog]', 'Firmware, CHG-1042').type('{esc}');
+  cy.contains('[role=dialog]', 'Firmware, CHG-1042').find('[aria-label=Close]').click();
   chooseAction('host-1', 'End maintenance');
   dialog().within(() => press('End maintenance'));
   row('host-1').should('not.contain', 'scheduling disabled').and('not.contain', 'maintenance');
