@@ -1,25 +1,88 @@
+import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
+import { PlusCircleIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { type HostedCluster, NodePools } from '../../api/hypershift';
+import { NodePoolMoves } from '../../api/pools';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
-import { ObjectLink } from '../shared/ObjectLink';
-import { PagedTable } from '../shared/PagedTable';
+import { Notice } from '../shared/Notice';
+import { accessTo } from '../shared/permissions';
+import { PermittedButton } from '../shared/PermittedButton';
+import { Section } from '../shared/Section';
 import { TabBody } from '../shared/TabBody';
-import { useList } from '../shared/watch';
+import { CapacityBars } from './CapacityBars';
+import { AddPoolWizard, MoveDialog } from './dialogs';
+import { MissingDetails } from './MissingDetails';
+import { MoveHistory } from './move/MoveHistory';
+import { MoveProgress } from './move/MoveProgress';
+import { canMoveCapacity, isUnderWay, nativeProviderOf } from './pools';
+import { PoolTable } from './table/PoolTable';
+import { useTenantPools } from './useTenantPools';
+import './node-pools.css';
 
-export default function NodePoolsTab({ obj: tenant }: { obj: HostedCluster }): ReactNode {
+function Pools({ tenant }: { tenant: HostedCluster }): ReactNode {
   const t = useT();
-  const pools = useList(NodePools, { namespace: tenant.metadata.namespace });
-  return (
-    <TabBody>
-      <Loaded watches={[pools]}>
-        <PagedTable
-          label={t('NodePools')}
-          rows={pools.data.filter(({ spec }) => spec.clusterName === tenant.metadata.name)}
-          keyOf={({ metadata }) => metadata.uid}
-          columns={[{ title: t('Name'), cell: ({ metadata }) => <ObjectLink resource={NodePools} to={metadata} /> }]}
-        />
-      </Loaded>
-    </TabBody>
+  const launch = useOverlay();
+  const state = useTenantPools(tenant);
+  const { pools, moves, report, nodePools, extras } = state;
+  const { namespace } = tenant.metadata;
+
+  const addButton = nativeProviderOf(tenant) && (
+    <PermittedButton
+      access={accessTo('create', NodePools, namespace)}
+      onClick={() => launch(AddPoolWizard, { tenant })}
+    >
+      {t('Add NodePool')}
+    </PermittedButton>
   );
+  const moveButton = report && canMoveCapacity(pools) && (
+    <PermittedButton
+      variant="secondary"
+      access={accessTo('create', NodePoolMoves, namespace)}
+      onClick={() => launch(MoveDialog, { tenant })}
+    >
+      {t('Move capacity')}
+    </PermittedButton>
+  );
+  return (
+    <Loaded watches={[nodePools, ...extras.filter((watch) => watch.state === 'loading' || watch.state === 'stale')]}>
+      <MissingDetails state={state} />
+      {pools.length === 0 ? (
+        <Notice icon={PlusCircleIcon} title={t('No NodePools')} action={addButton}>
+          {t('The tenant has no worker nodes until it has a NodePool.')}
+        </Notice>
+      ) : (
+        <>
+          {report && (
+            <Section title={t('Capacity of ready nodes')}>
+              <CapacityBars pools={pools} />
+            </Section>
+          )}
+          {moves
+            .filter(isUnderWay)
+            .reverse()
+            .map((move) => (
+              <MoveProgress key={move.metadata.uid} move={move} />
+            ))}
+          <Section
+            title={t('NodePools')}
+            actions={
+              <>
+                {moveButton}
+                {addButton}
+              </>
+            }
+          >
+            <PoolTable state={state} />
+          </Section>
+        </>
+      )}
+      <MoveHistory moves={moves.filter((move) => !isUnderWay(move))} />
+    </Loaded>
+  );
+}
+
+export default function NodePoolsTab({ obj }: { obj?: HostedCluster }): ReactNode {
+  // The console draws a tab before its object has loaded, with an empty one.
+  return <TabBody>{obj?.spec && <Pools key={obj.metadata.uid} tenant={obj} />}</TabBody>;
 }

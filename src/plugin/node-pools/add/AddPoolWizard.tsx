@@ -1,0 +1,96 @@
+import { Form, Modal, Wizard, WizardHeader, WizardStep } from '@patternfly/react-core';
+import { type PropsWithChildren, type ReactNode, useId, useState } from 'react';
+import type { HostedCluster } from '../../../api/hypershift';
+import { ControllerAlert } from '../../shared/ControllerAlert';
+import type { DialogProps } from '../../shared/FormDialog';
+import { useT } from '../../shared/i18n';
+import { useWrite } from '../../shared/useWrite';
+import { create } from '../../shared/write';
+import { Checks, withResult } from '../Checks';
+import { nativeProviderOf } from '../pools';
+import { useTenantPools } from '../useTenantPools';
+import { Footer } from './Footer';
+import { initialForm, isValid, type PoolForm, settingsOf, STEP_FIELDS } from './form';
+import { GeneralStep, isNameTaken } from './GeneralStep';
+import { manifestOf, resourceFor } from './manifest';
+import { NodesStep } from './NodesStep';
+import { ReviewStep } from './ReviewStep';
+import { ServersStep } from './ServersStep';
+import type { StepProps } from './steps';
+import { useInventory } from './useInventory';
+import { usePreflight } from './usePreflight';
+import { VirtualMachinesStep } from './VirtualMachinesStep';
+
+const StepForm = ({ children }: PropsWithChildren): ReactNode => (
+  <Form onSubmit={(event) => event.preventDefault()}>{children}</Form>
+);
+
+export default function AddPoolWizard({ tenant, closeOverlay }: DialogProps & { tenant: HostedCluster }): ReactNode {
+  const t = useT();
+  const id = useId();
+  const state = useTenantPools(tenant);
+  const [edited, setForm] = useState<PoolForm>();
+  const form = edited ?? initialForm(state, nativeProviderOf(tenant) ?? 'KubeVirt');
+  const inventory = useInventory(tenant, form);
+  const settings = settingsOf(form);
+  const preflight = usePreflight(state, settings, inventory);
+  const write = useWrite(closeOverlay);
+
+  const step: StepProps = { state, inventory, form, change: (changes) => setForm({ ...form, ...changes }) };
+  const isDone = (name: keyof typeof STEP_FIELDS): boolean => STEP_FIELDS[name].every((field) => isValid(form, field));
+  // The watch may show the new pool before the request has returned.
+  const isNamed = isDone('general') && (write.busy || !isNameTaken(state, form));
+  const blocks = withResult(preflight.checks, 'Block');
+  const canCreate = isNamed && (preflight.checks ? blocks.length === 0 : preflight.error !== undefined);
+  const onCreate =
+    settings && canCreate
+      ? () => write.run(() => create(resourceFor(settings), manifestOf(tenant, settings)))
+      : undefined;
+  // Closing in mid-request would hide its failure.
+  const close = (): void => (write.busy ? undefined : closeOverlay());
+
+  return (
+    <Modal isOpen variant="large" position="top" aria-labelledby={id} onEscapePress={close}>
+      <Wizard
+        height="46rem"
+        navAriaLabel={t('Steps')}
+        shouldFocusContent
+        onClose={close}
+        header={
+          <WizardHeader
+            titleId={id}
+            title={t('Add a NodePool to {{tenant}}', { tenant: tenant.metadata.name })}
+            closeButtonAriaLabel={t('Close')}
+            onClose={close}
+          />
+        }
+        footer={<Footer preflight={settings && preflight} write={write} onCreate={onCreate} />}
+      >
+        <WizardStep id={`${id}-general`} name={t('General')}>
+          <StepForm>
+            <GeneralStep {...step} />
+            <Checks checks={blocks} />
+          </StepForm>
+        </WizardStep>
+        <WizardStep id={`${id}-machines`} name={t('Machines')} isDisabled={!isNamed}>
+          <StepForm>
+            {form.provider === 'KubeVirt' ? <VirtualMachinesStep {...step} /> : <ServersStep {...step} />}
+            <Checks checks={blocks} />
+          </StepForm>
+        </WizardStep>
+        <WizardStep id={`${id}-nodes`} name={t('Node settings')} isDisabled={!isNamed || !isDone('machines')}>
+          <StepForm>
+            <NodesStep {...step} />
+            <Checks checks={blocks} />
+          </StepForm>
+        </WizardStep>
+        <WizardStep id={`${id}-review`} name={t('Review')} isDisabled={!isNamed || !settings}>
+          <StepForm>
+            {form.isHybrid && <ControllerAlert />}
+            {settings && <ReviewStep tenant={tenant} settings={settings} preflight={preflight} />}
+          </StepForm>
+        </WizardStep>
+      </Wizard>
+    </Modal>
+  );
+}

@@ -1,0 +1,93 @@
+import { Alert, Radio, Stack } from '@patternfly/react-core';
+import { type ReactNode, useId, useState } from 'react';
+import { type HostedCluster, NodePools } from '../../../api/hypershift';
+import { readinessChecks, releaseCheck, versionIn } from '../../../core/pools/preflight';
+import { TextField } from '../../shared/fields';
+import { type DialogProps, FormDialog } from '../../shared/FormDialog';
+import { useT } from '../../shared/i18n';
+import { patch } from '../../shared/write';
+import { Checks, withResult } from '../Checks';
+import { parseImage } from '../input';
+import type { CreatedPool } from '../pools';
+
+function isOlder(release: string | undefined, running: string | undefined): boolean {
+  const [wanted, present] = [versionIn(release), versionIn(running)];
+  return (wanted?.map((part, index) => part - (present?.[index] ?? 0)).find(Boolean) ?? 0) < 0;
+}
+
+export function UpgradeDialog(props: DialogProps & { pool: CreatedPool; tenant: HostedCluster }): ReactNode {
+  const { pool, tenant, closeOverlay } = props;
+  const t = useT();
+  const id = useId();
+  const { spec, status } = pool.nodePool;
+  const { version, image: controlPlaneImage = tenant.spec.release?.image } = tenant.status?.version?.desired ?? {};
+  const [isCustom, setCustom] = useState(false);
+  const [typed, setTyped] = useState('');
+
+  const image = isCustom ? parseImage(typed) : controlPlaneImage;
+  const isCurrent = image === spec.release?.image;
+  const checks = withResult(
+    [
+      ...readinessChecks(tenant, Date.now()).filter((check) => check.id === 'TenantSettled'),
+      ...(isCustom && image ? [releaseCheck(image, tenant)] : []),
+    ],
+    'Block',
+    'Warn',
+    'Unknown',
+  );
+  return (
+    <FormDialog
+      title={t('Upgrade {{name}}', { name: pool.name })}
+      description={
+        spec.management?.upgradeType === 'InPlace'
+          ? t('Each node in turn is drained, updated and restarted.')
+          : t('Each node in turn is drained and replaced by a new one.')
+      }
+      submitLabel={t('Upgrade')}
+      canSubmit={image !== undefined && !isCurrent && withResult(checks, 'Block').length === 0}
+      onSubmit={() => patch(NodePools, pool.nodePool, [{ op: 'add', path: '/spec/release/image', value: image }])}
+      closeOverlay={closeOverlay}
+    >
+      {status?.version && <p>{t('Current version: {{version}}', { version: status.version })}</p>}
+      <Stack hasGutter role="radiogroup" aria-label={t('Release')} className="guest-drain-pools__stack">
+        <Radio
+          id={`${id}-same`}
+          name={id}
+          label={
+            version ? t("The control plane's release, {{version}}", { version }) : t("The control plane's release")
+          }
+          description={<span className="pf-v6-u-text-break-word">{controlPlaneImage}</span>}
+          isChecked={!isCustom}
+          onChange={() => setCustom(false)}
+        />
+        <Radio
+          id={`${id}-other`}
+          name={id}
+          label={t('Another release')}
+          isChecked={isCustom}
+          onChange={() => setCustom(true)}
+        />
+      </Stack>
+      {isCustom && (
+        <TextField
+          isRequired
+          label={t('Release image')}
+          value={typed}
+          onChange={setTyped}
+          error={typed.trim() && !image ? t('Enter an image reference with no spaces.') : undefined}
+        />
+      )}
+      {isCurrent && (
+        <Alert isInline component="p" variant="info" title={t('The pool already has this release')}>
+          {t('A pool cannot be newer than its control plane, so upgrade the HostedCluster first.')}
+        </Alert>
+      )}
+      {!isCurrent && isOlder(isCustom ? image : version, status?.version) && (
+        <Alert isInline component="p" variant="warning" title={t('This release is older than the current one')}>
+          {t('OpenShift does not support downgrades, and HyperShift may reject this one.')}
+        </Alert>
+      )}
+      <Checks checks={checks} />
+    </FormDialog>
+  );
+}

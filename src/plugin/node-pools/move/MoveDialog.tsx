@@ -1,0 +1,165 @@
+import { Button, Checkbox, ExpandableSection, FormGroup, Stack } from '@patternfly/react-core';
+import { type ReactNode, useId, useState } from 'react';
+import type { HostedCluster } from '../../../api/hypershift';
+import { NodePoolMoves } from '../../../api/pools';
+import { Preview, PREVIEW_PREFIX } from '../../actions/Preview';
+import { ControllerAlert } from '../../shared/ControllerAlert';
+import { type Choice, SelectField, TextField } from '../../shared/fields';
+import { type DialogProps, FormDialog } from '../../shared/FormDialog';
+import { useT } from '../../shared/i18n';
+import { useDryRun } from '../../shared/useDryRun';
+import { create, draftOf, suggestName } from '../../shared/write';
+import { YamlPreview } from '../../shared/YamlPreview';
+import { CountField } from '../CountField';
+import { parseTimeout } from '../input';
+import { canTakePartInMove, desiredNodesOf, type Pool } from '../pools';
+import { formatNodes, providerLabel } from '../text/labels';
+import { useSettled } from '../useSettled';
+import { useTenantPools } from '../useTenantPools';
+import { ADDED_NODES, initialForm, leavingRangeOf, type MoveForm, specOf, withSource } from './form';
+import { MoveFindings } from './MoveFindings';
+import { faultsOf } from './MoveLabel';
+import { CapacityComparison, Departures, HeldBackPods } from './tables';
+
+interface NodeChoiceProps {
+  source: Pool | undefined;
+  form: MoveForm;
+  change: (changes: Partial<MoveForm>) => void;
+}
+
+function NodeChoice({ source, form: { sourceNodes, nodes }, change }: NodeChoiceProps): ReactNode {
+  const t = useT();
+  const id = useId();
+  const names = (source?.report?.nodes ?? []).flatMap(({ name, state }) => (name && state !== 'Deleting' ? name : []));
+  const toggle = (name: string, isChosen: boolean): void => {
+    const next = isChosen ? [...sourceNodes, name] : sourceNodes.filter((other) => other !== name);
+    change({ sourceNodes: next, nodes: next.length > Number(nodes) ? String(next.length) : nodes });
+  };
+  return (
+    <FormGroup role="group" fieldId={id} label={t('Nodes that must leave')} isStack>
+      {[...new Set([...names, ...sourceNodes])].map((name) => (
+        <Checkbox
+          key={name}
+          id={`${id}-${name}`}
+          label={name}
+          isChecked={sourceNodes.includes(name)}
+          onChange={(_event, isChosen) => toggle(name, isChosen)}
+        />
+      ))}
+    </FormGroup>
+  );
+}
+
+export default function MoveDialog(props: DialogProps & { tenant: HostedCluster; from?: string }): ReactNode {
+  const t = useT();
+  const id = useId();
+  const { namespace } = props.tenant.metadata;
+  const pools = useTenantPools(props.tenant).pools.filter(canTakePartInMove);
+  const [name] = useState(() => suggestName('move'));
+  const [edited, setForm] = useState<MoveForm>();
+  const form = edited ?? initialForm(pools, props.from);
+  const change = (changes: Partial<MoveForm>): void => setForm({ ...form, ...changes });
+
+  const source = pools.find((pool) => pool.name === form.from);
+  const spec = specOf(form, source);
+  const dryRun = useDryRun(
+    NodePoolMoves,
+    useSettled(spec && draftOf(NodePoolMoves, { namespace, generateName: PREVIEW_PREFIX }, spec)),
+  );
+  // The first status may come before the controller has reached the tenant, and say nothing.
+  const { departures, blockers, capacity, cannotFollow } = dryRun.plan?.status ?? {};
+  const plan = (departures ?? blockers?.[0]) && dryRun.plan;
+  const status = plan?.status ?? {};
+  const draft = spec && draftOf(NodePoolMoves, { namespace, name }, spec);
+
+  const choiceOf = (pool: Pool): Choice<string> => {
+    const facts = [pool.provider && providerLabel(t, pool.provider), formatNodes(t, desiredNodesOf(pool))];
+    return { value: pool.name, label: `${pool.name} (${facts.filter(Boolean).join(', ')})` };
+  };
+  const addNodes = form.addNodes ?? form.nodes;
+  const count = capacity?.matchingAddNodes;
+  const suggestion = count !== undefined && count !== Number(addNodes) && count <= ADDED_NODES[1] && (
+    <Button variant="link" isInline onClick={() => change({ addNodes: String(count) })}>
+      {t('Add {{count}} to match the CPU and memory', {
+        count,
+        defaultValue_one: 'Add {{count}} to match the CPU and memory',
+      })}
+    </Button>
+  );
+  return (
+    <FormDialog
+      size="medium"
+      title={t('Move capacity')}
+      description={t(
+        "The target grows first. Once it is ready, the source's nodes are drained and removed one at a time.",
+      )}
+      submitLabel={t('Start move')}
+      canSubmit={draft !== undefined && (plan ? faultsOf(plan).length === 0 : dryRun.error !== undefined)}
+      onSubmit={async () => draft && create(NodePoolMoves, draft)}
+      closeOverlay={props.closeOverlay}
+    >
+      <ControllerAlert />
+      <div className="guest-drain-pools__sizes">
+        <Stack hasGutter>
+          <SelectField
+            label={t('Source')}
+            value={form.from}
+            choices={pools.map((pool) => ({ ...choiceOf(pool), isDisabled: desiredNodesOf(pool) === 0 }))}
+            onChange={(from) => setForm(withSource(form, from))}
+          />
+          <CountField
+            label={t('Nodes to remove')}
+            range={leavingRangeOf(form, source)}
+            value={form.nodes}
+            onChange={(nodes) => change({ nodes })}
+          />
+        </Stack>
+        <Stack hasGutter>
+          <SelectField
+            label={t('Target')}
+            value={form.to}
+            choices={pools.filter((pool) => pool !== source).map(choiceOf)}
+            onChange={(to) => change({ to })}
+          />
+          <CountField
+            label={t('Nodes to add')}
+            range={ADDED_NODES}
+            value={addNodes}
+            onChange={(typed) => change({ addNodes: typed })}
+            help={suggestion}
+          />
+        </Stack>
+      </div>
+      {spec && (
+        <Preview plan={plan} error={dryRun.error}>
+          <MoveFindings status={status} />
+          <CapacityComparison status={status} />
+          <Departures status={status} />
+          <HeldBackPods status={status} />
+        </Preview>
+      )}
+      {(form.allowStrandedPods || cannotFollow?.some(({ stranded }) => stranded)) && (
+        <Checkbox
+          id={id}
+          label={t('Move even if pods are stranded')}
+          description={t('Stranded pods stay Pending until the tenant has a node that suits them.')}
+          isChecked={form.allowStrandedPods}
+          onChange={(_event, allowStrandedPods) => change({ allowStrandedPods })}
+        />
+      )}
+      <ExpandableSection toggleText={t('More options and YAML')}>
+        <Stack hasGutter>
+          <NodeChoice source={source} form={form} change={change} />
+          <TextField
+            label={t('Time to wait for the target')}
+            value={form.targetTimeout}
+            onChange={(targetTimeout) => change({ targetTimeout })}
+            help={t('After this the move fails and leaves the source untouched. 0 is no limit.')}
+            error={parseTimeout(form.targetTimeout) ? undefined : t('Enter up to 11 days, such as 90m or 1h30m.')}
+          />
+          {draft && <YamlPreview objects={[draft]} />}
+        </Stack>
+      </ExpandableSection>
+    </FormDialog>
+  );
+}

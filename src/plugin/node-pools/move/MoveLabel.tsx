@@ -1,0 +1,34 @@
+import { Label } from '@patternfly/react-core';
+import type { ReactNode } from 'react';
+import { isDeleting } from '../../../api/object';
+import type { MovePhase } from '../../../api/pool-reasons';
+import type { MoveBlocker, NodePoolMove } from '../../../api/pools';
+import { useT } from '../../shared/i18n';
+import { type Look, LOOKS } from '../looks';
+import { isUnderWay } from '../pools';
+import { movePhaseLabel } from '../text/moves';
+
+const PHASE_LOOKS: Record<MovePhase, Look> = {
+  Planned: LOOKS.waiting,
+  Pending: LOOKS.waiting,
+  Growing: LOOKS.working,
+  Draining: LOOKS.working,
+  Succeeded: LOOKS.good,
+  Cancelled: LOOKS.idle,
+  Failed: LOOKS.failed,
+};
+
+/** A pause is a choice, not a fault. */
+export const faultsOf = ({ status }: NodePoolMove): MoveBlocker[] =>
+  (status?.blockers ?? []).filter(({ reason, selfResolving }) => !selfResolving && reason !== 'Paused');
+
+export function MoveLabel({ move }: { move: NodePoolMove }): ReactNode {
+  const t = useT();
+  const phase = move.status?.phase ?? 'Pending';
+  if (isUnderWay(move)) {
+    if (isDeleting(move)) return <Label {...LOOKS.working}>{t('Cancelling')}</Label>;
+    if (faultsOf(move).length > 0) return <Label {...LOOKS.broken}>{t('Needs action')}</Label>;
+    if (move.spec.paused) return <Label {...LOOKS.paused}>{t('Paused')}</Label>;
+  }
+  return <Label {...PHASE_LOOKS[phase]}>{movePhaseLabel(t, phase)}</Label>;
+}

@@ -1,0 +1,154 @@
+import type { HostedCluster, NodePool } from '../../api/hypershift';
+import { type Condition, hasCondition, isDeleting } from '../../api/object';
+import type { Provider } from '../../api/pool-reasons';
+import {
+  type Capacity,
+  type HybridNodePool,
+  type NodePoolMove,
+  POOL_UID_LABEL,
+  type PoolReport,
+} from '../../api/pools';
+import { belongsTo, isMismatched } from '../../core/pools/ownership';
+import { isPaused } from '../../core/pools/preflight';
+import { virtualSizeOf } from '../../core/pools/report';
+import { parseQuantity } from '../../core/units';
+
+/** A row of the table. It has a NodePool, the HybridNodePool that will create one, or both. */
+export interface Pool {
+  key: string;
+  name: string;
+  /** Undefined on platforms other than Agent and KubeVirt. */
+  provider?: Provider;
+  nodePool?: NodePool;
+  hybrid?: HybridNodePool;
+  report?: PoolReport;
+  isMismatched: boolean;
+}
+
+export type CreatedPool = Pool & { nodePool: NodePool };
+
+export const isCreated = (pool: Pool): pool is CreatedPool => pool.nodePool !== undefined;
+
+const NATIVE_PROVIDERS: Record<string, Provider> = { KubeVirt: 'KubeVirt', Agent: 'BareMetal' };
+
+export const nativeProviderOf = ({ spec }: HostedCluster | NodePool): Provider | undefined =>
+  NATIVE_PROVIDERS[spec.platform.type];
+
+/** The tenant's pools by name, from everything in its namespace. Only the NodePools have to be readable. */
+export function poolsOf(
+  tenant: HostedCluster,
+  nodePools: NodePool[],
+  hybrids: HybridNodePool[],
+  reports: PoolReport[],
+): Pool[] {
+  const isTenants = ({ spec }: NodePool | HybridNodePool): boolean => spec.clusterName === tenant.metadata.name;
+  const requested = hybrids.filter((hybrid) => isTenants(hybrid) && !hybrid.spec.dryRun);
+
+  const created = nodePools.filter(isTenants).map((nodePool): Pool => {
+    const { name, uid, labels } = nodePool.metadata;
+    const hybrid = requested.find((candidate) => belongsTo(candidate, nodePool));
+    const report = reports.find((candidate) => candidate.name === name);
+    const looksMismatched = isMismatched(nodePool, tenant) && !labels?.[POOL_UID_LABEL];
+    return {
+      key: hybrid?.metadata.uid ?? uid,
+      name,
+      provider: hybrid?.spec.provider ?? report?.provider ?? nativeProviderOf(nodePool),
+      nodePool,
+      hybrid,
+      report,
+      isMismatched: report ? report.problem === 'PlatformMismatch' : looksMismatched,
+    };
+  });
+  const awaited = requested
+    .filter((hybrid) => !created.some((pool) => pool.hybrid === hybrid))
+    .map((hybrid): Pool => {
+      const { name, uid } = hybrid.metadata;
+      return { key: uid, name, provider: hybrid.spec.provider, hybrid, isMismatched: false };
+    });
+  return [...created, ...awaited].sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+}
+
+export const readyNodesOf = ({ report, nodePool }: Pool): number =>
+  report?.readyNodes ?? nodePool?.status?.replicas ?? 0;
+
+/** An autoscaler's wish shows only in the number of Machines. */
+export function desiredNodesOf(pool: Pool): number {
+  if (!pool.nodePool) return pool.hybrid?.spec.initialReplicas ?? 0;
+  const { replicas = 0, autoScaling } = pool.nodePool.spec;
+  if (!autoScaling) return replicas;
+  return Math.min(autoScaling.max, Math.max(autoScaling.min, pool.report?.totalNodes ?? readyNodesOf(pool)));
+}
+
+/** One size for VMs, which is the next one's; each different size for servers. */
+export function sizesOf({ nodePool, hybrid, report }: Pool): Capacity[] {
+  const settings = hybrid?.spec.kubeVirt;
+  if (settings) return [{ cpu: settings.cores, memory: parseQuantity(settings.memory) ?? 0, gpus: 0 }];
+  const size = nodePool && virtualSizeOf({ nodePool, machines: [] });
+  if (size) return [size];
+  const sizes = (report?.nodes ?? []).flatMap(({ capacity }) => capacity ?? []);
+  return [...new Map(sizes.map((one) => [`${one.cpu} ${one.memory} ${one.gpus}`, one])).values()];
+}
+
+/** What HyperShift rejects in the NodePool. The payload is left out: every new pool waits for its own. */
+export const rejectionsOf = ({ nodePool }: Pool): Condition[] =>
+  (nodePool?.status?.conditions ?? []).filter(
+    ({ type, status }) => type.startsWith('Valid') && type !== 'ValidGeneratedPayload' && status === 'False',
+  );
+
+export const isGoing = ({ nodePool, hybrid }: Pool): boolean => isDeleting(nodePool) || isDeleting(hybrid);
+
+export type Health =
+  | 'Deleting'
+  | 'Stuck'
+  | 'Blocked'
+  | 'Degraded'
+  | 'Pending'
+  | 'Paused'
+  | 'Unmanaged'
+  | 'Updating'
+  | 'Scaling'
+  | 'NotReady'
+  | 'Empty'
+  | 'Ready';
+
+const ROLLOUTS = ['UpdatingVersion', 'UpdatingConfig', 'UpdatingPlatformMachineTemplate'];
+
+/** The one thing to know about a pool. */
+export function healthOf(pool: Pool, now: number): Health {
+  const { nodePool, hybrid, report } = pool;
+  const phase = hybrid?.status?.phase;
+  if (isGoing(pool)) return 'Deleting';
+  if (pool.isMismatched) return 'Stuck';
+  if (phase === 'Blocked' || phase === 'Degraded') return phase;
+  if (!nodePool) return 'Pending';
+  if (rejectionsOf(pool).length > 0) return 'Degraded';
+  if (isPaused(nodePool, now)) return 'Paused';
+  if (nodePool.spec.platform.type === 'None') return 'Unmanaged';
+  // HyperShift reports a new pool's first rollout as an update too.
+  if (nodePool.status?.version && ROLLOUTS.some((type) => hasCondition(nodePool, type))) return 'Updating';
+  if (report?.nodes.some(({ state }) => state === 'NotReady')) return 'NotReady';
+  const [ready, desired] = [readyNodesOf(pool), desiredNodesOf(pool)];
+  if (ready !== desired || (report?.totalNodes ?? ready) !== desired) return 'Scaling';
+  return desired === 0 ? 'Empty' : 'Ready';
+}
+
+/** A move names only pools until the controller has seen it, and its record outlives them. */
+export function movesOf(tenant: HostedCluster, pools: Pool[], moves: NodePoolMove[]): NodePoolMove[] {
+  const isTenants = (move: NodePoolMove): boolean =>
+    move.status?.tenant ? move.status.tenant === tenant.metadata.name : pools.some((pool) => involves(move, pool));
+  return moves
+    .filter((move) => !move.spec.dryRun && isTenants(move))
+    .sort((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp));
+}
+
+export const involves = ({ spec }: NodePoolMove, { name }: Pool): boolean => spec.from === name || spec.to === name;
+
+export const isUnderWay = ({ status }: NodePoolMove): boolean => status?.finishedAt === undefined;
+
+export const canTakePartInMove = (pool: Pool): boolean => isCreated(pool) && !pool.isMismatched && !isGoing(pool);
+
+/** A move takes a pool with nodes, and another to put them in. */
+export function canMoveCapacity(pools: Pool[]): boolean {
+  const candidates = pools.filter(canTakePartInMove);
+  return candidates.length > 1 && candidates.some((pool) => desiredNodesOf(pool) > 0);
+}

@@ -1,0 +1,63 @@
+import { Alert } from '@patternfly/react-core';
+import type { ReactNode } from 'react';
+import type { HostedCluster } from '../../../api/hypershift';
+import { conditionOf } from '../../../api/object';
+import type { HybridNodePool } from '../../../api/pools';
+import { useT } from '../../shared/i18n';
+import { Checks, withResult } from '../Checks';
+import { nativeProviderOf, type Pool, rejectionsOf } from '../pools';
+
+/** The controller's own words, for trouble that neither a check nor a stalled member explains. */
+function unexplainedTrouble(hybrid: HybridNodePool | undefined): string | undefined {
+  const { phase, message, checks, members = [] } = hybrid?.status ?? {};
+  // When a phase is all there is to say, the condition gives it as its reason.
+  if (phase !== 'Planned' && conditionOf(hybrid, 'Ready')?.reason !== phase) return message;
+  const isExplained = withResult(checks, 'Block').length > 0 || members.some(({ stall }) => stall);
+  return (phase === 'Blocked' || phase === 'Degraded') && !isExplained ? message : undefined;
+}
+
+export function PoolProblems({ pool, tenant }: { pool: Pool; tenant: HostedCluster }): ReactNode {
+  const t = useT();
+  const { nodePool, hybrid } = pool;
+  const trouble = unexplainedTrouble(hybrid);
+  const provider = conditionOf(hybrid, 'ProviderReady');
+  const platforms = { own: nodePool?.spec.platform.type, tenant: tenant.spec.platform.type };
+  const canBeMixed = nodePool && nativeProviderOf(nodePool) && nativeProviderOf(tenant);
+  return (
+    <>
+      {pool.isMismatched && (
+        <Alert isInline component="p" variant="danger" title={t('This pool will never get nodes')}>
+          <p>
+            {t(
+              "Its platform is {{own}} and the tenant's is {{tenant}}. HyperShift accepts such a NodePool, but runs no provider for it.",
+              platforms,
+            )}
+          </p>
+          <p>{canBeMixed ? t('Delete that pool, and add it again from this tab.') : t('Delete this pool.')}</p>
+        </Alert>
+      )}
+      <Checks checks={withResult(hybrid?.status?.checks, 'Block')} />
+      {trouble && (
+        <Alert isInline component="p" variant="danger" title={t('The controller cannot serve this pool')}>
+          {trouble}
+        </Alert>
+      )}
+      {hybrid?.status?.phase === 'Provisioning' && provider?.status === 'False' && (
+        <Alert isInline isPlain component="p" variant="info" title={t('Preparing the provider')}>
+          {provider.message}
+        </Alert>
+      )}
+      {rejectionsOf(pool).map(({ type, message }) => (
+        <Alert
+          key={type}
+          isInline
+          component="p"
+          variant="warning"
+          title={t('HyperShift rejects this NodePool: {{condition}} is false', { condition: type })}
+        >
+          {message}
+        </Alert>
+      ))}
+    </>
+  );
+}
