@@ -3,12 +3,15 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import process from 'node:process';
+import { URL } from 'node:url';
 import { promisify } from 'node:util';
+import { gzipSync } from 'node:zlib';
 import { defineConfig } from 'cypress';
 
 const dir = process.env.LAB_DIR;
 if (!dir) throw new Error('Run "npm run test:browser", or set LAB_DIR to the folder of a running lab.');
 
+const plugin = new URL('../../dist/plugin/', import.meta.url);
 const lab = JSON.parse(readFileSync(join(dir, 'lab.json'), 'utf8'));
 const readLedger = () => readFileSync(join(dir, 'ledger.jsonl'), 'utf8').split('\n').filter(Boolean);
 let entriesBeforeReset = 0;
@@ -28,6 +31,7 @@ const tasks = {
     readLedger()
       .slice(entriesBeforeReset)
       .map((line) => JSON.parse(line)),
+  gzippedSize: (files) => files.reduce((sum, file) => sum + gzipSync(readFileSync(new URL(file, plugin))).length, 0),
   axeSource: () => readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'),
 };
 

@@ -1,4 +1,4 @@
-import { button, checkAccessibility, dialog, field, press, row, visit } from '../support/console';
+import { button, checkAccessibility, dialog, field, openActionsOf, press, row, visit } from '../support/console';
 import { apply, blockDrainOf, grant, kubectl, resetLab, waitFor } from '../support/lab';
 
 const FORMULA = '=SUM(1,2) <b>bold</b>';
@@ -87,4 +87,18 @@ it("shows a tenant's owner only that tenant, in Japanese too", () => {
   cy.get('[aria-label=Project]').type('clusters-tenant-a{enter}');
   targets(['worker-a1']);
   row('worker-a1').should('contain', 'Disruption Budget がこの退避を許可することはありません');
+});
+
+it('loads at most 60 KB gzipped before one of our views is opened', () => {
+  // Japanese costs the most, since the real console fetches English beside it.
+  visit('/k8s/cluster/nodes', { language: 'ja' });
+  row('host-1').should('contain', 'メンテナンスに対応が必要');
+  openActionsOf('host-2');
+  button('ゲストドレインでメンテナンス');
+  cy.window().then(({ performance }) => {
+    const urls = performance.getEntriesByType('resource').map(({ name }) => name);
+    const files = urls.flatMap((url) => /\/api\/plugins\/guest-drain\/([^?]+)/.exec(url)?.[1] ?? []);
+    expect(files).to.include('plugin-entry.js');
+    cy.task('gzippedSize', [...files, 'locales/en/plugin__guest-drain.json']).should('be.at.most', 60_000);
+  });
 });
