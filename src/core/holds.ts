@@ -32,6 +32,9 @@ export interface HoldPatch {
   spec?: { unschedulable: true | null };
 }
 
+/** For this long after a cordon, the scheduler may still bind a pod that it placed before it saw it. */
+export const SETTLE_MS = 500;
+
 type Holdable = KubeObject & { spec?: object };
 
 const isUnschedulable = ({ spec }: Holdable): boolean => !!spec && 'unschedulable' in spec && !!spec.unschedulable;

@@ -98,7 +98,7 @@ export class GuestReconciler {
     if (status.forced && !before?.forced) {
       const { source, by, reason, podCount } = status.forced;
       const loss = podCount === undefined ? 'An unknown number of pods' : plural(podCount, 'pod');
-      news.push({ type: 'Warning', reason: 'Forced', message: `${loss} cut short by ${by ?? source}: ${reason}` });
+      news.push({ type: 'Warning', reason: 'Forced', message: `${loss} cut short${by ? ` by ${by}` : ''}: ${reason}` });
       metrics.forced.inc({ source });
     }
     const { Draining, Moving } = status.phaseTimes ?? {};

@@ -75,7 +75,8 @@ export async function takeStep(
           },
           spec: { vmiName: maintenance.spec.virtualMachineName },
         })
-        .catch(ignoring(409));
+        // KubeVirt's admission answers before the name can conflict. Either way, the watch brings a migration to follow.
+        .catch((error: unknown) => (hasCode(error, 400) && /in-flight/.test(error.message)) || ignoring(409)(error));
       return;
     case 'DeleteMigration': {
       const { namespace, name, uid } = step.migration.metadata;

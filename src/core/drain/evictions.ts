@@ -70,8 +70,9 @@ export function planEvictions(input: DrainInput): DrainPlan {
 
   const remaining = leaving.map((pod): RemainingPod => {
     if (isDeleting(pod)) return awaitTermination(pod, input);
-    const plan = heldByRule(pod, input) ?? askOrWait(pod, spent, input);
-    if (!isCritical(pod) || !criticalPodsWait) return plan;
+    const hasItsTurn = !isCritical(pod) || !criticalPodsWait;
+    const plan = heldByRule(pod, input) ?? askOrWait(pod, hasItsTurn ? spent : new Map(), input);
+    if (hasItsTurn) return plan;
     return { pod, waitingFor: 'EarlierPods', obstacle: plan.obstacle?.selfResolving ? undefined : plan.obstacle };
   });
   // kubectl clears these away too. Nothing depends on it, so they are asked once.

@@ -1,23 +1,20 @@
 import type { Node } from '../../api/kubernetes';
 import type { GuestStatus } from '../../api/maintenance';
-import { controllerOf } from '../../api/object';
 import type { TenantCluster } from '../cluster';
 import { costsOfDraining, foreignCordonOn } from '../drain/costs';
 import { type DrainPlan, planEvictions } from '../drain/evictions';
 import { volumesToDetach } from '../drain/volumes';
+import { displacedWorkloads } from '../drain/workloads';
 import { about, waitFor, warn } from '../findings';
-import { holdOn, isCordonedByOthers } from '../holds';
+import { holdOn, isCordonedByOthers, SETTLE_MS } from '../holds';
 import { isCordoned, isSilent, isUpgrading } from '../nodes';
-import { isReady, workloadsOn } from '../pods';
+import { workloadsOn } from '../pods';
 import { parseDuration, toTimestamp } from '../units';
 import { combine, type Decision } from './decision';
 import { holdGuest, holdMachine } from './marks';
 import { type Situation, theGuest, unreachable } from './situation';
 
 export const MAX_LISTED_PODS = 50;
-const MAX_AWAITED_WORKLOADS = 500;
-/** The scheduler may still bind a pod that it placed before it saw the cordon. */
-const SETTLE_MS = 500;
 const SKIP_DETACH_ANNOTATION = 'machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach';
 
 const NOT_YET = { phase: 'Draining', drained: false } as const;
@@ -75,14 +72,12 @@ function drainMissingGuest(situation: Situation, cluster: TenantCluster): Decisi
   return { phase: 'Draining', drained: steps.length === 0, steps, warnings: [warn('ShutdownUnconfirmed', guest)] };
 }
 
-/** Short enough that a full guest's list fits in a status; a collision only means a little more waiting. */
-export const workloadKey = (uid: string): string => uid.slice(0, 8);
-
 function notePrior({ status: { prior }, vmi, now }: Situation, node: Node, plan: DrainPlan): GuestStatus['prior'] {
   if (!prior) return undefined;
-  const healthy = plan.remaining.map(({ pod }) => pod).filter(isReady);
-  const owners = healthy.flatMap((pod) => controllerOf(pod)?.uid ?? []).map(workloadKey);
-  const workloads = [...new Set([...(prior.workloads ?? []), ...owners])].slice(0, MAX_AWAITED_WORKLOADS);
+  const workloads = displacedWorkloads(
+    plan.remaining.map(({ pod }) => pod),
+    prior.workloads,
+  );
 
   const nodeUID = prior.nodeUID ?? node.metadata.uid;
   // On a marked VMI the cordon is Cluster API's, which lifts it by itself; it must not come back after that.

@@ -10,6 +10,7 @@ import { hasEnded, isHalted, isRunning } from '../vms';
 import { combine, type Decision } from './decision';
 import { recordLoss } from './force';
 import { holdGuest, holdMachine } from './marks';
+import { isMigrating } from './migration';
 import { restoreRunStrategy, startVM } from './run-strategy';
 import { type Situation, theGuest, theVM, unreachable } from './situation';
 
@@ -49,6 +50,8 @@ function follow(situation: Situation): Decision {
   const isLive = vmi !== undefined && !hasEnded(vmi) && !isDeleting(vmi);
 
   const isGoingDown = isOriginal(situation) && (isDeleting(vmi) || (cause.forced === true && isLive));
+  // KubeVirt shows the new host a moment before the migration ends.
+  if (isLive && isOriginal(situation) && isMigrating(situation)) return { phase: 'Moving' };
   if (isGoingDown) return { phase: 'Moving', steps: holdMachine(situation) };
   if (status.treatment?.reason === 'DeletionRequested' || (intent === 'Delete' && !isLive)) {
     return { phase: status.phase ?? 'Moving', notes: { outcome: { reason: 'VirtualMachineDeleted' } } };

@@ -1,11 +1,9 @@
-import type { Pod } from '../../api/kubernetes';
-import { controllerOf, isDeleting } from '../../api/object';
+import { isDeleting } from '../../api/object';
 import { OUTCOMES } from '../../api/reasons';
+import { unreadyReplacements } from '../drain/workloads';
 import { about, waitFor, warn } from '../findings';
 import { isTenantGoing } from '../guest';
-import { isFinished, isReady } from '../pods';
 import { parseDuration, toTimestamp } from '../units';
-import { workloadKey } from './2-drain';
 import { combine, type Decision, type Step } from './decision';
 import type { Ending } from './endings';
 import { releaseHolds } from './marks';
@@ -47,8 +45,11 @@ export function giveBack(situation: Situation, outcome: Ending): Decision {
 
 /** The next guest waits for this one's pods, so that a replicated service is never two members short. */
 function awaitWorkloads(situation: Situation, unfinished: Decision, over: Decision): Decision {
-  const { status, policy, now } = situation;
-  const pods = unreadyReplacements(situation).map((pod) => about('Pod', pod, true));
+  const { status, policy, cluster, now } = situation;
+  const unready = cluster
+    ? unreadyReplacements(status.prior?.workloads ?? [], status.phaseTimes?.Draining, cluster)
+    : [];
+  const pods = unready.map((pod) => about('Pod', pod, true));
   const backAt = status.prior?.backAt ?? toTimestamp(now);
   const giveUpAt = Date.parse(backAt) + (parseDuration(policy.recoveryTimeout) ?? 0);
 
@@ -57,19 +58,5 @@ function awaitWorkloads(situation: Situation, unfinished: Decision, over: Decisi
   return combine(
     { notes: { prior: status.prior && { ...status.prior, backAt } } },
     { ...unfinished, obstacles: pods.map((pod) => waitFor('WorkloadsRecovering', pod)), wakeAt: giveUpAt },
-  );
-}
-
-function unreadyReplacements({ cluster, status }: Situation): Pod[] {
-  const displaced = new Set(status.prior?.workloads);
-  // Creation times are cut to whole seconds.
-  const drainStart = Date.parse(status.phaseTimes?.Draining ?? '') - 1000;
-  return (cluster?.pods.list() ?? []).filter(
-    (pod) =>
-      displaced.has(workloadKey(controllerOf(pod)?.uid ?? '')) &&
-      Date.parse(pod.metadata.creationTimestamp) >= drainStart &&
-      !isReady(pod) &&
-      !isFinished(pod) &&
-      !isDeleting(pod),
   );
 }

@@ -64,10 +64,10 @@ function lapsedCause({ trigger, host, fleet, settings, vmi, maintenance }: Situa
     case 'Migration': {
       const { migration: name } = causeOf(maintenance);
       const migration = fleet.migrationsOf(vmOf(maintenance)).find(({ metadata }) => metadata.name === name);
-      if (migration && hasEnded(migration)) {
-        return { reason: 'MigrationFailed', detail: migration.status?.migrationState?.failureReason };
-      }
-      return unless(migration !== undefined && !isDeleting(migration), 'CauseWithdrawn');
+      // KubeVirt marks a deleted migration Failed on its way out.
+      if (!migration || isDeleting(migration)) return { reason: 'CauseWithdrawn' };
+      const detail = migration.status?.migrationState?.failureReason;
+      return hasEnded(migration) ? { reason: 'MigrationFailed', detail } : undefined;
     }
     case 'VMStop':
     case 'VMRestart':

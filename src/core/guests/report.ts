@@ -90,6 +90,7 @@ function describePhase({ phase, outcome, treatment, pods, guestNode, trigger }: 
     case 'Planned':
       return `Would ${treatment?.drainFirst ? 'drain the guest, then ' : ''}${PLANS[treatment?.action ?? 'Wait']}. ${treatment?.message}`;
     case 'Draining':
+      if (treatment?.drainFirst === false) return 'About to migrate the VM, with no drain.';
       return `Draining guest ${guestNode}${pods ? `: ${pods.remaining} of ${plural(pods.total, 'pod')} left` : ''}.`;
     case 'Moving':
       return treatment?.action === 'LiveMigrate' ? 'Migrating the VM.' : 'Shutting the VM down.';

@@ -8,7 +8,7 @@ import { foreignCordonOn } from '../drain/costs';
 import type { Attempt, Eviction } from '../drain/evictions';
 import { about, type Obstacle, stuckOn, tidy, waitFor } from '../findings';
 import { findGuest, isBeingRemoved, isTenantGoing } from '../guest';
-import { holdOn, type HoldPatch, releaseHold, takeHold } from '../holds';
+import { holdOn, type HoldPatch, releaseHold, SETTLE_MS, takeHold } from '../holds';
 import { otherDrainerOf } from '../nodes';
 import { type NewOperation, newOperation, operationMoving } from '../operations';
 import {
@@ -58,9 +58,6 @@ export interface HostPlan {
 }
 
 type Decision = HostFindings & Partial<Omit<HostPlan, 'status'>> & { notes?: HostStatus };
-
-/** The scheduler may still bind a pod that it placed before it saw the cordon. */
-const SETTLE_MS = 500;
 
 export function planHost(request: HostMaintenance, world: World, observations: HostObservations): HostPlan {
   const { steps = [], wakeAt = Infinity, isOver, notes, ...findings } = decide(request, world, observations);

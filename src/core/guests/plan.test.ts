@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest';
+import { Model, update } from '../testing/model';
+import { node } from '../testing/objects';
+
+function requested(model: Model, spec: object = {}) {
+  model.request('m', { virtualMachineName: 'w1', ...spec });
+  return () => model.maintenance('m').status!;
+}
+
+test("the management cluster's network counts as much as the tenant's", () => {
+  const model = new Model({ network: 'OVNKubernetes' });
+  update(model.fleet.networks, model.fleet.networks.list()[0]!, { status: { networkType: 'Cilium' } });
+  const status = requested(model);
+  model.pass();
+  expect(status().treatment).toMatchObject({ action: 'Restart', reason: 'ManagementNetworkUnsafe', detail: 'Cilium' });
+});
+
+test('migratability is judged again once the drain has unplugged the volumes', () => {
+  const model = new Model({ network: 'OVNKubernetes', policy: { whenCannotMigrate: 'Wait' } });
+  const conditions = (status: string) => [{ type: 'LiveMigratable', status, reason: 'DisksNotLiveMigratable' }];
+  update(model.fleet.vmis, model.vmi('w1'), {
+    status: { conditions: conditions('False'), volumeStatus: [{ name: 'pvc', hotplugVolume: {} }] },
+  });
+  const status = requested(model);
+  model.run(8);
+  expect(status()).toMatchObject({
+    phase: 'Draining',
+    pods: { remaining: 0 },
+    blockers: [{ reason: 'CannotMigrate' }],
+  });
+
+  update(model.fleet.vmis, model.vmi('w1'), { status: { conditions: conditions('True') } });
+  model.runUntil('m', 'Succeeded');
+  expect(model.ledger).toMatchObject([{ event: 'migrated' }]);
+});
+
+test('a guest leaves its load balancers for the configured time before its VM goes', () => {
+  const model = new Model({ policy: { drain: { loadBalancerDelay: '20s' } } });
+  const status = requested(model);
+  model.runUntil('m', 'Moving');
+  const { Draining = '', Moving = '' } = status().phaseTimes!;
+  expect(Date.parse(Moving) - Date.parse(Draining)).toBeGreaterThanOrEqual(20_000);
+});
+
+test('room that disappears during the drain stops the restart', () => {
+  const model = new Model();
+  model.fleet.nodes.set(node('host-1', { unschedulable: true }));
+  const status = requested(model);
+  model.runUntil('m', 'Draining');
+  for (const name of ['host-2', 'host-3']) model.fleet.nodes.set(node(name, { memory: '10Gi' }));
+  model.run(8);
+  expect([status().blockers, model.ledger]).toMatchObject([[{ reason: 'NoRoom', detail: 'host-2: memory 6Gi' }], []]);
+});
+
+test('an unreachable guest is never taken for empty, unless policy forces, and then the loss is unknown', () => {
+  const model = new Model({ policy: { drain: { timeout: '10s', onTimeout: 'Force' } } });
+  model.reachable = false;
+  const status = requested(model);
+  model.run(9);
+  expect([status().blockers, model.ledger]).toMatchObject([[{ reason: 'TenantUnreachable' }], []]);
+  model.runUntil('m', 'Moving');
+  expect(status().forced).toEqual({
+    source: 'Policy',
+    reason: expect.stringContaining('10s'),
+    time: expect.any(String),
+    pods: [],
+    volumes: [],
+  });
+});
+
+test('slots go to the oldest request first', () => {
+  const model = new Model();
+  for (const name of ['w3', 'w1', 'w2']) {
+    model.request(`for-${name}`, { virtualMachineName: name });
+    model.run(1);
+  }
+  model.run(30);
+  expect(model.ledger.map(({ vm }) => vm)).toEqual(['w3', 'w1', 'w2']);
+});
+
+test('the release is preceded by a look that bypasses the cache, and by nothing else in that pass', () => {
+  const model = new Model();
+  requested(model);
+  for (let round = 0; round < 10 && model.plan(model.maintenance('m')).status.phase !== 'Moving'; round++) model.run(1);
+  expect(model.plan(model.maintenance('m'))).toMatchObject({
+    confirmEmpty: model.guest('w1'),
+    steps: [{ do: 'DeleteInstance' }],
+  });
+});
+
+test('a Node of the same name with another provider ID is not the guest', () => {
+  const model = new Model();
+  model.tenant.nodes.set(node('w1', { providerID: 'agent://somebody-else' }));
+  requested(model);
+  model.run(8);
+  expect([model.guest('w1').spec?.unschedulable, model.ledger]).toEqual([undefined, []]);
+});
