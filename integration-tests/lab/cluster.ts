@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Events } from '../../src/api/kubernetes';
 import type { KubeObject, Ref, Resource } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
-import { Client, type Manifest } from '../../src/kube/client';
+import { Client, type Manifest, type Target } from '../../src/kube/client';
 import { type Connection, inlineConnection } from '../../src/kube/connection';
 import { ignoring } from '../../src/kube/errors';
 import { now } from './conditions';
@@ -11,6 +11,9 @@ import { INERT_LABEL } from './faults';
 import { Loop, type Pass } from './loop';
 import { changes } from './merge-patch';
 import type { Site } from './site';
+
+/** For deleting this very object, whatever has changed in it since. */
+export const identityOf = ({ metadata: { namespace, name, uid } }: KubeObject): Target => ({ namespace, name, uid });
 
 /** One cluster, as the simulators work with it. */
 export class Cluster {

@@ -3,6 +3,9 @@ import type { Condition } from '../../src/api/object';
 /** In whole seconds, as the API server stores times. */
 export const now = (): string => new Date().toISOString().replace(/\.\d+/, '');
 
+/** A Lease's times need six decimals. */
+export const microNow = (): string => new Date().toISOString().replace('Z', '000Z');
+
 export const condition = (type: string, holds: boolean, reason?: string, message?: string): Condition => ({
   type,
   status: holds ? 'True' : 'False',

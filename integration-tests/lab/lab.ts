@@ -27,7 +27,7 @@ import { startAutoscaler } from './neighbours/autoscaler';
 import { startUpgradeDrainer } from './neighbours/machine-config';
 import { startMedik8s } from './neighbours/medik8s';
 import { renderChart } from './product/chart';
-import { type Installation, Product } from './product/product';
+import { CONTROLLER_USER, type Installation, Product } from './product/product';
 import { LAB_VALUES } from './product/values';
 import { Reset } from './reset/reset';
 import { LAB_FILE, type LabFile, type Site } from './site';
@@ -46,7 +46,7 @@ export interface LabOptions {
 async function startManagement(site: Site, etcd: string, { crdDir, installation }: LabOptions): Promise<Cluster> {
   const foreign = foreignDefinitions(crdDir);
   const [plane, chart] = await Promise.all([
-    ControlPlane.start(site, 'management', etcd),
+    ControlPlane.start(site, 'management', etcd, CONTROLLER_USER),
     renderChart(site, [LAB_VALUES, ...installation.values]),
   ]);
   const cluster = new Cluster(site, plane);

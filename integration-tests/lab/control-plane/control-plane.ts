@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '../../../src/kube/client';
 import { inlineConnection } from '../../../src/kube/connection';
-import type { Site } from '../site';
+import { AUDIT_FILE, type Site } from '../site';
 import { until } from '../wait';
 import { Authority } from './certificates';
 import { type Endpoint, kubeconfigFor } from './kubeconfig';
@@ -74,8 +74,11 @@ export class ControlPlane {
     writeFileSync(this.kubeconfigPath, this.kubeconfig('admin'), { mode: 0o600 });
   }
 
-  /** Starts the API server only, so that kinds can be installed before the garbage collector looks for them. */
-  static async start(site: Site, name: string, etcd: string): Promise<ControlPlane> {
+  /**
+   * Starts the API server only, so that kinds can be installed before the garbage collector looks for them.
+   * The requests of `auditedUser` are appended to the lab's audit file.
+   */
+  static async start(site: Site, name: string, etcd: string, auditedUser?: string): Promise<ControlPlane> {
     const port = await site.ports.next();
     const plane = new ControlPlane(site, name, await Authority.create(name), port);
     const serving = await plane.authority.issue('kubernetes');
@@ -105,13 +108,14 @@ export class ControlPlane {
       profiling: false,
       // Streamed lists need progress notifications that etcd 3.4 lacks.
       'feature-gates': 'WatchList=false',
+      ...(auditedUser && plane.auditFlags(auditedUser)),
     });
     await plane.startApiServer();
     return plane;
   }
 
   kubeconfig(user: (typeof USERS)[number]): string {
-    return kubeconfigFor(this.endpoint, this.tokens[user] ?? '');
+    return kubeconfigFor(this.endpoint, { token: this.tokens[user] ?? '' });
   }
 
   startControllers(): void {
@@ -147,6 +151,16 @@ export class ControlPlane {
   async restartApiServer(): Promise<void> {
     if (this.apiServer) await kill(this.apiServer);
     await this.startApiServer();
+  }
+
+  private auditFlags(user: string): Record<string, string | number> {
+    const rules = [{ level: 'Metadata', users: [user] }];
+    const policy = { apiVersion: 'audit.k8s.io/v1', kind: 'Policy', omitStages: ['RequestReceived'], rules };
+    return {
+      'audit-policy-file': this.write('audit-policy.json', JSON.stringify(policy)),
+      'audit-log-path': join(this.site.dir, AUDIT_FILE),
+      'audit-log-maxsize': 0,
+    };
   }
 
   private async startApiServer(): Promise<void> {

@@ -2,7 +2,7 @@ import { type Node, Nodes } from '../../../src/api/kubernetes';
 import { CAPK_MACHINE_LABEL } from '../../../src/api/labels';
 import { hasCondition, isDeleting } from '../../../src/api/object';
 import { ignoring, messageOf } from '../../../src/kube/errors';
-import type { Cluster } from '../cluster';
+import { type Cluster, identityOf } from '../cluster';
 import { delayOf } from '../faults';
 import { type InfrastructureMachine, KubevirtMachines } from '../kinds';
 import { type Instance, Instances, isFinal, runStrategyOf, type Vm, Vms } from '../kubevirt/types';
@@ -111,8 +111,7 @@ export class Capk {
       const { waitMs } = await this.drainer.round(node, vm);
       if (waitMs) return waitMs;
     }
-    const { namespace, name, uid } = vmi.metadata;
-    const deletion = this.cluster.as(this.user).delete(Instances, { namespace, name, uid });
+    const deletion = this.cluster.as(this.user).delete(Instances, identityOf(vmi));
     return deletion.then(
       () => undefined,
       (error: unknown) =>

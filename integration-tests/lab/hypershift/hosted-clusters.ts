@@ -1,7 +1,7 @@
 import { controlPlaneNamespaceOf, HostedClusters, NodePools } from '../../../src/api/hypershift';
 import { Namespaces } from '../../../src/api/kubernetes';
 import { isDeleting } from '../../../src/api/object';
-import type { Cluster } from '../cluster';
+import { type Cluster, identityOf } from '../cluster';
 import { CapiClusters } from '../kinds';
 import { HYPERSHIFT_FINALIZER } from './node-pools';
 
@@ -16,8 +16,7 @@ export function startHostedClusters(cluster: Cluster): void {
       const pools = (await cluster.client.list(NodePools, { namespace: hosted.metadata.namespace })).filter(
         ({ spec }) => spec.clusterName === hosted.metadata.name,
       );
-      for (const { metadata } of pools)
-        await cluster.client.delete(NodePools, { ...metadata, resourceVersion: undefined });
+      for (const pool of pools) await cluster.client.delete(NodePools, identityOf(pool));
       if (pools.length > 0) return;
 
       const remains = await cluster.lookUp(Namespaces, { name: namespace });

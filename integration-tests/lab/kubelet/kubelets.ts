@@ -5,7 +5,7 @@ import type { Client } from '../../../src/kube/client';
 import { ignoring, messageOf } from '../../../src/kube/errors';
 import { Queue } from '../../../src/kube/queue';
 import type { Cluster } from '../cluster';
-import { condition, withConditions } from '../conditions';
+import { condition, microNow, withConditions } from '../conditions';
 import { delayOf, FAULT_PREFIX, hasFault } from '../faults';
 
 export interface Hardware {
@@ -137,7 +137,7 @@ export class Kubelets {
   private async renewLease(name: string): Promise<void> {
     const client = this.clientOf(name);
     const metadata = { name, namespace: 'kube-node-lease' };
-    const renewTime = new Date().toISOString().replace('Z', '000Z');
+    const renewTime = microNow();
     const lease = { metadata, spec: { holderIdentity: name, leaseDurationSeconds: 40, renewTime } };
     if (!(await client.patch(Leases, metadata, lease).catch(ignoring(404)))) await client.create(Leases, lease);
   }

@@ -1,5 +1,6 @@
 import { type Pod, Pods, VolumeAttachments } from '../../../src/api/kubernetes';
 import { hasCondition, isDeleting } from '../../../src/api/object';
+import { identityOf } from '../cluster';
 import { condition, now, withConditions } from '../conditions';
 import { delayOf } from '../faults';
 import type { Loop } from '../loop';
@@ -53,8 +54,7 @@ export class PodRuntime {
     const client = this.kubelets.clientOf(node);
     // Only a pod that outlasts its containers needs to say that they ended.
     if (pod.metadata.finalizers?.length) await cluster.setStatus(Pods, pod, finished(pod, 'Succeeded'), client);
-    const { namespace, name, uid } = pod.metadata;
-    await client.delete(Pods, { namespace, name, uid }, { gracePeriodSeconds: 0 });
+    await client.delete(Pods, identityOf(pod), { gracePeriodSeconds: 0 });
   }
 
   private async run(pod: Pod, node: string, boot: string): Promise<number | undefined> {

@@ -3,7 +3,7 @@ import { PersistentVolumeClaims, type Pod, Pods } from '../../../src/api/kuberne
 import { type Condition, conditionOf, hasCondition, isDeleting, keyOf, type Ref } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import { ignoring } from '../../../src/kube/errors';
-import type { Cluster } from '../cluster';
+import { type Cluster, identityOf } from '../cluster';
 import { condition, withConditions } from '../conditions';
 import { delayOf, faultOf, hasFault } from '../faults';
 import { isFinished } from '../kubelet/pod-state';
@@ -119,8 +119,7 @@ export class InstanceController {
   private async pass(vmi: Instance): Promise<number | undefined> {
     const pods = this.podsOf(vmi.metadata.uid);
     if (isDeleting(vmi)) {
-      for (const pod of pods)
-        if (!isDeleting(pod)) await this.client.delete(Pods, { ...pod.metadata, resourceVersion: undefined });
+      for (const pod of pods) if (!isDeleting(pod)) await this.client.delete(Pods, identityOf(pod));
     }
     if (isFinal(vmi)) {
       for (const pod of pods) await this.finish(pod, vmi.status?.phase === 'Failed' ? 'Failed' : 'Succeeded');

@@ -2,7 +2,7 @@ import { type Pod, Pods } from '../../../src/api/kubernetes';
 import { hasCondition, isDeleting, keyOf, type Ref } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import { ApiError, hasCode } from '../../../src/kube/errors';
-import type { Cluster } from '../cluster';
+import { type Cluster, identityOf } from '../cluster';
 import { now } from '../conditions';
 import { delayOf, FAULT_PREFIX, hasFault } from '../faults';
 import { isFinished } from '../kubelet/pod-state';
@@ -56,13 +56,15 @@ export class MigrationController {
     const vmi = await cluster.lookUp(Instances, instanceOf(seen));
     if (isFinal(seen)) {
       await cluster.setFinalizer(Migrations, seen, FINALIZER, false, client);
-      if (!vmi) await client.delete(Migrations, { ...seen.metadata, resourceVersion: undefined });
+      if (!vmi) await client.delete(Migrations, identityOf(seen));
       return;
     }
 
     const domain = this.world.hypervisor.get(instanceOf(seen));
     if (!vmi || isDeleting(vmi) || !domain || domain.stopping) return this.fail(seen, vmi, 'vmi shut down');
-    if (isDeleting(seen)) return this.fail(seen, vmi, 'migration was aborted');
+    // Once the VM runs in the target pod, it is too late to abort.
+    const arrived = domain.launcher.name === launcherRef(vmi, seen.metadata.uid).name;
+    if (isDeleting(seen) && !arrived) return this.fail(seen, vmi, 'migration was aborted');
 
     const migration = await cluster.setFinalizer(Migrations, seen, FINALIZER, true, client);
     const phase = migration.status?.phase;
@@ -88,7 +90,7 @@ export class MigrationController {
     if (wait) return wait;
     if (hasFault(vm, 'migration', 'fail')) return this.fail(migration, vmi, 'live migration stuck and was aborted');
 
-    if (domain.launcher.name !== target.metadata.name) await this.world.hypervisor.announce(domain, 'migrated');
+    if (!arrived) await this.world.hypervisor.announce(domain, 'migrated');
     // The new launcher runs the current version.
     await cluster.update(Instances, vmi, { metadata: { annotations: { [`${FAULT_PREFIX}outdated`]: null } } }, client);
     const migrationState = { completed: true, endTimestamp: now() };
@@ -142,7 +144,7 @@ export class MigrationController {
       await this.instances.finish(target, 'Failed');
       await cluster.update(Instances, vmi, { status: { migrationState } }, client);
     } else if (target) {
-      await client.delete(Pods, { ...target.metadata, resourceVersion: undefined });
+      await client.delete(Pods, identityOf(target));
     }
     await cluster.setStatus(Migrations, migration, { phase: 'Failed', migrationState }, client);
   }

@@ -1,7 +1,7 @@
 import { conditionOf, controllerOf, hasCondition, isDeleting, ownerReferenceTo } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import { ApiError, ignoring } from '../../../src/kube/errors';
-import type { Cluster } from '../cluster';
+import { type Cluster, identityOf } from '../cluster';
 import { condition, withConditions } from '../conditions';
 import { namesake, Retries } from '../loop';
 import { INSTANCE_FINALIZER, specFor } from './instances';
@@ -46,9 +46,8 @@ export class VirtualMachineController {
 
   private async stop(vm: Vm, vmi: Instance): Promise<ApiError | undefined> {
     if (isDeleting(vmi)) return;
-    const { namespace, name, uid } = vmi.metadata;
     try {
-      await this.client.delete(Instances, { namespace, name, uid });
+      await this.client.delete(Instances, identityOf(vmi));
     } catch (error) {
       if (!(error instanceof ApiError) || error.code === 409) throw error;
       await this.cluster.warn(Vms, vm, 'FailedDelete', `Error deleting virtual machine instance: ${error.message}`);

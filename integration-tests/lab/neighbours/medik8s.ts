@@ -1,6 +1,7 @@
 import { type Lease, Leases, type Node, Nodes } from '../../../src/api/kubernetes';
 import { isDeleting, ownerReferenceTo } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
+import { microNow } from '../conditions';
 import { type NodeMaintenance, NodeMaintenances } from '../kinds';
 import { Drainer } from './drain';
 
@@ -56,7 +57,7 @@ export function startMedik8s(cluster: Cluster): void {
       return LEASE_RETRY_MS;
     }
     if (!holder) {
-      const renewTime = new Date().toISOString().replace('Z', '000Z');
+      const renewTime = microNow();
       const metadata = { ...ref, ownerReferences: [ownerReferenceTo(Nodes, node)] };
       await cluster.apply(
         Leases,

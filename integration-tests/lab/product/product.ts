@@ -17,6 +17,7 @@ import { Replicas } from './replicas';
 import { LAB_VALUES } from './values';
 
 const CONTROLLER = { namespace: PRODUCT_NAMESPACE, name: 'guest-drain-controller' };
+export const CONTROLLER_USER = `system:serviceaccount:${CONTROLLER.namespace}:${CONTROLLER.name}`;
 const SERVING_CERT_ANNOTATION = 'service.beta.openshift.io/serving-cert-secret-name';
 const MAX_CRASHES = 4;
 

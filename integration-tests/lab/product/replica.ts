@@ -87,6 +87,7 @@ export class Replica {
       `/api/v1/namespaces/${metadata.namespace}/serviceaccounts/${spec.serviceAccountName}/token`,
       { spec: { expirationSeconds: TOKEN_SECONDS } },
     );
+    const tokenFile = this.write('token', status.token);
     await this.mount();
     this.webhookPort = await site.ports.next();
     this.metricsPort = await site.ports.next();
@@ -95,7 +96,7 @@ export class Replica {
     const isMounted = (path: string): boolean => volumeMounts.some(({ mountPath }) => path.startsWith(mountPath));
     return [
       ...args.map((arg) => arg.replace(/\/.*/, (path) => (isMounted(path) ? join(this.root, path) : path))),
-      `--kubeconfig=${this.write('kubeconfig', kubeconfigFor(plane.endpoint, status.token))}`,
+      `--kubeconfig=${this.write('kubeconfig', kubeconfigFor(plane.endpoint, { tokenFile }))}`,
       `--identity=${metadata.name}`,
       `--bind-address=${LOOPBACK}`,
       `--webhook-port=${this.webhookPort}`,

@@ -4,7 +4,7 @@ import { Namespaces, Nodes, type Pod, PodDisruptionBudgets, Pods } from '../../.
 import { CAPK_MACHINE_LABEL, GROUP } from '../../../src/api/labels';
 import { controllerOf, hasCondition, isDeleting, type KubeObject, keyOf } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
-import type { Cluster } from '../cluster';
+import { type Cluster, identityOf } from '../cluster';
 import { FAULT_PREFIX } from '../faults';
 import { HOST_HARDWARE } from '../fixture/management';
 import { createTenant, HOSTS, SAMPLES_NAMESPACE, TENANTS_NAMESPACE } from '../fixture/tenants';
@@ -88,7 +88,7 @@ async function correctWorker(world: World, instances: InstanceController, vm: Vm
   if (!vmi || !domain || !hasCondition(vmi, 'Ready')) {
     // One that cannot be scheduled starts over, from its restored template.
     const misfit = vmi && !domain && !isDeepStrictEqual(vmi.spec, specFor(vm));
-    if (misfit) await management.client.delete(Instances, { ...vmi.metadata, resourceVersion: undefined });
+    if (misfit) await management.client.delete(Instances, identityOf(vmi));
     return false;
   }
 
