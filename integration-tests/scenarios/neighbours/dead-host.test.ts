@@ -1,0 +1,43 @@
+import { describe, expect, it } from 'vitest';
+import { Nodes, Pods } from '../../../src/api/kubernetes';
+import { hasCondition } from '../../../src/api/object';
+import { useLab } from '../support';
+
+const lab = useLab();
+
+/** Crashes a host that does not run the leader, whose failover is another scenario, and returns its workers. */
+async function crashAHost() {
+  const number = (await lab.leader()).host === 'host-1' ? 2 : 1;
+  const host = { name: `host-${number}` };
+  const [a, b] = [lab.worker(`a${number}`), lab.worker(`b${number}`)];
+  await a.blockDrain();
+  await a.maintain({ action: 'Restart' });
+  await a.isBlockedBy('DisruptionBudgetUnsatisfiable');
+
+  await lab.management.fault(Nodes, host, { power: 'off', 'notice-after': '0s' });
+  await expect.poll(async () => hasCondition(await lab.management.get(Nodes, host), 'Ready')).toBe(false);
+  return { host: host.name, a, b };
+}
+
+describe('recovery from a dead host', () => {
+  it('is not held up when its pods are removed by force, even under a maintenance', async () => {
+    const { host, a, b } = await crashAHost();
+
+    for (const worker of [a, b]) {
+      const { namespace, name } = (await worker.launcher()).metadata;
+      // A replica may hear of the host's death a moment after we do.
+      await expect
+        .poll(() => lab.management.delete(Pods, { namespace, name }, { gracePeriodSeconds: 0 }))
+        .toBeUndefined();
+    }
+
+    const { status } = await a.reaches('Succeeded');
+    const lost = lab.ledger().find(({ vm }) => vm === a.name)!.disrupted;
+    expect(lost).toContainEqual(expect.stringContaining('stubborn'));
+    expect(status?.forced).toMatchObject({ source: 'Outside', pods: lost.sort() });
+    await expect.poll(() => b.host()).toMatch(new RegExp(`^(?!${host})host-`));
+    await expect.poll(() => b.isInService()).toBe(true);
+    expect(lab.moves()).toEqual([`${a.name} stopped`, `${b.name} stopped`]);
+    await expect.poll(() => lab.leftovers()).toEqual([]);
+  });
+});

@@ -1,0 +1,50 @@
+import { describe, expect, it } from 'vitest';
+import { NodeMaintenances } from '../../lab/kinds';
+import { useLab } from '../support';
+
+const lab = useLab();
+
+const name = 'firmware';
+const start = () => lab.management.create(NodeMaintenances, { metadata: { name }, spec: { nodeName: 'host-1' } });
+const status = async () => (await lab.management.get(NodeMaintenances, { name })).status;
+const end = () => lab.management.delete(NodeMaintenances, { name });
+
+describe('a medik8s NodeMaintenance', () => {
+  it('drains the guests first, and has the host to itself until it ends', async () => {
+    await start();
+    await expect.poll(status).toMatchObject({ phase: 'Succeeded' });
+    const record = await lab.worker('a1').reaches('Succeeded');
+    await lab.worker('b1').reaches('Succeeded');
+
+    expect(record.status).toMatchObject({
+      trigger: 'HostDrain',
+      requester: expect.stringContaining('node-maintenance'),
+    });
+    expect(lab.moves()).toEqual(['worker-a1 stopped', 'worker-b1 migrated']);
+    expect(lab.disrupted()).toEqual([]);
+
+    const ours = await lab.maintain('host-1');
+    expect(await ours.isBlockedBy('NodeLeaseHeld')).toMatchObject({ detail: 'node-maintenance' });
+    // It uncordons as it leaves, whoever is waiting.
+    await end();
+    await ours.reaches('Succeeded');
+    expect(await lab.management.isCordoned('host-1')).toBe(true);
+    await ours.end();
+    expect(await lab.leftovers()).toEqual([]);
+  });
+
+  it('waits for our Lease, and its uncordon does not reopen a host that we hold', async () => {
+    await lab.worker('a1').blockDrain();
+    const ours = await lab.maintain('host-1');
+    await ours.isBlockedBy('DisruptionBudgetUnsatisfiable');
+
+    await start();
+    await expect.poll(status).toMatchObject({ lastError: expect.stringContaining('held by guest-drain') });
+    await end();
+    await expect.poll(() => lab.management.list(NodeMaintenances)).toEqual([]);
+
+    await expect.poll(() => lab.management.isCordoned('host-1')).toBe(true);
+    expect(await lab.worker('a1').isCordoned()).toBe(true);
+    expect((await lab.worker('a1').maintenances()).map(({ status }) => status?.phase)).toEqual(['Draining']);
+  });
+});

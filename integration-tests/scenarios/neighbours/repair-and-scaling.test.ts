@@ -1,0 +1,78 @@
+import { describe, expect, it } from 'vitest';
+import { Nodes } from '../../../src/api/kubernetes';
+import { isDeleting } from '../../../src/api/object';
+import { faultAnnotations } from '../../lab/fixture/workloads';
+import { useLab, type Worker } from '../support';
+
+const lab = useLab();
+
+async function fateOf(worker: Worker) {
+  const machine = await worker.machine();
+  return !machine || isDeleting(machine) ? 'removed' : machine.status?.phase;
+}
+
+const enableAutoRepair = () =>
+  lab.patchPool('workers-a', {
+    metadata: { annotations: { 'hypershift.openshift.io/machine-health-check-timeout': '1s' } },
+    spec: { management: { autoRepair: true } },
+  });
+
+/** Its Node is deleted soon after its VM stops, which auto-repair takes for a fault at once. */
+const loseNodeQuickly = ({ guest, name }: Worker) => guest.fault(Nodes, { name }, { 'notice-after': '0s' });
+
+describe('auto-repair', () => {
+  it('spares a guest that is down for maintenance, and still replaces one that is broken', async () => {
+    const [a1, a3] = [lab.worker('a1'), lab.worker('a3')];
+    await Promise.all([enableAutoRepair(), loseNodeQuickly(a1)]);
+    await a1.maintain({ action: 'Stop' });
+    await a1.reaches('Held');
+    await expect.poll(() => a1.node()).toBeUndefined();
+
+    await a3.guest.fault(Nodes, { name: a3.name }, { kubelet: 'silent', 'notice-after': '0s' });
+
+    await expect.poll(() => fateOf(a3)).toBe('removed');
+    expect(await fateOf(a1)).toBe('Running');
+    await a1.endMaintenance();
+    expect(await a1.isInService()).toBe(true);
+    expect((await a1.machine())?.metadata.annotations).not.toHaveProperty(['cluster.x-k8s.io/skip-remediation']);
+  });
+
+  it('finds no terminal Machine after a plain stop and start', async () => {
+    const a1 = lab.worker('a1');
+    await Promise.all([enableAutoRepair(), loseNodeQuickly(a1)]);
+
+    await a1.call('stop');
+    await a1.reaches('Held');
+    await expect.poll(() => a1.node()).toBeUndefined();
+    await expect.poll(async () => (await a1.vm()).spec.runStrategy).toBe('Halted');
+    expect(await fateOf(a1)).toBe('Running');
+    await a1.call('start');
+
+    await a1.reaches('Succeeded');
+    expect(await fateOf(a1)).toBe('Running');
+    expect(lab.ledger()).toMatchObject([{ vm: a1.name, event: 'stopped', disrupted: [] }]);
+    expect(await lab.leftovers()).toEqual([]);
+  });
+});
+
+describe('the autoscaler', () => {
+  it('leaves a guest alone while we hold it empty, and may have it afterwards', async () => {
+    const [a1, a3] = [lab.worker('a1'), lab.worker('a3')];
+    await a1.maintain({ action: 'DrainOnly' });
+    await a1.reaches('Held');
+    await lab.patchPool('workers-a', {
+      metadata: { annotations: faultAnnotations({ 'unneeded-after': '1s' }) },
+      spec: { replicas: null, autoScaling: { min: 1, max: 3 } },
+    });
+
+    // This one is empty later than a1, so its removal shows that a1 was passed over.
+    await a3.guest.cordon(a3.name);
+    await a3.guest.kubectl('delete', 'pods', '-A', '-l', 'app!=logs', `--field-selector=spec.nodeName=${a3.name}`);
+    await expect.poll(() => fateOf(a3)).toBe('removed');
+    expect(await fateOf(a1)).toBe('Running');
+
+    await a1.endMaintenance();
+    await expect.poll(() => fateOf(a1)).toBe('removed');
+    expect(lab.disrupted()).toEqual([]);
+  });
+});
