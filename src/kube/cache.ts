@@ -14,7 +14,10 @@ export interface CacheOptions<T> extends Selection {
 const MAX_RETRY_MS = 5_000;
 /** Keeps a server that ends every watch at once from being asked in a tight loop. */
 const MIN_WATCH_MS = 1_000;
-const MAX_OBJECTS = 200_000;
+/** Kubernetes' own limit. A server that ignores it could fill our statuses and logs with one name. */
+const MAX_NAME_LENGTH = 253;
+/** About ten seconds of retries. */
+const TRIES_BEFORE_FORGETTING = 8;
 
 const isNewer = (a: KubeObject, b: KubeObject): boolean =>
   Number(a.metadata.resourceVersion) > Number(b.metadata.resourceVersion);
@@ -29,6 +32,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
   served = true;
 
   private resourceVersion: string | undefined;
+  private heldBytes = 0;
   private markSynced = (): void => undefined;
   private readonly firstSync = new Promise<void>((resolve) => (this.markSynced = resolve));
 
@@ -46,6 +50,9 @@ export class Cache<T extends KubeObject> extends Store<T> {
 
   /** Follows the cluster until the signal aborts. Resolves after the first list. */
   start(signal: AbortSignal): Promise<void> {
+    this.onChange((object, previous, deleted) => {
+      this.heldBytes += (deleted ? 0 : this.client.weigh(object)) - this.client.weigh(previous);
+    });
     void this.follow(signal);
     return this.firstSync;
   }
@@ -72,16 +79,17 @@ export class Cache<T extends KubeObject> extends Store<T> {
         await pause(Math.max(0, startedAt + MIN_WATCH_MS - performance.now()), signal);
       } catch (error) {
         if (signal.aborted) return;
-        this.recoverFrom(error);
-        await pause(backoffMs(++failures, MAX_RETRY_MS), signal);
+        this.recoverFrom(error, ++failures);
+        await pause(backoffMs(failures, MAX_RETRY_MS), signal);
       }
     }
   }
 
-  private recoverFrom(error: unknown): void {
+  private recoverFrom(error: unknown, failures: number): void {
     // Always list again: after a broken watch, only a list proves that we are current.
     this.resourceVersion = undefined;
-    if (hasCode(error, 404)) {
+    // A kind is emptied before it is removed. One that vanishes whole may be a server that is still starting.
+    if (hasCode(error, 404) && (this.size === 0 || failures > TRIES_BEFORE_FORGETTING)) {
       this.served = false;
       this.swapIn([]);
     } else if (!hasCode(error, 410)) {
@@ -93,8 +101,11 @@ export class Cache<T extends KubeObject> extends Store<T> {
   private async relist(): Promise<string> {
     const objects: T[] = [];
     let resourceVersion = '';
+    let bytes = 0;
     for await (const page of this.client.pages(this.resource, this.options)) {
-      objects.push(...page.items.map((item) => this.trim(item)));
+      const trimmed = page.items.map((item) => this.trim(item));
+      this.client.checkRoom(this.resource, (bytes += this.client.weigh(trimmed)));
+      objects.push(...trimmed);
       resourceVersion = page.metadata.resourceVersion;
     }
     this.served = true;
@@ -121,7 +132,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
       if (type === 'DELETED') this.delete(this.trim(object));
       else if (type !== 'BOOKMARK') this.update(this.trim(object));
       this.resourceVersion = object.metadata.resourceVersion;
-      if (this.size > MAX_OBJECTS) throw new Error(`there are more ${this.resource.plural} than ${MAX_OBJECTS}`);
+      this.client.checkRoom(this.resource, this.heldBytes);
     }
   }
 
@@ -132,6 +143,9 @@ export class Cache<T extends KubeObject> extends Store<T> {
 
   private trim(object: T): T {
     const { managedFields, ...metadata } = object.metadata;
+    if (Math.max(metadata.name.length, metadata.namespace?.length ?? 0) > MAX_NAME_LENGTH) {
+      throw new Error(`one of its ${this.resource.plural} has a name of more than ${MAX_NAME_LENGTH} characters`);
+    }
     return this.options.trim?.(object) ?? { ...object, metadata };
   }
 }

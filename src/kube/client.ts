@@ -30,6 +30,10 @@ export interface ClientOptions {
   /** Aborts every request, now and later. */
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** The server ends each watch after this long, so a longer silence means a dead connection. */
+  watchSeconds?: number;
+  /** For a server that is not trusted: the most that one list or one cache may hold, measured as JSON. */
+  maxHeldBytes?: number;
   userAgent?: string;
   /** Throws to stop a write from being sent. */
   beforeWrite?: () => void;
@@ -37,11 +41,9 @@ export interface ClientOptions {
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
-const MAX_RESPONSE_BYTES = 32 * 2 ** 20;
+export const MAX_RESPONSE_BYTES = 32 * 2 ** 20;
 const MAX_LISTED_OBJECTS = 200_000;
 const PAGE_SIZE = 250;
-/** The server ends each watch after this long, so a longer silence means a dead connection. */
-const WATCH_SECONDS = 45;
 
 export function pathOf({ apiVersion, plural }: Resource, { namespace, name }: Partial<Ref> = {}): string {
   const root = apiVersion.includes('/') ? 'apis' : 'api';
@@ -95,8 +97,22 @@ export class Client {
 
   async list<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): Promise<T[]> {
     const items: T[] = [];
-    for await (const page of this.pages(resource, selection)) items.push(...page.items);
+    let bytes = 0;
+    for await (const page of this.pages(resource, selection)) {
+      this.checkRoom(resource, (bytes += this.weigh(page.items)));
+      items.push(...page.items);
+    }
     return items;
+  }
+
+  /** Weighing takes time, so without a limit everything weighs nothing. */
+  weigh(value: object | undefined): number {
+    return value && this.options.maxHeldBytes ? JSON.stringify(value).length : 0;
+  }
+
+  checkRoom({ plural }: Resource, bytes: number): void {
+    const { maxHeldBytes = Infinity } = this.options;
+    if (bytes > maxHeldBytes) throw new Error(`its ${plural} take more than the limit of ${maxHeldBytes} bytes`);
   }
 
   async *pages<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): AsyncGenerator<Page<T>> {
@@ -148,8 +164,9 @@ export class Client {
     selection: Selection,
     resourceVersion: string,
   ): Promise<AsyncIterable<WatchEvent<T>>> {
-    const query = { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds: WATCH_SECONDS };
-    const deadline = AbortSignal.timeout(WATCH_SECONDS * 1000 + this.timeoutMs);
+    const { watchSeconds = 45 } = this.options;
+    const query = { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds: watchSeconds };
+    const deadline = AbortSignal.timeout(watchSeconds * 1000 + this.timeoutMs);
     return eventsOf(await this.send('GET', collectionPath(resource, selection, query), undefined, deadline));
   }
 
@@ -159,6 +176,7 @@ export class Client {
     body: object | undefined,
     signal: AbortSignal,
   ): Promise<Dispatcher.ResponseData['body']> {
+    const credentials = await this.connection.headers();
     if (method !== 'GET') this.options.beforeWrite?.();
     const patchType = Array.isArray(body) ? 'json-patch+json' : 'merge-patch+json';
     const response = await this.agent.request({
@@ -169,7 +187,7 @@ export class Client {
       headersTimeout: this.timeoutMs,
       body: body && JSON.stringify(body),
       headers: {
-        ...(await this.connection.headers()),
+        ...credentials,
         accept: 'application/json, */*',
         'content-type': `application/${method === 'PATCH' ? patchType : 'json'}`,
         'user-agent': this.options.userAgent ?? 'node',

@@ -8,12 +8,17 @@ export interface Status {
 /** Another server chose this text, and it ends up in statuses and logs. */
 const MAX_MESSAGE_LENGTH = 500;
 
+/** An API server that cannot reach a webhook quotes its URL, and the path of ours is a secret. */
+const withoutWebhookPaths = (message: string): string =>
+  message.includes('failed calling webhook') ? message.replace(/(https:\/\/[^/"\s]+)\/[^"\s]*/g, '$1') : message;
+
 export class ApiError extends Error {
   constructor(
     readonly code: number,
     readonly status: Status,
   ) {
-    super(typeof status.message === 'string' ? status.message.slice(0, MAX_MESSAGE_LENGTH) : `HTTP ${code}`);
+    const { message } = status;
+    super(typeof message === 'string' ? withoutWebhookPaths(message.slice(0, MAX_MESSAGE_LENGTH)) : `HTTP ${code}`);
   }
 }
 
@@ -30,5 +35,6 @@ export const ignoring =
 
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError) return messageOf(error.errors[0]);
+  if (error instanceof Error && error.name === 'TimeoutError') return 'the server did not answer in time';
   return error instanceof Error ? error.message : String(error);
 }

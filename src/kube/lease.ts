@@ -24,7 +24,7 @@ export const microTime = (ms: number): string => new Date(ms).toISOString().repl
 export class Election {
   private readonly leases: Cache<Lease>;
   private changedAt = performance.now();
-  private heldUntil: number | undefined;
+  private heldUntil = 0;
 
   /** Give it a client of its own, so that renewals never queue behind other work. */
   constructor(
@@ -36,25 +36,25 @@ export class Election {
     this.leases.onChange(() => (this.changedAt = performance.now()));
   }
 
+  /** Ask before every write: a process that was frozen finds out here that another may have taken over. */
   get isLeading(): boolean {
-    return this.heldUntil !== undefined && performance.now() < this.heldUntil;
-  }
-
-  /** It led, and another may have taken over. A process that was frozen finds out here, before it writes again. */
-  get hasLapsed(): boolean {
-    return this.heldUntil !== undefined && !this.isLeading;
+    return performance.now() < this.heldUntil && this.isOurs();
   }
 
   /** Campaigns, then leads. Resolves after handing over when the signal aborts; rejects if the lease is lost. */
   async run(signal: AbortSignal, lead: () => void): Promise<void> {
     void this.leases.start(signal);
-    while (!signal.aborted && !(this.isVacant() && (await this.claim()))) await pause(CHECK_MS, signal);
-    if (this.heldUntil !== undefined && !signal.aborted) lead();
-
+    const renewMs = this.options.durationMs / 7.5;
     while (!signal.aborted) {
-      await pause(this.options.durationMs / 7.5, signal);
-      if (this.hasLapsed || !this.isOurs()) throw new Error('the leader Lease was lost');
-      if (!signal.aborted) await this.claim();
+      if (!this.isVacant()) await pause(CHECK_MS, signal);
+      else if (await this.claim()) break;
+      else await pause(renewMs, signal);
+    }
+    if (!signal.aborted) lead();
+
+    for (await pause(renewMs, signal); !signal.aborted; await pause(renewMs, signal)) {
+      if (!this.isLeading) throw new Error('the leader Lease was lost');
+      await this.claim();
     }
     await this.resign();
   }
@@ -98,7 +98,7 @@ export class Election {
 
   private async resign(): Promise<void> {
     const { lease, isLeading } = this;
-    this.heldUntil = undefined;
+    this.heldUntil = 0;
     if (!lease || !isLeading) return;
     await this.client
       .replace(Leases, { ...lease, spec: { ...lease.spec, holderIdentity: '' } })

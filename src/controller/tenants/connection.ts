@@ -10,6 +10,8 @@ import { ClusterCaches } from '../fleet/cluster-caches';
 
 const TIMEOUT_MS = 10_000;
 const PROBE_MS = 5000;
+/** For each kind. About 30,000 pods, as we keep them. */
+const MAX_HELD_BYTES = 32 * 2 ** 20;
 
 export class TenantCaches extends ClusterCaches implements TenantCluster {
   readonly attachments = this.cache(VolumeAttachments);
@@ -78,7 +80,7 @@ export class TenantConnection {
   private follow(connection: Connection): void {
     const abort = new AbortController();
     const { signal } = abort;
-    const options = { ...this.secrets.client.options, signal, timeoutMs: TIMEOUT_MS };
+    const options = { ...this.secrets.client.options, signal, timeoutMs: TIMEOUT_MS, maxHeldBytes: MAX_HELD_BYTES };
     const caches = new TenantCaches(new Client(fromOutside(connection, this.namespace), options), this.onChange);
     this.link = { caches, abort };
     for (const cache of caches.all) cache.onChange(this.onChange);

@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { onTestFinished, vi } from 'vitest';
+import { type KubeObject, resource } from '../../api/object';
+import { readText } from '../body';
+import { Client, type ClientOptions } from '../client';
+
+export const Things = resource('example.test/v1', 'Thing');
+
+export const thing = (name: string, resourceVersion = '1', rest: object = {}) =>
+  ({ metadata: { name, uid: `${name}-uid`, resourceVersion }, ...rest }) as KubeObject;
+
+export const until = (assertion: () => unknown) => vi.waitFor(assertion, { timeout: 50_000, interval: 10 });
+
+export const answer = (response: ServerResponse, body: unknown, code = 200) =>
+  void response.writeHead(code).end(JSON.stringify(body));
+
+export function lifetime() {
+  const abort = new AbortController();
+  onTestFinished(() => abort.abort());
+  return abort;
+}
+
+type Handler = (url: URL, response: ServerResponse, request: IncomingMessage) => unknown;
+
+/** Serves on loopback until the test ends, and returns a way to make clients for it. */
+export async function serve(handler: Handler) {
+  const server = createServer((request, response) => handler(new URL(request.url!, origin), response, request));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  onTestFinished(() => server.close().closeAllConnections());
+  const connection = { server: origin, tls: {}, headers: async () => ({}) };
+  return (options: ClientOptions = {}) =>
+    new Client(connection, { signal: lifetime().signal, timeoutMs: 50_000, ...options });
+}
+
+/** One kind's list, watch, create and replace, with the controls that a test needs to break them. */
+export class FakeApi {
+  items: KubeObject[] = [];
+  /** Answers every request with this status. */
+  failure: number | undefined;
+  lists = 0;
+  readonly watches = new Set<ServerResponse>();
+  private version = 100;
+
+  readonly handler: Handler = async (url, response, request) => {
+    if (this.failure) return answer(response, { message: `failure ${this.failure}` }, this.failure);
+    if (request.method !== 'GET') return this.write(JSON.parse(await readText(request, Infinity)), response);
+    if (!url.searchParams.has('watch')) {
+      this.lists++;
+      return answer(response, { metadata: { resourceVersion: String(this.version) }, items: this.items });
+    }
+    this.watches.add(response.once('close', () => this.watches.delete(response)));
+    response.flushHeaders();
+    const since = Number(url.searchParams.get('resourceVersion'));
+    for (const object of this.items.filter(({ metadata }) => Number(metadata.resourceVersion) > since)) {
+      response.write(`${JSON.stringify({ type: 'MODIFIED', object })}\n`);
+    }
+  };
+
+  send(type: string, object: object) {
+    for (const watch of this.watches) watch.write(`${JSON.stringify({ type, object })}\n`);
+  }
+
+  reset() {
+    for (const watch of this.watches) watch.destroy();
+  }
+
+  /** Makes this the only object. */
+  store(object: KubeObject) {
+    const metadata = { ...object.metadata, uid: 'uid', resourceVersion: String(++this.version) };
+    this.items = [{ ...object, metadata }];
+    this.send('MODIFIED', this.items[0]!);
+  }
+
+  private write(object: KubeObject, response: ServerResponse) {
+    if (object.metadata.resourceVersion !== this.items[0]?.metadata.resourceVersion) return answer(response, {}, 409);
+    this.store(object);
+    answer(response, this.items[0]);
+  }
+}
