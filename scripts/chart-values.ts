@@ -45,6 +45,6 @@ export const chartValues = z.strictObject({
     replicas: z.int().min(1),
     resources: passedOn,
   }),
-  networkPolicy: z.strictObject({ enabled: z.boolean() }),
+  networkPolicy: z.strictObject({ enabled: z.boolean(), apiServers: z.array(passedOn) }),
   monitoring: z.strictObject({ enabled: z.boolean() }),
 });

@@ -73,6 +73,8 @@ plugin:
 
 networkPolicy:
   enabled: true
+  # NetworkPolicy peers that match the API servers. Empty, anyone may connect to the gates; see docs/security.md.
+  apiServers: []
 
 monitoring:
   # A ServiceMonitor and alerts, where the Prometheus operator's kinds exist.

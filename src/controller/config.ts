@@ -6,9 +6,8 @@ import { DEFAULT_POLICY } from '../core/policy';
 import { parseDuration } from '../core/units';
 import { messageOf } from '../kube/errors';
 
-const durationText = z
-  .string()
-  .refine((text) => parseDuration(text) !== undefined, 'must be a duration with units, such as 90s or 1h30m');
+const NOT_A_DURATION = 'must be a duration with units, such as 90s or 1h30m';
+const durationText = z.string(NOT_A_DURATION).refine((text) => parseDuration(text) !== undefined, NOT_A_DURATION);
 const milliseconds = durationText.transform((text) => parseDuration(text) ?? 0);
 const names = z.array(z.string().trim().min(1)).default([]);
 

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node';
 import type { Connection } from '../kube/connection';
@@ -25,10 +26,20 @@ async function optionsOf(config: KubeConfig): Promise<RequestOptions> {
 
 /** The controller's own way in: the given kubeconfig, or else $KUBECONFIG, ~/.kube/config or the pod's token. */
 export async function ownConnection(file: string | undefined): Promise<Connection> {
-  const config = load(file);
+  let config = load(file);
   const cluster = config.getCurrentCluster();
   if (!cluster?.server.startsWith('https://')) {
     throw new Error('found no cluster to talk to: run in a pod, set KUBECONFIG or pass --kubeconfig');
+  }
+
+  const changedAt = (): number | undefined => (file ? statSync(file, { throwIfNoEntry: false })?.mtimeMs : undefined);
+  let loadedAt = changedAt();
+  // Loading forgets what a credential command answered, so it is done only for a file that has changed.
+  async function reread(): Promise<RequestOptions> {
+    const modified = changedAt();
+    if (modified !== loadedAt) config = load(file);
+    loadedAt = modified;
+    return optionsOf(config);
   }
 
   let latest = optionsOf(config);
@@ -46,7 +57,7 @@ export async function ownConnection(file: string | undefined): Promise<Connectio
     async headers() {
       if (performance.now() - readAt > REREAD_MS) {
         readAt = performance.now();
-        latest = optionsOf(config);
+        latest = reread();
       }
       return ((await latest).headers ?? {}) as Record<string, string>;
     },

@@ -23,6 +23,11 @@ function logLevel(text: string): string {
   return level;
 }
 
+function namespace(text: string): string {
+  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text.trim())) return text.trim();
+  throw new InvalidArgumentError('It must be the name of a namespace: lower-case letters, digits and dashes.');
+}
+
 function duration(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined) throw new InvalidArgumentError('It must be a duration with units, such as 90s or 1h30m.');
@@ -45,7 +50,7 @@ const withCluster = (command: Command): Command =>
       '--kubeconfig <file>',
       "the management cluster (default: $KUBECONFIG, ~/.kube/config, or the pod's account)",
     )
-    .option('--namespace <name>', 'where guest-drain is installed', 'guest-drain')
+    .option('--namespace <name>', 'where guest-drain is installed', namespace, 'guest-drain')
     .option('--config <file>', "settings in YAML, as in the chart's ConfigMap")
     .option('--identity <name>', "this replica's name in the Lease", `${hostname()}_${process.pid}`)
     .option('--log-level <level>', LOG_LEVELS.join(', '), logLevel, 'info');

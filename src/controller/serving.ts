@@ -1,3 +1,4 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, watchFile } from 'node:fs';
 import type { RequestListener, Server } from 'node:http';
@@ -27,7 +28,18 @@ export function onFileChange(files: string[], log: Logger, reload: () => void): 
 /** Serves with tls.crt and tls.key from a folder, and takes up new ones without a restart. */
 export function createTlsServer(folder: string, log: Logger, listener: RequestListener): Server {
   const [certFile, keyFile] = [join(folder, 'tls.crt'), join(folder, 'tls.key')];
-  const read = (): { cert: Buffer; key: Buffer } => ({ cert: readFileSync(certFile), key: readFileSync(keyFile) });
+  const read = (): { cert: Buffer; key: Buffer } => {
+    try {
+      const pair = { cert: readFileSync(certFile), key: readFileSync(keyFile) };
+      // TLS takes an empty file for no certificate, and would fail only at each handshake.
+      if (!new X509Certificate(pair.cert).checkPrivateKey(createPrivateKey(pair.key))) {
+        throw new Error('they do not belong together');
+      }
+      return pair;
+    } catch (error) {
+      throw new Error(`cannot use tls.crt and tls.key in ${folder}: ${messageOf(error)}`, { cause: error });
+    }
+  };
   const limits = {
     handshakeTimeout: SLOW_CLIENT_MS,
     headersTimeout: SLOW_CLIENT_MS,

@@ -41,7 +41,10 @@ groups:
           description: The gates hold VMs, but nothing drains their guests.
           runbook: docs/runbooks.md#guestdrainnotworking
       - alert: GuestDrainUndrainedStop
-        expr: max by (source) (guestdrain_recently_forced) > 0
+        # The records outlast a restart, and the counter outlasts a deleted record.
+        expr: >-
+          max by (source) (guestdrain_recently_forced) > 0
+          or sum by (source) (increase(guestdrain_forced_total[1h])) > 0
         labels: { severity: warning }
         annotations:
           summary: A VM went down before its guest was drained ({{ $labels.source }}).

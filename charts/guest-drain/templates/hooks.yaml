@@ -44,8 +44,7 @@ spec:
 {{- include "guest-drain.hook" (dict "root" . "name" "guest-drain-activate-plugin" "when" "post-install,post-upgrade" "args" (list "activate-plugin")) }}
 {{- end }}
 
-{{- $delete := list "delete" }}
-{{- $webhooks := dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "mutatingwebhookconfigurations") "resourceNames" (list "guest-drain-gates" "guest-drain-requests") "verbs" $delete }}
-{{- $controller := dict "apiGroups" (list "apps") "resources" (list "deployments") "resourceNames" (list "guest-drain-controller") "verbs" $delete }}
+{{- $webhooks := dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "mutatingwebhookconfigurations") "resourceNames" (list "guest-drain-gates" "guest-drain-requests") "verbs" (list "delete") }}
+{{- $controller := dict "apiGroups" (list "apps") "resources" (list "deployments/scale") "resourceNames" (list "guest-drain-controller") "verbs" (list "patch") }}
 {{- $args := list "uninstall" (print "--namespace=" .Release.Namespace) "--config=/etc/guest-drain/settings/config.yaml" }}
 {{- include "guest-drain.hook" (dict "root" . "name" "guest-drain-uninstall" "when" "pre-delete" "args" $args "rules" (list $webhooks $controller)) }}

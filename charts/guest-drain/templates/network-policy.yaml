@@ -13,6 +13,9 @@ spec:
     # API servers use the host's network, which no selector matches on every network plugin.
     # The secret path authenticates them.
     - ports: [{ port: 9443 }]
+      {{- with .Values.networkPolicy.apiServers }}
+      from: {{ toJson . }}
+      {{- end }}
     - ports: [{ port: 8080 }]
       from:
         - {{ include "guest-drain.fromNamespace" "openshift-monitoring" }}

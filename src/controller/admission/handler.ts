@@ -31,6 +31,19 @@ async function readReview(request: IncomingMessage): Promise<AdmissionRequest> {
 }
 
 /**
+ * A gate lets through what it does not know to be protected, so it must not answer from a view that may be stale.
+ * Every caller retries a 429.
+ */
+export function whileCurrent(gates: Record<string, Webhook>, isCurrent: () => boolean): Record<string, Webhook> {
+  const message = 'guest-drain has lost sight of the cluster, and holds this until it has caught up.';
+  const guarded = Object.entries(gates).map(([name, gate]): [string, Webhook] => [
+    name,
+    async (request) => (isCurrent() ? gate(request) : { allowed: false, code: 429, message }),
+  ]);
+  return Object.fromEntries(guarded);
+}
+
+/**
  * API servers show webhooks no client certificate unless they are specially configured, so the secret first segment
  * of the path is what tells them from anyone else who can reach the Service.
  */

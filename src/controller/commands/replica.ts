@@ -19,7 +19,10 @@ export interface ReplicaOptions {
 }
 
 export interface Replica {
+  /** Its client writes only while this replica leads. */
   context: Context;
+  /** For the writes that any replica may make. */
+  unfenced: Client;
   election: Election;
   /** Resolves when the management cluster has been listed. */
   synced: Promise<void>;
@@ -48,7 +51,7 @@ export async function createReplica(options: ReplicaOptions, config: Config, sig
       log[hasCode(error, 409) ? 'debug' : 'warn']({ error: messageOf(error) }, 'could not write the Lease'),
   });
   const beforeWrite = (): void => {
-    if (election.hasLapsed) throw new Error('this replica no longer leads');
+    if (!election.isLeading) throw new Error('this replica does not lead');
   };
   const client = new Client(connection, { userAgent, beforeWrite });
 
@@ -64,5 +67,5 @@ export async function createReplica(options: ReplicaOptions, config: Config, sig
   // The gates need the caches until the process ends, leading or not.
   const synced = fleet.start(new AbortController().signal);
   const context = { config, log, client, fleet, signal, metrics: new Metrics(), tenants: new Tenants(client) };
-  return { context, election, synced };
+  return { context, unfenced: new Client(connection, { userAgent }), election, synced };
 }

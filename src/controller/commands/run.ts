@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import type { Server } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
 import { createGates } from '../admission/gates';
-import { createAdmissionHandler } from '../admission/handler';
+import { createAdmissionHandler, whileCurrent } from '../admission/handler';
 import { admitRequest } from '../admission/requests';
 import { loadConfig } from '../config';
 import type { Context } from '../context';
@@ -26,8 +28,11 @@ export async function run(options: RunOptions): Promise<void> {
   if ((tlsDir === undefined) !== (tokenFile === undefined)) throw new Error('--tls-dir and --token-file go together');
 
   const stop = new AbortController();
-  const { context, election, synced } = await createReplica(options, loadConfig(options.config), stop.signal);
-  const { log, fleet, config, metrics } = context;
+  for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => stop.abort());
+  const stopped = once(stop.signal, 'abort');
+  const config = loadConfig(options.config);
+  const { context, unfenced, election, synced } = await createReplica(options, config, stop.signal);
+  const { log, fleet, metrics } = context;
 
   let whyNotReady: string | undefined = 'the management cluster has not been listed yet';
   registerGauges(context, { isReady: () => !whyNotReady, isLeading: () => election.isLeading });
@@ -36,15 +41,16 @@ export async function run(options: RunOptions): Promise<void> {
     bindAddress,
     options.metricsPort,
   );
-  await synced;
+  const gates = tlsDir && tokenFile && createAdmissionServer(tlsDir, tokenFile, { ...context, client: unfenced });
+  await Promise.race([synced, stopped]);
+  if (stop.signal.aborted) return;
 
-  if (tlsDir && tokenFile) await serveAdmission({ ...options, tlsDir, tokenFile }, context);
+  if (gates) await listen(gates, bindAddress, options.webhookPort);
   else log.warn('without --tls-dir this replica serves no gates');
   whyNotReady = undefined;
   const notInstalled = fleet.all.filter(({ served }) => !served).map(({ resource }) => resource.plural);
   log.info({ identity: options.identity, metricsPort, notInstalled }, 'ready');
 
-  for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => stop.abort());
   await election.run(stop.signal, () => {
     log.info('leading');
     lead(context);
@@ -53,7 +59,7 @@ export async function run(options: RunOptions): Promise<void> {
   whyNotReady = 'shutting down';
   log.info('stopping');
   // API servers keep calling until the Service has forgotten us.
-  if (tlsDir) await setTimeout(config.shutdownDelay);
+  if (gates) await setTimeout(config.shutdownDelay);
 }
 
 function readToken(file: string): string {
@@ -62,16 +68,19 @@ function readToken(file: string): string {
   return token;
 }
 
-async function serveAdmission(
-  options: RunOptions & { tlsDir: string; tokenFile: string },
-  context: Context,
-): Promise<void> {
-  let token = readToken(options.tokenFile);
-  onFileChange([options.tokenFile], context.log, () => (token = readToken(options.tokenFile)));
-  const handler = createAdmissionHandler(
-    { ...createGates(context), requests: (review) => admitRequest(review, context) },
+function createAdmissionServer(tlsDir: string, tokenFile: string, context: Context): Server {
+  const { fleet, log, signal } = context;
+  let token = readToken(tokenFile);
+  onFileChange([tokenFile], log, () => (token = readToken(tokenFile)));
+  const isCurrent = (): boolean => fleet.all.every(({ healthy }) => healthy);
+  const handle = createAdmissionHandler(
+    { ...whileCurrent(createGates(context), isCurrent), requests: (review) => admitRequest(review, context) },
     () => token,
     context,
   );
-  await listen(createTlsServer(options.tlsDir, context.log, handler), options.bindAddress, options.webhookPort);
+  return createTlsServer(tlsDir, log, (request, response) => {
+    // An API server keeps its connection, and would otherwise never try the other replica.
+    if (signal.aborted || !isCurrent()) response.setHeader('connection', 'close');
+    handle(request, response);
+  });
 }

@@ -8,11 +8,15 @@ import {
   HostMaintenances,
 } from '../../api/maintenance';
 import { isDeleting, keyOf, resource } from '../../api/object';
+import { isFinished } from '../../core/pods';
 import { isActive } from '../../core/records';
+import { pathOf } from '../../kube/client';
+import { ignoring } from '../../kube/errors';
 import { loadConfig } from '../config';
 import type { Context } from '../context';
 import { followMaintenances } from '../guests';
 import { runHosts } from '../hosts';
+import { releasePools } from '../pools';
 import { setPluginActive } from './activate-plugin';
 import { createReplica, type ReplicaOptions } from './replica';
 
@@ -28,18 +32,25 @@ const CHECK_MS = 250;
 export async function uninstall(options: UninstallOptions): Promise<void> {
   const { namespace } = options;
   const done = new AbortController();
-  const { context, election, synced } = await createReplica(options, loadConfig(options.config), done.signal);
-  const { client, log } = context;
+  const config = loadConfig(options.config);
+  const { context, unfenced: client, election, synced } = await createReplica(options, config, done.signal);
+  const { log } = context;
 
   // First of all: gates that fail closed must never outlive what answers them.
   for (const name of ['guest-drain-gates', 'guest-drain-requests']) await client.delete(Webhooks, { name });
-  await client.delete(Deployments, { namespace, name: 'guest-drain-controller' });
-  log.info('the gates and the controller are removed');
+  const scale = `${pathOf(Deployments, { namespace, name: 'guest-drain-controller' })}/scale`;
+  await client.request('PATCH', scale, { spec: { replicas: 0 } }).catch(ignoring(404));
+  log.info('the gates are removed, and the controller is stopping');
 
+  // Counted from here, so that the command gives up, and says why, before Helm does.
+  const deadline = Date.now() + options.timeout;
   await synced;
+  // A replica that has not been told to stop would lead again after us.
+  while (Date.now() < deadline && hasReplicas(context, namespace)) await setTimeout(CHECK_MS);
+
   let work = Promise.resolve();
   await election.run(done.signal, () => {
-    work = giveEverythingBack(context, Date.now() + options.timeout);
+    work = allOf([endMaintenances(context, deadline), releasePools(context)]);
     void work.catch(() => undefined).then(() => done.abort());
   });
   await work;
@@ -49,7 +60,19 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
   log.info('everything has been given back');
 }
 
-async function giveEverythingBack(context: Context, deadline: number): Promise<void> {
+const hasReplicas = ({ fleet }: Context, namespace: string): boolean =>
+  fleet.pods
+    .list()
+    .filter((pod) => pod.metadata.namespace === namespace && !isDeleting(pod) && !isFinished(pod))
+    .some(({ metadata }) => metadata.labels?.['app.kubernetes.io/component'] === 'controller');
+
+/** One failure does not cut the other work short. */
+async function allOf(work: Promise<void>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
+async function endMaintenances(context: Context, deadline: number): Promise<void> {
   const { client, fleet } = context;
   runHosts(context);
   followMaintenances(context);
