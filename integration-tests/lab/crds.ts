@@ -7,7 +7,7 @@ import { messageOf } from '../../src/kube/errors';
 import type { Cluster } from './cluster';
 import { until } from './wait';
 
-const Definitions = resource<KubeObject & { status?: { conditions?: Condition[] } }>(
+export const Definitions = resource<KubeObject & { status?: { conditions?: Condition[] } }>(
   'apiextensions.k8s.io/v1',
   'CustomResourceDefinition',
 );
@@ -60,7 +60,7 @@ const KINDS: Record<string, Record<string, Traits>> = {
   'config.openshift.io/v1': { Network: { clusterScoped: true, subresources: {} } },
 };
 
-function minimalDefinition(apiVersion: string, kind: string, traits: Traits): Manifest {
+export function minimalDefinition(apiVersion: string, kind: string, traits: Traits): Manifest {
   const [group, version] = apiVersion.split('/');
   const { short, plural = `${kind.toLowerCase()}s`, subresources = { status: {} }, columns = {} } = traits;
   return {
