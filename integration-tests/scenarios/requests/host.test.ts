@@ -165,7 +165,7 @@ it('names the VM that fits nowhere, and by how much, before any eviction', async
 
 it('evicts other VMs as KubeVirt would, and reports what cannot leave', async () => {
   const { management } = lab;
-  const { spec } = await lab.worker('a1').vm();
+  const { spec } = await lab.worker('b1').vm();
   const template = spec.template as { spec: object };
   const addVM = (name: string, evictionStrategy: string) =>
     management.create(VirtualMachines, {

@@ -21,7 +21,7 @@ test.each([
 test("an eviction names the pod's UID, so that it cannot hit a successor of the same name", async () => {
   const request = vi.fn().mockResolvedValue({});
   const listed = pod('shop/db-0', 'worker');
-  await new Evictor(new Cache({ request } as unknown as Client, Pods)).evict([{ pod: listed }]);
+  await new Evictor(new Cache({ request } as unknown as Client, Pods)).evict([{ pod: listed, basis: '1,' }]);
   expect(request).toHaveBeenCalledExactlyOnceWith(
     'POST',
     '/api/v1/namespaces/shop/pods/db-0/eviction',

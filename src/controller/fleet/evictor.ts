@@ -34,7 +34,7 @@ export class Evictor {
     await pMap(evictions, send, { concurrency: CONCURRENCY });
   }
 
-  private async send({ pod, gracePeriodSeconds, budgetVersion }: Eviction): Promise<void> {
+  private async send({ pod, gracePeriodSeconds, basis }: Eviction): Promise<void> {
     const { namespace, name, uid } = pod.metadata;
     let outcome: Pick<Attempt, 'answer' | 'message'> = { answer: 'Accepted' };
     try {
@@ -51,6 +51,6 @@ export class Evictor {
       };
     }
     if (this.pods.get(pod.metadata)?.metadata.uid === uid)
-      this.attempts.set(uid, { ...outcome, budgetVersion, at: Date.now() });
+      this.attempts.set(uid, { ...outcome, basis, at: Date.now() });
   }
 }

@@ -49,7 +49,7 @@ test("leaves a DaemonSet's pod, evicts its orphan, and clears a finished pod wit
 });
 
 test('asks again the moment a budget opens, with no pause', () => {
-  const attempt = { at: T0, answer: 'Budget', budgetVersion: '1' } as const;
+  const attempt = { at: T0, answer: 'Budget', basis: '1,1' } as const;
   const evictedWith = (state: object) =>
     plan([pod('ns/p', 'n')], { attempt, budgets: [budget('ns/b', state)] }).evicted;
   expect(evictedWith({ allowed: 1, resourceVersion: '1' })).toEqual([]);
@@ -59,7 +59,7 @@ test('asks again the moment a budget opens, with no pause', () => {
 
 test('a budget that never opens is reported as such, and asked now and then in case an operator is listening', () => {
   const budgets = [budget('ns/b', { expected: 1, desired: 1 })];
-  const attempt = { at: T0, answer: 'Budget', budgetVersion: '1' } as const;
+  const attempt = { at: T0, answer: 'Budget', basis: '1,1' } as const;
   expect(plan([pod('ns/p', 'n')], { budgets, attempt })).toMatchObject({
     evicted: [],
     wakeAt: T0 + 5000,
@@ -78,4 +78,11 @@ test('a terminating pod is awaited, reported once it is stuck, and counts as gon
   ]);
   expect(plan(pods, { ready: 'False' }).remaining).toHaveLength(1);
   expect(plan(pods, { ready: 'Unknown' }).remaining).toEqual([]);
+});
+
+test('a pod that was refused while it ran is cleared away once it has finished', () => {
+  const attempt = { at: T0, answer: 'Refused', basis: '1,' } as const;
+  const evictedAt = (resourceVersion: string) =>
+    plan([pod('ns/p', 'n', { phase: 'Succeeded', resourceVersion })], { attempt }).evicted;
+  expect([evictedAt('2'), evictedAt('1')]).toEqual([['p'], []]);
 });

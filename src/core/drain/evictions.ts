@@ -11,8 +11,8 @@ import { matchesLabels } from '../selectors';
 export interface Eviction {
   pod: Pod;
   gracePeriodSeconds?: number;
-  /** The version of its budget that this was decided on. */
-  budgetVersion?: string;
+  /** The versions of the pod and its budget that this was decided on. A change in either is a reason to ask again. */
+  basis: string;
 }
 
 /** The last answer to a pod's eviction. Forgetting it only means asking again. */
@@ -20,7 +20,7 @@ export interface Attempt {
   at: number;
   answer: 'Accepted' | 'Budget' | 'Throttled' | 'Refused';
   message?: string;
-  budgetVersion?: string;
+  basis: string;
 }
 
 export interface DrainInput {
@@ -54,6 +54,9 @@ const STUCK_AFTER_MS = 60_000;
 /** Only for what no watch announces. A budget that opens is retried at once. */
 const RETRY_MS: Record<Attempt['answer'], number> = { Accepted: 5000, Budget: 5000, Throttled: 1000, Refused: 2000 };
 
+const basisOf = (pod: Pod, budget?: PodDisruptionBudget): string =>
+  [pod, budget].map((object) => object?.metadata.resourceVersion).join();
+
 const isCritical = (pod: Pod): boolean => (pod.spec.priority ?? 0) >= CRITICAL_PRIORITY;
 
 /** A silent kubelet never confirms a deletion, so there an accepted one has to count. */
@@ -75,14 +78,15 @@ export function planEvictions(input: DrainInput): DrainPlan {
     if (hasItsTurn) return plan;
     return { pod, waitingFor: 'EarlierPods', obstacle: plan.obstacle?.selfResolving ? undefined : plan.obstacle };
   });
-  // kubectl clears these away too. Nothing depends on it, so they are asked once.
-  const finished = pods.filter(
-    (pod) => isFinished(pod) && !isDeleting(pod) && !staysOnNode(pod, cluster) && !attempts.has(pod.metadata.uid),
-  );
+  // kubectl clears these away too. Nothing depends on it, so a refusal is neither reported nor retried.
+  const finished = pods
+    .filter((pod) => isFinished(pod) && !isDeleting(pod) && !staysOnNode(pod, cluster))
+    .map((pod) => ({ pod, basis: basisOf(pod) }))
+    .filter(({ pod, basis }) => attempts.get(pod.metadata.uid)?.basis !== basis);
 
   return {
     remaining,
-    evictions: [...remaining.flatMap(({ eviction }) => eviction ?? []), ...finished.map((pod) => ({ pod }))],
+    evictions: [...remaining.flatMap(({ eviction }) => eviction ?? []), ...finished],
     obstacles: remaining.flatMap(({ obstacle }) => obstacle ?? []),
     wakeAt: Math.min(...remaining.map(({ wakeAt }) => wakeAt ?? Infinity)),
   };
@@ -164,8 +168,8 @@ function askOrWait(pod: Pod, spent: Map<PodDisruptionBudget, number>, input: Dra
 }
 
 function ask(pod: Pod, input: DrainInput, budget?: PodDisruptionBudget): RemainingPod {
-  const budgetVersion = budget?.metadata.resourceVersion;
-  const eviction = { pod, budgetVersion, gracePeriodSeconds: isSilent(input.node) ? 1 : undefined };
+  const basis = basisOf(pod, budget);
+  const eviction = { pod, basis, gracePeriodSeconds: isSilent(input.node) ? 1 : undefined };
   const last = input.attempts.get(pod.metadata.uid);
   if (!last) return { pod, waitingFor: 'Eviction', eviction };
 
@@ -177,6 +181,6 @@ function ask(pod: Pod, input: DrainInput, budget?: PodDisruptionBudget): Remaini
     Refused: waitFor('EvictionRefused', object, last.message),
   }[last.answer];
   const retryAt = last.at + RETRY_MS[last.answer];
-  const due = input.now >= retryAt || (last.answer === 'Budget' && last.budgetVersion !== budgetVersion);
+  const due = input.now >= retryAt || (['Budget', 'Refused'].includes(last.answer) && last.basis !== basis);
   return { pod, waitingFor: 'Eviction', obstacle, ...(due ? { eviction } : { wakeAt: retryAt }) };
 }
