@@ -3,12 +3,14 @@ import { once } from 'node:events';
 import { readFileSync, watchFile } from 'node:fs';
 import type { RequestListener, Server } from 'node:http';
 import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { messageOf } from '../kube/errors';
 
 const SLOW_CLIENT_MS = 5000;
+/** Longer than an API server keeps a connection idle, so that it never uses one that we are closing. */
+const IDLE_MS = 120_000;
 const MAX_CONNECTIONS = 2000;
 
 /** Polls, because the kubelet replaces a mounted Secret by swapping a symlink, which inotify on the file misses. */
@@ -45,11 +47,15 @@ export function createTlsServer(folder: string, log: Logger, listener: RequestLi
     headersTimeout: SLOW_CLIENT_MS,
     requestTimeout: SLOW_CLIENT_MS,
     connectionsCheckingInterval: 1000,
-    // Longer than an API server keeps a connection idle, so that it never reuses one that we are closing.
-    keepAliveTimeout: 120_000,
+    keepAliveTimeout: IDLE_MS,
   };
   const server = createServer({ ...read(), ...limits }, listener);
   server.maxConnections = MAX_CONNECTIONS;
+  server.on('clientError', (error: NodeJS.ErrnoException, socket: Socket) => {
+    // An API server dials spare connections and keeps them for later. Those are idle, not slow.
+    if (error.code === 'ERR_HTTP_REQUEST_TIMEOUT' && socket.bytesRead === 0) socket.setTimeout(IDLE_MS);
+    else socket.destroy();
+  });
   onFileChange([certFile, keyFile], log, () => server.setSecureContext(read()));
   return server;
 }

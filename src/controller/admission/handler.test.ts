@@ -47,17 +47,17 @@ async function start(isCurrent = true) {
     return { code: response.statusCode, text: await response.body.text() };
   }
 
-  /** Sends these bytes and no more, and resolves with the answer once the server has hung up. */
-  async function sendRaw(text: string) {
+  /** Connects, and returns what sends some bytes and resolves with the answer once the server has hung up. */
+  async function dial() {
     const socket = connect({ host: '127.0.0.1', port, ca });
     let answer = '';
     socket.on('data', (chunk) => (answer += chunk)).on('error', () => undefined);
+    const closed = new Promise((resolve) => socket.once('close', resolve));
     await once(socket, 'secureConnect');
-    socket.write(text);
-    await new Promise((resolve) => socket.once('close', resolve));
-    return answer;
+    return (text: string) => (socket.write(text), closed.then(() => answer));
   }
-  return { folder, issue, logged, gate, post, sendRaw };
+  const sendRaw = async (text: string) => (await dial())(text);
+  return { folder, issue, logged, gate, post, dial, sendRaw };
 }
 
 const head = (header: string) => `POST /${TOKEN}/gate HTTP/1.1\r\nhost: gates\r\n${header}\r\n\r\n`;
@@ -93,12 +93,16 @@ describe('the admission server', () => {
     expect(await sendRaw(head('transfer-encoding: chunked') + chunk)).toContain('413');
   });
 
-  it('hangs up on slow and silent callers, and serves others meanwhile', async () => {
-    const { post, sendRaw, gate } = await start();
-    const stalled = ['', 'POST /', `${head('content-length: 100')}{`].map(sendRaw);
+  it('hangs up on slow callers, but not on a spare connection that an API server has yet to use', async () => {
+    const { post, dial, sendRaw, gate } = await start();
+    const sendOnSpare = await dial();
+    const stalled = ['POST /', `${head('content-length: 100')}{`].map(sendRaw);
     expect((await post(REVIEW)).code).toBe(200);
     await Promise.all(stalled);
     expect(gate).toHaveBeenCalledOnce();
+    expect(await sendOnSpare(head(`connection: close\r\ncontent-length: ${REVIEW.length}`) + REVIEW)).toContain(
+      '200 OK',
+    );
   });
 
   it('fails closed when a gate throws, and tells the caller nothing of why', async () => {
