@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Nodes, Pods } from '../../../src/api/kubernetes';
 import { deployment, useLab } from '../support';
-import { allMaintenances, expectCleanRun, isStuck, maintainHost, setPolicy } from '../support/maintenance';
+import { allMaintenances, expectCleanRun, isStuck } from '../support/maintenance';
 
 const lab = useLab();
 const BOTH = ['worker-a1 stopped', 'worker-b1 migrated'];
@@ -43,7 +43,7 @@ it('shares one operation per VM between a request and a manual drain, and cancel
   const drain = lab.management.drain('host-1');
   await Promise.all([isStuck(a1), isStuck(b1)]);
 
-  const request = await maintainHost(lab, 'host-1');
+  const request = await lab.maintain('host-1');
   const { guests } = await request.shows(
     'both linked',
     ({ guests }) => guests?.filter(({ maintenance }) => maintenance).length === 2,
@@ -77,7 +77,7 @@ it('starts nothing for a cordon or a dry run', async () => {
 
   expect(drain).toMatchObject({ code: 0, output: expect.stringContaining('guest-drain would hold this') });
   // The controller has had its turn once it has answered a later request.
-  await (await maintainHost(lab, 'host-2', { dryRun: true })).reaches('Planned');
+  await (await lab.maintain('host-2', { dryRun: true })).reaches('Planned');
   expect(await allMaintenances(lab)).toEqual([]);
   await management.cordon('host-1', false);
   await expectCleanRun(lab, []);
@@ -86,7 +86,7 @@ it('starts nothing for a cordon or a dry run', async () => {
 it('leaves an unprotected tenant as if it were not installed, and so does the off switch', async () => {
   const { management } = lab;
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
-  const policy = await setPolicy(lab, 'tenant-a', { protection: 'Disabled' });
+  const policy = await lab.setPolicy('tenant-a', { protection: 'Disabled' });
   expect(policy.status?.conditions).toMatchObject([{ type: 'Protected', status: 'False', reason: 'Disabled' }]);
   await expect
     .poll(() => management.kubectl('get', 'ns', '-l', 'guestdrain.io/protected', '-o', 'name'))
@@ -112,7 +112,7 @@ it('leaves an unprotected tenant as if it were not installed, and so does the of
 
 const triggers = {
   HostDrain: async () => void lab.management.drain('host-1'),
-  HostMaintenance: () => maintainHost(lab, 'host-1'),
+  HostMaintenance: () => lab.maintain('host-1'),
   DrainTaint: () =>
     lab.management.patch(
       Nodes,

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Migrations } from '../../../src/api/kubevirt';
 import { useLab } from '../support';
-import { expectCleanRun, isStuck, setPolicy } from '../support/maintenance';
+import { expectCleanRun, isStuck } from '../support/maintenance';
 
 const lab = useLab();
 
@@ -28,7 +28,7 @@ it('lets a safe migration pass, and keeps an unsafe one Pending until the guest 
 
 it('drains before every migration under Always, and cancels when the migration is deleted', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
-  await Promise.all([setPolicy(lab, 'tenant-b', { drainBeforeMigration: 'Always' }), a1.blockDrain()]);
+  await Promise.all([lab.setPolicy('tenant-b', { drainBeforeMigration: 'Always' }), a1.blockDrain()]);
 
   await Promise.all([a1.call('migrate'), b1.call('migrate')]);
 
@@ -41,8 +41,8 @@ it('drains before every migration under Always, and cancels when the migration i
 
 it('on a host drain, migrates without evicting under OnlyIfUnsafe, and leaves the guest alone under Wait', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
-  await setPolicy(lab, 'tenant-a', { whenCannotMigrate: 'Wait' });
-  await setPolicy(lab, 'tenant-b', { drainBeforeMigration: 'OnlyIfUnsafe' });
+  await lab.setPolicy('tenant-a', { whenCannotMigrate: 'Wait' });
+  await lab.setPolicy('tenant-b', { drainBeforeMigration: 'OnlyIfUnsafe' });
   const pods = await b1.guest.podsOn(b1.name);
 
   lab.management.drain('host-1');

@@ -29,7 +29,7 @@ describe("a tenant's control-plane pods on the drained host", () => {
     await lift();
     await a1.reaches('Succeeded');
     await expect
-      .poll(async () => (await request.get()).status?.blockers)
+      .poll(async () => (await request.status()).blockers)
       .toMatchObject([
         { reason: 'DisruptionBudgetUnsatisfiable', object: { namespace, name: 'etcd' }, selfResolving: false },
       ]);

@@ -13,7 +13,7 @@ async function expectSafeMigration(worker: Worker, act: () => Promise<unknown>) 
 
   await act();
 
-  await expect.poll(() => worker.host()).not.toBe('host-1');
+  await expect.poll(async () => (await worker.migrations()).map(({ status }) => status?.phase)).toEqual(['Succeeded']);
   expect(entriesFor(worker)).toMatchObject([{ event: 'migrated' }]);
   expect((await worker.vmi())?.metadata.uid).toBe(instance);
   expect(await worker.guest.podsOn(worker.name)).toEqual(pods);

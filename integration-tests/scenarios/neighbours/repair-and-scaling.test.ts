@@ -24,7 +24,7 @@ describe('auto-repair', () => {
   it('spares a guest that is down for maintenance, and still replaces one that is broken', async () => {
     const [a1, a3] = [lab.worker('a1'), lab.worker('a3')];
     await Promise.all([enableAutoRepair(), loseNodeQuickly(a1)]);
-    await a1.maintain({ action: 'Stop' });
+    const hold = await a1.maintain({ action: 'Stop' });
     await a1.reaches('Held');
     await expect.poll(() => a1.node()).toBeUndefined();
 
@@ -32,7 +32,7 @@ describe('auto-repair', () => {
 
     await expect.poll(() => fateOf(a3)).toBe('removed');
     expect(await fateOf(a1)).toBe('Running');
-    await a1.endMaintenance();
+    await hold.end();
     expect(await a1.isInService()).toBe(true);
     expect((await a1.machine())?.metadata.annotations).not.toHaveProperty(['cluster.x-k8s.io/skip-remediation']);
   });
@@ -58,7 +58,7 @@ describe('auto-repair', () => {
 describe('the autoscaler', () => {
   it('leaves a guest alone while we hold it empty, and may have it afterwards', async () => {
     const [a1, a3] = [lab.worker('a1'), lab.worker('a3')];
-    await a1.maintain({ action: 'DrainOnly' });
+    const hold = await a1.maintain({ action: 'DrainOnly' });
     await a1.reaches('Held');
     await lab.patchPool('workers-a', {
       metadata: { annotations: faultAnnotations({ 'unneeded-after': '1s' }) },
@@ -71,7 +71,7 @@ describe('the autoscaler', () => {
     await expect.poll(() => fateOf(a3)).toBe('removed');
     expect(await fateOf(a1)).toBe('Running');
 
-    await a1.endMaintenance();
+    await hold.end();
     await expect.poll(() => fateOf(a1)).toBe('removed');
     expect(lab.disrupted()).toEqual([]);
   });

@@ -51,7 +51,7 @@ describe("a tenant's in-place upgrade", () => {
 
   it('cannot reopen a guest that is held empty', async () => {
     const a1 = lab.worker('a1');
-    await a1.maintain({ action: 'DrainOnly' });
+    const hold = await a1.maintain({ action: 'DrainOnly' });
     await a1.reaches('Held');
 
     for (const request of ['drain-2', 'uncordon-2']) {
@@ -60,7 +60,7 @@ describe("a tenant's in-place upgrade", () => {
     }
 
     await expect.poll(() => a1.isCordoned()).toBe(true);
-    await a1.endMaintenance();
+    await hold.end();
     expect(await lab.leftovers()).toEqual([]);
   });
 });

@@ -3,16 +3,16 @@ import { Events } from '../../../src/api/kubernetes';
 import { VirtualMachines } from '../../../src/api/kubevirt';
 import { GuestMaintenances } from '../../../src/api/maintenance';
 import { hasCondition } from '../../../src/api/object';
-import { eventually, useLab } from '../support';
-import { eventsOf, expectCleanRun, isStuck, maintain, setPolicy } from '../support/maintenance';
+import { eventually, useLab, type Worker } from '../support';
+import { eventsOf, expectCleanRun, isStuck } from '../support/maintenance';
 
 const lab = useLab();
 
 it('restarts or migrates as asked, even against what Auto would choose', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
 
-  const migration = await maintain(lab, a1, { action: 'LiveMigrate' });
-  const restart = await maintain(lab, b1, { action: 'Restart' });
+  const migration = await a1.maintain({ action: 'LiveMigrate' });
+  const restart = await b1.maintain({ action: 'Restart' });
 
   expect((await migration.reaches('Succeeded')).warnings).toContainEqual(
     expect.objectContaining({ reason: 'UnsafeMigration' }),
@@ -30,8 +30,8 @@ it('restarts or migrates as asked, even against what Auto would choose', async (
 
 it('holds Stop and DrainOnly until they are deleted, and tells the tenant why', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
-  const stop = await maintain(lab, a1, { action: 'Stop' });
-  const drainOnly = await maintain(lab, b1, { action: 'DrainOnly', reason: 'Disk <check>\nCHG-7' });
+  const stop = await a1.maintain({ action: 'Stop' });
+  const drainOnly = await b1.maintain({ action: 'DrainOnly', reason: 'Disk <check>\nCHG-7' });
 
   expect(hasCondition({ status: await drainOnly.reaches('Held') }, 'Drained')).toBe(true);
   const node = (await b1.node())!;
@@ -50,7 +50,7 @@ it('holds Stop and DrainOnly until they are deleted, and tells the tenant why', 
   expect([await b1.isCordoned(), (await drainOnly.status()).phase]).toEqual([true, 'Held']);
 
   await stop.reaches('Held');
-  const next = await maintain(lab, lab.worker('a2'));
+  const next = await lab.worker('a2').maintain();
   expect(await next.isBlockedBy('TenantBudgetFull')).toMatchObject({
     selfResolving: false,
     object: { name: stop.ref.name },
@@ -70,10 +70,10 @@ it('holds Stop and DrainOnly until they are deleted, and tells the tenant why', 
 it('tries a failing migration a bounded number of times, then restarts, and keeps the attempts on record', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
   await Promise.all([a1.fault({ migration: 'fail' }), b1.fault({ migration: 'fail' })]);
-  await setPolicy(lab, 'tenant-a', { liveMigration: 'Safe', migrationAttempts: 1 });
+  await lab.setPolicy('tenant-a', { liveMigration: 'Safe', migrationAttempts: 1 });
 
-  const asked = await maintain(lab, a1, { action: 'LiveMigrate' });
-  const auto = await maintain(lab, b1);
+  const asked = await a1.maintain({ action: 'LiveMigrate' });
+  const auto = await b1.maintain();
 
   expect(await asked.reaches('Failed')).toMatchObject({
     outcome: { reason: 'MigrationFailed' },
@@ -91,7 +91,7 @@ it('tries a failing migration a bounded number of times, then restarts, and keep
 it('aborts its migration when cancelled, and brings back a VM that has already gone down', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
   await Promise.all([a1.fault({ 'boot-after': '3s' }), b1.fault({ 'migrate-after': 'never' })]);
-  const [restart, migration] = [await maintain(lab, a1), await maintain(lab, b1)];
+  const [restart, migration] = [await a1.maintain(), await b1.maintain()];
 
   await Promise.all([
     eventually('the VM to stop', () => lab.moves().length).then(() => restart.end()),
@@ -107,8 +107,8 @@ it('aborts its migration when cancelled, and brings back a VM that has already g
 it('refuses what it cannot do, in plain words, and harms nothing', async () => {
   const { management } = lab;
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
-  const outcomeOf = async (...args: Parameters<typeof maintain>) =>
-    (await (await maintain(...args)).reaches('Failed')).outcome?.reason;
+  const outcomeOf = async (worker: Worker, spec: object = {}) =>
+    (await (await worker.maintain(spec)).reaches('Failed')).outcome?.reason;
 
   // Its labels say that it is worker-a1, and it even lives beside it.
   const { metadata, spec } = await a1.vm();
@@ -119,17 +119,15 @@ it('refuses what it cannot do, in plain words, and harms nothing', async () => {
   });
   await b1.fault({ 'not-migratable': 'HostDeviceNotLiveMigratable' });
   await a1.blockDrain();
-  const first = await maintain(lab, a1);
+  const first = await a1.maintain();
   await isStuck(a1);
 
-  expect(await outcomeOf(lab, { ref: { namespace: 'default', name: 'nothing' } })).toBe('VirtualMachineNotFound');
-  expect(await outcomeOf(lab, impostor)).toBe('NotAGuest');
-  expect(await outcomeOf(lab, a1)).toBe('AlreadyUnderMaintenance');
-  expect(await outcomeOf(lab, b1, { action: 'LiveMigrate' })).toBe('NotMigratable');
-  await expect(
-    maintain(lab, { ref: { namespace: 'default', name: 'x' } }, { virtualMachineName: 'Worker A' }),
-  ).rejects.toThrow('lower-case letters');
-  await expect(maintain(lab, b1, { force: { reason: ' ' } })).rejects.toThrow('force needs a reason');
+  expect(await outcomeOf(a1, { virtualMachineName: 'nothing' })).toBe('VirtualMachineNotFound');
+  expect(await outcomeOf(a1, { virtualMachineName: impostor.ref.name })).toBe('NotAGuest');
+  expect(await outcomeOf(a1)).toBe('AlreadyUnderMaintenance');
+  expect(await outcomeOf(b1, { action: 'LiveMigrate' })).toBe('NotMigratable');
+  await expect(a1.maintain({ virtualMachineName: 'Worker A' })).rejects.toThrow('lower-case letters');
+  await expect(b1.maintain({ force: { reason: ' ' } })).rejects.toThrow('force needs a reason');
   await expect(first.change({ action: 'Stop' })).rejects.toThrow('action can be changed only during a dry run');
   expect(await management.kubectl('get', 'gm', '-n', a1.ref.namespace)).toMatch(
     /impostor .*Failed +The VM is not a hosted cluster's worker/,
@@ -145,7 +143,7 @@ it('refuses a stopped VM, and waits for an unreachable tenant without touching i
   await lab.management.delete(GuestMaintenances, { ...b1.ref, name: (await b1.reaches('Held')).metadata.name });
   await expect.poll(() => b1.maintenances()).toEqual([]);
 
-  const [cutOff, stopped] = [await maintain(lab, a1), await maintain(lab, b1)];
+  const [cutOff, stopped] = [await a1.maintain(), await b1.maintain()];
 
   expect((await stopped.reaches('Failed')).outcome?.reason).toBe('VirtualMachineNotRunning');
   expect(await cutOff.isBlockedBy('TenantUnreachable')).toMatchObject({

@@ -3,7 +3,7 @@ import { NodePools } from '../../../src/api/hypershift';
 import { VirtualMachineInstances } from '../../../src/api/kubevirt';
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
 import { eventually, statefulSet, useLab } from '../support';
-import { eventsOf, isStuck, maintain, setPolicy } from '../support/maintenance';
+import { eventsOf, isStuck } from '../support/maintenance';
 
 const lab = useLab();
 
@@ -15,10 +15,10 @@ it('keeps waiting at the deadline by default, and forces only where policy says 
     { namespace: 'clusters', name: 'workers-a' },
     { spec: { nodeDrainTimeout: '2s' } },
   );
-  await setPolicy(lab, 'tenant-b', { drain: { timeout: '4 S', onTimeout: 'Force' } });
-  await expect(setPolicy(lab, 'tenant-a', { drain: { timeout: '30' } })).rejects.toThrow('such as 90s or 1h30m');
+  await lab.setPolicy('tenant-b', { drain: { timeout: '4 S', onTimeout: 'Force' } });
+  await expect(lab.setPolicy('tenant-a', { drain: { timeout: '30' } })).rejects.toThrow('such as 90s or 1h30m');
 
-  const [waiting, forced] = [await maintain(lab, a1), await maintain(lab, b1, { action: 'Restart' })];
+  const [waiting, forced] = [await a1.maintain(), await b1.maintain({ action: 'Restart' })];
 
   expect(await waiting.isBlockedBy('DeadlineExceeded')).toMatchObject({ selfResolving: false });
   const status = await forced.reaches('Succeeded');
@@ -36,9 +36,9 @@ it('keeps waiting at the deadline by default, and forces only where policy says 
 it('gives a drain its full time, once: queueing does not spend it and a new leader does not renew it', async () => {
   const [a1, a2] = [lab.worker('a1'), lab.worker('a2')];
   await a2.blockDrain();
-  await setPolicy(lab, 'tenant-a', { drain: { timeout: '1h30m' } });
-  const ahead = await maintain(lab, a1, { action: 'DrainOnly' });
-  const request = await maintain(lab, a2);
+  await lab.setPolicy('tenant-a', { drain: { timeout: '1h30m' } });
+  const ahead = await a1.maintain({ action: 'DrainOnly' });
+  const request = await a2.maintain();
   await ahead.reaches('Held');
   expect((await request.reaches('Queued')).deadline).toBeUndefined();
 
@@ -124,7 +124,7 @@ it('lets only those with the right do what they could do by hand, force only wit
 it('puts a VM that dies during its drain on record, and still gives everything back', async () => {
   const a1 = lab.worker('a1');
   await a1.blockDrain('stubborn');
-  const request = await maintain(lab, a1);
+  const request = await a1.maintain();
   await isStuck(a1);
 
   await lab.management.fault(VirtualMachineInstances, a1.ref, { power: 'off' });

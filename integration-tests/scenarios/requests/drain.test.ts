@@ -9,7 +9,7 @@ import {
 } from '../../../src/api/kubernetes';
 import { hasCondition, isDeleting } from '../../../src/api/object';
 import { budget, daemonSet, deployment, eventually, pod, statefulSet, useLab } from '../support';
-import { expectCleanRun, maintain, reasonsOf, setPolicy } from '../support/maintenance';
+import { expectCleanRun, reasonsOf } from '../support/maintenance';
 
 const lab = useLab();
 const named = (name: string) => ({ namespace: 'default', name });
@@ -27,7 +27,7 @@ it('treats every kind of pod as kubectl and Cluster API do, and critical ones la
     deployment({ name: 'cache', node, spec: { volumes: [{ name: 'tmp', emptyDir: {} }] } }),
   );
 
-  const request = await maintain(lab, a1, { action: 'DrainOnly' });
+  const request = await a1.maintain({ action: 'DrainOnly' });
 
   const status = await request.shows('three pods', ({ pods }) => pods?.remaining === 3);
   expect(status.remainingPods).toEqual([
@@ -65,7 +65,7 @@ it('tells a budget that will open from those that never will, and edits none', a
     ),
     b1.blockDrain('lonely'),
   ]);
-  const [paced, stuck] = [await maintain(lab, a1), await maintain(lab, b1)];
+  const [paced, stuck] = [await a1.maintain(), await b1.maintain()];
 
   expect(await paced.isBlockedBy('DisruptionBudgetClosed')).toMatchObject({
     selfResolving: true,
@@ -102,8 +102,8 @@ it("outlives a volume's detach, but not a DaemonSet's, and the next guest waits 
     'attach-after': 'never',
   });
 
-  const first = await maintain(lab, a1);
-  const second = await maintain(lab, a2, { action: 'DrainOnly' });
+  const first = await a1.maintain();
+  const second = await a2.maintain({ action: 'DrainOnly' });
 
   const waitsOnlyForIt = ({ blockers }: { blockers?: { object?: { name: string } }[] }) =>
     blockers?.map(({ object }) => object?.name).join() === claim.spec?.volumeName;
@@ -131,7 +131,7 @@ it("gives up on a volume at the NodePool's detach timeout, and says so", async (
   );
   await a1.guest.run(statefulSet({ name: 'queue', node: a1.name, volumeFaults: { 'detach-after': 'never' } }));
 
-  const status = await (await maintain(lab, a1, { action: 'DrainOnly' })).reaches('Held');
+  const status = await (await a1.maintain({ action: 'DrainOnly' })).reaches('Held');
 
   expect(reasonsOf(status.warnings)).toContain('VolumeNotDetached');
   expect((await a1.guest.list(VolumeAttachments)).some(({ spec }) => spec.nodeName === a1.name)).toBe(true);
@@ -145,7 +145,7 @@ it('does not wait for a dead kubelet, keeps to budgets all the same, and records
   await a1.guest.fault(Nodes, { name: a1.name }, { kubelet: 'silent', 'notice-after': '0s' });
   await eventually('the guest to be unknown', async () => !hasCondition(await a1.node(), 'Ready'));
 
-  const request = await maintain(lab, a1);
+  const request = await a1.maintain();
 
   await request.isBlockedBy('DisruptionBudgetUnsatisfiable');
   await lift();
@@ -156,7 +156,7 @@ it('does not wait for a dead kubelet, keeps to budgets all the same, and records
 it('cordons again after someone reopens the guest, and drains what arrived meanwhile', async () => {
   const a1 = lab.worker('a1');
   const lift = await a1.blockDrain();
-  const request = await maintain(lab, a1);
+  const request = await a1.maintain();
   await request.isBlockedBy('DisruptionBudgetUnsatisfiable');
 
   await a1.guest.cordon(a1.name, false);
@@ -170,14 +170,14 @@ it('cordons again after someone reopens the guest, and drains what arrived meanw
 
 it('keeps pods with emptyDir data or no controller when policy says Block, and does not take throttling for a budget', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
-  await setPolicy(lab, 'tenant-a', { drain: { emptyDir: 'Block', unmanagedPods: 'Block' } });
+  await lab.setPolicy('tenant-a', { drain: { emptyDir: 'Block', unmanagedPods: 'Block' } });
   await a1.guest.run(
     pod({ name: 'bare', node: a1.name }),
     deployment({ name: 'cache', node: a1.name, spec: { volumes: [{ name: 'tmp', emptyDir: {} }] } }),
   );
   await lab.faultTenant('tenant-b', { api: 'throttle-evictions' });
 
-  const [blocked, throttled] = [await maintain(lab, a1), await maintain(lab, b1)];
+  const [blocked, throttled] = [await a1.maintain(), await b1.maintain()];
 
   expect(reasonsOf((await blocked.shows('two pods', ({ pods }) => pods?.remaining === 2)).blockers)).toEqual([
     'EmptyDirData',
@@ -187,7 +187,7 @@ it('keeps pods with emptyDir data or no controller when policy says Block, and d
   expect(reasonsOf((await throttled.status()).blockers)).toEqual(['Throttled']);
 
   await lab.faultTenant('tenant-b', { api: null });
-  await setPolicy(lab, 'tenant-a', {});
+  await lab.setPolicy('tenant-a', {});
   await Promise.all([blocked.reaches('Succeeded'), throttled.reaches('Succeeded')]);
   await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 migrated']);
 });

@@ -5,7 +5,7 @@ import { HostMaintenances } from '../../../src/api/maintenance';
 import { conditionOf, hasCondition } from '../../../src/api/object';
 import { microTime } from '../../../src/kube/lease';
 import { budget, deployment, eventually, pod, useLab } from '../support';
-import { allMaintenances, eventsOf, expectCleanRun, isStuck, maintainHost, reasonsOf } from '../support/maintenance';
+import { allMaintenances, eventsOf, expectCleanRun, isStuck, reasonsOf } from '../support/maintenance';
 
 const lab = useLab();
 
@@ -73,9 +73,9 @@ it('takes one guest per tenant at a time across hosts, tenants in parallel, and 
   await a1.guest.run(deployment({ name: 'slow', node: a1.name, faults: { 'ready-after': '4s' } }));
   const lift = await a1.blockDrain();
 
-  const first = await maintainHost(lab, 'host-1');
+  const first = await lab.maintain('host-1');
   await isStuck(a1);
-  const second = await maintainHost(lab, 'host-2');
+  const second = await lab.maintain('host-2');
 
   expect(await a2.isBlockedBy('TenantBudgetFull')).toMatchObject({
     selfResolving: true,
@@ -100,7 +100,7 @@ it("gives back exactly what it changed when cancelled, and never lifts someone e
   const annotations = { 'cluster-autoscaler.kubernetes.io/scale-down-disabled': 'false' };
   const before = await a1.guest.patch(Nodes, { name: a1.name }, { metadata: { annotations } });
 
-  const request = await maintainHost(lab, 'host-1');
+  const request = await lab.maintain('host-1');
   await Promise.all([isStuck(a1), isStuck(b1)]);
   expect(await request.isBlockedBy('DisruptionBudgetUnsatisfiable')).toMatchObject({ selfResolving: false });
   expect((await request.status()).warnings).toMatchObject([
@@ -127,7 +127,7 @@ it('stops a VM that can run nowhere else, and brings it back with the host', asy
   const a1 = lab.worker('a1');
   await a1.pin();
 
-  const request = await maintainHost(lab, 'host-1');
+  const request = await lab.maintain('host-1');
   const status = await request.reaches('Succeeded');
 
   expect(status.guests?.[0]).toMatchObject({ phase: 'Held', treatment: { action: 'Stop', reason: 'PinnedToHost' } });
@@ -148,7 +148,7 @@ it('names the VM that fits nowhere, and by how much, before any eviction', async
   await management.cordon('host-2');
   await management.run(pod({ name: 'hog', node: 'host-3', requests: { memory: '100Gi' } }));
 
-  const request = await maintainHost(lab, 'host-1');
+  const request = await lab.maintain('host-1');
 
   // There is room for one of the two, and they must not both count on it.
   const blocker = await request.isBlockedBy('NoRoom');
@@ -183,7 +183,7 @@ it('evicts other VMs as KubeVirt would, and reports what cannot leave', async ()
   );
   await Promise.all([management.cordon('host-2', false), management.cordon('host-3', false)]);
 
-  const request = await maintainHost(lab, 'host-1');
+  const request = await lab.maintain('host-1');
 
   await eventually('the other VM to migrate', async () => (await hostOf('mover'))?.nodeName !== 'host-1');
   const status = await request.status();
@@ -207,19 +207,17 @@ it("waits for medik8s' Lease and for control-plane quorum, and refuses a wrong o
   const spec = { holderIdentity: 'node-maintenance', leaseDurationSeconds: 3600, renewTime: microTime(Date.now()) };
   await management.create(Leases, { metadata: lease, spec });
 
-  const first = await maintainHost(lab, 'host-1');
+  const first = await lab.maintain('host-1');
   expect(await first.isBlockedBy('NodeLeaseHeld')).toMatchObject({ detail: 'node-maintenance', selfResolving: true });
   expect(await lab.leftovers()).toEqual(['Lease node-host-1']);
   await management.delete(Leases, lease);
   await first.reaches('Running');
 
-  const second = await maintainHost(lab, 'host-2');
+  const second = await lab.maintain('host-2');
   expect(await second.isBlockedBy('ControlPlaneQuorum')).toMatchObject({ object: { name: 'host-1' } });
   expect(await management.isCordoned('host-2')).toBe(false);
-  await expect(maintainHost(lab, 'host-1')).rejects.toThrow(
-    `The earlier maintenance ${first.ref.name} has the same target`,
-  );
-  await expect(maintainHost(lab, 'host-9')).rejects.toThrow('There is no host named host-9');
+  await expect(lab.maintain('host-1')).rejects.toThrow(`The earlier maintenance ${first.ref.name} has the same target`);
+  await expect(lab.maintain('host-9')).rejects.toThrow('There is no host named host-9');
   await expect(first.change({ nodeName: 'host-3' })).rejects.toThrow('nodeName cannot be changed');
   await expect(first.change({ dryRun: true })).rejects.toThrow('cannot become a dry run');
 

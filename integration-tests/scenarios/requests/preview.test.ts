@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { PersistentVolumeClaims, PersistentVolumes } from '../../../src/api/kubernetes';
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
 import { deployment, pod, useLab } from '../support';
-import { allMaintenances, expectCleanRun, maintain, maintainHost, reasonsOf } from '../support/maintenance';
+import { allMaintenances, expectCleanRun, reasonsOf } from '../support/maintenance';
 
 const lab = useLab();
 
@@ -40,7 +40,7 @@ it('publishes the plan through both layers, keeps it current, changes nothing, a
   await lab.faultTenant('tenant-b', { api: 'cut' });
   const podsBefore = await guest.podsOn(node);
 
-  const preview = await maintainHost(lab, 'host-1', { dryRun: true });
+  const preview = await lab.maintain('host-1', { dryRun: true });
 
   const plan = await preview.shows(
     'both tenants',
@@ -75,11 +75,11 @@ it('publishes the plan through both layers, keeps it current, changes nothing, a
 it("previews one VM's action as it is changed, and deletes forgotten previews and old records", async () => {
   const { management } = lab;
   const b1 = lab.worker('b1');
-  const preview = await maintain(lab, b1, { dryRun: true });
+  const preview = await b1.maintain({ dryRun: true });
   await preview.shows('a migration', ({ treatment, pods }) => treatment?.action === 'LiveMigrate' && pods?.total === 2);
   await preview.change({ action: 'Stop' });
   await preview.shows('a stop', ({ treatment }) => treatment?.action === 'Stop');
-  await maintainHost(lab, 'host-1', { dryRun: true });
+  await lab.maintain('host-1', { dryRun: true });
 
   await lab.install({ values: { retention: { previews: '1s', records: '1s' } } });
   const refused = { virtualMachineName: 'nothing' };

@@ -2,17 +2,17 @@ import { expect, it } from 'vitest';
 import { Nodes } from '../../../src/api/kubernetes';
 import { hasCondition } from '../../../src/api/object';
 import { eventually, useLab } from '../support';
-import { expectCleanRun, maintain, reasonsOf, setPolicy } from '../support/maintenance';
+import { expectCleanRun, reasonsOf } from '../support/maintenance';
 
 const lab = useLab();
 
 it('reopens a guest on a report from its new boot, not on the Ready left from the old one', async () => {
   const a1 = lab.worker('a1');
-  await setPolicy(lab, 'tenant-a', { recoveryTimeout: '2s' });
+  await lab.setPolicy('tenant-a', { recoveryTimeout: '2s' });
   await a1.guest.fault(Nodes, { name: a1.name }, { 'notice-after': 'never' });
   await a1.fault({ 'boot-after': 'never' });
 
-  const request = await maintain(lab, a1);
+  const request = await a1.maintain();
 
   expect(await request.isBlockedBy('GuestNotReady')).toMatchObject({ selfResolving: false });
   expect([hasCondition(await a1.node(), 'Ready'), await a1.isCordoned()]).toEqual([true, true]);
@@ -27,7 +27,7 @@ it("puts the tenant's own cordon back on a Node that was deleted and registered 
 
   const [closed] = await Promise.all(
     workers.map(async (worker) => {
-      const request = await maintain(lab, worker, { action: 'Stop' });
+      const request = await worker.maintain({ action: 'Stop' });
       const status = await request.reaches('Held');
       await eventually('the cloud controller to delete the Node', async () => !(await worker.node()));
       await request.end();
@@ -44,7 +44,7 @@ it('keeps a guest closed, and the next one waiting, while its Node has the wrong
   const [a1, a2] = [lab.worker('a1'), lab.worker('a2')];
   await a1.fault({ address: 'stale' });
 
-  const [first, second] = [await maintain(lab, a1), await maintain(lab, a2)];
+  const [first, second] = [await a1.maintain(), await a2.maintain()];
 
   expect(await first.isBlockedBy('AddressMismatch')).toMatchObject({
     detail: expect.stringMatching(/^Node [\d.]+, VM [\d.]+$/),
@@ -61,9 +61,9 @@ it('counts a guest that is already down against the budget, until policy allows 
   await a3.guest.fault(Nodes, { name: a3.name }, { kubelet: 'silent', 'notice-after': '0s' });
   await eventually('the guest to be down', async () => !(await a3.isInService()));
 
-  const request = await maintain(lab, a1);
+  const request = await a1.maintain();
 
   expect(await request.isBlockedBy('TenantBudgetFull')).toMatchObject({ object: { kind: 'Node', name: a3.name } });
-  await setPolicy(lab, 'tenant-a', { maxUnavailable: '67%' });
+  await lab.setPolicy('tenant-a', { maxUnavailable: '67%' });
   await request.shows('a slot', ({ phaseTimes }) => phaseTimes?.Draining);
 });

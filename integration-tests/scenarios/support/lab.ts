@@ -5,16 +5,23 @@ import { HostedClusters, NodePools } from '../../../src/api/hypershift';
 import { Leases, Nodes } from '../../../src/api/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/kubevirt';
 import { LEADER_LEASE } from '../../../src/api/labels';
-import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
+import {
+  GuestMaintenances,
+  type HostMaintenance,
+  HostMaintenances,
+  MaintenancePolicies,
+  type MaintenancePolicy,
+} from '../../../src/api/maintenance';
 import { type KubeObject, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
+import { ignoring } from '../../../src/kube/errors';
 import type { Faults } from '../../lab/fixture/workloads';
 import { command, readLabFile, readLedger } from '../../lab/launch';
 import { LOG_DIR } from '../../lab/site';
 import { TestCluster } from './cluster';
 import { eventually } from './eventually';
 import { leftovers } from './leftovers';
-import { HostRequest, setPolicy } from './requests';
+import { Request } from './requests';
 import { Worker } from './worker';
 
 export type WorkerId = `${'a' | 'b'}${1 | 2 | 3}`;
@@ -66,13 +73,25 @@ export class Lab {
     return new Worker(this.management, this.guest(tenant), tenant, `worker-${id}`);
   }
 
-  /** Creates a HostMaintenance, by default named after the host. */
-  maintain(host: string, spec: object = {}, name?: string) {
-    return HostRequest.create(this.management, host, spec, name);
+  /** Creates a HostMaintenance. */
+  maintain(nodeName: string, spec: Partial<HostMaintenance['spec']> = {}, name?: string) {
+    return Request.create(
+      this.management,
+      HostMaintenances,
+      { target: nodeName, name },
+      { nodeName, reason: 'Firmware', ...spec },
+    );
   }
 
-  setPolicy(tenant: string, spec: object) {
-    return setPolicy(this.management, tenant, spec);
+  /** Creates or replaces a tenant's policy, and returns it once the leader has taken it in. */
+  async setPolicy(tenant: string, spec: MaintenancePolicy['spec']) {
+    const ref = { namespace: 'clusters', name: tenant };
+    const created = await this.management.create(MaintenancePolicies, { metadata: ref, spec }).catch(ignoring(409));
+    if (!created) await this.management.patch(MaintenancePolicies, ref, [{ op: 'add', path: '/spec', value: spec }]);
+    return eventually('the policy to be in force', async () => {
+      const policy = await this.management.get(MaintenancePolicies, ref);
+      return policy.status?.observedGeneration === policy.metadata.generation && policy;
+    });
   }
 
   /** Merges into a NodePool. */

@@ -1,55 +1,60 @@
-import { type HostMaintenance, HostMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
+import type { GuestMaintenance, HostMaintenance } from '../../../src/api/maintenance';
+import { hasCondition, type Ref, type Resource } from '../../../src/api/object';
 import type { TestCluster } from './cluster';
 import { eventually } from './eventually';
 
-/** A HostMaintenance that a test has created. */
-export class HostRequest {
+let serial = 0;
+
+/** A request that has been created, to watch, change and end. */
+export class Request<T extends HostMaintenance | GuestMaintenance> {
   private constructor(
-    private readonly management: TestCluster,
-    readonly name: string,
+    private readonly cluster: TestCluster,
+    private readonly resource: Resource<T>,
+    readonly ref: Ref,
   ) {}
 
-  static async create(management: TestCluster, nodeName: string, spec: object, name = nodeName) {
-    await management.create(HostMaintenances, { metadata: { name }, spec: { nodeName, reason: 'Firmware', ...spec } });
-    return new HostRequest(management, name);
+  /** Unless it has a name, it gets one that begins with `target`. */
+  static async create<T extends HostMaintenance | GuestMaintenance>(
+    cluster: TestCluster,
+    resource: Resource<T>,
+    { namespace, target, name = `${target}-${++serial}` }: Partial<Ref> & { target: string },
+    spec: Partial<T['spec']>,
+  ) {
+    await cluster.create(resource, { metadata: { namespace, name }, spec });
+    return new Request(cluster, resource, { namespace, name });
   }
 
-  get() {
-    return this.management.get(HostMaintenances, { name: this.name });
+  get name() {
+    return this.ref.name;
   }
 
-  reaches(phase: string) {
-    return this.until(`be ${phase}`, (request) => request.status?.phase === phase && request);
+  async status(): Promise<NonNullable<T['status']>> {
+    return (await this.cluster.get(this.resource, this.ref)).status ?? {};
   }
 
-  isBlockedBy(reason: string) {
-    return this.until(`be blocked by ${reason}`, ({ status }) =>
-      status?.blockers?.find((one) => one.reason === reason),
-    );
+  shows(what: string, test: (status: NonNullable<T['status']>) => unknown) {
+    return eventually(`${this.name} to show ${what}`, async () => {
+      const status = await this.status();
+      return Boolean(test(status)) && status;
+    });
   }
 
-  /** Deletes it, and waits until it has given everything back. */
+  reaches = (phase: string) => this.shows(phase, (status) => status.phase === phase);
+
+  meets = (condition: string) => this.shows(condition, (status) => hasCondition({ status }, condition));
+
+  async isBlockedBy(reason: string) {
+    const { blockers } = await this.shows(reason, ({ blockers }) => blockers?.some((one) => one.reason === reason));
+    return blockers!.find((one) => one.reason === reason)!;
+  }
+
+  change(spec: Partial<T['spec']>, client = this.cluster) {
+    return client.patch(this.resource, this.ref, { spec });
+  }
+
+  /** Deletes it, and waits until it has gone. */
   async end() {
-    await this.management.delete(HostMaintenances, { name: this.name });
-    await eventually(
-      `${this.name} to end`,
-      async () => !(await this.management.find(HostMaintenances, { name: this.name })),
-    );
+    await this.cluster.delete(this.resource, this.ref);
+    await eventually(`${this.name} to go`, async () => !(await this.cluster.find(this.resource, this.ref)));
   }
-
-  private until<T>(what: string, look: (request: HostMaintenance) => T | false | undefined) {
-    return eventually(`HostMaintenance ${this.name} to ${what}`, async () => look(await this.get()));
-  }
-}
-
-/** Creates or changes a tenant's policy, and waits until the controller has taken it in. */
-export async function setPolicy(management: TestCluster, tenant: string, spec: object) {
-  const metadata = { namespace: 'clusters', name: tenant };
-  if (await management.find(MaintenancePolicies, metadata))
-    await management.patch(MaintenancePolicies, metadata, { spec });
-  else await management.create(MaintenancePolicies, { metadata, spec });
-  await eventually(`the policy of ${tenant}`, async () => {
-    const policy = await management.get(MaintenancePolicies, metadata);
-    return policy.status?.observedGeneration === policy.metadata.generation;
-  });
 }

@@ -7,13 +7,14 @@ import {
   VirtualMachineInstances,
   VirtualMachines,
 } from '../../../src/api/kubevirt';
-import { GuestMaintenances } from '../../../src/api/maintenance';
+import { type GuestMaintenance, GuestMaintenances } from '../../../src/api/maintenance';
 import { hasCondition, isDeleting } from '../../../src/api/object';
 import { faultOf } from '../../lab/faults';
 import { budget, deployment, faultAnnotations, type Faults } from '../../lab/fixture/workloads';
 import { evict } from '../../lab/neighbours/drain';
 import type { TestCluster } from './cluster';
 import { eventually } from './eventually';
+import { Request } from './requests';
 
 /** A native worker: its VM on the management cluster, and its guest Node of the same name. */
 export class Worker {
@@ -83,20 +84,10 @@ export class Worker {
       .sort((a, b) => a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp));
   }
 
-  /** Creates a GuestMaintenance, such as { action: 'Restart' }, by default named after the VM. */
-  maintain(spec: object = {}, name = this.name, client = this.management) {
-    const metadata = { namespace: this.ref.namespace, name };
-    return client.create(GuestMaintenances, {
-      metadata,
-      spec: { virtualMachineName: this.name, reason: 'Test', ...spec },
-    });
-  }
-
-  /** Deletes a GuestMaintenance, and waits until it has given everything back. */
-  async endMaintenance(name = this.name) {
-    const ref = { namespace: this.ref.namespace, name };
-    await this.management.delete(GuestMaintenances, ref);
-    await eventually(`${name} to end`, async () => !(await this.management.find(GuestMaintenances, ref)));
+  /** Creates a GuestMaintenance. */
+  maintain(spec: Partial<GuestMaintenance['spec']> = {}, name?: string, client = this.management) {
+    const naming = { namespace: this.ref.namespace, target: this.name, name };
+    return Request.create(client, GuestMaintenances, naming, { virtualMachineName: this.name, ...spec });
   }
 
   /** Waits until one of its GuestMaintenances is in this phase, and returns it. */
