@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { createSecureContext, type SecureContext } from 'node:tls';
 import { Events } from '../../src/api/kubernetes';
 import type { KubeObject, Ref, Resource } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
@@ -11,6 +12,7 @@ import { INERT_LABEL } from './faults';
 import { Loop, type Pass } from './loop';
 import { changes } from './merge-patch';
 import type { Site } from './site';
+import { until } from './wait';
 
 /** For deleting this very object, whatever has changed in it since. */
 export const identityOf = ({ metadata: { namespace, name, uid } }: KubeObject): Target => ({ namespace, name, uid });
@@ -20,6 +22,8 @@ export class Cluster {
   readonly name: string;
   readonly connection: Connection;
   readonly client: Client;
+  /** With a context that every connection shares, since building one for each is dear. */
+  private readonly tls: Connection['tls'] & { secureContext: SecureContext };
   private readonly users = new Map<string, Client>();
   private readonly caches = new Map<string, Cache<KubeObject>>();
   private readonly stopwatches = new Map<string, Map<string, number>>();
@@ -31,6 +35,7 @@ export class Cluster {
   ) {
     this.name = plane.name;
     this.connection = inlineConnection(plane.kubeconfig('admin'));
+    this.tls = { ...this.connection.tls, secureContext: createSecureContext(this.connection.tls) };
     this.client = this.connect({});
   }
 
@@ -83,10 +88,14 @@ export class Cluster {
   /** Creates the object or merges the manifest into it, status included. */
   async apply<T extends KubeObject>(resource: Resource<T>, manifest: Manifest, client = this.client): Promise<T> {
     const { status, ...body } = manifest;
-    const object =
-      (await client.create(resource, body).catch(ignoring(409))) ??
-      (await client.patch(resource, manifest.metadata as Ref, body));
-    return status ? client.patch(resource, object.metadata, { status }, 'status') : object;
+    const attempt = async (): Promise<T> => {
+      const object =
+        (await client.create(resource, body).catch(ignoring(409))) ??
+        (await client.patch(resource, manifest.metadata as Ref, body));
+      return status ? client.patch(resource, object.metadata, { status }, 'status') : object;
+    };
+    // A server that is starved of CPU times out.
+    return until(`${resource.kind} ${manifest.metadata.name} to be accepted`, () => attempt().catch(ignoring(504)));
   }
 
   /** A merge patch that is skipped when it changes nothing, and that cannot hit a successor of the same name. */
@@ -133,6 +142,6 @@ export class Cluster {
   private connect(extra: Record<string, string>): Client {
     const headers = async (): Promise<Record<string, string>> => ({ ...(await this.connection.headers()), ...extra });
     const options = { signal: this.site.signal, timeoutMs: 60_000, userAgent: 'guest-drain-lab' };
-    return new Client({ ...this.connection, headers }, options);
+    return new Client({ ...this.connection, tls: this.tls, headers }, options);
   }
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pMap from 'p-map';
 import { parseAllDocuments } from 'yaml';
 import { type Condition, hasCondition, type KubeObject, resource } from '../../src/api/object';
 import type { Manifest } from '../../src/kube/client';
@@ -110,9 +111,11 @@ export function foreignDefinitions(dir?: string): Manifest[] {
   return [...new Map(all.map((definition) => [definition.metadata.name, definition])).values()];
 }
 
-export async function installDefinitions({ client }: Cluster, definitions: Manifest[]): Promise<void> {
-  await Promise.all(definitions.map((definition) => client.create(Definitions, definition)));
+export async function installDefinitions(cluster: Cluster, definitions: Manifest[]): Promise<void> {
+  await pMap(definitions, ({ status: _stale, ...definition }) => cluster.apply(Definitions, definition), {
+    concurrency: 2,
+  });
   const served = async (): Promise<boolean> =>
-    (await client.list(Definitions)).every((definition) => hasCondition(definition, 'Established'));
+    (await cluster.client.list(Definitions)).every((definition) => hasCondition(definition, 'Established'));
   await until('the CustomResourceDefinitions', served, { intervalMs: 250 });
 }

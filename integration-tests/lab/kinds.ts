@@ -2,7 +2,7 @@ import type { V1StatefulSet } from '@kubernetes/client-node';
 import type { Wire } from '../../src/api/kubernetes';
 import { type KubeObject, resource } from '../../src/api/object';
 
-/** Kinds that the lab writes and the product's own types leave out. */
+// Kinds that the lab writes and the product's own types leave out.
 
 export type StatefulSet = KubeObject & Wire<Pick<V1StatefulSet, 'spec' | 'status'>>;
 export const StatefulSets = resource<StatefulSet>('apps/v1', 'StatefulSet');

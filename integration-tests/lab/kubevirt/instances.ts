@@ -77,16 +77,13 @@ export class InstanceController {
     this.wakePod(domain.launcher);
   }
 
-  /** Makes a new launcher pod the VM's home, and ends the old one. */
-  async handOver(vmi: Instance, domain: Domain, pod: Pod, patch: { spec?: object; status?: object }): Promise<void> {
+  /** Makes a new launcher pod the VM's home. */
+  async handOver(vmi: Instance, domain: Domain, pod: Pod, progress: object = {}): Promise<void> {
     const host = pod.spec.nodeName ?? '';
     Object.assign(domain, { host, launcher: { namespace: pod.metadata.namespace, name: pod.metadata.name } });
     const metadata = { labels: { 'kubevirt.io/nodeName': host } };
-    const status = { ...patch.status, nodeName: host, evacuationNodeName: null };
-    await this.cluster.update(Instances, vmi, { ...patch, metadata, status }, this.cluster.as(VIRT_HANDLER));
-    for (const old of this.podsOf(vmi.metadata.uid)) {
-      if (old.metadata.uid !== pod.metadata.uid) await this.finish(old, 'Succeeded');
-    }
+    const status = { ...progress, nodeName: host, evacuationNodeName: null };
+    await this.cluster.update(Instances, vmi, { metadata, status }, this.cluster.as(VIRT_HANDLER));
   }
 
   /** Moves a running VM and gives it its template's spec, with no restart or migration. Only the lab can do this. */
@@ -104,7 +101,8 @@ export class InstanceController {
       return hasCondition(seen, 'Ready') && seen;
     });
     await this.client.patch(Instances, vmi.metadata, [{ op: 'replace', path: '/spec', value: spec }]);
-    await this.handOver(vmi, domain, pod, {});
+    await this.handOver(vmi, domain, pod);
+    await this.finish(await this.client.get(Pods, source), 'Succeeded');
     await this.client.delete(Pods, source);
   }
 

@@ -8,12 +8,14 @@ import { delayOf, FAULT_PREFIX, hasFault } from '../faults';
 import { isFinished } from '../kubelet/pod-state';
 import { Retries } from '../loop';
 import type { World } from '../world';
+import type { Domain } from './hypervisor';
 import type { InstanceController } from './instances';
 import { launcherRef, targetPod } from './launcher';
 import { domainOf, type Instance, Instances, isFinal, type Migration, Migrations, VIRT_CONTROLLER, Vms } from './types';
 
 const FINALIZER = 'kubevirt.io/migrationJobFinalize';
 const MIGRATION_MS = 500;
+const HAND_OVER_MS = 300;
 const UNSCHEDULABLE_MS = 5 * 60_000;
 const MAX_PER_CLUSTER = 5;
 const MAX_PER_HOST = 2;
@@ -84,18 +86,44 @@ export class MigrationController {
       return wait || this.fail(migration, vmi, 'unschedulable pod timeout period exceeded');
     }
     if (NEXT_PHASE[phase]) return this.enter(migration, NEXT_PHASE[phase]);
-    if (phase === 'TargetReady') return this.begin(migration, vmi, target);
+    if (phase === 'TargetReady') return this.begin(migration, vmi, domain, target);
 
-    const wait = cluster.remaining(migration, 'copying', delayOf(vm, 'migrate-after', MIGRATION_MS));
+    if (!arrived) {
+      const wait = cluster.remaining(migration, 'copying', delayOf(vm, 'migrate-after', MIGRATION_MS));
+      if (wait) return wait;
+      if (hasFault(vm, 'migration', 'fail')) return this.fail(migration, vmi, 'live migration stuck and was aborted');
+      await this.world.hypervisor.announce(domain, 'migrated');
+    }
+    return this.complete(migration, vmi, domain, target);
+  }
+
+  /** The instance names its new host first, the migration succeeds a little later, and the source pod ends last. */
+  private async complete(
+    migration: Migration,
+    vmi: Instance,
+    domain: Domain,
+    target: Pod,
+  ): Promise<number | undefined> {
+    const { cluster, client } = this;
+    if (vmi.status?.nodeName !== target.spec.nodeName) {
+      // The new launcher runs the current version.
+      await cluster.update(
+        Instances,
+        vmi,
+        { metadata: { annotations: { [`${FAULT_PREFIX}outdated`]: null } } },
+        client,
+      );
+      await this.instances.handOver(vmi, domain, target, { migrationState: { completed: true, endTimestamp: now() } });
+    }
+    const wait = cluster.remaining(migration, 'hand-over', HAND_OVER_MS);
     if (wait) return wait;
-    if (hasFault(vm, 'migration', 'fail')) return this.fail(migration, vmi, 'live migration stuck and was aborted');
 
-    if (!arrived) await this.world.hypervisor.announce(domain, 'migrated');
-    // The new launcher runs the current version.
-    await cluster.update(Instances, vmi, { metadata: { annotations: { [`${FAULT_PREFIX}outdated`]: null } } }, client);
     const migrationState = { completed: true, endTimestamp: now() };
-    await this.instances.handOver(vmi, domain, target, { status: { migrationState } });
     await cluster.setStatus(Migrations, migration, { phase: 'Succeeded', migrationState }, client);
+    const source = cluster
+      .cache(Pods)
+      .get({ namespace: vmi.metadata.namespace, name: vmi.status?.migrationState?.sourcePod ?? '' });
+    if (source) await this.instances.finish(source, 'Succeeded');
   }
 
   private async createTarget(migration: Migration, vmi: Instance): Promise<number | undefined> {
@@ -120,10 +148,11 @@ export class MigrationController {
     return this.enter(migration, 'Scheduling');
   }
 
-  private async begin(migration: Migration, vmi: Instance, target: Pod): Promise<undefined> {
+  private async begin(migration: Migration, vmi: Instance, domain: Domain, target: Pod): Promise<undefined> {
     const migrationState = {
       migrationUid: migration.metadata.uid,
       sourceNode: vmi.status?.nodeName,
+      sourcePod: domain.launcher.name,
       targetNode: target.spec.nodeName,
       targetPod: target.metadata.name,
       startTimestamp: now(),

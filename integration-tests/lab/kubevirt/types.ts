@@ -33,7 +33,7 @@ export type InstanceSpec = api.VirtualMachineInstance['spec'] &
 
 export type Instance = api.VirtualMachineInstance & {
   spec: InstanceSpec;
-  status?: { migrationState?: { completed?: boolean } };
+  status?: { migrationState?: { completed?: boolean; sourcePod?: string } };
 };
 
 export type Vm = api.VirtualMachine & {

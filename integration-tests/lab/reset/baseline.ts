@@ -6,6 +6,12 @@ import { patchBetween } from '../merge-patch';
 
 type Specified = KubeObject & { spec?: object };
 
+const byKey = <T extends KubeObject>(objects: T[]): Map<string, T> =>
+  new Map(objects.map((object) => [keyOf(object.metadata), object]));
+
+/** The cache is cheap; only the server is sure. */
+export type Source = 'cache' | 'server';
+
 export interface Care<T> {
   /** Delete those that came later and have no controller; a function picks among them. */
   sweep?: true | ((object: T) => boolean);
@@ -26,18 +32,23 @@ export class Baseline<T extends Specified> {
   ) {}
 
   async record(): Promise<void> {
-    const objects = await this.cluster.client.list(this.resource);
-    this.originals = new Map(objects.map((object) => [keyOf(object.metadata), object]));
+    this.cluster.cache(this.resource);
+    await this.cluster.synced();
+    this.originals = byKey(await this.list());
   }
 
   /** Works toward the baseline, and names what was not yet as it should be. */
-  async enforce(): Promise<string[]> {
+  async enforce(source: Source): Promise<string[]> {
     const { cluster, resource, originals } = this;
     if (!originals) return [];
-    const objects = new Map((await cluster.client.list(resource)).map((object) => [keyOf(object.metadata), object]));
+    const objects = byKey(source === 'cache' ? cluster.cache(resource).list() : await this.list());
     const keys = [...new Set([...originals.keys(), ...objects.keys()])];
     const off = await Promise.all(keys.map((key) => this.correct(objects.get(key), originals.get(key))));
     return keys.filter((_key, index) => off[index]).map((key) => `${resource.kind} ${key} in ${cluster.name}`);
+  }
+
+  private list(): Promise<T[]> {
+    return this.cluster.client.list(this.resource);
   }
 
   private async correct(current: T | undefined, original: T | undefined): Promise<boolean> {
@@ -81,7 +92,7 @@ export class Baseline<T extends Specified> {
         spec: restore === true ? original.spec : restore(current, original),
       },
     );
-    if (patch) await client.patch(this.resource, current.metadata, patch);
+    if (patch) await this.cluster.cache(this.resource).patch(current, patch);
     return patch !== undefined;
   }
 }

@@ -12,7 +12,6 @@ import {
 import { POOL_LABEL } from '../../../src/api/labels';
 import type { KubeObject } from '../../../src/api/object';
 import { UNINITIALIZED_TAINT } from '../guests';
-import { CLUSTER_NAME_LABEL } from '../hypershift/machine-templates';
 import {
   ClusterRoleBindings,
   Jobs,
@@ -77,7 +76,7 @@ function inEveryCluster(kubelets: Kubelets): Enforcer[] {
 
 /** Everything that a scenario may add or change, and what a reset does about it. */
 export function baselinesOf({ management, hosts, tenants }: World): Enforcer[] {
-  const isStray = (vm: KubeObject): boolean => isNotOurs(vm) && !vm.metadata.labels?.[CLUSTER_NAME_LABEL];
+  const isStray = (vm: KubeObject): boolean => isNotOurs(vm) && !management.cache(KubevirtMachines).get(vm.metadata);
   const keepSpec = { restore: ({ spec }: { spec?: object }) => spec };
   return [
     ...[hosts, ...tenants.map(({ kubelets }) => kubelets)].flatMap(inEveryCluster),

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/hypershift';
 import { Namespaces, Nodes, type Pod, PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
-import { CAPK_MACHINE_LABEL, GROUP } from '../../../src/api/labels';
+import { GROUP } from '../../../src/api/labels';
 import { controllerOf, hasCondition, isDeleting, type KubeObject, keyOf } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';
@@ -19,7 +19,7 @@ import { Instances, VIRT_HANDLER, type Vm, Vms } from '../kubevirt/types';
 import { PRODUCT_NAMESPACE } from '../product/chart';
 import type { Tenant, World } from '../world';
 
-/** Each of these works toward the fixture, and names what was not yet as it should be. */
+// Each of these works toward the fixture, and names what was not yet as it should be.
 
 const without = (object: KubeObject, isUnwanted: (key: string) => boolean): Record<string, null> =>
   Object.fromEntries(
@@ -40,7 +40,7 @@ export async function correctHosts({ management, hosts }: World): Promise<string
     if (hosts.workingBoot(hardware.name)) hosts.powerOff(hardware.name);
     hosts.powerOn(hardware);
   }
-  for (const network of await management.client.list(NetworkConfigs)) {
+  for (const network of management.cache(NetworkConfigs).list()) {
     if (network.status?.networkType === network.spec?.networkType) continue;
     await management.client.patch(NetworkConfigs, network.metadata, { status: network.spec });
   }
@@ -49,7 +49,7 @@ export async function correctHosts({ management, hosts }: World): Promise<string
 
 export async function correctTenant(management: Cluster, door: TenantDoor): Promise<string[]> {
   const { name, namespace } = door.tenant;
-  const hosted = await management.client.find(HostedClusters, { namespace: TENANTS_NAMESPACE, name });
+  const hosted = await management.lookUp(HostedClusters, { namespace: TENANTS_NAMESPACE, name });
   if (hosted && !isDeleting(hosted)) return [];
   if (!hosted && !isDeleting(await management.client.find(Namespaces, { name: namespace })))
     await createTenant(management, door);
@@ -123,7 +123,8 @@ export async function correctVms(world: World, instances: InstanceController): P
       // No gate holds a VM that has crashed.
       if (isDeleting(vm) && domain) await instances.destroy(domain);
       const fine =
-        !isDeleting(vm) && (!vm.metadata.labels?.[CAPK_MACHINE_LABEL] || (await correctWorker(world, instances, vm)));
+        !isDeleting(vm) &&
+        (!management.cache(KubevirtMachines).get(vm.metadata) || (await correctWorker(world, instances, vm)));
       return fine ? [] : [`VirtualMachine ${keyOf(vm.metadata)}`];
     });
   return (await Promise.all(off)).flat();
@@ -141,12 +142,15 @@ export async function correctPods({ cluster }: Kubelets): Promise<string[]> {
   };
   const leftOver = cluster.cache(Pods).list().filter(isLeftOver);
   await Promise.all(leftOver.map((pod) => removeAtOnce(cluster, pod)));
-  const unready = cluster
+  return leftOver.map(({ metadata }) => `Pod ${keyOf(metadata)} in ${cluster.name}`);
+}
+
+export const unreadyPods = ({ cluster }: Kubelets): string[] =>
+  cluster
     .cache(Pods)
     .list()
-    .filter((pod) => !hasCondition(pod, 'Ready') && cluster.cache(Nodes).size > 0);
-  return [...leftOver, ...unready].map(({ metadata }) => `Pod ${keyOf(metadata)} in ${cluster.name}`);
-}
+    .filter((pod) => !hasCondition(pod, 'Ready'))
+    .map(({ metadata }) => `Pod ${keyOf(metadata)} in ${cluster.name}`);
 
 export function unreadyNodes({ cluster }: Kubelets): string[] {
   return cluster
@@ -166,7 +170,6 @@ export const unreadyPools = ({ management }: World): string[] =>
 /** Every guest starts with its share of the samples, so that no scenario drains an empty node by chance. */
 export async function spreadSamples({ cluster, kubelets, name }: Tenant): Promise<string[]> {
   const nodes = cluster.cache(Nodes).list();
-  if (nodes.length === 0) return [];
   const off: string[] = [];
   for (const app of ['web', 'db', 'logs']) {
     const shares = nodes.map(({ metadata }) =>
@@ -180,6 +183,6 @@ export async function spreadSamples({ cluster, kubelets, name }: Tenant): Promis
     if (complete) await Promise.all(surplus.map((pod) => removeAtOnce(cluster, pod)));
     if (!complete || surplus.length > 0) off.push(`${app} in ${name}`);
   }
-  const budgets = await cluster.client.list(PodDisruptionBudgets, { namespace: SAMPLES_NAMESPACE });
+  const budgets = cluster.cache(PodDisruptionBudgets).list();
   return budgets.every(({ status }) => status?.disruptionsAllowed) ? off : [...off, `the budget in ${name}`];
 }

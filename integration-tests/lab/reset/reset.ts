@@ -1,15 +1,18 @@
+import pMap from 'p-map';
 import { Events } from '../../../src/api/kubernetes';
 import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
-import { isDeleting, type KubeObject, keyOf, type Resource } from '../../../src/api/object';
+import { isDeleting, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
 import { pathOf } from '../../../src/kube/client';
 import { messageOf } from '../../../src/kube/errors';
+import { identityOf } from '../cluster';
 import type { NodePoolController } from '../hypershift/node-pools';
 import type { TenantDoor } from '../hypershift/tenant-door';
 import type { InstanceController } from '../kubevirt/instances';
 import type { Product } from '../product/product';
 import { until } from '../wait';
 import type { World } from '../world';
+import type { Source } from './baseline';
 import { baselinesOf, type Enforcer } from './baselines';
 import * as corrections from './corrections';
 
@@ -36,75 +39,94 @@ type Check = () => string[] | Promise<string[]>;
 /** Brings the lab to its fixture: at the start, and again between scenarios. */
 export class Reset {
   private readonly baselines: Enforcer[];
+  private startedAt = 0;
 
   constructor(private readonly parts: Parts) {
     this.baselines = baselinesOf(parts.world);
   }
 
   async settleAndRecord(): Promise<void> {
-    await this.settle(() => []);
+    await this.settle();
     await Promise.all(this.baselines.map((baseline) => baseline.record()));
   }
 
   async run(): Promise<void> {
-    const startedAt = performance.now();
-    const removeOurs = (): Promise<string[]> => this.removeOurs(performance.now() - startedAt);
-    await removeOurs();
-    await this.look(this.baselines.map((baseline) => () => baseline.enforce()));
-    await Promise.all([...this.parts.steps.map((step) => step()), this.settle(removeOurs)]);
+    this.startedAt = performance.now();
+    await this.look(this.removals('server'));
+    await Promise.all([...this.parts.steps.map((step) => step()), this.settle()]);
     await this.forgetEvents();
   }
 
-  private async settle(removeOurs: Check): Promise<void> {
+  private removals(source: Source): Check[] {
+    return [
+      ...[...PATIENCE_MS].map(
+        ([kind, patienceMs]) =>
+          () =>
+            this.removeOurs(kind, patienceMs, source),
+      ),
+      ...this.baselines.map((baseline) => () => baseline.enforce(source)),
+    ];
+  }
+
+  private async settle(): Promise<void> {
     const { world, doors, instances, pools, product } = this.parts;
     const everywhere = [world.hosts, ...world.tenants.map(({ kubelets }) => kubelets)];
-    // These read caches, and run often. The baselines list from the servers, so they run when these are content.
-    const quick: Check[] = [
-      removeOurs,
-      () => corrections.correctHosts(world),
-      ...doors.map((door) => () => corrections.correctTenant(world.management, door)),
-      () => corrections.correctMachines(world),
-      () => corrections.correctVms(world, instances),
-      ...everywhere.map((kubelets) => () => corrections.correctPods(kubelets)),
-      ...everywhere.map((kubelets) => () => corrections.unreadyNodes(kubelets)),
-      () => corrections.unreadyPools(world),
+    // Each stage waits until those before it have nothing to do.
+    const stages: Check[][] = [
+      [
+        ...this.removals('cache'),
+        () => corrections.correctHosts(world),
+        ...doors.map((door) => () => corrections.correctTenant(world.management, door)),
+        () => corrections.correctMachines(world),
+        () => corrections.correctVms(world, instances),
+        ...everywhere.map((kubelets) => () => corrections.correctPods(kubelets)),
+        ...everywhere.map((kubelets) => () => corrections.unreadyNodes(kubelets)),
+        () => corrections.unreadyPools(world),
+      ],
+      world.tenants.map((tenant) => () => corrections.spreadSamples(tenant)),
+      everywhere.map((kubelets) => () => corrections.unreadyPods(kubelets)),
+      this.removals('server'),
     ];
-    const thorough: Check[] = this.baselines.map((baseline) => () => baseline.enforce());
-    const samples: Check[] = world.tenants.map((tenant) => () => corrections.spreadSamples(tenant));
 
     let off: string[] = [];
     let round = 0;
     const isSettled = async (): Promise<boolean> => {
       pools.reuseNames();
-      off = [...(await this.look(quick)), ...product.pending()];
-      if (off.length === 0) off = await this.look(samples);
-      if (off.length === 0 || ++round % 5 === 0) off.push(...(await this.look(thorough)));
-      if (round > 0 && round % 50 === 0) world.management.site.log(`still waiting for ${off.join(', ')}`);
+      off = [];
+      for (const checks of stages) {
+        off = [...(await this.look(checks)), ...product.pending()];
+        if (off.length > 0) break;
+      }
+      if (++round % 100 === 0) world.management.site.log(`still waiting for ${off.join(', ')}`);
       return off.length === 0;
     };
-    await until(() => off.join(', '), isSettled, { intervalMs: 150 });
+    await world.management.synced();
+    await until(() => off.join(', '), isSettled, { intervalMs: 100 });
   }
 
   /** A correction that fails is one more thing to wait for: the controller may be down, or a cache behind. */
   private async look(checks: Check[]): Promise<string[]> {
-    const results = await Promise.allSettled(checks.map(async (check) => check()));
-    return results.flatMap((result) => (result.status === 'fulfilled' ? result.value : [messageOf(result.reason)]));
+    const attempt = async (check: Check): Promise<string[]> => {
+      try {
+        return await check();
+      } catch (error) {
+        return [messageOf(error)];
+      }
+    };
+    // Each request in flight takes a connection, and a TLS handshake costs more than the request.
+    return (await pMap(checks, attempt, { concurrency: 8 })).flat();
   }
 
-  private async removeOurs(elapsedMs: number): Promise<string[]> {
-    const { client } = this.parts.world.management;
-    const remove = async (kind: Resource, object: KubeObject, patienceMs: number): Promise<string> => {
-      const { namespace, name } = object.metadata;
-      if (!isDeleting(object)) await client.delete(kind, { namespace, name });
-      else if (elapsedMs > patienceMs) await client.patch(kind, object.metadata, { metadata: { finalizers: null } });
-      return `${kind.kind} ${keyOf(object.metadata)}`;
-    };
-    return this.look(
-      [...PATIENCE_MS].map(([kind, patienceMs]) => async () => {
-        const objects = await client.list(kind);
-        return Promise.all(objects.map((object) => remove(kind, object, patienceMs)));
-      }),
-    );
+  private async removeOurs(kind: Resource, patienceMs: number, source: Source): Promise<string[]> {
+    const { management } = this.parts.world;
+    const { client } = management;
+    const objects = source === 'cache' ? management.cache(kind).list() : await client.list(kind);
+    for (const object of objects) {
+      const overdue = performance.now() - this.startedAt > patienceMs;
+      if (!isDeleting(object)) await client.delete(kind, identityOf(object));
+      else if (overdue) await client.patch(kind, object.metadata, { metadata: { finalizers: null } });
+    }
+    return objects.map(({ metadata }) => `${kind.kind} ${keyOf(metadata)}`);
   }
 
   /** Only those about Nodes and our own kinds: the many about pods do no harm, and deleting them takes long. */
