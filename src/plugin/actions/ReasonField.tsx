@@ -12,5 +12,5 @@ export const isValidReason = (reason: string): boolean => reason.trim() !== '' &
 export function ReasonField(props: { value: string; onChange: (value: string) => void; help: string }): ReactNode {
   const t = useT();
   const error = isTooLong(props.value) ? t('Use at most {{limit}} characters.', { limit: MAX_LENGTH }) : undefined;
-  return <TextField label={t('Reason')} isRequired error={error} {...props} />;
+  return <TextField label={t('Reason')} isRequired autoFocus error={error} {...props} />;
 }

@@ -15,15 +15,16 @@ export function HostPlan({ status: { guests = [], pods, blockers, warnings } }: 
       {tenants.map(([key, group]) => (
         <TenantPlan key={key} tenant={group[0]?.tenant} guests={group} />
       ))}
-      <p>
-        {guests.length === 0 && `${t('No guest runs on this host.')} `}
-        {guests.length > tenants.length && `${t("Tenants go in parallel, and each tenant's guests take turns.")} `}
-        {!!pods?.total &&
-          t('{{count}} other pods and VMs will be evicted from the host.', {
+      {guests.length === 0 && <p>{t('No guest runs on this host.')}</p>}
+      {guests.length > tenants.length && <p>{t("Tenants go in parallel, and each tenant's guests take turns.")}</p>}
+      {!!pods?.total && (
+        <p>
+          {t('{{count}} other pods and VMs will be evicted from the host.', {
             count: pods.total,
             defaultValue_one: '{{count}} other pod or VM will be evicted from the host.',
           })}
-      </p>
+        </p>
+      )}
     </>
   );
 }

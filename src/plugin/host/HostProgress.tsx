@@ -13,6 +13,7 @@ import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { Section } from '../shared/Section';
 import { useList } from '../shared/watch';
+import { blockersOf } from './blockers';
 import { HostGuests } from './HostGuests';
 import { Verdicts } from './Verdicts';
 
@@ -24,10 +25,11 @@ export function HostProgress({ record }: { record: HostMaintenance }): ReactNode
     ...guest,
     record: byKey.get(`${guest.namespace}/${guest.maintenance}`),
   }));
+  const children = rows.flatMap((row) => row.record ?? []);
   const actions = (
     <>
       <EndButton record={record} />
-      <DownloadMenu name={metadata.name} records={[record, ...rows.flatMap((row) => row.record ?? [])]} />
+      <DownloadMenu name={metadata.name} records={[record, ...children]} />
     </>
   );
   return (
@@ -42,7 +44,7 @@ export function HostProgress({ record }: { record: HostMaintenance }): ReactNode
             variant={needsAction(record) ? 'danger' : undefined}
           />
         )}
-        <Findings blockers={status.blockers} warnings={status.warnings} />
+        <Findings blockers={blockersOf(children, status.blockers)} warnings={status.warnings} />
         <Facts
           facts={[
             [t('Reason'), spec.reason],

@@ -12,6 +12,7 @@ import { Notice } from '../shared/Notice';
 import { Section } from '../shared/Section';
 import { TabBody } from '../shared/TabBody';
 import { useList } from '../shared/watch';
+import { blockersOf } from './blockers';
 import { type GuestRow, HostGuests } from './HostGuests';
 import { HostProgress } from './HostProgress';
 
@@ -34,7 +35,7 @@ function LeavingGuests({ host, records }: { host: string; records: GuestMaintena
             'Guests of this host are under maintenance. Only a maintenance of the host itself says when it is safe to power off.',
           )}
         </p>
-        <Findings blockers={records.flatMap(({ status }) => status?.blockers ?? [])} />
+        <Findings blockers={blockersOf(records)} />
       </Section>
       <HostGuests rows={records.map(rowOf)} />
     </>

@@ -25,6 +25,17 @@ test("the timeline sizes each of a VM's phases by its length", () => {
   expect(bars.map(({ style }) => `${style.left}+${style.width}`)).toEqual(['0%+10%', '10%+50%', '60%+20%', '80%+20%']);
 });
 
+test("a guest's blocker is shown once, with its VM", () => {
+  const guests = [{ namespace, virtualMachine: 'worker-a1', maintenance: 'kernel', phase: 'Draining' }];
+  const blockers = [budgetBlocker];
+  cluster.put(
+    hostMaintenance({ phase: 'Running', guests, blockers }),
+    guestMaintenance({ phase: 'Draining', blockers }),
+  );
+  render(<HostTab obj={host} />);
+  expect(screen.getByText('shop/web').closest('li').textContent).toMatch(/^worker-a1Tenant's PodDisruptionBudget/);
+});
+
 test('a drain from the command line shows its guests, and never that the host is safe', () => {
   cluster.put(guestMaintenance({ phase: 'Draining', trigger: 'HostDrain' }));
   const { textContent } = render(<HostTab obj={host} />).container;

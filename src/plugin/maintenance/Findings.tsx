@@ -1,15 +1,20 @@
 import { Alert, type AlertProps, Stack } from '@patternfly/react-core';
 import { OutlinedClockIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
+import { VirtualMachines } from '../../api/kubevirt';
 import type { Blocker, Warning } from '../../api/maintenance';
+import type { Ref } from '../../api/object';
+import { Elapsed } from '../shared/Elapsed';
 import { groupBy } from '../shared/group-by';
 import { type Translate, useT } from '../shared/i18n';
-import { Elapsed } from '../shared/Elapsed';
+import { ObjectLink } from '../shared/ObjectLink';
 import { blockerText, type FindingText, warningText } from '../text/findings';
+import { TAB } from './records';
 import { SubjectLink } from './SubjectLink';
 import './maintenance.css';
 
-type WithReason<T, Reason> = Omit<T, 'reason'> & { reason: Reason };
+/** `vm` says whose finding it is, where those of several VMs are shown together. */
+type WithReason<T, Reason> = Omit<T, 'reason'> & { reason: Reason; vm?: Ref };
 
 interface Props<B, W> {
   blockers?: WithReason<Blocker, B>[];
@@ -64,7 +69,7 @@ export function FindingList<B extends string, W extends string>(props: Props<B, 
 
 interface FindingProps {
   text: FindingText;
-  group: (Omit<Blocker, 'reason'> | Omit<Warning, 'reason'>)[];
+  group: (WithReason<Blocker, string> | WithReason<Warning, string>)[];
   look: Partial<AlertProps>;
   isTimed?: boolean;
 }
@@ -80,7 +85,10 @@ function Finding({ text: { title, remedy, describe = String }, group, look, isTi
       <ul className="guest-drain-findings__objects">
         {listed.map((finding, index) => (
           <li key={index}>
-            {finding.object && <SubjectLink subject={finding.object} />}
+            {finding.vm && <ObjectLink resource={VirtualMachines} to={finding.vm} tab={TAB} />}
+            {finding.object && !(finding.vm && finding.object.kind === VirtualMachines.kind) && (
+              <SubjectLink subject={finding.object} />
+            )}
             {finding.detail && <span>{describe(finding.detail)}</span>}
             {isTimed && 'since' in finding && (
               <span className="guest-drain-subtle">

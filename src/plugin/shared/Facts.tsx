@@ -9,7 +9,7 @@ import type { ReactNode } from 'react';
 /** Terms and their values, in as many columns as fit. A term with no value is left out. */
 export function Facts({ facts }: { facts: [term: string, value: ReactNode][] }): ReactNode {
   return (
-    <DescriptionList isAutoFit autoFitMinModifier={{ default: '15rem' }}>
+    <DescriptionList isAutoFit autoFitMinModifier={{ default: '12rem' }}>
       {facts
         .filter(([, value]) => value || value === 0)
         .map(([term, value]) => (

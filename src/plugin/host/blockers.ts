@@ -1,0 +1,16 @@
+import type { Blocker, GuestMaintenance } from '../../api/maintenance';
+import type { Ref } from '../../api/object';
+import { isActive } from '../maintenance/records';
+
+const idOf = ({ reason, object }: Blocker): string => [reason, object?.kind, object?.namespace, object?.name].join('/');
+
+/** A host's status mixes its guests' blockers with its own. Their records say which VM, and so which tenant. */
+export function blockersOf(guests: GuestMaintenance[], ofHost: Blocker[] = []): (Blocker & { vm?: Ref })[] {
+  const ofGuests = guests
+    .filter(isActive)
+    .flatMap(({ metadata: { namespace }, spec, status }) =>
+      (status?.blockers ?? []).map((blocker) => ({ ...blocker, vm: { namespace, name: spec.virtualMachineName } })),
+    );
+  const known = new Set(ofGuests.map(idOf));
+  return [...ofHost.filter((blocker) => !known.has(idOf(blocker))), ...ofGuests];
+}
