@@ -1,0 +1,73 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { findBinaries } from '../integration-tests/lab/control-plane/binaries';
+import { LAB_VALUES } from '../integration-tests/lab/product/values';
+import { BLOCKER_REASONS } from '../src/api/reasons';
+import type { Context } from '../src/controller/context';
+import { registerGauges } from '../src/controller/telemetry/gauges';
+import { Metrics } from '../src/controller/telemetry/metrics';
+
+const CHART = 'charts/guest-drain';
+
+describe('the chart', () => {
+  let binary: string;
+  beforeAll(async () => void ({ helm: binary } = await findBinaries()), 600_000);
+
+  function helm(command: string, values: object, ...flags: string[]) {
+    const args = [command, CHART, '--kube-version=1.34.0', '--values=-', ...flags];
+    const { status, stdout, stderr } = spawnSync(binary, args, { input: JSON.stringify(values), encoding: 'utf8' });
+    return { status, output: stdout + stderr };
+  }
+
+  it.each([
+    ['by default', {}],
+    ['with everything on', { ...LAB_VALUES, networkPolicy: { apiServers: [{ ipBlock: { cidr: '192.0.2.0/24' } }] } }],
+    ['with everything off', { plugin: { enabled: false }, pools: { virtualMachines: { enabled: false } } }],
+  ])('passes helm lint %s', (_, values) => {
+    expect(helm('lint', values, '--strict')).toMatchObject({ status: 0 });
+  });
+
+  it.each([
+    [{ controler: {} }, 'controler'],
+    [{ policyDefaults: { drain: { timeout: 'soon' } } }, 'timeout'],
+  ])('refuses %j before anything is installed', (values, field) => {
+    expect(helm('template', values)).toEqual({ status: 1, output: expect.stringContaining(field) });
+  });
+
+  it('grants the controller Secrets by name only', () => {
+    const documents = helm('template', LAB_VALUES)
+      .output.split(/^---$/m)
+      .map((text) => parse(text));
+    const rules = documents
+      .filter((one) => one?.rules && !one.metadata.name.startsWith('guest-drain-agent-provider'))
+      .flatMap(({ rules }) => rules)
+      .filter(({ resources }) => resources.includes('secrets'));
+    expect(rules).toMatchObject([{ resourceNames: ['service-network-admin-kubeconfig'], verbs: ['list', 'watch'] }]);
+  });
+});
+
+describe('the alerts', () => {
+  const alerts: { alert: string; expr: string; annotations: { runbook: string } }[] = parse(
+    readFileSync(`${CHART}/files/alerts.yaml`, 'utf8'),
+  ).groups[0].rules;
+  const runbooks = readFileSync('docs/runbooks.md', 'utf8');
+  const metrics = new Metrics();
+  registerGauges({ metrics } as Context, { isReady: () => true, isLeading: () => true });
+  const names = metrics.registry.getMetricsAsArray().map(({ name }) => name);
+
+  it.each(alerts)(
+    '$alert names only metrics and reasons that exist, and has a runbook',
+    ({ alert, expr, annotations }) => {
+      expect(names).toEqual(expect.arrayContaining(expr.match(/guestdrain_\w+/g)!));
+      expect(BLOCKER_REASONS).toEqual(expect.arrayContaining(expr.match(/reason=~?"(.*?)"/)?.[1]?.split('|') ?? []));
+      expect(annotations.runbook).toBe(`docs/runbooks.md#${alert.toLowerCase()}`);
+      expect(runbooks).toContain(`\n## ${alert}\n`);
+    },
+  );
+
+  it('have every metric documented beside them', () => {
+    expect(names.filter((name) => name.startsWith('guestdrain_') && !runbooks.includes(`\`${name}\``))).toEqual([]);
+  });
+});
