@@ -1,0 +1,89 @@
+import { readFileSync } from 'node:fs';
+import { Agent, request } from 'undici';
+import { describe, expect, it } from 'vitest';
+import { Secrets } from '../../../src/api/kubernetes';
+import { VirtualMachines } from '../../../src/api/kubevirt';
+import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
+import { inlineConnection } from '../../../src/kube/connection';
+import { eventually, useLab } from '../support';
+
+const lab = useLab();
+
+describe('access', () => {
+  it("a tenant's owner sees and touches only that tenant", async () => {
+    const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    const { namespace } = a1.ref;
+    const owner = lab.management.as('olivia');
+    const forbidden = (attempt: Promise<unknown>) => expect(attempt).rejects.toMatchObject({ code: 403 });
+    const preview = { action: 'Restart', dryRun: true };
+    const bind = (role: string, where: string) =>
+      lab.management.kubectl('create', 'rolebinding', role, `--clusterrole=${role}`, '--user=olivia', '-n', where);
+    await lab.management.applyText({
+      apiVersion: 'rbac.authorization.k8s.io/v1',
+      kind: 'ClusterRole',
+      metadata: { name: 'restart-vms' },
+      rules: [{ apiGroups: ['subresources.kubevirt.io'], resources: ['virtualmachines/restart'], verbs: ['update'] }],
+    });
+    await bind('guest-drain-operator', namespace);
+    await eventually('the binding', () => owner.list(GuestMaintenances, { namespace }));
+
+    await expect(a1.maintain(preview, 'mine', owner)).rejects.toThrow('without the right to update virtualmachines');
+    await bind('restart-vms', namespace);
+    await eventually('a request of her own', () => a1.maintain(preview, 'mine', owner));
+    expect((await a1.reaches('Planned')).status?.requester).toBe('olivia');
+
+    await forbidden(a1.maintain({ action: 'Restart', force: { reason: 'Now' } }, 'forced', owner));
+    await forbidden(b1.maintain(preview, 'theirs', owner));
+    await forbidden(owner.list(GuestMaintenances, { namespace: b1.ref.namespace }));
+    await forbidden(owner.list(GuestMaintenances));
+    await forbidden(owner.list(HostMaintenances));
+    await forbidden(owner.create(HostMaintenances, { metadata: { name: 'mine' }, spec: { nodeName: 'host-1' } }));
+    await forbidden(
+      owner.create(MaintenancePolicies, { metadata: { namespace: 'clusters', name: 'tenant-b' }, spec: {} }),
+    );
+    await forbidden(
+      owner.patch(GuestMaintenances, { namespace, name: 'mine' }, { status: { phase: 'Moving' } }, 'status'),
+    );
+  });
+
+  it("a VM that copies a worker's name and labels leads to no guest", async () => {
+    const b1 = lab.worker('b1');
+    const { metadata, spec } = await b1.vm();
+    const copy = { namespace: 'clusters-tenant-a', name: b1.name };
+    await lab.management.create(VirtualMachines, {
+      metadata: { ...copy, labels: metadata.labels },
+      spec: { ...spec, runStrategy: 'Halted' },
+    });
+
+    await lab.management.create(GuestMaintenances, { metadata: copy, spec: { virtualMachineName: b1.name } });
+
+    const outcome = async () => (await lab.management.get(GuestMaintenances, copy)).status?.outcome?.reason;
+    await expect.poll(outcome).toBe('NotAGuest');
+    expect(await lab.leftovers()).toEqual([]);
+    await lab.management.delete(VirtualMachines, copy);
+  });
+
+  it('a review starts an operation only with the token that the API server has', async () => {
+    const a1 = lab.worker('a1');
+    const { ca } = inlineConnection(readFileSync(lab.file.management, 'utf8')).tls;
+    const review = {
+      uid: 'made-up',
+      operation: 'DELETE',
+      userInfo: { username: 'mallory' },
+      oldObject: await a1.vmi(),
+    };
+    const post = async (token: string) =>
+      request(`${(await lab.leader()).webhook}/${token}/vmi-deletion`, {
+        method: 'POST',
+        body: JSON.stringify({ request: review }),
+        dispatcher: new Agent({ connect: { ca } }),
+      });
+
+    expect((await post('a-guess-of-some-length')).statusCode).toBe(404);
+    expect(await a1.maintenances()).toEqual([]);
+
+    const { data } = await lab.management.get(Secrets, { namespace: 'guest-drain', name: 'guest-drain-webhook' });
+    expect((await post(atob(data!.token!))).statusCode).toBe(200);
+    expect(await a1.maintenances()).toHaveLength(1);
+  });
+});

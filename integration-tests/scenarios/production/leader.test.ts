@@ -1,0 +1,124 @@
+import { describe, expect, it } from 'vitest';
+import { PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
+import { Migrations } from '../../../src/api/kubevirt';
+import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
+import { hasCondition } from '../../../src/api/object';
+import { eventually, pod, useLab, type Worker } from '../support';
+import { expectCleanRun } from '../support/maintenance';
+import { killLeader, scrape } from './helpers';
+
+const lab = useLab();
+
+const TENANTS = ['tenant-a', 'tenant-b'];
+const allReach = (phase: string, workers: Worker[]) => Promise.all(workers.map((worker) => worker.reaches(phase)));
+
+async function setReach(api: 'cut' | null) {
+  for (const tenant of TENANTS) await lab.faultTenant(tenant, { api });
+  if (api) await expect.poll(() => lab.connections()).toMatchObject({ 'tenant-a': 0, 'tenant-b': 0 });
+}
+
+describe('the leader', () => {
+  // Six kinds of operation go in step. A fault holds them all in each phase until the leader has been killed in it.
+  it('can be killed in every phase of every kind of operation', async () => {
+    const workers = (['a1', 'a2', 'a3', 'b1', 'b2', 'b3'] as const).map((id) => lab.worker(id));
+    const [a1, a2, a3, b1, b2, b3] = workers;
+    const moving = [a1, a2, a3, b1, b2];
+    const lingering = ({ name }: Worker) => ({ namespace: 'default', name: `lingering-${name}` });
+    for (const tenant of TENANTS) {
+      await lab.setPolicy(tenant, { maxUnavailable: '100%', drainBeforeMigration: 'Always' });
+      await lab.guest(tenant).delete(PodDisruptionBudgets, { namespace: 'shop', name: 'web' });
+    }
+    await Promise.all(
+      workers.map(async (worker) => {
+        await worker.fault({ 'shutdown-after': 'never', 'migrate-after': 'never' });
+        await worker.guest.run(pod({ ...lingering(worker), node: worker.name, faults: { 'stop-after': 'never' } }));
+      }),
+    );
+
+    await setReach('cut');
+    const host = await lab.maintain('host-1');
+    await a2.maintain({ action: 'Stop' });
+    await b3.maintain({ action: 'DrainOnly' });
+    await a3.call('restart');
+    await lab.management.create(Migrations, { metadata: b2.ref, spec: { vmiName: b2.name } });
+    await allReach('Queued', workers);
+    await killLeader(lab);
+
+    await setReach(null);
+    await allReach('Draining', workers);
+    await killLeader(lab);
+    expect(lab.moves()).toEqual([]);
+
+    await Promise.all(workers.map((worker) => worker.guest.fault(Pods, lingering(worker), { 'stop-after': '0s' })));
+    await Promise.all([allReach('Moving', moving), b3.reaches('Held')]);
+    await killLeader(lab);
+
+    await setReach('cut');
+    await Promise.all(moving.map((worker) => worker.fault({ 'shutdown-after': '0s', 'migrate-after': '0s' })));
+    await Promise.all([a2.reaches('Held'), allReach('Recovering', [a1, a3, b1, b2])]);
+    await killLeader(lab);
+
+    await expect.poll(async () => hasCondition(await host.get(), 'SafeToPowerOff')).toBe(true);
+    await lab.management.delete(HostMaintenances, { name: host.name });
+    for (const { ref } of [a2, b3]) await lab.management.delete(GuestMaintenances, ref);
+    await a2.reaches('Recovering');
+    await killLeader(lab);
+
+    await setReach(null);
+    await allReach('Succeeded', [a1, a3, b1, b2]);
+    await expectCleanRun(lab, [
+      'worker-a1 stopped',
+      'worker-a2 stopped',
+      'worker-a3 stopped',
+      'worker-b1 migrated',
+      'worker-b2 migrated',
+    ]);
+    for (const worker of workers) expect(await worker.isInService()).toBe(true);
+  }, 400_000);
+
+  it('is replaced when it freezes past its lease, and exits without acting when it thaws', async () => {
+    const a1 = lab.worker('a1');
+    const lift = await a1.blockDrain();
+    await a1.maintain({ action: 'Restart' });
+    await a1.isBlockedBy('DisruptionBudgetUnsatisfiable');
+    const frozen = await lab.leader();
+
+    process.kill(frozen.pid, 'SIGSTOP');
+    await lift();
+    await a1.reaches('Succeeded');
+    expect((await lab.leader()).pod).not.toBe(frozen.pod);
+
+    // All that it knows says that the guest must be cordoned and drained.
+    process.kill(frozen.pid, 'SIGCONT');
+    await expect.poll(() => lab.file.controller.pids).not.toContain(frozen.pid);
+    expect(lab.logs()[`${frozen.pod}.log`]).toContain('the leader Lease was lost');
+    await expectCleanRun(lab, ['worker-a1 stopped']);
+  });
+
+  it('hands over when its own host is drained', async () => {
+    const evicted = await lab.leader();
+    const number = evicted.host.at(-1);
+
+    const { code, output } = await lab.management.drain(evicted.host).done;
+    expect(code, output).toBe(0);
+
+    expect((await lab.leader()).host).not.toBe(evicted.host);
+    await lab.management.cordon(evicted.host, false);
+    await expectCleanRun(lab, [`worker-a${number} stopped`, `worker-b${number} migrated`]);
+    expect(lab.logs()[`${evicted.pod}.log`]).toContain('stopping');
+  });
+
+  it("carries on through a restart of the management cluster's API server", async () => {
+    const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    const host = await lab.maintain('host-1');
+    await eventually('a guest to be cordoned', () => a1.isCordoned());
+
+    await lab.restartApiServer();
+
+    await allReach('Succeeded', [a1, b1]);
+    await host.reaches('Succeeded');
+    await host.end();
+    await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 migrated']);
+    await expect.poll(async () => scrape(await lab.leader())).not.toMatch(/^guestdrain_cache_healthy.* 0$/m);
+  });
+});

@@ -1,0 +1,60 @@
+import { describe, expect, it } from 'vitest';
+import { Nodes } from '../../../src/api/kubernetes';
+import { VirtualMachines } from '../../../src/api/kubevirt';
+import { useLab, type Worker } from '../support';
+import { expectCleanRun } from '../support/maintenance';
+import { removePodsOn } from './helpers';
+
+const lab = useLab();
+
+/** Starts a restart that gets as far as a closed budget, and returns what lets it go on. */
+async function halfDrain(worker: Worker) {
+  const lift = await worker.blockDrain();
+  await worker.maintain({ action: 'Restart' });
+  await worker.isBlockedBy('DisruptionBudgetUnsatisfiable');
+  return lift;
+}
+
+describe('a tenant in trouble', () => {
+  it('that hangs holds up only its own guest, which goes on with rotated credentials', async () => {
+    const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    const lift = await halfDrain(a1);
+
+    await lab.faultTenant('tenant-a', { api: 'hang' });
+    const host = await lab.maintain('host-1');
+
+    await b1.reaches('Succeeded');
+    await a1.isBlockedBy('TenantUnreachable');
+    await lift();
+    expect(lab.moves()).toEqual(['worker-b1 migrated']);
+    for (const { metrics } of lab.file.controller.replicas) {
+      expect((await fetch(new URL('/readyz', metrics))).status).toBe(200);
+    }
+
+    await lab.faultTenant('tenant-a', { api: null, credentials: 'second' });
+    await a1.reaches('Succeeded');
+    await host.reaches('Succeeded');
+    await host.end();
+    await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 migrated']);
+  });
+});
+
+describe('midway through a drain', () => {
+  it('the guest Node or the VM can be deleted', async () => {
+    const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    const lifts = await Promise.all([a1, b1].map(halfDrain));
+
+    await a1.guest.delete(Nodes, { name: a1.name });
+    await lab.management.delete(VirtualMachines, b1.ref);
+
+    // Its pods run on without their Node, so the guest is not empty.
+    await a1.isBlockedBy('GuestNotReady');
+    expect(lab.moves()).toEqual([]);
+
+    await Promise.all(lifts.map((lift) => lift()));
+    await removePodsOn(a1.guest, a1.name);
+    await a1.reaches('Succeeded');
+    expect((await b1.reaches('Succeeded')).status?.outcome?.reason).toBe('VirtualMachineDeleted');
+    await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 stopped']);
+  });
+});
