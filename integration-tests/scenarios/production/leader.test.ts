@@ -2,7 +2,6 @@ import { describe, expect, it } from 'vitest';
 import { PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
 import { Migrations } from '../../../src/api/kubevirt';
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
-import { hasCondition } from '../../../src/api/object';
 import { eventually, pod, useLab, type Worker } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 import { killLeader, scrape } from './helpers';
@@ -37,8 +36,7 @@ describe('the leader', () => {
 
     await setReach('cut');
     const host = await lab.maintain('host-1');
-    await a2.maintain({ action: 'Stop' });
-    await b3.maintain({ action: 'DrainOnly' });
+    const holds = [await a2.maintain({ action: 'Stop' }), await b3.maintain({ action: 'DrainOnly' })];
     await a3.call('restart');
     await lab.management.create(Migrations, { metadata: b2.ref, spec: { vmiName: b2.name } });
     await allReach('Queued', workers);
@@ -58,9 +56,9 @@ describe('the leader', () => {
     await Promise.all([a2.reaches('Held'), allReach('Recovering', [a1, a3, b1, b2])]);
     await killLeader(lab);
 
-    await expect.poll(async () => hasCondition(await host.get(), 'SafeToPowerOff')).toBe(true);
-    await lab.management.delete(HostMaintenances, { name: host.name });
-    for (const { ref } of [a2, b3]) await lab.management.delete(GuestMaintenances, ref);
+    await host.meets('SafeToPowerOff');
+    await lab.management.delete(HostMaintenances, host.ref);
+    for (const { ref } of holds) await lab.management.delete(GuestMaintenances, ref);
     await a2.reaches('Recovering');
     await killLeader(lab);
 
