@@ -64,6 +64,7 @@ export interface Fleet extends Cluster {
   membershipsOf(vm: Ref): PoolMembership[];
   vmisOn(host: string): VirtualMachineInstance[];
   migrationsOf(vmi: Ref): Migration[];
+  podsOfMigration(uid: string): Pod[];
   /** Dry runs and finished records included. */
   maintenancesOf(vm: Ref): GuestMaintenance[];
   /** Dry runs included. */

@@ -7,7 +7,7 @@ import {
   WORKLOAD_UPDATE_ANNOTATION,
 } from '../api/kubevirt';
 import type { GuestMaintenance } from '../api/maintenance';
-import { keyOf } from '../api/object';
+import { hasCondition, keyOf } from '../api/object';
 import type { World } from './cluster';
 import { type Guest, isBeingRemoved, policyOf } from './guest';
 import { INTENT_TRIGGERS } from './guests/situation';
@@ -15,7 +15,7 @@ import { drainsSafeMigration, whyMigrationIsUnsafe } from './guests/treatment';
 import { hasDrainTaint, isCordoned } from './nodes';
 import { type NewOperation, newOperation, operationMoving, protectedGuestOf } from './operations';
 import { isFinished } from './pods';
-import { hasEnded, instanceOf, intentOf, isLauncher, isRunning, isUnderWay } from './vms';
+import { hasEnded, instanceOf, intentOf, isLauncher, isRunning, migrationUnderWay } from './vms';
 
 export interface Ruling {
   /** Absent if the request may go ahead. */
@@ -50,7 +50,7 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, wor
   const vm = `VM ${keyOf(vmi.metadata)}`;
   const awaited = operationMoving(vmi, fleet);
   if (pod.spec.nodeName !== vmi.status?.nodeName) {
-    const isMigrating = fleet.migrationsOf(vmi.metadata).some(isUnderWay);
+    const isMigrating = migrationUnderWay(vmi.metadata, fleet) !== undefined;
     return isMigrating ? { refusal: `guest-drain: ${vm} is migrating; this pod is needed until that ends.` } : ALLOW;
   }
   if (!isRunning(vmi))
@@ -80,14 +80,17 @@ const INTENT_REASONS = {
   Restart: 'The VM is being restarted',
 };
 
-/** Stop, restart, VM deletion and Cluster API's deadline all end in this one request. */
+/**
+ * Stop, restart, VM deletion and Cluster API's deadline all end in this one request. Even a forced one waits a moment,
+ * for its loss to be recorded and its Machine to be made safe.
+ */
 export function ruleInstanceDeletion(vmi: VirtualMachineInstance, user: string, world: World): Ruling {
   const { fleet } = world;
   const guest = isRunning(vmi) ? protectedGuestOf(vmi, world) : undefined;
   if (!guest || isBeingRemoved(guest)) return ALLOW;
 
   const awaited = operationMoving(vmi, fleet);
-  if (isReleased(awaited) && awaited?.status?.treatment?.action !== 'LiveMigrate') return ALLOW;
+  if (mayShutDown(awaited)) return ALLOW;
 
   const intent = intentOf(fleet.vms.get(vmi.metadata));
   const request = {
@@ -97,25 +100,17 @@ export function ruleInstanceDeletion(vmi: VirtualMachineInstance, user: string, 
     requester: user,
   } as const;
 
-  if (isForced(vmi, world)) {
-    const record = {
-      cause: { ...request.cause, forced: true },
-      force: { reason: 'Forced through KubeVirt, with no grace period' },
-    };
-    return awaited?.status?.prior ? ALLOW : { start: newOperation(vmi, { ...request, ...record }, fleet) };
-  }
   return { refusal: DELETION_HELD, awaited, start: awaited ? undefined : newOperation(vmi, request, fleet) };
 }
 
 const isReleased = (maintenance: GuestMaintenance | undefined): boolean =>
   maintenance?.status?.phase === 'Moving' && !maintenance.status.outcome;
 
-/** `virtctl stop --force` shortens the instance's grace period. A template that is short already forces nothing. */
-function isForced({ metadata, spec }: VirtualMachineInstance, { fleet }: World): boolean {
-  const vm = fleet.vms.get(metadata);
-  const template = vm?.spec.template?.spec?.terminationGracePeriodSeconds ?? Infinity;
-  const grace = spec.terminationGracePeriodSeconds ?? Infinity;
-  return vm !== undefined && grace <= 1 && grace < template;
+/** Stated in full, so that no other road into the phase Moving can ever open this gate. */
+function mayShutDown(maintenance: GuestMaintenance | undefined): boolean {
+  const { treatment, forced } = maintenance?.status ?? {};
+  const goesDown = treatment?.action === 'Restart' || treatment?.action === 'Stop';
+  return isReleased(maintenance) && goesDown && (hasCondition(maintenance, 'Drained') || forced !== undefined);
 }
 
 /** Refusing the target pod leaves the migration Pending. Refusing the migration would fail it, or make KubeVirt spin. */

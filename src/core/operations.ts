@@ -17,7 +17,6 @@ export interface NewOperation {
   action: Action;
   reason?: string;
   requester?: string;
-  force?: { reason: string };
 }
 
 export function newOperation(

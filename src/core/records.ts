@@ -16,8 +16,6 @@ export interface Cause {
   hostWasClosed?: boolean;
   /** The descheduler's doing, which is no maintenance. */
   rebalancing?: boolean;
-  /** Forced through KubeVirt: the VM is going down now, and all that is left to do is record it. */
-  forced?: boolean;
 }
 
 export function causeOf({ metadata }: GuestMaintenance): Cause {

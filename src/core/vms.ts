@@ -1,6 +1,6 @@
 import type { Pod } from '../api/kubernetes';
 import type { Migration, RunStrategy, VirtualMachine, VirtualMachineInstance } from '../api/kubevirt';
-import { controllerOf, isDeleting } from '../api/object';
+import { controllerOf, isDeleting, type Ref } from '../api/object';
 import type { Fleet } from './cluster';
 import { isFinished } from './pods';
 
@@ -10,9 +10,20 @@ export const isRunning = (vmi: VirtualMachineInstance | undefined): boolean =>
 export const hasEnded = ({ status }: VirtualMachineInstance | Migration): boolean =>
   status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
-/** It has its target pod, so no gate can hold it any more. */
-export const isUnderWay = (migration: Migration): boolean =>
-  !hasEnded(migration) && (migration.status?.phase ?? 'Pending') !== 'Pending';
+/** It has its target pod, so no gate can hold it any more. With hotplugged volumes it says Pending long after that. */
+export const isUnderWay = (migration: Migration, fleet: Fleet): boolean =>
+  !hasEnded(migration) &&
+  ((migration.status?.phase ?? 'Pending') !== 'Pending' || fleet.podsOfMigration(migration.metadata.uid).length > 0);
+
+export const migrationUnderWay = (vmi: Ref, fleet: Fleet): Migration | undefined =>
+  fleet.migrationsOf(vmi).find((migration) => isUnderWay(migration, fleet));
+
+/** `virtctl stop --force` shortens the instance's grace period. A template that is short already forces nothing. */
+export function hasGraceCutShort(vmi: VirtualMachineInstance | undefined, vm: VirtualMachine | undefined): boolean {
+  const template = vm?.spec.template?.spec?.terminationGracePeriodSeconds ?? Infinity;
+  const grace = vmi?.spec.terminationGracePeriodSeconds ?? Infinity;
+  return vm !== undefined && grace <= 1 && grace < template;
+}
 
 export const runStrategyOf = ({ spec }: VirtualMachine): RunStrategy =>
   spec.runStrategy ?? (spec.running ? 'Always' : 'Halted');

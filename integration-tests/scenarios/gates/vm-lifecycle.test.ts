@@ -82,6 +82,7 @@ it('lets a forced stop through and records its cost, but a template with no grac
 
   const { status } = await a1.reaches('Held');
   expect(status?.forced?.pods).toContainEqual(expect.stringMatching(/^default\/stubborn-/));
+  expect([status?.forced?.source, (await a1.machine())?.status?.failureReason]).toEqual(['Person', undefined]);
   await b1.reaches('Succeeded');
   expect(lab.ledger().find(({ vm }) => vm === b1.name)?.disrupted).toEqual([]);
 });

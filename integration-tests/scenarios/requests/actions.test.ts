@@ -133,6 +133,7 @@ it('refuses what it cannot do, in plain words, and harms nothing', async () => {
     /impostor .*Failed +The VM is not a hosted cluster's worker/,
   );
   await first.end();
+  await management.delete(VirtualMachines, impostor.ref);
   await expectCleanRun(lab, []);
 });
 

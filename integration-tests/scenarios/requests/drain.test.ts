@@ -58,13 +58,10 @@ it('tells a budget that will open from those that never will, and edits none', a
       deployment({ name: 'paced', node: a1.name, replicas: 3, faults: { 'ready-after': '2s' } }),
       budget({ name: 'paced' }, { maxUnavailable: 1 }),
     ),
-    b1.guest.run(
-      deployment({ name: 'twice', node: b1.name }),
-      [kind, twin],
-      [kind, { ...twin, metadata: named('again') }],
-    ),
+    b1.guest.run(deployment({ name: 'twice', node: b1.name }), [kind, twin]),
     b1.blockDrain('lonely'),
   ]);
+  await b1.guest.add([kind, { ...twin, metadata: named('again') }]);
   const [paced, stuck] = [await a1.maintain(), await b1.maintain()];
 
   expect(await paced.isBlockedBy('DisruptionBudgetClosed')).toMatchObject({

@@ -1,6 +1,6 @@
 import { controlPlaneNamespaceOf, HostedClusters, Machines, NetworkConfigs, NodePools } from '../../api/hypershift';
 import { type Lease, Leases, Namespaces } from '../../api/kubernetes';
-import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/kubevirt';
+import { MIGRATION_JOB_LABEL, Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/kubevirt';
 import { FINALIZER } from '../../api/labels';
 import { type GuestMaintenance, GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../api/maintenance';
 import { keyOf, type Ref } from '../../api/object';
@@ -36,6 +36,7 @@ export class FleetCaches extends ClusterCaches implements Fleet {
   readonly tenantsWithControlPlaneIn = this.tenants.index(controlPlaneNamespaceOf);
   readonly machinesIn = this.machines.index(({ metadata }) => metadata.namespace);
   readonly vmisOn = this.vmis.index(({ status }) => status?.nodeName);
+  readonly podsOfMigration = this.pods.index(({ metadata }) => metadata.labels?.[MIGRATION_JOB_LABEL]);
   readonly poolsWithVMsIn = this.hybridPools.index(({ spec }) => spec.kubeVirt?.namespace);
   readonly maintenancesOf = byRef(this.guestMaintenances.index((maintenance) => keyOf(vmOf(maintenance))));
   readonly migrationsOf = byRef(

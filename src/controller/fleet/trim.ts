@@ -92,11 +92,11 @@ export function trimVM(vm: VirtualMachine): VirtualMachine {
 }
 
 export function trimVMI(vmi: VirtualMachineInstance): VirtualMachineInstance {
-  const { evictionStrategy, domain } = vmi.spec;
+  const { evictionStrategy, terminationGracePeriodSeconds, domain } = vmi.spec;
   const { phase, nodeName, evacuationNodeName, conditions, interfaces, volumeStatus } = vmi.status ?? {};
   return {
     metadata: trimMetadata(vmi).metadata,
-    spec: { evictionStrategy, domain },
+    spec: { evictionStrategy, terminationGracePeriodSeconds, domain },
     status: {
       phase,
       nodeName,

@@ -7,7 +7,7 @@ import { ignoring } from '../../kube/errors';
 
 /** Any replica may call this, any number of times: the name makes it one object. */
 export async function createOperation(client: Client, operation: NewOperation): Promise<void> {
-  const { vmi, key, cause, action, reason, requester, force } = operation;
+  const { vmi, key, cause, action, reason, requester } = operation;
   const { namespace, name } = vmi.metadata;
   const suffix = createHash('sha256').update(key).digest('hex').slice(0, 8);
   const annotations = {
@@ -17,7 +17,7 @@ export async function createOperation(client: Client, operation: NewOperation): 
   await client
     .create(GuestMaintenances, {
       metadata: { namespace, name: `${name}-${suffix}`, annotations, finalizers: [FINALIZER] },
-      spec: { virtualMachineName: name, action, reason, force },
+      spec: { virtualMachineName: name, action, reason },
     })
     .catch(ignoring(409));
 }

@@ -5,7 +5,7 @@ import { about, type Obstacle, waitFor, warn } from '../findings';
 import { isUpgrading } from '../nodes';
 import { oldestFirst, vmOf } from '../records';
 import { parseDuration, toTimestamp } from '../units';
-import { isRunning, isUnderWay } from '../vms';
+import { isRunning, migrationUnderWay } from '../vms';
 import type { Decision } from './decision';
 import { destinationObstacles } from './destination';
 import { earlierMaintenances } from './endings';
@@ -17,10 +17,10 @@ export function queue(situation: Situation): Decision {
   const { guest, vmi, cause, policy, access, now } = situation;
   const treatment = chooseTreatment(situation);
   const notes: GuestStatus = { ...identify(situation), treatment };
-  const obstacles = cause.forced ? [] : obstaclesToStarting(situation, treatment);
+  const obstacles = obstaclesToStarting(situation, treatment);
   const vmiUID = cause.vmiUID ?? (isRunning(vmi) ? vmi?.metadata.uid : undefined);
-  const isUndecided = access.state === 'Connecting' && !cause.forced;
-  if (obstacles.length > 0 || isUndecided || !guest || !vmiUID) return { phase: 'Queued', notes, obstacles };
+  if (obstacles.length > 0 || access.state === 'Connecting' || !guest || !vmiUID)
+    return { phase: 'Queued', notes, obstacles };
 
   const timeout = parseDuration(policy.drain.timeout);
   return {
@@ -54,9 +54,9 @@ export function obstaclesToStarting(situation: Situation, treatment: Treatment):
   const { maintenance, trigger, fleet, node, vmi, policy } = situation;
   const earlier = earlierMaintenances(situation).find((other) => trigger === 'Request' || !leavesVMAlone(other));
   if (earlier) return [waitFor('AlreadyUnderMaintenance', about('GuestMaintenance', earlier))];
-  const migration = fleet.migrationsOf(vmOf(maintenance)).find(isUnderWay);
+  const migration = migrationUnderWay(vmOf(maintenance), fleet);
   if (migration) return [waitFor('MigrationPending', about('VirtualMachineInstanceMigration', migration))];
-  if (maintenance.spec.force) return [];
+  if (situation.force) return [];
 
   const judgeLater = treatment.action === 'Wait' && drainMayUnblockMigration(vmi);
   return [

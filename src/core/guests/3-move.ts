@@ -43,16 +43,14 @@ function watchDeadline(situation: Situation): Decision {
 }
 
 function moveIfPossible(situation: Situation, treatment: Treatment): Decision {
-  const { vmi, maintenance } = situation;
+  const { vmi, force } = situation;
   if (treatment.action === 'DrainOnly') return { phase: 'Held' };
 
   // The room that was there before the drain may be gone. Only a person may strand a VM knowingly.
-  const obstacles = destinationObstacles(situation, treatment).filter(
-    ({ reason }) => reason !== 'NoRoom' || !maintenance.spec.force,
-  );
+  const obstacles = destinationObstacles(situation, treatment).filter(({ reason }) => reason !== 'NoRoom' || !force);
   if (obstacles.length > 0 || !vmi) return { phase: 'Draining', obstacles };
   if (treatment.action === 'LiveMigrate') return migrate(situation);
 
   // Deleting by UID, unlike KubeVirt's restart, can be repeated without restarting the VM twice.
-  return prepareShutdown(situation, treatment) ?? { phase: 'Moving', steps: [{ do: 'DeleteInstance', vmi }] };
+  return prepareShutdown(situation, treatment.action) ?? { phase: 'Moving', steps: [{ do: 'DeleteInstance', vmi }] };
 }

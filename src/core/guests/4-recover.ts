@@ -11,7 +11,7 @@ import { combine, type Decision } from './decision';
 import { recordLoss } from './force';
 import { holdGuest, holdMachine } from './marks';
 import { isMigrating } from './migration';
-import { restoreRunStrategy, startVM } from './run-strategy';
+import { prepareShutdown, restoreRunStrategy, startVM } from './run-strategy';
 import { type Situation, theGuest, theVM, unreachable } from './situation';
 
 const isOriginal = ({ vmi, status }: Situation): boolean =>
@@ -19,10 +19,9 @@ const isOriginal = ({ vmi, status }: Situation): boolean =>
 
 /** Past this point there is nothing to cancel: the only way out is to bring the guest back. */
 export const hasLeft = (situation: Situation): boolean =>
-  situation.cause.forced === true ||
   !isOriginal(situation) ||
   !isRunning(situation.vmi) ||
-  situation.vmi?.status?.nodeName !== situation.status.fromHost ||
+  (situation.status.migrations !== undefined && situation.vmi?.status?.nodeName !== situation.status.fromHost) ||
   situation.status.migrations?.at(-1)?.phase === 'Succeeded';
 
 /** Follows the VM down, holds it there if that was asked for, and awaits the guest's return. */
@@ -39,20 +38,21 @@ const wentDownUndrained = ({ status }: Situation): boolean =>
   !status.phaseTimes?.Recovering;
 
 function noteLoss(situation: Situation): GuestStatus {
-  const forced =
-    wentDownUndrained(situation) && recordLoss(situation, situation.maintenance.spec.force ? 'Person' : 'Outside');
+  const forced = wentDownUndrained(situation) && recordLoss(situation, situation.force ? 'Person' : 'Outside');
   return forced && forced.podCount !== 0 ? { forced } : {};
 }
 
 function follow(situation: Situation): Decision {
-  const { vmi, status, intent, cause } = situation;
+  const { vmi, status, intent } = situation;
   const holds = status.treatment?.drainFirst ? [...holdMachine(situation), ...holdGuest(situation)] : [];
   const isLive = vmi !== undefined && !hasEnded(vmi) && !isDeleting(vmi);
 
-  const isGoingDown = isOriginal(situation) && (isDeleting(vmi) || (cause.forced === true && isLive));
   // KubeVirt shows the new host a moment before the migration ends.
   if (isLive && isOriginal(situation) && isMigrating(situation)) return { phase: 'Moving' };
-  if (isGoingDown) return { phase: 'Moving', steps: holdMachine(situation) };
+  // Its owner can still stop it while it shuts down for a restart.
+  if (isOriginal(situation) && isDeleting(vmi)) {
+    return combine(prepareShutdown(situation, 'Restart') ?? {}, { phase: 'Moving', steps: holdMachine(situation) });
+  }
   if (status.treatment?.reason === 'DeletionRequested' || (intent === 'Delete' && !isLive)) {
     return { phase: status.phase ?? 'Moving', notes: { outcome: { reason: 'VirtualMachineDeleted' } } };
   }

@@ -7,7 +7,7 @@ import { parseDuration, toTimestamp } from '../units';
 import { combine, type Decision, type Step } from './decision';
 import type { Ending } from './endings';
 import { releaseHolds } from './marks';
-import { ownOpenMigrations, removeRelease } from './migration';
+import { ownOpenMigrations, pendingEvacuations, removeRelease } from './migration';
 import { restoreRunStrategy } from './run-strategy';
 import { type Situation, unreachable } from './situation';
 
@@ -16,11 +16,13 @@ export function giveBack(situation: Situation, outcome: Ending): Decision {
   const { status, cluster, tenant, fleet } = situation;
   const notes = { outcome };
   const over: Decision = { phase: OUTCOMES[outcome.reason], notes };
-  if (!status.prior || !status.phase) return over;
-  const unfinished: Decision = { phase: status.phase, notes };
+  const unfinished: Decision = { phase: status.phase ?? 'Queued', notes };
 
   // The guest stays closed until no migration of ours can still move it.
-  const migrations = ownOpenMigrations(situation);
+  const migrations = [
+    ...ownOpenMigrations(situation),
+    ...(outcome.reason === 'HostReturned' ? pendingEvacuations(situation) : []),
+  ];
   if (migrations.length > 0) {
     const steps = migrations
       .filter((one) => !isDeleting(one))
@@ -30,6 +32,7 @@ export function giveBack(situation: Situation, outcome: Ending): Decision {
     );
     return { ...unfinished, steps, obstacles };
   }
+  if (!status.prior) return over;
 
   const keepCordon = outcome.reason === 'MachineDeleted' || outcome.reason === 'TenantDeleted';
   const steps = [...removeRelease(situation), ...restoreRunStrategy(situation), ...releaseHolds(situation, keepCordon)];

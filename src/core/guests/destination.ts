@@ -6,7 +6,7 @@ import { findMisfits } from '../fit';
 import { hasDrainTaint, isOpen } from '../nodes';
 import { isFinished } from '../pods';
 import { holdsSlot, isActive, oldestFirst, vmOf } from '../records';
-import { isLauncher, isRunning, launcherOf, runStrategyOf } from '../vms';
+import { isLauncher, isRunning, launcherOf, migrationUnderWay, runStrategyOf } from '../vms';
 import { type Situation, theVM } from './situation';
 
 /** Why the VM could not go where its treatment sends it. */
@@ -34,7 +34,7 @@ function lackOfRoom(situation: Situation): Obstacle[] {
 }
 
 const hasTargetPod = (maintenance: GuestMaintenance, fleet: Fleet): boolean =>
-  fleet.migrationsOf(vmOf(maintenance)).some(({ status }) => status?.phase?.match(/^(Schedul|Prepar|Target|Running)/));
+  migrationUnderWay(vmOf(maintenance), fleet) !== undefined;
 
 /** The VMs that will take room before this one does, so that no two count on the same space. */
 function earlierClaims({ maintenance, fleet }: Situation): Pod[] {

@@ -4,7 +4,7 @@ import { isBeingRemoved, isTenantGoing } from '../guest';
 import { hasDrainTaint, isCordoned } from '../nodes';
 import { causeOf, isActive, maintenancesOfHost, oldestFirst, vmOf } from '../records';
 import { hasEnded, isRunning } from '../vms';
-import type { Situation } from './situation';
+import { HOST_TRIGGERS, type Situation } from './situation';
 import { drainMayUnblockMigration, failedMigrations, requestedAction, whyNotMigratable } from './treatment';
 
 export type Ending = NonNullable<GuestStatus['outcome']>;
@@ -21,7 +21,7 @@ export function refusal(situation: Situation): Ending | undefined {
   const { trigger, vm, vmi, guest, cause, status } = situation;
   if (trigger !== 'Request') {
     const isStillThere = isRunning(vmi) && vmi?.metadata.uid === cause.vmiUID && vmi?.status?.nodeName === cause.host;
-    return isStillThere || cause.forced ? takeover(situation) : { reason: 'AlreadyMoved' };
+    return isStillThere ? takeover(situation) : { reason: 'AlreadyMoved' };
   }
   if (!vm) return { reason: 'VirtualMachineNotFound' };
   if (!guest) return { reason: status.machine ? 'MachineDeleted' : 'NotAGuest' };
@@ -40,11 +40,13 @@ export function takeover({ tenant, guest, fleet, status }: Situation): Ending | 
 
 /** Why the VM should stay after all. Asked only until it moves. */
 export function withdrawal(situation: Situation): Ending | undefined {
-  const { maintenance, trigger, policy, intent, cause } = situation;
+  const { maintenance, trigger, policy, intent } = situation;
   if (isDeleting(maintenance)) return { reason: 'RequestDeleted' };
-  if (maintenance.spec.dryRun || cause.forced) return migrationFailure(situation);
+  if (maintenance.spec.dryRun) return migrationFailure(situation);
   const isExplicit = trigger === 'Request' || trigger === 'HostMaintenance';
   if (!isExplicit && policy.protection === 'Disabled') return { reason: 'ProtectionDisabled' };
+  const leftAnyway = situation.status.prior && situation.vmi?.status?.nodeName !== situation.cause.host;
+  if (leftAnyway && HOST_TRIGGERS.includes(trigger) && !intent) return { reason: 'AlreadyMoved' };
   // Whatever began it, a stop or restart that arrived since is waiting for this same drain.
   return intent ? undefined : (lapsedCause(situation) ?? migrationFailure(situation));
 }

@@ -1,4 +1,3 @@
-import { FORCED_BY_ANNOTATION } from '../../api/labels';
 import type { GuestStatus } from '../../api/maintenance';
 import { keyOf } from '../../api/object';
 import type { ForceSource } from '../../api/reasons';
@@ -11,20 +10,18 @@ import { type Situation, theGuest } from './situation';
 export const isOverdue = ({ status, now }: Situation): boolean => now >= Date.parse(status.deadline ?? '');
 
 export function forceSourceOf(situation: Situation): ForceSource | undefined {
-  if (situation.maintenance.spec.force) return 'Person';
+  if (situation.force) return 'Person';
   return situation.policy.drain.onTimeout === 'Force' && isOverdue(situation) ? 'Policy' : undefined;
 }
 
 /** What is lost if the VM goes now. */
 export function recordLoss(situation: Situation, source: ForceSource): NonNullable<GuestStatus['forced']> {
-  const { maintenance, cluster, node, policy, now } = situation;
+  const { cluster, node, policy, now } = situation;
   const pods = cluster && workloadsOn(theGuest(situation).name, cluster).map(({ metadata }) => keyOf(metadata));
   const author = {
-    Person: { by: maintenance.metadata.annotations?.[FORCED_BY_ANNOTATION], reason: maintenance.spec.force?.reason },
+    Person: situation.force,
     Policy: { reason: `The drain took longer than ${policy.drain.timeout}, and policy says Force.` },
-    Outside: {
-      reason: situation.cause.forced ? maintenance.spec.reason : 'The VM went down by itself during the drain.',
-    },
+    Outside: { reason: 'The VM went down during the drain, in a way that no gate can hold.' },
   }[source];
   return {
     source,

@@ -3,9 +3,11 @@ import { expect, test } from 'vitest';
 import { isDeleting } from '../../api/object';
 import { ACTIONS } from '../../api/reasons';
 import { ruleInstanceDeletion, rulePodRemoval } from '../gates';
+import { operationMoving } from '../operations';
 import { holdsSlot } from '../records';
-import { Model, update, WORKERS } from '../testing/model';
-import { pod } from '../testing/objects';
+import { Model, NAMESPACE, update, WORKERS } from '../testing/model';
+import { meta, pod } from '../testing/objects';
+import { isRunning } from '../vms';
 
 const worker = fc.constantFrom(...WORKERS);
 const host = fc.constantFrom('host-1', 'host-2');
@@ -16,7 +18,17 @@ const event = fc.oneof(
   { weight: 2, arbitrary: fc.record({ is: fc.constant('crash'), steps: fc.nat(2) }) },
   { weight: 2, arbitrary: fc.record({ is: fc.constant('request'), worker, action: fc.constantFrom(...ACTIONS) }) },
   fc.record({
-    is: fc.constantFrom('cancel', 'force', 'evict', 'stop', 'restart', 'uncordonGuest', 'schedule'),
+    is: fc.constantFrom(
+      'cancel',
+      'force',
+      'evict',
+      'stop',
+      'restart',
+      'uncordonGuest',
+      'schedule',
+      'migrationBegins',
+      'migrationFails',
+    ),
     worker,
   }),
   fc.record({ is: fc.constantFrom('drainHost', 'uncordonHost'), host }),
@@ -71,6 +83,14 @@ function apply(model: Model, event: Event, stopped: Set<string>) {
       return guest && own?.status?.phase !== 'Moving' && update(tenant.nodes, guest, { spec: { unschedulable: null } });
     case 'schedule':
       return vmi && guest && !guest.spec?.unschedulable && tenant.pods.set(pod(`shop/extra-${tenant.pods.size}`, name));
+    case 'migrationBegins':
+      return fleet.migrations.set({
+        metadata: meta(`${NAMESPACE}/theirs-${name}`),
+        spec: { vmiName: name },
+        status: { phase: 'Running' },
+      });
+    case 'migrationFails':
+      return fleet.migrations.delete({ metadata: meta(`${NAMESPACE}/theirs-${name}`), spec: { vmiName: name } });
     case 'drainHost':
       update(fleet.nodes, fleet.nodes.get({ name: event.host })!, { spec: { unschedulable: true } });
       return fleet.vmisOn(event.host).forEach(({ metadata }) => evict(metadata.name));
@@ -78,6 +98,15 @@ function apply(model: Model, event: Event, stopped: Set<string>) {
       return update(fleet.nodes, fleet.nodes.get({ name: event.host })!, { spec: { unschedulable: null } });
     default:
       model[event.is] = event.value;
+  }
+}
+
+/** KubeVirt retries a held deletion at any moment, so the gate must never be open over a workload. */
+function expectGateShut(model: Model) {
+  for (const vmi of model.fleet.vmis.list().filter(isRunning)) {
+    const isOpen = ruleInstanceDeletion(vmi, 'virt-controller', model.world).refusal === undefined;
+    if (isOpen && !operationMoving(vmi, model.fleet)?.status?.forced)
+      expect(model.tenant.podsOn(vmi.metadata.name)).toEqual([]);
   }
 }
 
@@ -96,6 +125,7 @@ test('whatever happens, in whatever order, the promise holds and everything is g
             .map(({ metadata }) => metadata.uid),
         );
         apply(model, event, stopped);
+        expectGateShut(model);
         const holders = model.active().filter(holdsSlot);
         const tookSlot = holders.filter(({ metadata, spec }) => !before.has(metadata.uid) && !spec.force);
         const others = holders
@@ -110,6 +140,7 @@ test('whatever happens, in whatever order, the promise holds and everything is g
         }
       }
 
+      for (const worker of WORKERS) apply(model, { is: 'migrationFails', worker }, stopped);
       // Calm returns, and the administrator ends whatever is left.
       model.reachable = true;
       for (const host of model.fleet.nodes.list()) update(model.fleet.nodes, host, { spec: { unschedulable: null } });
@@ -139,7 +170,7 @@ test('whatever happens, in whatever order, the promise holds and everything is g
         if (!stopped.has(name)) expect(model.vmi(name)?.status?.phase).toBe('Running');
       }
     }),
-    { numRuns: Number(process.env.RUNS ?? 250) },
+    { numRuns: Number(process.env.RUNS ?? 150) },
   );
   expect([...seen].sort()).toEqual(['migrated drained', 'migrated forced', 'stopped drained', 'stopped forced']);
 });

@@ -1,10 +1,10 @@
-import type { Migration } from '../../api/kubevirt';
+import { EVACUATION_ANNOTATION, type Migration } from '../../api/kubevirt';
 import { MIGRATION_RELEASE_ANNOTATION } from '../../api/labels';
 import type { GuestStatus } from '../../api/maintenance';
 import { about, tidy, waitFor } from '../findings';
 import { vmOf } from '../records';
 import { toTimestamp } from '../units';
-import { hasEnded, isUnderWay } from '../vms';
+import { hasEnded, isUnderWay, migrationUnderWay } from '../vms';
 import type { Decision, Step } from './decision';
 import type { Situation } from './situation';
 
@@ -35,7 +35,8 @@ export function trackMigrations(situation: Situation): MigrationAttempt[] | unde
   });
 }
 
-export const isMigrating = (situation: Situation): boolean => migrationsIn(situation).some(isUnderWay);
+export const isMigrating = ({ fleet, maintenance }: Situation): boolean =>
+  migrationUnderWay(vmOf(maintenance), fleet) !== undefined;
 
 /** Entering Moving with the attempt on record is what opens the migration gate. */
 export function migrate(situation: Situation): Decision {
@@ -74,6 +75,13 @@ export const ownOpenMigrations = (situation: Situation): Migration[] =>
     .filter(({ adopted }) => !adopted)
     .flatMap((attempt) => find(situation, attempt) ?? [])
     .filter((migration) => !hasEnded(migration));
+
+/** KubeVirt keeps these after the taint or the mark has gone, and they would move the VM after all. */
+export const pendingEvacuations = (situation: Situation): Migration[] =>
+  migrationsIn(situation).filter(
+    (one) =>
+      EVACUATION_ANNOTATION in (one.metadata.annotations ?? {}) && !hasEnded(one) && !isUnderWay(one, situation.fleet),
+  );
 
 export const removeRelease = ({ vmi, status }: Situation): Step[] =>
   status.migrations && vmi?.metadata.annotations?.[MIGRATION_RELEASE_ANNOTATION] !== undefined

@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
-import { Model, update } from '../testing/model';
-import { node } from '../testing/objects';
+import { EVACUATION_ANNOTATION, MIGRATION_JOB_LABEL } from '../../api/kubevirt';
+import { ruleInstanceDeletion } from '../gates';
+import { unannouncedOperation } from '../operations';
+import { Model, NAMESPACE, update } from '../testing/model';
+import { meta, node, pod } from '../testing/objects';
 
 function requested(model: Model, spec: object = {}) {
   model.request('m', { virtualMachineName: 'w1', ...spec });
@@ -94,4 +97,60 @@ test('a Node of the same name with another provider ID is not the guest', () => 
   requested(model);
   model.run(8);
   expect([model.guest('w1').spec?.unschedulable, model.ledger]).toEqual([undefined, []]);
+});
+
+function ownerStops(model: Model, patch: object = { spec: { runStrategy: 'Halted' } }) {
+  update(model.fleet.vms, model.vm('w1'), patch);
+  model.start(ruleInstanceDeletion(model.vmi('w1'), 'u', model.world).start);
+  return model.active().at(-1)!.metadata.name;
+}
+
+test('a stop waits for a migration that has its target pod, though that still says Pending', () => {
+  const model = new Model();
+  const metadata = meta(`${NAMESPACE}/theirs`);
+  model.fleet.migrations.set({ metadata, spec: { vmiName: 'w1' }, status: { phase: 'Pending' } });
+  model.fleet.pods.set(pod(`${NAMESPACE}/target`, 'host-2', { labels: { [MIGRATION_JOB_LABEL]: metadata.uid } }));
+  const name = ownerStops(model);
+  model.run(3);
+  expect(model.maintenance(name).status).toMatchObject({ phase: 'Queued', blockers: [{ reason: 'MigrationPending' }] });
+});
+
+test('a stop that arrives while the VM shuts down for a restart never leaves it Halted with an instance', () => {
+  const model = new Model();
+  requested(model);
+  model.runUntil('m', 'Moving');
+  update(model.fleet.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
+  model.pass();
+  expect(model.vm('w1').spec.runStrategy).toBe('Manual');
+  model.run(4);
+  expect([model.vm('w1').spec.runStrategy, model.vmi('w1')]).toEqual(['Halted', undefined]);
+});
+
+test("deleting the record of its owner's stop does not start a RerunOnFailure VM", () => {
+  const model = new Model({ runStrategy: 'RerunOnFailure' });
+  const name = ownerStops(model, { status: { stateChangeRequests: [{ action: 'Stop' }] } });
+  model.runUntil(name, 'Held');
+  model.cancel(model.maintenance(name));
+  model.runUntil(name, 'Cancelled');
+  expect(model.vm('w1').spec.runStrategy).toBe('Halted');
+});
+
+test('a run strategy that has been given back is forgotten, so that it cannot undo a later stop', () => {
+  const model = new Model();
+  const name = ownerStops(model);
+  model.runUntil(name, 'Held');
+  model.run(2);
+  expect(model.maintenance(name).status?.prior).not.toHaveProperty('runStrategy');
+});
+
+test("removing a drain taint also calls off KubeVirt's own pending evacuation", () => {
+  const model = new Model({ policy: { whenCannotMigrate: 'Wait' } });
+  model.fleet.nodes.set(node('host-1', { taints: [{ key: 'kubevirt.io/drain', effect: 'NoSchedule' }] }));
+  const metadata = meta(`${NAMESPACE}/theirs`, { annotations: { [EVACUATION_ANNOTATION]: 'host-1' } });
+  model.fleet.migrations.set({ metadata, spec: { vmiName: 'w1' } });
+  model.start(unannouncedOperation(model.vmi('w1'), model.world));
+  model.run(2);
+  model.fleet.nodes.set(node('host-1'));
+  model.run(2);
+  expect([model.fleet.migrations.list(), model.active(), model.ledger]).toEqual([[], [], []]);
 });

@@ -60,15 +60,18 @@ function decide(situation: Situation): Decision {
   const ending = (status.prior ? takeover(situation) : refusal(situation)) ?? withdrawal(situation);
   // A migration that someone else started runs to its end, and the guest stays closed until then.
   const isBeyondRecall = status.prior && isMigrating(situation) && (!ending || status.migrations?.at(-1)?.adopted);
-  if (isBeyondRecall && maintenance.spec.action !== 'DrainOnly') return { phase: 'Moving' };
+  if (isBeyondRecall && maintenance.spec.action !== 'DrainOnly') return { phase: status.phase ?? 'Draining' };
   if (ending) return giveBack(situation, ending);
 
   return callOffEvacuation(situation, status.prior ? proceed(situation) : queue(situation));
 }
 
 function proceed(situation: Situation): Decision {
-  // Only DrainOnly gets here without a running VM: its owner is free to stop and start it during the hold.
-  if (isRunning(situation.vmi)) return drainThenMove(situation);
+  if (isRunning(situation.vmi)) {
+    // Someone else's migration may have taken it to another host meanwhile.
+    return combine({ notes: { fromHost: situation.vmi?.status?.nodeName } }, drainThenMove(situation));
+  }
+  // Only DrainOnly gets here: the VM's owner is free to stop and start it during the hold.
   if (!situation.vm && !situation.vmi) return giveBack(situation, { reason: 'VirtualMachineDeleted' });
   return { phase: 'Held', steps: [...holdMachine(situation), ...holdGuest(situation)] };
 }

@@ -84,7 +84,7 @@ function summarise(status: GuestStatus): string {
   return [describePhase(status), blocker?.message].filter(Boolean).join(' ');
 }
 
-function describePhase({ phase, outcome, treatment, pods, guestNode, trigger }: GuestStatus): string {
+function describePhase({ phase, outcome, treatment, pods, guestNode }: GuestStatus): string {
   if (outcome) return OUTCOME_TEXT[outcome.reason](outcome.detail);
   switch (phase) {
     case 'Planned':
@@ -96,7 +96,8 @@ function describePhase({ phase, outcome, treatment, pods, guestNode, trigger }: 
       return treatment?.action === 'LiveMigrate' ? 'Migrating the VM.' : 'Shutting the VM down.';
     case 'Held':
       if (treatment?.reason === 'PinnedToHost') return 'The VM is stopped until its host is back.';
-      if (treatment?.reason !== 'Requested' || trigger !== 'Request') return 'The VM is stopped. Start it to go on.';
+      if (treatment?.reason !== 'Requested' || !['Stop', 'DrainOnly'].includes(treatment.action))
+        return 'The VM is stopped. Start it to go on.';
       return `The guest is drained${treatment.action === 'Stop' ? ' and its VM stopped' : ''}. Delete this to bring it back.`;
     case 'Recovering':
       return `Waiting for guest ${guestNode} to come back.`;

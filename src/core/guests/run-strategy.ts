@@ -1,5 +1,5 @@
-import type { Treatment } from '../../api/maintenance';
 import { isDeleting } from '../../api/object';
+import type { TreatmentAction } from '../../api/reasons';
 import { hasQueued, runStrategyOf } from '../vms';
 import type { Decision, Step } from './decision';
 import type { Situation } from './situation';
@@ -8,10 +8,10 @@ import type { Situation } from './situation';
  * Under Manual a VM stays down without its Machine being declared terminal, which a finished instance does under
  * Halted, Once and RerunOnFailure. Returns nothing once the instance can safely be deleted.
  */
-export function prepareShutdown({ vm, status }: Situation, treatment: Treatment): Decision | undefined {
+export function prepareShutdown({ vm, status }: Situation, action: TreatmentAction): Decision | undefined {
   if (!vm || isDeleting(vm) || !status.prior) return undefined;
   const runStrategy = runStrategyOf(vm);
-  if (runStrategy === 'Always' && treatment.action === 'Restart') return undefined;
+  if (runStrategy === 'Always' && action === 'Restart') return undefined;
   if (runStrategy !== 'Manual') {
     return {
       phase: 'Draining',
@@ -20,18 +20,20 @@ export function prepareShutdown({ vm, status }: Situation, treatment: Treatment)
     };
   }
   // A restart that was held earlier has left a Start in the queue, which would undo the stop.
-  if (treatment.action === 'Stop' && hasQueued(vm, 'Start')) {
+  if (action === 'Stop' && hasQueued(vm, 'Start')) {
     return { phase: 'Draining', steps: [{ do: 'AskKubeVirt', vm, action: 'stop' }] };
   }
   return undefined;
 }
 
 /** Unless someone has chosen another since we switched it. */
-export function restoreRunStrategy({ vm, status: { prior } }: Situation): Step[] {
+export function restoreRunStrategy({ vm, vmi, status: { prior, treatment } }: Situation): Step[] {
   if (!vm || !prior?.runStrategy || isDeleting(vm) || runStrategyOf(vm) !== 'Manual') return [];
+  // KubeVirt takes a change to RerunOnFailure for a start, and this VM's owner stopped it.
+  const wouldStart = prior.runStrategy === 'RerunOnFailure' && treatment?.reason === 'StopRequested' && !vmi;
   const spec = prior.usesRunning
     ? { runStrategy: null, running: prior.runStrategy === 'Always' }
-    : { runStrategy: prior.runStrategy, running: null };
+    : { runStrategy: wouldStart ? 'Halted' : prior.runStrategy, running: null };
   return [{ do: 'SetRunStrategy', vm, spec }];
 }
 

@@ -1,6 +1,7 @@
 import type { HostedCluster } from '../../api/hypershift';
 import type { Node, Pod } from '../../api/kubernetes';
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/kubevirt';
+import { FORCED_BY_ANNOTATION } from '../../api/labels';
 import type { GuestMaintenance, GuestStatus, Policy, Subject } from '../../api/maintenance';
 import type { Trigger } from '../../api/reasons';
 import type { Fleet, TenantAccess, TenantCluster, World } from '../cluster';
@@ -9,7 +10,7 @@ import { about, type Obstacle, waitFor } from '../findings';
 import { findGuest, type Guest, policyOf } from '../guest';
 import { hasDrainTaint, isCordoned } from '../nodes';
 import { type Cause, causeOf, vmOf } from '../records';
-import { type Intent, intentOf } from '../vms';
+import { hasGraceCutShort, type Intent, intentOf, runStrategyOf } from '../vms';
 
 /** What the controller knows beyond the management cluster's objects. All of it may be lost in a restart. */
 export interface Observations {
@@ -33,6 +34,8 @@ export interface Situation extends World, Observations {
   /** The VM's present instance, which after a restart is not the one that the operation began with. */
   vmi?: VirtualMachineInstance;
   intent?: Intent;
+  /** A person has said not to wait, to us or to KubeVirt. */
+  force?: { by?: string; reason: string };
   host?: Node;
   /** The VM cannot stay on its host, or come back to it. */
   hostIsClosed: boolean;
@@ -59,12 +62,23 @@ function refine(trigger: Trigger, intent: Intent | undefined, host: Node | undef
   return (trigger === 'Eviction' || trigger === 'LauncherDeletion') && isCordoned(host) ? 'HostDrain' : trigger;
 }
 
+/** Once the VM has another strategy than our Manual, a later Manual is someone else's and not ours to replace. */
+function forgetRestoredStrategy(status: GuestStatus, vm: VirtualMachine | undefined): GuestStatus {
+  if (!status.prior || !vm || runStrategyOf(vm) === 'Manual') return status;
+  return { ...status, prior: { ...status.prior, runStrategy: undefined, usesRunning: undefined } };
+}
+
+function forceOf({ metadata, spec }: GuestMaintenance, throughKubeVirt: boolean): Situation['force'] {
+  if (spec.force) return { by: metadata.annotations?.[FORCED_BY_ANNOTATION], reason: spec.force.reason };
+  return throughKubeVirt ? { reason: 'Forced through KubeVirt, with no grace period' } : undefined;
+}
+
 export function survey(maintenance: GuestMaintenance, world: World, observations: Observations): Situation {
   const { fleet, settings } = world;
-  const { status = {} } = maintenance;
   const cause = causeOf(maintenance);
   const vm = fleet.vms.get(vmOf(maintenance));
   const vmi = fleet.vmis.get(vmOf(maintenance));
+  const status = forgetRestoredStrategy(maintenance.status ?? {}, vm);
   const intent = intentOf(vm, status.prior?.runStrategy);
   const hostName = status.prior ? status.fromHost : (cause.host ?? vmi?.status?.nodeName);
   const host = fleet.nodes.get({ name: hostName ?? '' });
@@ -87,6 +101,7 @@ export function survey(maintenance: GuestMaintenance, world: World, observations
     vm,
     vmi,
     intent,
+    force: forceOf(maintenance, intent !== undefined && hasGraceCutShort(vmi, vm)),
     host,
     hostIsClosed:
       isCordoned(host) ||

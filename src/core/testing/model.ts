@@ -82,11 +82,11 @@ export class Model {
 
   start(operation: NewOperation | undefined) {
     if (!operation) return;
-    const { vmi, action, force, cause } = operation;
+    const { vmi, action, cause } = operation;
     const name = `gated-${this.fleet.guestMaintenances.size}`;
     this.request(
       name,
-      { virtualMachineName: vmi.metadata.name, action, force },
+      { virtualMachineName: vmi.metadata.name, action },
       { [CAUSE_ANNOTATION]: JSON.stringify(cause) },
     );
   }
