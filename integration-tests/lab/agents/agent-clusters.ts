@@ -10,6 +10,7 @@ import { Deployments } from '../../../src/api/kubernetes';
 import { isDeleting, ownerReferenceTo } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import type { Cluster } from '../cluster';
+import { tenantIn, type World } from '../world';
 import type { FindProvider } from './provider-process';
 
 interface Endpoints {
@@ -42,6 +43,23 @@ async function createInstall(client: Client, agentCluster: AgentCluster): Promis
       provisionRequirements: { controlPlaneAgents: 3 },
       ignitionEndpoint: url && { url },
     },
+  });
+}
+
+/** HyperShift makes one for an Agent tenant, and for no other. */
+export function startNativeAgentClusters(world: World): void {
+  const { management } = world;
+  management.control('native agent-clusters', Clusters, async (cluster) => {
+    const tenant = tenantIn(world, cluster.metadata.namespace);
+    if (tenant?.platform !== 'Agent' || isDeleting(cluster)) return;
+    await management.apply(AgentClusters, {
+      metadata: {
+        namespace: tenant.namespace,
+        name: tenant.name,
+        ownerReferences: [ownerReferenceTo(Clusters, cluster)],
+      },
+      spec: { controlPlaneEndpoint: { host: `api.${tenant.name}.lab.invalid`, port: 6443 } },
+    });
   });
 }
 

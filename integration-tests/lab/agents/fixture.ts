@@ -1,8 +1,7 @@
-import { AgentClusters, Agents, Clusters, InfraEnvs, VIRTUAL_HOST_LABEL } from '../../../src/api/agents';
+import { AgentClusters, Agents, InfraEnvs, VIRTUAL_HOST_LABEL } from '../../../src/api/agents';
 import { HostedClusters, NodePools } from '../../../src/api/hypershift';
 import { NetworkAttachments, StorageProfiles } from '../../../src/api/infrastructure';
 import { ConfigMaps, Namespaces, Secrets } from '../../../src/api/kubernetes';
-import { ownerReferenceTo } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 import { FAULT_PREFIX } from '../faults';
 import { until } from '../wait';
@@ -43,14 +42,8 @@ export async function createInventory(management: Cluster): Promise<void> {
   ]);
 }
 
-/** What HyperShift makes for an Agent tenant, and its first pool. */
-export async function createMetalPool(management: Cluster, { name, namespace, infraID }: Tenant): Promise<void> {
+export async function createMetalPool(management: Cluster, { name, namespace }: Tenant): Promise<void> {
   const tenant = await management.client.get(HostedClusters, { namespace: 'clusters', name });
-  const cluster = await management.client.get(Clusters, { namespace, name: infraID });
-  await management.apply(AgentClusters, {
-    metadata: { namespace, name, ownerReferences: [ownerReferenceTo(Clusters, cluster)] },
-    spec: { controlPlaneEndpoint: tenant.status?.controlPlaneEndpoint },
-  });
   const [agentClusters, agents] = [management.cache(AgentClusters), management.cache(Agents)];
   await until('the inventory', () => {
     const known = agents.list().filter((agent) => stateOf(agent) === 'known-unbound');

@@ -2,7 +2,7 @@ import { Agents } from '../../../src/api/agents';
 import { HybridNodePools } from '../../../src/api/pools';
 import { until } from '../wait';
 import type { World } from '../world';
-import { startAgentClusters } from './agent-clusters';
+import { startAgentClusters, startNativeAgentClusters } from './agent-clusters';
 import { startAgentMachines } from './agent-machines';
 import { startAssistedService, stateOf } from './assisted-service';
 import { startDiscovery } from './discovery';
@@ -18,6 +18,7 @@ export async function startAgents(world: World): Promise<void> {
   startImporter(management);
   startDiscovery(world);
   startAssistedService(world);
+  startNativeAgentClusters(world);
   startAgentClusters(management, providerIn);
   startAgentMachines(world, providerIn);
 

@@ -11,6 +11,7 @@ import {
 } from '../../../src/api/kubernetes';
 import { POOL_LABEL } from '../../../src/api/labels';
 import type { KubeObject } from '../../../src/api/object';
+import { PROVIDER_LABEL } from '../../../src/api/pools';
 import { UNINITIALIZED_TAINT } from '../guests';
 import {
   ClusterRoleBindings,
@@ -47,7 +48,7 @@ function openSpec({ spec = {} }: Node, original: Node): object {
 /** The product tidies up after its pools, and the lab reinstalls the product. */
 const isNotOurs = ({ metadata }: KubeObject): boolean =>
   metadata.namespace !== PRODUCT_NAMESPACE &&
-  !Object.keys(metadata.labels ?? {}).includes(POOL_LABEL) &&
+  ![POOL_LABEL, PROVIDER_LABEL].some((label) => metadata.labels?.[label]) &&
   metadata.labels?.['app.kubernetes.io/name'] !== 'guest-drain';
 
 function inEveryCluster(kubelets: Kubelets): Enforcer[] {

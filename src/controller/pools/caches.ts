@@ -27,6 +27,8 @@ import type { Context } from '../context';
 import { trimMetadata } from '../fleet/trim';
 import { type Pass, startLoop } from '../loop';
 
+type AnyCache = Pick<Cache<KubeObject>, 'start' | 'healthy' | 'error' | 'resource'>;
+
 export interface ProviderCaches {
   agentClusters: Cache<AgentCluster>;
   agentMachines: Cache<AgentMachine>;
@@ -61,7 +63,7 @@ export class PoolCaches {
   readonly provider: ProviderCaches | undefined;
   readonly agentsIn: (namespace: string) => Agent[];
   readonly nodePoolsOf: (tenant: Ref) => NodePool[];
-  private readonly all: Pick<Cache<KubeObject>, 'start' | 'healthy'>[] = [];
+  private readonly all: AnyCache[] = [];
 
   constructor(private readonly context: Context) {
     const { virtualMachines, bareMetal } = context.config.pools;
@@ -86,17 +88,19 @@ export class PoolCaches {
   }
 
   get healthy(): boolean {
-    return this.all.every(({ healthy }) => healthy);
+    // A listed namespace that someone has deleted takes our Role with it, and must stop only its own pools.
+    const failsAlone = ({ resource, error }: AnyCache): boolean => resource === InfraEnvs && error !== undefined;
+    return this.all.every((cache) => cache.healthy || failsAlone(cache));
   }
 
-  async start(): Promise<void> {
-    await Promise.all(this.all.map((cache) => cache.start(this.context.signal)));
+  start(): void {
+    for (const cache of this.all) void cache.start(this.context.signal);
   }
 
   private cache<T extends KubeObject>(resource: Resource<T>, options: CacheOptions<T> = {}): Cache<T> {
     const { client, log } = this.context;
     const onHealth = (): void => {
-      if (cache.error) log.warn({ kind: resource.kind, error: String(cache.error) }, 'pools wait for a broken watch');
+      if (cache.error) log.warn({ kind: resource.kind, error: String(cache.error) }, 'a watch for pools is broken');
     };
     const cache: Cache<T> = new Cache(client, resource, { trim: trimMetadata, onHealth, ...options });
     this.all.push(cache);

@@ -23,7 +23,7 @@ export function runPools(shared: Context): void {
   runMoves(context);
   expire(context.fleet.hybridPools, context);
   expire(context.caches.moves, context);
-  void context.caches.start();
+  context.caches.start();
 }
 
 const holdsFinalizer = ({ metadata }: KubeObject): boolean => metadata.finalizers?.includes(FINALIZER) ?? false;
@@ -44,14 +44,18 @@ async function dropFinalizers<T extends KubeObject>(cache: Cache<T>, signal: Abo
 export async function releasePools(shared: Context): Promise<void> {
   const context: PoolContext = { ...shared, caches: new PoolCaches(shared) };
   const { client, fleet, caches, signal, log } = context;
-  await caches.start();
+  const deadline = Date.now() + GIVE_BACK_MS;
+  const waitWhile = async (pending: () => boolean): Promise<void> => {
+    while (pending() && Date.now() < deadline && !signal.aborted) await pause(100, signal);
+  };
+  caches.start();
+  await waitWhile(() => !caches.healthy);
 
   for (const { metadata } of caches.moves.list().filter((move) => !move.spec.dryRun && !isFinished(move))) {
     await client.delete(caches.moves.resource, { ...metadata, resourceVersion: undefined });
   }
   runMoves(context);
-  const deadline = Date.now() + GIVE_BACK_MS;
-  while (caches.moves.list().some(holdsFinalizer) && Date.now() < deadline && !signal.aborted) await pause(100, signal);
+  await waitWhile(() => caches.moves.list().some(holdsFinalizer));
   for (const { metadata, status } of caches.moves.list().filter(holdsFinalizer)) {
     log.warn({ move: metadata.name, why: status?.message }, 'a move could not give everything back; check for cordons');
   }

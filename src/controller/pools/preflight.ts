@@ -12,6 +12,7 @@ import { Deployments, StorageClasses } from '../../api/kubernetes';
 import { VirtualMachines } from '../../api/kubevirt';
 import { keyOf, type Resource } from '../../api/object';
 import { type Check, type HybridNodePool, PROVIDER_LABEL, type VirtualMachineSettings } from '../../api/pools';
+import { unchecked } from '../../core/pools/check-texts';
 import { ownMachines, tenantOfPool, tenantRefOf } from '../../core/pools/lookups';
 import { hasStarted } from '../../core/pools/ownership';
 import {
@@ -25,8 +26,9 @@ import {
 } from '../../core/pools/preflight';
 import { mayUseNetwork, networkOf, storageClassOf } from '../../core/pools/preflight-vms';
 import { agentNamespaceOfPool } from '../../core/pools/report';
+import { quote } from '../../core/pools/text';
 import type { Client } from '../../kube/client';
-import { ignoring } from '../../kube/errors';
+import { ignoring, messageOf } from '../../kube/errors';
 import type { Context } from '../context';
 import { type PoolContext, sourceOf } from './caches';
 
@@ -97,15 +99,25 @@ export class Preflight {
     if (!tenant || firstBlock(permission) || wrongPlatform) return checks;
 
     const agentNamespace = agentNamespaceOf(pool, tenant) ?? '';
+    const infraEnvs = pool.spec.kubeVirt && caches.infraEnvs.get(agentNamespace);
+    let survey: Survey;
+    try {
+      if (infraEnvs?.error) throw infraEnvs.error;
+      survey = await this.survey(pool);
+    } catch (error) {
+      // Nothing new may start, but machines that are leaving must still be seen out.
+      return [...checks, { ...unchecked('Operators', quote(messageOf(error))), result: 'Block' }];
+    }
+
     const machines = fleet.machinesIn(controlPlaneNamespaceOf(tenant));
     const unserved = ownMachines(pool, fleet).length - (pool.status?.members ?? []).filter(({ agent }) => agent).length;
     const surroundings = {
       pool,
       tenant,
-      survey: { ...(await this.survey(pool)), foreignAgentCluster: this.foreignAgentCluster(tenant) },
+      survey: { ...survey, foreignAgentCluster: this.foreignAgentCluster(tenant) },
       wanted: hasStarted(pool) ? unserved : pool.spec.initialReplicas,
       agents: caches.agentsIn(agentNamespace),
-      infraEnvs: caches.infraEnvs.get(agentNamespace)?.list() ?? [],
+      infraEnvs: infraEnvs?.list() ?? [],
       competitors: fleet.nodePools.list().filter((nodePool) => this.drawsOn(nodePool) === agentNamespace),
       nodePools: caches.nodePoolsOf(tenant.metadata),
       hybridPools: fleet.hybridPools.list().filter((other) => keyOf(tenantRefOf(other)) === keyOf(tenant.metadata)),

@@ -4,7 +4,7 @@ import { type HybridNodePool, PROVIDER_LABEL } from '../../api/pools';
 import type { Verdict } from '../../core/conditions';
 import { retirementOf, tenantOfPool } from '../../core/pools/lookups';
 import type { Manifest } from '../../core/pools/manifests';
-import { hasStarted, machineNamespaceOf } from '../../core/pools/ownership';
+import { machineNamespaceOf } from '../../core/pools/ownership';
 import {
   agentClusterFor,
   deploymentFor,
@@ -22,6 +22,10 @@ import { providerImage } from './preflight';
 type Part = [cache: Pick<Cache<KubeObject>, 'resource'>, object: KubeObject];
 
 const servedBy = ({ metadata }: KubeObject): string | undefined => metadata.labels?.[PROVIDER_LABEL];
+
+async function createIfMissing<T extends KubeObject>(cache: Cache<T>, manifest: Manifest): Promise<void> {
+  if (!cache.get(manifest.metadata)) await cache.client.create(cache.resource, manifest);
+}
 
 /**
  * One stock Agent provider for each KubeVirt tenant with a pool of servers, keyed by control-plane namespace. It stays
@@ -77,17 +81,21 @@ export class AgentProviders {
   /** Nothing needs it any more, but it has not all gone yet. */
   isLeftOver(namespace: string): boolean {
     const remains = this.agentClusterIn(namespace) !== undefined || this.partsFor(namespace).length > 0;
-    return remains && !this.poolIn(namespace) && !this.hasMachines(namespace);
+    return remains && !this.livePoolIn(namespace) && !this.hasMachines(namespace);
   }
 
-  private poolIn(namespace: string): HybridNodePool | undefined {
+  /** Oldest first. */
+  private poolsIn(namespace: string): HybridNodePool[] {
     const { fleet, config } = this.context;
     return fleet.hybridPools
       .list()
-      .filter((pool) => pool.spec.bareMetal && machineNamespaceOf(pool) === namespace && hasStarted(pool))
-      .filter(({ spec }) => config.pools.bareMetal.agentNamespaces.includes(spec.bareMetal?.agentNamespace ?? ''))
-      .sort((a, b) => a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp))
-      .find((pool) => !retirementOf(pool, fleet));
+      .filter((pool) => pool.spec.bareMetal && machineNamespaceOf(pool) === namespace)
+      .filter(({ status }) => config.pools.bareMetal.agentNamespaces.includes(status?.agentNamespace ?? ''))
+      .sort((a, b) => a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp));
+  }
+
+  private livePoolIn(namespace: string): HybridNodePool | undefined {
+    return this.poolsIn(namespace).find((pool) => !retirementOf(pool, this.context.fleet));
   }
 
   private hasMachines(namespace: string): boolean {
@@ -106,37 +114,40 @@ export class AgentProviders {
   }
 
   private async reconcile(namespace: string): Promise<void> {
-    const pool = this.poolIn(namespace);
-    if (pool) await this.install(namespace, pool);
-    else if (!this.hasMachines(namespace)) await this.remove(namespace);
+    const { client, fleet } = this.context;
+    const live = this.livePoolIn(namespace);
+    if (!live && !this.hasMachines(namespace)) return this.remove(namespace);
+    if (!live) {
+      // Machines that are leaving need the provider too, so it is put back if someone deletes it.
+      const [retired] = this.poolsIn(namespace);
+      const mayRepair = retired?.status?.nodePoolUID && !isDeleting(fleet.namespaces.get({ name: namespace }));
+      return mayRepair ? this.run(namespace, retired) : undefined;
+    }
+
+    const tenant = tenantOfPool(live, fleet);
+    const name = tenant?.spec.infraID;
+    // Two tenants' names can spell the same namespace, and only the true one has its Cluster there.
+    const cluster = name ? await client.find(Clusters, { namespace, name }) : undefined;
+    if (!tenant || !cluster) throw new Error(`the tenant has no Cluster in ${namespace}`);
+    await this.run(namespace, live);
+    await createIfMissing(this.caches.agentClusters, agentClusterFor(tenant, cluster));
   }
 
-  private async install(namespace: string, pool: HybridNodePool): Promise<void> {
-    const { client, fleet } = this.context;
-    const { serviceAccounts, roleBindings, deployments, agentClusters } = this.caches;
-    const tenant = tenantOfPool(pool, fleet);
-    // Two tenants' names can spell the same namespace, and only the true one has its Cluster there.
-    const cluster = tenant?.spec.infraID
-      ? await client.find(Clusters, { namespace, name: tenant.spec.infraID })
-      : undefined;
+  private async run(namespace: string, { status }: HybridNodePool): Promise<void> {
+    const { serviceAccounts, roleBindings, deployments } = this.caches;
     const image = await providerImage(this.context);
-    if (!tenant || !cluster) throw new Error(`the tenant has no Cluster in ${namespace}`);
     if (!image) throw new Error('its image is unknown; set pools.bareMetal.providerImage in the chart');
 
-    const create = async <T extends KubeObject>(cache: Cache<T>, manifest: Manifest): Promise<void> => {
-      if (!cache.get(manifest.metadata)) await client.create(cache.resource, manifest);
-    };
-    const agentNamespace = pool.status?.agentNamespace ?? '';
+    const agentNamespace = status?.agentNamespace ?? '';
     const wanted = deploymentFor(namespace, agentNamespace, image);
-    await create(serviceAccounts, serviceAccountFor(namespace));
-    for (const binding of roleBindingsFor(namespace, agentNamespace)) await create(roleBindings, binding);
-    await create(deployments, wanted);
-    await create(agentClusters, agentClusterFor(tenant, cluster));
+    await createIfMissing(serviceAccounts, serviceAccountFor(namespace));
+    for (const binding of roleBindingsFor(namespace, agentNamespace)) await createIfMissing(roleBindings, binding);
+    await createIfMissing(deployments, wanted);
 
     const running = deployments.get(wanted.metadata);
-    const { image: runs, args } = running?.spec?.template.spec?.containers[0] ?? {};
-    if (running && (runs !== image || !args?.includes(agentNamespace)))
-      await deployments.patch(running, { spec: wanted.spec as object });
+    const container = running?.spec?.template.spec?.containers[0];
+    const isOutdated = container?.image !== image || !container.args?.includes(agentNamespace);
+    if (running && isOutdated) await deployments.patch(running, { spec: wanted.spec });
   }
 
   private async remove(namespace: string): Promise<void> {

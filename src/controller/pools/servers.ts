@@ -20,7 +20,7 @@ export function backWithServers(
       pool,
       machines,
       agents: caches.agentsIn(view.agentNamespace),
-      selector: nodePool?.spec.platform.agent?.agentLabelSelector,
+      nodePool,
       nodes: nodes?.list(),
       unreachable: access?.state === 'Unreachable' ? access.error : undefined,
     },

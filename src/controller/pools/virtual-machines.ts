@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type InfraEnv, InfraEnvs } from '../../api/agents';
 import { ConfigMaps } from '../../api/kubernetes';
 import { VirtualMachines } from '../../api/kubevirt';
-import { conditionOf, isDeleting, type Ref } from '../../api/object';
+import { conditionOf, isDeleting, type Ref, type Resource } from '../../api/object';
 import { type HybridNodePool, type Member, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/pools';
 import type { Verdict } from '../../core/conditions';
 import { machineWith } from '../../core/pools/lookups';
@@ -11,6 +11,7 @@ import { belongsTo, sharedNameOf } from '../../core/pools/ownership';
 import { modelInfraEnv } from '../../core/pools/preflight-vms';
 import { quote } from '../../core/pools/text';
 import { type MemberStep, planVirtualMembers, type Sighting } from '../../core/pools/vm-members';
+import { isActive } from '../../core/records';
 import { ApiError, ignoring } from '../../kube/errors';
 import type { Backing, PoolView } from './backing';
 import type { PoolContext } from './caches';
@@ -75,7 +76,15 @@ class VirtualMachinePass {
     // A VM that we have just created is not in the cache yet, and must not pass for one that is gone.
     const vm = fleet.vms.get(ref) ?? (await client.find(VirtualMachines, ref));
     const agent = caches.agents.get({ namespace: this.view.agentNamespace, name: member.agent ?? '' });
-    return { member, vm, vmi: fleet.vmis.get(ref), agent, machine: machineWith(member.agent, agent, this.pool, fleet) };
+    const machine = machineWith(member.agent, agent, this.pool, fleet);
+    return {
+      member,
+      vm,
+      vmi: fleet.vmis.get(ref),
+      agent,
+      machine,
+      inMaintenance: fleet.maintenancesOf(ref).some(isActive),
+    };
   }
 
   private async take(step: MemberStep): Promise<unknown> {
@@ -143,13 +152,12 @@ class VirtualMachinePass {
 
   private async removeImage(): Promise<void> {
     const { client } = this.context;
-    for (const [kind, ref] of [
-      [ConfigMaps, this.trustRef],
-      [InfraEnvs, this.imageRef],
-    ] as const) {
-      const object = await client.find({ ...kind, type: undefined }, ref);
+    const remove = async (kind: Resource, ref: Ref): Promise<void> => {
+      const object = await client.find(kind, ref);
       if (object && belongsTo(this.pool, object) && !isDeleting(object)) await client.delete(kind, object.metadata);
-    }
+    };
+    await remove(ConfigMaps, this.trustRef);
+    await remove(InfraEnvs, this.imageRef);
   }
 }
 

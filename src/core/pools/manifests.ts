@@ -7,7 +7,7 @@ import { serverSelector } from './agents';
 import { sharedNameOf } from './ownership';
 import { IMAGE_VOLUME_SIZE, networkOf } from './preflight-vms';
 
-export type Manifest = { metadata: Partial<Metadata> & { name: string } } & Record<string, unknown>;
+export type Manifest = { metadata: Partial<Metadata> & { name: string }; spec?: object } & Record<string, unknown>;
 
 export const labelsFor = ({ metadata }: HybridNodePool): Record<string, string> => ({
   [POOL_LABEL]: metadata.name,

@@ -47,7 +47,13 @@ export function deploymentFor(namespace: string, agentNamespace: string, image: 
       replicas: 1,
       selector: { matchLabels: selector },
       template: {
-        metadata: { labels: { ...selector, 'hypershift.openshift.io/need-management-kas-access': 'true' } },
+        metadata: {
+          labels: {
+            ...selector,
+            [PROVIDER_LABEL]: namespace,
+            'hypershift.openshift.io/need-management-kas-access': 'true',
+          },
+        },
         spec: {
           serviceAccountName: PROVIDER_NAME,
           imagePullSecrets: [{ name: 'pull-secret' }],

@@ -5,6 +5,7 @@ import { isDeleting, type Ref } from '../../api/object';
 import type { NodeState, Provider } from '../../api/pool-reasons';
 import type { Capacity, HybridNodePool, NodePoolReport, NodeReport, PoolReport, ReportStatus } from '../../api/pools';
 import { toConditions } from '../conditions';
+import { hasExternalInfrastructure } from '../guest';
 import { parseQuantity } from '../units';
 import { capacityOfAgent, hostnameOf } from './agents';
 import { agentNameOf, belongsTo, isMismatched, isServing } from './ownership';
@@ -72,8 +73,8 @@ function reportNode(machine: Machine, source: PoolSource, tenant: HostedCluster,
   if (source.nodePool.spec.platform.type === 'KubeVirt') {
     const vm = { namespace, name: machine.spec.infrastructureRef.name ?? name };
     const vmi = find.vmi(vm);
-    const exists = vmi !== undefined || machine.spec.providerID !== undefined;
-    return exists ? { ...base, vm, host: vmi?.status?.nodeName, capacity: virtualSizeOf(source) } : base;
+    const isHere = vmi !== undefined || (machine.spec.providerID !== undefined && !hasExternalInfrastructure(tenant));
+    return { ...base, vm: isHere ? vm : undefined, host: vmi?.status?.nodeName, capacity: virtualSizeOf(source) };
   }
   const member = backingOf(source)?.status?.members?.find((one) => one.machine === name);
   const agentName = agentNameOf(machine) ?? member?.agent;

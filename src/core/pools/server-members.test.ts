@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { UNINITIALIZED_TAINT } from '../../api/agents';
 import { needsGuest, planServerMembers } from './server-members';
-import { agent, machine, meta, NOW, serverPool } from './testing/objects';
+import { agent, machine, meta, nodePool, NOW, serverPool } from './testing/objects';
 
 const node = (name, providerID, tainted) => ({
   metadata: meta(name),
@@ -23,6 +23,18 @@ test("only the pool's own servers lose the cloud taint", () => {
   const plan = planServerMembers({ ...joined, machines: [...joined.machines, machine('m2')], nodes }, NOW);
   expect(plan.initialize).toEqual([nodes[0]]);
   expect(plan.members[0].stage).toBe('Initializing');
+});
+
+test("the cloud taint stays until the pool's own taint is there", () => {
+  const taints = [{ key: 'metal', effect: 'NoSchedule' }];
+  const state = {
+    ...joined,
+    nodePool: nodePool('servers', 'Agent', { taints }),
+    nodes: [node('server-1', 'agent://a1', true)],
+  };
+  expect(planServerMembers(state, NOW).initialize).toEqual([]);
+  state.nodes[0].spec.taints.push(...taints);
+  expect(planServerMembers(state, NOW).initialize).toEqual(state.nodes);
 });
 
 test('a settled server needs no connection until its health changes', () => {

@@ -1,6 +1,6 @@
 import { type Agent, UNINITIALIZED_TAINT } from '../../api/agents';
-import type { Machine } from '../../api/hypershift';
-import type { LabelSelector, Node } from '../../api/kubernetes';
+import type { Machine, NodePool } from '../../api/hypershift';
+import type { Node } from '../../api/kubernetes';
 import { conditionOf, isDeleting } from '../../api/object';
 import type { HybridNodePool, Member } from '../../api/pools';
 import { freeAgents } from './agents';
@@ -12,7 +12,7 @@ export interface ServerPool {
   /** The pool's own. */
   machines: Machine[];
   agents: Agent[];
-  selector?: LabelSelector;
+  nodePool?: NodePool;
   /** The tenant's Nodes, if `needsGuest` asked for them and they could be read. */
   nodes?: Node[];
   unreachable?: string;
@@ -40,11 +40,16 @@ const nodeOf = (machine: Machine, nodes: Node[] = []): Node | undefined =>
 const isUninitialized = (node: Node): boolean =>
   node.spec?.taints?.some(({ key }) => key === UNINITIALIZED_TAINT) ?? false;
 
+/** HyperShift taints a Node a moment after it joins. Until then only the cloud's taint keeps routers off it. */
+const hasPoolTaints = ({ metadata, spec }: Node, nodePool: NodePool | undefined): boolean =>
+  metadata.annotations?.['hypershift.openshift.io/labelsSynced'] !== undefined ||
+  (nodePool?.spec.taints ?? []).every(({ key }) => spec?.taints?.some((taint) => taint.key === key));
+
 /** The KubeVirt cloud controller finds no VM for a server and so never lifts its taint: `initialize` lists ours. */
 export function planServerMembers(state: ServerPool, now: number): { members: Member[]; initialize: Node[] } {
-  const { pool, agents, selector, nodes, unreachable } = state;
+  const { pool, agents, nodePool, nodes, unreachable } = state;
   const machines = state.machines.toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name));
-  let free = freeAgents(agents, selector).length;
+  let free = freeAgents(agents, nodePool?.spec.platform.agent?.agentLabelSelector).length;
 
   const members = machines.map((machine): Member => {
     const previous = memberOf(pool, machine);
@@ -67,5 +72,5 @@ export function planServerMembers(state: ServerPool, now: number): { members: Me
     };
   });
   const initialize = installed(machines).flatMap((machine) => nodeOf(machine, nodes) ?? []);
-  return { members, initialize: initialize.filter(isUninitialized) };
+  return { members, initialize: initialize.filter((node) => isUninitialized(node) && hasPoolTaints(node, nodePool)) };
 }

@@ -15,6 +15,8 @@ export interface Sighting {
   agent?: Agent;
   /** The Machine of any pool that has claimed the Agent. */
   machine?: Machine;
+  /** A guest maintenance has it, so being down is no fault. */
+  inMaintenance?: boolean;
 }
 
 export interface VirtualPool {
@@ -101,9 +103,9 @@ function arriving({ pool, infraEnv, mayGrow }: VirtualPool, { member, vm, vmi, a
   return { stage: 'Approving', step: { do: 'Approve', agent, hostname: name } };
 }
 
-function working({ machines }: VirtualPool, { member, vm, agent, machine }: Sighting): Verdict {
+function working({ machines }: VirtualPool, { member, vm, agent, machine, inMaintenance }: Sighting): Verdict {
   if (!machine) return { stage: 'Releasing', suspicion: ['TakingTooLong', 'the Agent is bound, but has no Machine'] };
-  const standing = claimedStanding(machine, agent, member);
+  const standing = claimedStanding(machine, agent, inMaintenance ? undefined : member);
   if (!machines.includes(machine)) return { ...standing, stall: ['ClaimedByOtherPool', keyOf(machine.metadata)] };
   // assisted-service reboots a released machine into discovery, and the provider would take it again.
   const released = agent?.spec.approved && isDeleting(machine) && !isBound(agent);

@@ -25,12 +25,13 @@ export function chooseDepartures(scene: Scene, chosen: Departure[]): Departure[]
   if (chosen.length >= move.spec.nodes) return chosen;
   const taken = new Set(chosen.map(({ machine }) => machine));
   const machines = source.machines.filter((machine) => !isDeleting(machine) && !taken.has(machine.metadata.name));
+  const named = move.spec.sourceNodes ?? [];
   const countTied = tiedPodCounter(scene);
   const ranked = machines.map((machine) => {
     const node = nodeNameOf(machine);
     const pods = node ? workloadsOn(node, cluster) : [];
     const cost = [
-      Number(!move.spec.sourceNodes?.includes(node ?? '')),
+      named.includes(node ?? '') ? named.indexOf(node ?? '') : named.length,
       Number(machine.metadata.annotations?.[DELETE_MACHINE_ANNOTATION] === undefined),
       Number(isServing(machine)),
       countTied(pods),

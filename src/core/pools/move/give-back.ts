@@ -5,34 +5,34 @@ import { isDeleting } from '../../../api/object';
 import type { NodePoolMove } from '../../../api/pools';
 import { releaseHold } from '../../holds';
 import type { PoolSource } from '../report';
-import { handBack, ledgerOf, liveCountOf, sizeOf } from './scaling';
+import { handBack, ledgerOf, liveCountOf, scaleBy, sizeOf } from './scaling';
 import { holderOf, type MoveStep } from './scene';
 
 /** Nodes that have joined may already run workloads, and stay. Only growth that came to nothing is undone. */
 function restoreTarget(move: NodePoolMove, target: PoolSource): MoveStep[] {
-  const ledger = ledgerOf(target.nodePool, move);
+  const { nodePool, machines } = target;
+  const ledger = ledgerOf(nodePool, move);
   if (!ledger) return [];
-  const unjoined = target.machines.filter((machine) => !isDeleting(machine) && !machine.status?.nodeRef);
+  const unjoined = machines.filter((machine) => !isDeleting(machine) && !machine.status?.nodeRef);
   const missing = sizeOf(target) - (liveCountOf(target) - unjoined.length);
-  const undo = move.status?.outcome !== 'Moved' && !target.nodePool.spec.autoScaling;
-  const takeBack = undo ? Math.max(0, Math.min(ledger.change, missing)) : 0;
-  const surplus = Math.max(0, liveCountOf(target) - (sizeOf(target) - takeBack));
+  const undo = move.status?.outcome !== 'Moved' && !nodePool.spec.autoScaling;
+  const takeBack = undo ? Math.min(ledger.change, missing) : 0;
+  if (takeBack <= 0) return [{ do: 'Scale', pool: target, patch: handBack(nodePool, ledger) }];
 
   const patch = { metadata: { labels: {}, annotations: { [DELETE_MACHINE_ANNOTATION]: 'true' } } };
   const marks = unjoined
     .toSorted((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp))
-    .slice(0, Math.min(takeBack, surplus))
-    .filter(({ metadata }) => metadata.annotations?.[DELETE_MACHINE_ANNOTATION] === undefined)
+    .slice(0, Math.max(0, liveCountOf(target) - (sizeOf(target) - takeBack)))
     .map((machine): MoveStep => ({ do: 'MarkMachine', machine, patch }));
-  return [...marks, { do: 'Scale', pool: target, patch: handBack(target.nodePool, ledger, takeBack) }];
+  return [...marks, { do: 'Scale', pool: target, patch: scaleBy(target, move, -takeBack) }];
 }
 
-/** True between our lowering of replicas and Cluster API's acting on it. Unmarking now would cost another node. */
-export function isRemovalPending(move: NodePoolMove, source: PoolSource | undefined): boolean {
-  const name = source && ledgerOf(source.nodePool, move)?.machine;
-  const machine = source?.machines.find(({ metadata }) => metadata.name === name);
-  return !!source && !!machine && !isDeleting(machine) && liveCountOf(source) > sizeOf(source);
-}
+/**
+ * True between our lowering of replicas and Cluster API's acting on it. Unmarking a Machine then would cost another
+ * node, and turning autoscaling on would keep the old size.
+ */
+export const isShrinking = (move: NodePoolMove, pool: PoolSource): boolean =>
+  ledgerOf(pool.nodePool, move) !== undefined && !isDeleting(pool.nodePool) && liveCountOf(pool) > sizeOf(pool);
 
 export function restorePools(move: NodePoolMove, source?: PoolSource, target?: PoolSource): MoveStep[] {
   const steps = (source?.machines ?? []).flatMap((machine): MoveStep[] => {

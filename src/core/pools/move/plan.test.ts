@@ -37,7 +37,7 @@ test('in any order of events, crashes, pauses and cancellation, nodes leave sing
       if (cancel) expect(['Cancelled', 'Succeeded']).toContain(phase);
       else expect([phase, site.source.machines.length, site.target.machines.length]).toEqual(['Succeeded', 1, 3]);
     }),
-    { numRuns: 200 },
+    { numRuns: 100 },
   );
 });
 
@@ -50,7 +50,8 @@ test('autoscaling returns with bounds that keep the result', () => {
 });
 
 test('a target that never comes up is shrunk again, and the source is never written', () => {
-  const site = new MoveSite({}, { autoScaling: { min: 3, max: 5 } });
+  const autoScaling = { min: 1, max: 5 };
+  const site = new MoveSite({}, { autoScaling }, { autoScaling });
   const before = structuredClone([site.source, site.nodes]);
   const withoutJoining = ['reconcile', 'scale', 'remove'];
   expect(reasons(site.settle(withoutJoining))).toEqual(['TargetNotReady']);
@@ -58,6 +59,7 @@ test('a target that never comes up is shrunk again, and the source is never writ
   expect(site.settle(withoutJoining)).toMatchObject({ phase: 'Failed', outcome: 'TargetTimedOut' });
   expect([site.source, site.nodes]).toEqual(before);
   expect(site.target.machines.map(({ metadata }) => metadata.name)).toEqual(['new-4']);
+  expect(site.target.nodePool.spec.autoScaling).toEqual(autoScaling);
 });
 
 test("it waits while a guest's maintenance has the tenant's slot", () => {

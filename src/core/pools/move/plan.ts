@@ -11,7 +11,7 @@ import type { PoolSource } from '../report';
 import { assess } from './assessment';
 import { drainSource } from './departures';
 import { type Hindrance, hindrance } from './findings';
-import { isRemovalPending, restoreNodes, restorePools } from './give-back';
+import { isShrinking, restoreNodes, restorePools } from './give-back';
 import { ledgerOf, scaleBy, sizeOf } from './scaling';
 import { nodesOf, type Scene, takesPods, type Turn } from './scene';
 
@@ -95,7 +95,8 @@ const unreachable = (tenant: HostedCluster, access: TenantAccess | undefined): H
 function end(view: MoveView, outcome: MoveOutcome): Turn {
   const { move, tenant, source, target, access, fleet, now } = view;
   const present = tenant && !isTenantGoing(tenant, fleet);
-  if (present && isRemovalPending(move, source)) return {};
+  const shrinking = [source, target].find((pool) => pool && isShrinking(move, pool));
+  if (present && shrinking) return { hindrances: [hindrance('PoolBusy', about('NodePool', shrinking.nodePool))] };
   const steps = restorePools(move, source, target);
   if (present && needsTenant(move)) {
     if (access?.state !== 'Connected') return { steps, hindrances: unreachable(tenant, access) };

@@ -59,12 +59,12 @@ export function scaleBy(pool: PoolSource, move: NodePoolMove, change: number, ma
 }
 
 /** Autoscaling returns with bounds that include the new size, or the autoscaler would undo the move at once. */
-export function handBack({ spec }: NodePool, { autoScaling }: Ledger, takeBack = 0): ScalePatch {
+export function handBack({ spec }: NodePool, { autoScaling }: Ledger): ScalePatch {
   const metadata = { annotations: { [MOVE_ANNOTATION]: null } };
   if (spec.autoScaling) return { metadata };
-  const size = (spec.replicas ?? 0) - takeBack;
+  const size = spec.replicas ?? 0;
   // These platforms cannot autoscale from zero.
-  if (!autoScaling || size === 0) return { metadata, spec: { replicas: size } };
+  if (!autoScaling || size === 0) return { metadata };
   const bounds = { min: Math.min(autoScaling.min, size), max: Math.max(autoScaling.max, size) };
   return { metadata, spec: { replicas: null, autoScaling: bounds } };
 }

@@ -29,7 +29,7 @@ function summarize({ outcome, departures = [], blockers = [], phase }: MoveStatu
   if (blockers[0]) return blockers[0].message;
   if (outcome) return OUTCOME_TEXT[outcome](removed);
   if (phase === 'Planned') return 'Nothing is in the way.';
-  return phase === 'Draining' ? `${removed} of ${departures.length} removed.` : 'Starting.';
+  return phase === 'Draining' ? `Emptying the source: ${removed} removed so far.` : 'Starting.';
 }
 
 export function moveStatus({ move, tenant, settings, now }: MoveView, { changes, hindrances = [] }: Turn): MoveStatus {
