@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { NodePools } from '../../../src/api/hypershift';
+import { Pods } from '../../../src/api/kubernetes';
+import { GuestMaintenances } from '../../../src/api/maintenance';
+import { isDeleting } from '../../../src/api/object';
+import { NodePoolMoves } from '../../../src/api/pools';
+import { deployment, useLab } from '../support';
+import { inClusters, Pools, serverPool, vmPool } from './support';
+
+const lab = useLab();
+const pools = new Pools(lab);
+const replicas = (...names: string[]) =>
+  Promise.all(names.map(async (name) => (await pools.nodePool(name)).spec.replicas));
+
+test('capacity moves from servers to VMs across a pause and a controller crash, and back again', async () => {
+  const guest = lab.guest('tenant-c');
+  await pools.add(vmPool({ initialReplicas: 0 }));
+  await pools.hasReady('vms', 0);
+  const [first, second] = await pools.nodeNames('tenant-c');
+  // The first node cannot finish leaving until the test lets this pod go.
+  await guest.run(deployment({ name: 'slow', node: first }));
+  const [slow] = await guest.podsOf('slow');
+  await guest.fault(Pods, slow.metadata, { 'stop-after': 'never' });
+
+  await pools.move('there', { from: 'metal', to: 'vms', nodes: 2, sourceNodes: [first] });
+  await pools.moveWaitsFor('there', 'NodeLeaving');
+  expect(await guest.isCordoned(second)).toBe(true);
+  await pools.editMove('there', { paused: true });
+  process.kill((await lab.leader()).pid, 'SIGKILL');
+  await guest.fault(Pods, slow.metadata, { 'stop-after': null });
+
+  const paused = await pools.moveWaitsFor('there', 'Paused');
+  expect(paused.departures).toMatchObject([
+    { node: first, stage: 'Removed' },
+    { node: second, stage: 'Waiting' },
+  ]);
+  expect(await replicas('metal', 'vms')).toEqual([1, 2]);
+
+  await pools.editMove('there', { paused: false });
+  await pools.moveReaches('there', 'Succeeded');
+  expect(await replicas('metal', 'vms')).toEqual([0, 2]);
+
+  await pools.move('back', { from: 'vms', to: 'metal', nodes: 2 });
+  await pools.moveReaches('back', 'Succeeded');
+  await pools.hasReady('vms', 0);
+  expect(await replicas('metal', 'vms')).toEqual([2, 0]);
+  expect(lab.ledger()).toMatchObject([
+    { event: 'stopped', disrupted: [] },
+    { event: 'stopped', disrupted: [] },
+  ]);
+  expect(await pools.leftovers()).toEqual([]);
+});
+
+test("a move from native VMs lists what cannot follow, shares the tenant's budget, and can be cancelled", async () => {
+  const [b1, b2, b3] = (['b1', 'b2', 'b3'] as const).map((id) => lab.worker(id));
+  await pools.add(serverPool({ initialReplicas: 0, taints: [] }));
+  await b1.guest.run(deployment({ name: 'pinned', spec: { nodeSelector: { 'kubernetes.io/hostname': b1.name } } }));
+  await pools.hasReady('servers', 0);
+
+  await pools.move('out', {
+    from: 'workers-b',
+    to: 'servers',
+    nodes: 2,
+    addNodes: 1,
+    sourceNodes: [b1.name, b2.name],
+    dryRun: true,
+  });
+  const plan = await pools.moveWaitsFor('out', 'PodsStranded');
+  expect(plan.cannotFollow[0]).toMatchObject({
+    name: expect.stringContaining('pinned'),
+    obstacle: 'NodeSelector',
+    stranded: true,
+  });
+  expect(plan.capacity).toMatchObject({ removed: { cpu: 8 }, added: { cpu: 16 }, matchingAddNodes: 1 });
+  expect(await replicas('workers-b', 'servers')).toEqual([3, 0]);
+  await b1.guest.kubectl('delete', 'deployment', 'pinned');
+
+  const hold = { namespace: b3.ref.namespace, name: 'hold' };
+  await lab.management.create(GuestMaintenances, {
+    metadata: hold,
+    spec: { virtualMachineName: b3.name, action: 'DrainOnly' },
+  });
+  await b3.reaches('Held');
+  const lift = await b2.blockDrain();
+  await pools.editMove('out', { dryRun: false });
+  await pools.moveWaitsFor('out', 'TenantBudgetFull');
+  expect([await b1.isCordoned(), await replicas('workers-b', 'servers')]).toEqual([false, [3, 1]]);
+
+  await lab.management.delete(GuestMaintenances, hold);
+  const stuck = await pools.moveWaitsFor('out', 'DisruptionBudgetUnsatisfiable');
+  expect(stuck.departures.find(({ node }) => node === b2.name).stage).toBe('Waiting');
+  expect(await b2.isCordoned()).toBe(true);
+
+  await pools.remove('out', NodePoolMoves);
+  await lift();
+  expect(await b2.isInService()).toBe(true);
+  expect(await replicas('workers-b', 'servers')).toEqual([2, 1]);
+  expect(lab.ledger()).toMatchObject([{ vm: b1.name, event: 'stopped', disrupted: [] }]);
+  expect(await pools.leftovers()).toEqual([]);
+});
+
+test('a target that never comes up leaves the source untouched and gets its autoscaling back', async () => {
+  await pools.add(serverPool({ initialReplicas: 1, taints: [] }, { hardware: 'gpu' }));
+  await pools.hasReady('servers', 1);
+  const autoScaling = { min: 1, max: 3 };
+  await lab.management.patch(NodePools, inClusters('servers'), { spec: { replicas: null, autoScaling } });
+  const { generation } = (await pools.nodePool('workers-b')).metadata;
+
+  await pools.move('never', { from: 'workers-b', to: 'servers', nodes: 1 });
+  const waiting = await pools.moveWaitsFor('never', 'TargetNotReady');
+  expect(waiting.warnings.map(({ reason }) => reason)).toEqual(
+    expect.arrayContaining(['FreeServers', 'AutoscalingSuspended']),
+  );
+  await pools.stalls('servers', 'NoFreeServer');
+  expect((await pools.nodePool('servers')).spec.autoScaling).toBeUndefined();
+
+  await pools.editMove('never', { targetTimeout: '1s' });
+  expect((await pools.moveReaches('never', 'Failed')).outcome).toBe('TargetTimedOut');
+  expect((await pools.nodePool('servers')).spec.autoScaling).toEqual(autoScaling);
+  await expect
+    .poll(async () => (await pools.machinesOf('servers')).map(({ status }) => status?.nodeRef?.name))
+    .toEqual(['gpu-1']);
+  expect((await pools.nodePool('workers-b')).metadata.generation).toBe(generation);
+  expect((await pools.machinesOf('workers-b')).filter(isDeleting)).toEqual([]);
+  expect([lab.ledger(), await pools.leftovers()]).toEqual([[], []]);
+});
