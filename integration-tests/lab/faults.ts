@@ -16,6 +16,7 @@ export type Fault =
   | 'notice-after'
   | 'boot-after'
   | 'shutdown-after'
+  | 'pending-after'
   | 'migrate-after'
   | 'migration'
   | 'give-up-after'

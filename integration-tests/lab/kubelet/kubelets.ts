@@ -13,6 +13,8 @@ export interface Hardware {
   address: string;
   cpu: string;
   memory: string;
+  /** Capacity beyond CPU, memory and pods. */
+  devices?: Record<string, string>;
   systemUUID?: string;
   providerID?: string;
   labels?: Record<string, string>;
@@ -159,8 +161,8 @@ export class Kubelets {
   }
 }
 
-function statusOf(node: Node, { name, address, cpu, memory, systemUUID }: Hardware, bootID: string): object {
-  const capacity = { cpu, memory, pods: '1000' };
+function statusOf(node: Node, { name, address, cpu, memory, devices, systemUUID }: Hardware, bootID: string): object {
+  const capacity = { cpu, memory, pods: '1k', 'ephemeral-storage': '100Gi', ...devices };
   const conditions = withConditions(node, [
     condition('Ready', true, 'KubeletReady', 'kubelet is posting ready status'),
   ]);

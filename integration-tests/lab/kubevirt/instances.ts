@@ -31,10 +31,17 @@ import {
 export const INSTANCE_FINALIZER = 'kubevirt.io/foregroundDeleteVirtualMachine';
 const SHUTDOWN_MS = 300;
 
-export const specFor = (vm: Vm): InstanceSpec => ({
-  evictionStrategy: CLUSTER_EVICTION_STRATEGY,
-  ...vm.spec.template?.spec,
-});
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+/** The template, with KubeVirt's defaults. */
+export function specFor({ metadata, spec }: Vm): InstanceSpec {
+  const template = spec.template?.spec;
+  const uuid = digest(metadata.name)
+    .toString('hex', 0, 16)
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  const domain = { ...template?.domain, firmware: { uuid, ...template?.domain?.firmware } };
+  return { evictionStrategy: CLUSTER_EVICTION_STRATEGY, ...template, domain };
+}
 
 /** virt-controller's instance controller and virt-handler: launcher pods, boots and shutdowns. */
 export class InstanceController {
@@ -209,13 +216,12 @@ export class InstanceController {
 
 /** The pod network gives each boot a new address. Elsewhere it follows the MAC address, as a DHCP lease does. */
 function interfacesOf(vmi: Instance, pod: Pod): { name: string; mac: string; ipAddress: string }[] {
-  const digest = (text: string): number[] => [...createHash('sha256').update(text).digest()];
   return (vmi.spec.networks ?? [{ name: 'default', pod: {} }]).map(({ name, multus }) => {
-    const generated = [2, ...digest(`${keyOf(vmi.metadata)}/${name}`).slice(0, 5)];
+    const generated = [2, ...digest(`${keyOf(vmi.metadata)}/${name}`).subarray(0, 5)];
     const mac =
       vmi.spec.domain?.devices?.interfaces?.find((entry) => entry.name === name)?.macAddress ??
       generated.map((byte) => byte.toString(16).padStart(2, '0')).join(':');
-    const ipAddress = multus ? `10.20.${digest(mac).slice(0, 2).join('.')}` : (pod.status?.podIP ?? '');
+    const ipAddress = multus ? `10.20.${digest(mac).subarray(0, 2).join('.')}` : (pod.status?.podIP ?? '');
     return { name, mac, ipAddress, ipAddresses: [ipAddress] };
   });
 }

@@ -5,6 +5,8 @@ import type { Manifest } from '../../../src/kube/client';
 import type { Cluster } from '../cluster';
 import { CREATED_BY_LABEL, DOMAIN_ANNOTATION, type Instance, Instances, type Migration } from './types';
 
+export const KVM_DEVICE = 'devices.kubevirt.io/kvm';
+
 /** Named after what it was made for, so that a pass that is repeated cannot make a second one. */
 export const launcherRef = ({ metadata }: Instance, purpose = metadata.uid): Ref => ({
   namespace: metadata.namespace,
@@ -25,6 +27,7 @@ export function launcherPod(cluster: Cluster, vmi: Instance, ref: Ref, spec: obj
     // KubeVirt asks for a tenth of a CPU for each virtual one.
     cpu: domain?.resources?.requests?.cpu ?? `${(domain?.cpu?.cores ?? 1) * 100}m`,
     memory: domain?.resources?.requests?.memory ?? domain?.memory?.guest ?? '1Gi',
+    'ephemeral-storage': '50M',
   };
   const volumes = claimsOf(vmi)
     .filter(({ claimName }) => cluster.cache(PersistentVolumeClaims).get({ namespace, name: claimName }))
@@ -43,7 +46,7 @@ export function launcherPod(cluster: Cluster, vmi: Instance, ref: Ref, spec: obj
       affinity,
       tolerations,
       priorityClassName,
-      containers: [{ name: 'compute', image: 'virt-launcher', resources: { requests } }],
+      containers: [{ name: 'compute', image: 'virt-launcher', resources: { requests, limits: { [KVM_DEVICE]: '1' } } }],
       volumes: [{ name: 'private', emptyDir: {} }, ...volumes],
       ...spec,
     },

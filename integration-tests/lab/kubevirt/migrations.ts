@@ -64,21 +64,27 @@ export class MigrationController {
 
     const domain = this.world.hypervisor.get(instanceOf(seen));
     if (!vmi || isDeleting(vmi) || !domain || domain.stopping) return this.fail(seen, vmi, 'vmi shut down');
-    // Once the VM runs in the target pod, it is too late to abort.
+    const vm = cluster.cache(Vms).get(vmi.metadata);
     const arrived = domain.launcher.name === launcherRef(vmi, seen.metadata.uid).name;
-    if (isDeleting(seen) && !arrived) return this.fail(seen, vmi, 'migration was aborted');
+    // Deleting a running migration only asks it to abort.
+    const unstoppable = arrived || (seen.status?.phase === 'Running' && hasFault(vm, 'migration', 'unstoppable'));
+    if (isDeleting(seen) && !unstoppable) return this.fail(seen, vmi, 'migration was aborted');
 
     const migration = await cluster.setFinalizer(Migrations, seen, FINALIZER, true, client);
     const phase = migration.status?.phase;
     if (!phase) return this.enter(migration, 'Pending');
-    if (phase === 'Pending') return this.createTarget(migration, vmi);
+    if (phase === 'Pending') {
+      const retry = this.underWay.has(migration.metadata.uid) ? undefined : await this.createTarget(migration, vmi);
+      // With hotplugged volumes it stays Pending for seconds after its target pod exists.
+      const wait = retry ?? cluster.remaining(migration, 'pending', delayOf(vm, 'pending-after', 0));
+      return wait || this.enter(migration, 'Scheduling');
+    }
 
     const target = await cluster.lookUp(Pods, launcherRef(vmi, migration.metadata.uid));
     const host = target?.spec.nodeName;
     if (!target || isDeleting(target) || isFinished(target) || (host && !this.world.hosts.isPowered(host))) {
       return this.fail(migration, vmi, 'target pod is down');
     }
-    const vm = cluster.cache(Vms).get(vmi.metadata);
     if (phase === 'Scheduling') {
       if (hasCondition(target, 'Ready')) return this.enter(migration, 'Scheduled');
       if (host) return;
@@ -126,11 +132,12 @@ export class MigrationController {
     if (source) await this.instances.finish(source, 'Succeeded');
   }
 
+  /** Returns when to try again, unless the pod now exists. */
   private async createTarget(migration: Migration, vmi: Instance): Promise<number | undefined> {
     const { uid } = migration.metadata;
     const host = vmi.status?.nodeName;
-    const others = [...this.underWay].filter(([other]) => other !== uid);
-    if (others.length >= MAX_PER_CLUSTER || others.filter(([, from]) => from === host).length >= MAX_PER_HOST)
+    const sources = [...this.underWay.values()];
+    if (sources.length >= MAX_PER_CLUSTER || sources.filter((source) => source === host).length >= MAX_PER_HOST)
       return 1000;
 
     this.underWay.set(uid, host);
@@ -145,7 +152,6 @@ export class MigrationController {
       }
     }
     this.retries.succeeded(migration);
-    return this.enter(migration, 'Scheduling');
   }
 
   private async begin(migration: Migration, vmi: Instance, domain: Domain, target: Pod): Promise<undefined> {
