@@ -15,7 +15,7 @@ import type { Query } from '../shared/watch';
 import { matches, NoMatches, Search } from './Search';
 import { type TenantRow, useTenants } from './useTenants';
 
-const SHOWN_SETTINGS: SettingName[] = ['maxUnavailable', 'whenCannotMigrate', 'drain.timeout', 'drain.onTimeout'];
+const SHOWN_SETTINGS: SettingName[] = ['maxUnavailable', 'drain.timeout', 'drain.onTimeout'];
 
 function columnsOf(t: Translate): Column<TenantRow>[] {
   const settings = settingsOf(t);
@@ -23,12 +23,10 @@ function columnsOf(t: Translate): Column<TenantRow>[] {
     {
       title: t('Tenant'),
       sortBy: ({ tenant }) => tenant.metadata.name,
-      cell: ({ tenant: { metadata, spec } }) => (
+      cell: ({ tenant: { metadata } }) => (
         <>
           <ObjectLink resource={HostedClusters} to={metadata} tab="node-pools" />
-          <Subtle>
-            {[metadata.namespace, spec.platform.type, spec.networking?.networkType].filter(Boolean).join(' · ')}
-          </Subtle>
+          <Subtle>{metadata.namespace}</Subtle>
         </>
       ),
     },

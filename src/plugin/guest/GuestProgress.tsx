@@ -62,14 +62,14 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
             value={status.progress ?? 0}
             size="sm"
             variant={needsAction(record) ? 'danger' : undefined}
-            title={
-              pods
-                ? t('{{gone}} of {{count}} pods have left', {
-                    gone: pods.total - pods.remaining,
-                    count: pods.total,
-                    defaultValue_one: '{{gone}} of {{count}} pod has left',
-                  })
-                : t('Progress')
+            title={t('Progress')}
+            helperText={
+              pods &&
+              t('{{gone}} of {{count}} pods have left', {
+                gone: pods.total - pods.remaining,
+                count: pods.total,
+                defaultValue_one: '{{gone}} of {{count}} pod has left',
+              })
             }
           />
         )}

@@ -18,8 +18,8 @@ export function History({ name, records, showTargets }: Props): ReactNode {
   const t = useT();
   const finished = useMemo(() => records.filter(finishedAt).sort(newestFirst), [records]);
   const columns = useMemo(() => {
-    const { target, started, status, treatment, cause, duration, details } = recordColumns(t);
-    return [...(showTargets ? [target] : []), started, status, treatment, cause, duration, details];
+    const { target, started, status, treatment, cause, details } = recordColumns(t);
+    return [...(showTargets ? [target] : []), started, status, treatment, cause, details];
   }, [t, showTargets]);
   return (
     <Section

@@ -39,9 +39,7 @@ export function RecordStatus({ record }: { record: Maintenance }): ReactNode {
   );
 }
 
-type ColumnName = 'target' | 'tenant' | 'status' | 'treatment' | 'cause' | 'started' | 'duration' | 'details';
-
-const startOf = ({ metadata }: Maintenance): number => Date.parse(metadata.creationTimestamp);
+type ColumnName = 'target' | 'tenant' | 'status' | 'treatment' | 'cause' | 'started' | 'details';
 
 /** Each table of maintenance records picks its columns from these. */
 export const recordColumns = (t: Translate): Record<ColumnName, Column<Maintenance>> => ({
@@ -87,13 +85,15 @@ export const recordColumns = (t: Translate): Record<ColumnName, Column<Maintenan
   },
   started: {
     title: t('Started'),
-    sortBy: startOf,
-    cell: ({ metadata }) => <Timestamp timestamp={metadata.creationTimestamp} />,
-  },
-  duration: {
-    title: t('Duration'),
-    sortBy: (record) => new Date(finishedAt(record) ?? Date.now()).getTime() - startOf(record),
-    cell: (record) => <Elapsed since={record.metadata.creationTimestamp} until={finishedAt(record)} />,
+    sortBy: ({ metadata }) => Date.parse(metadata.creationTimestamp),
+    cell: (record) => (
+      <>
+        <Timestamp timestamp={record.metadata.creationTimestamp} />
+        <Subtle>
+          {t('Duration')} <Elapsed since={record.metadata.creationTimestamp} until={finishedAt(record)} />
+        </Subtle>
+      </>
+    ),
   },
   details: {
     title: t('Details'),

@@ -20,7 +20,7 @@ export function Section({ title, badge, actions, children }: Props): ReactNode {
       <Flex alignItems={{ default: 'alignItemsCenter' }} gap={{ default: 'gapSm' }}>
         <Title headingLevel="h2">{title}</Title>
         <FlexItem grow={{ default: 'grow' }}>{badge}</FlexItem>
-        {actions}
+        <Flex gap={{ default: 'gapSm' }}>{actions}</Flex>
       </Flex>
       {children}
     </Flex>
