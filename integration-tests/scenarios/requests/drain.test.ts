@@ -8,6 +8,8 @@ import {
   VolumeAttachments,
 } from '../../../src/api/kubernetes';
 import { hasCondition, isDeleting } from '../../../src/api/object';
+import { Evictor } from '../../../src/controller/fleet/evictor';
+import { Cache } from '../../../src/kube/cache';
 import { budget, daemonSet, deployment, eventually, pod, statefulSet, useLab } from '../support';
 import { expectCleanRun, reasonsOf } from '../support/maintenance';
 
@@ -187,4 +189,21 @@ it('keeps pods with emptyDir data or no controller when policy says Block, and d
   await lab.setPolicy('tenant-a', {});
   await Promise.all([blocked.reaches('Succeeded'), throttled.reaches('Succeeded')]);
   await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 migrated']);
+});
+
+it("a late eviction does not hit a pod's successor of the same name", async () => {
+  const { guest, name: node } = lab.worker('a1');
+  await guest.run(pod({ name: 'db-0', node }));
+  const listed = await guest.get(Pods, named('db-0'));
+  await guest.delete(Pods, named('db-0'), { gracePeriodSeconds: 0 });
+  await guest.run(pod({ name: 'db-0', node: 'worker-a2' }));
+
+  // The controller's own evictor, called by hand: nothing outside it can make it this late.
+  const pods = new Cache(guest, Pods);
+  pods.set(listed);
+  const evictor = new Evictor(pods);
+  await evictor.evict([{ pod: listed, basis: '' }]);
+
+  expect(evictor.attempts.get(listed.metadata.uid)?.answer).toBe('Accepted');
+  expect(isDeleting(await guest.get(Pods, named('db-0')))).toBe(false);
 });

@@ -154,3 +154,13 @@ test("removing a drain taint also calls off KubeVirt's own pending evacuation", 
   model.run(2);
   expect([model.fleet.migrations.list(), model.active(), model.ledger]).toEqual([[], [], []]);
 });
+
+test('a VM that its owner starts before Halted has been put back is not stopped a second time', () => {
+  const model = new Model();
+  const name = ownerStops(model);
+  model.runUntil(name, 'Moving');
+  model.tick();
+  update(model.fleet.vms, model.vm('w1'), { status: { stateChangeRequests: [{ action: 'Start' }] } });
+  model.runUntil(name, 'Succeeded');
+  expect(model.vm('w1').spec.runStrategy).toBe('Always');
+});

@@ -10,7 +10,7 @@ import { about, type Obstacle, waitFor } from '../findings';
 import { findGuest, type Guest, policyOf } from '../guest';
 import { hasDrainTaint, isCordoned } from '../nodes';
 import { type Cause, causeOf, vmOf } from '../records';
-import { hasGraceCutShort, type Intent, intentOf, runStrategyOf } from '../vms';
+import { hasGraceCutShort, hasQueued, type Intent, intentOf, runStrategyOf } from '../vms';
 
 /** What the controller knows beyond the management cluster's objects. All of it may be lost in a restart. */
 export interface Observations {
@@ -62,10 +62,18 @@ function refine(trigger: Trigger, intent: Intent | undefined, host: Node | undef
   return (trigger === 'Eviction' || trigger === 'LauncherDeletion') && isCordoned(host) ? 'HostDrain' : trigger;
 }
 
-/** Once the VM has another strategy than our Manual, a later Manual is someone else's and not ours to replace. */
-function forgetRestoredStrategy(status: GuestStatus, vm: VirtualMachine | undefined): GuestStatus {
-  if (!status.prior || !vm || runStrategyOf(vm) === 'Manual') return status;
-  return { ...status, prior: { ...status.prior, runStrategy: undefined, usesRunning: undefined } };
+/** The strategy to put back follows what the VM's owner has done since we switched it to Manual. */
+function reviseStrategy(status: GuestStatus, vm?: VirtualMachine, vmi?: VirtualMachineInstance): GuestStatus {
+  const { prior } = status;
+  if (!prior || !vm) return status;
+  // It has another by now, so a later Manual is someone else's and not ours to replace.
+  if (runStrategyOf(vm) !== 'Manual')
+    return { ...status, prior: { ...prior, runStrategy: undefined, usesRunning: undefined } };
+  // Starting a Halted VM makes it Always.
+  const wasStarted = vmi ? vmi.metadata.uid !== prior.vmiUID : hasQueued(vm, 'Start');
+  return prior.runStrategy === 'Halted' && wasStarted
+    ? { ...status, prior: { ...prior, runStrategy: 'Always' } }
+    : status;
 }
 
 function forceOf({ metadata, spec }: GuestMaintenance, throughKubeVirt: boolean): Situation['force'] {
@@ -78,7 +86,7 @@ export function survey(maintenance: GuestMaintenance, world: World, observations
   const cause = causeOf(maintenance);
   const vm = fleet.vms.get(vmOf(maintenance));
   const vmi = fleet.vmis.get(vmOf(maintenance));
-  const status = forgetRestoredStrategy(maintenance.status ?? {}, vm);
+  const status = reviseStrategy(maintenance.status ?? {}, vm, vmi);
   const intent = intentOf(vm, status.prior?.runStrategy);
   const hostName = status.prior ? status.fromHost : (cause.host ?? vmi?.status?.nodeName);
   const host = fleet.nodes.get({ name: hostName ?? '' });
