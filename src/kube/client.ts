@@ -184,6 +184,8 @@ export class Client {
       path: this.server.pathname.replace(/\/$/, '') + path,
       method,
       signal,
+      // Or the connection would be closed after every DELETE that has a body.
+      reset: false,
       headersTimeout: this.timeoutMs,
       body: body && JSON.stringify(body),
       headers: {
