@@ -71,6 +71,10 @@ export function poolsOf(
 export const readyNodesOf = ({ report, nodePool }: Pool): number =>
   report?.readyNodes ?? nodePool?.status?.replicas ?? 0;
 
+/** True even of a mismatched pool, if the Agent provider that serves a mixed pool has given it servers. */
+export const hasNodes = (pool: Pool): boolean =>
+  readyNodesOf(pool) > 0 || (pool.report?.nodes ?? []).some(({ name }) => name !== undefined);
+
 /** An autoscaler's wish shows only in the number of Machines. */
 export function desiredNodesOf(pool: Pool): number {
   if (!pool.nodePool) return pool.hybrid?.spec.initialReplicas ?? 0;

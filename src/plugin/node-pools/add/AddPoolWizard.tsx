@@ -6,7 +6,8 @@ import type { DialogProps } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
 import { useWrite } from '../../shared/useWrite';
 import { create } from '../../shared/write';
-import { Checks, withResult } from '../Checks';
+import { withResult } from '../Checks';
+import { parsePoolName } from '../input';
 import { nativeProviderOf } from '../pools';
 import { useTenantPools } from '../useTenantPools';
 import { Footer } from './Footer';
@@ -32,7 +33,8 @@ export default function AddPoolWizard({ tenant, closeOverlay }: DialogProps & { 
   const [edited, setForm] = useState<PoolForm>();
   const form = edited ?? initialForm(state, nativeProviderOf(tenant) ?? 'KubeVirt');
   const inventory = useInventory(tenant, form);
-  const settings = settingsOf(form);
+  // The preflight does not wait for a name, so that a provider that cannot work says so as soon as it is chosen.
+  const settings = settingsOf({ ...form, name: parsePoolName(form.name) ?? 'unnamed' });
   const preflight = usePreflight(state, settings, inventory);
   const write = useWrite(closeOverlay);
 
@@ -52,7 +54,7 @@ export default function AddPoolWizard({ tenant, closeOverlay }: DialogProps & { 
   return (
     <Modal isOpen variant="large" position="top" aria-labelledby={id} onEscapePress={close}>
       <Wizard
-        height="46rem"
+        height="50rem"
         navAriaLabel={t('Steps')}
         shouldFocusContent
         onClose={close}
@@ -64,24 +66,27 @@ export default function AddPoolWizard({ tenant, closeOverlay }: DialogProps & { 
             onClose={close}
           />
         }
-        footer={<Footer preflight={settings && preflight} write={write} onCreate={onCreate} />}
+        footer={
+          <Footer
+            preflight={settings && (isNamed || blocks.length > 0) ? preflight : undefined}
+            write={write}
+            onCreate={onCreate}
+          />
+        }
       >
         <WizardStep id={`${id}-general`} name={t('General')}>
           <StepForm>
             <GeneralStep {...step} />
-            <Checks checks={blocks} />
           </StepForm>
         </WizardStep>
         <WizardStep id={`${id}-machines`} name={t('Machines')} isDisabled={!isNamed}>
           <StepForm>
             {form.provider === 'KubeVirt' ? <VirtualMachinesStep {...step} /> : <ServersStep {...step} />}
-            <Checks checks={blocks} />
           </StepForm>
         </WizardStep>
         <WizardStep id={`${id}-nodes`} name={t('Node settings')} isDisabled={!isNamed || !isDone('machines')}>
           <StepForm>
             <NodesStep {...step} />
-            <Checks checks={blocks} />
           </StepForm>
         </WizardStep>
         <WizardStep id={`${id}-review`} name={t('Review')} isDisabled={!isNamed || !settings}>

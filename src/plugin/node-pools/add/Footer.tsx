@@ -12,7 +12,7 @@ import type { ReactNode } from 'react';
 import { useT } from '../../shared/i18n';
 import type { Write } from '../../shared/useWrite';
 import { WriteError } from '../../shared/WriteError';
-import { withResult } from '../Checks';
+import { Checks, withResult } from '../Checks';
 import type { Preflight } from './usePreflight';
 
 function Verdict({ checks, error }: Preflight): ReactNode {
@@ -48,10 +48,17 @@ export function Footer({ preflight, write: { busy, error }, onCreate }: Props): 
   const { steps, activeStep, goToNextStep, goToPrevStep, close } = useWizardContext();
   // Indexes start at 1.
   const next = steps[activeStep.index];
+  // Here it cannot scroll out of sight. The last step lists them all.
+  const [block] = withResult(preflight?.checks, 'Block');
   return (
     <WizardFooterWrapper>
       <Flex alignItems={{ default: 'alignItemsCenter' }} gap={{ default: 'gapMd' }} grow={{ default: 'grow' }}>
         <WriteError error={error} />
+        {next && block && (
+          <div className="pf-v6-u-w-100">
+            <Checks checks={[block]} />
+          </div>
+        )}
         <Button variant="secondary" isDisabled={activeStep.index === 1 || busy} onClick={() => void goToPrevStep()}>
           {t('Back')}
         </Button>

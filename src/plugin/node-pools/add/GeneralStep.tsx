@@ -11,7 +11,7 @@ import { whyDetailsAreMissing } from '../MissingDetails';
 import { nativeProviderOf } from '../pools';
 import { providerLabel } from '../text/labels';
 import type { TenantPools } from '../useTenantPools';
-import { initialForm, NODES, type PoolForm } from './form';
+import { NODES, type PoolForm, withProvider } from './form';
 import { bind, type StepProps } from './steps';
 
 export const isNameTaken = ({ takenNames }: TenantPools, { name }: PoolForm): boolean =>
@@ -79,7 +79,7 @@ export function GeneralStep(props: StepProps): ReactNode {
               description={obstacle ?? describe(t, provider, isHybrid)}
               isDisabled={obstacle !== undefined}
               isChecked={form.provider === provider}
-              onChange={() => change({ ...initialForm(state, provider), name: form.name, nodes: form.nodes })}
+              onChange={() => change(withProvider(state, form, provider))}
             />
           );
         })}

@@ -110,3 +110,9 @@ export function initialForm({ tenant, pools, report }: TenantPools, provider: Pr
     releaseImage: '',
   };
 }
+
+/** Keeps what means the same for both providers. */
+export function withProvider(state: TenantPools, form: PoolForm, provider: Provider): PoolForm {
+  const { name, nodes, nodeLabels, releaseImage } = form;
+  return { ...initialForm(state, provider), name, nodes, nodeLabels, releaseImage };
+}

@@ -7,11 +7,11 @@ import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { type Translate, useT } from '../../shared/i18n';
 import { remove } from '../../shared/write';
 import { parseObjectName } from '../input';
-import { involves, isGoing, isUnderWay, type Pool, readyNodesOf } from '../pools';
+import { hasNodes, involves, isGoing, isUnderWay, type Pool, readyNodesOf } from '../pools';
 import type { TenantPools } from '../useTenantPools';
 
 function consequenceOf(t: Translate, pool: Pool): string {
-  if (pool.isMismatched || !pool.nodePool) return t('This pool has no nodes.');
+  if (!pool.nodePool || (pool.isMismatched && !hasNodes(pool))) return t('This pool has no nodes.');
   if (pool.provider === 'BareMetal') return t('Its nodes are drained, and their servers go back to the inventory.');
   return t('Its nodes are drained, and their VMs are deleted with their disks.');
 }

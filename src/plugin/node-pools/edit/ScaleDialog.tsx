@@ -45,7 +45,7 @@ export function ScaleDialog(props: DialogProps & { pool: CreatedPool; autoscale:
       onSubmit={() => patch(NodePools, pool.nodePool, operations)}
       closeOverlay={closeOverlay}
     >
-      <FormGroup role="radiogroup" fieldId={id} label={t('Scaling')} isInline>
+      <FormGroup role="radiogroup" fieldId={id} label={t('Scaling mode')} isInline>
         <Radio
           id={`${id}-fixed`}
           name={id}
@@ -91,7 +91,7 @@ export function ScaleDialog(props: DialogProps & { pool: CreatedPool; autoscale:
             defaultValue_one: '{{count}} node will be drained and removed',
           })}
         >
-          {t('Pods on them need room elsewhere in the tenant. To make that room first, move capacity instead.')}
+          {t('The evicted pods need room elsewhere in the tenant. To make that room first, move capacity instead.')}
         </Alert>
       )}
     </FormDialog>

@@ -46,7 +46,9 @@ function StrandDialog({ move, closeOverlay }: DialogProps & Props): ReactNode {
       onSubmit={() => setFlag(move, 'allowStrandedPods', true)}
       closeOverlay={closeOverlay}
     >
-      <HeldBackPods status={move.status ?? {}} />
+      <div className="guest-drain-pools__floating">
+        <HeldBackPods status={move.status ?? {}} />
+      </div>
     </FormDialog>
   );
 }

@@ -133,9 +133,11 @@ export default function MoveDialog(props: DialogProps & { tenant: HostedCluster;
       {spec && (
         <Preview plan={plan} error={dryRun.error}>
           <MoveFindings status={status} />
-          <CapacityComparison status={status} />
-          <Departures status={status} />
-          <HeldBackPods status={status} />
+          <div className="guest-drain-pools__details guest-drain-pools__floating">
+            <CapacityComparison status={status} />
+            <Departures status={status} />
+            <HeldBackPods status={status} />
+          </div>
         </Preview>
       )}
       {(form.allowStrandedPods || cannotFollow?.some(({ stranded }) => stranded)) && (

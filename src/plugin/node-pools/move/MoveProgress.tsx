@@ -1,6 +1,6 @@
 import { Progress, ProgressStep, type ProgressStepProps, ProgressStepper } from '@patternfly/react-core';
 import { InProgressIcon, PauseCircleIcon } from '@patternfly/react-icons';
-import type { ReactNode } from 'react';
+import { type ReactNode, useId } from 'react';
 import type { NodePoolMove } from '../../../api/pools';
 import { useT } from '../../shared/i18n';
 import { Section } from '../../shared/Section';
@@ -12,6 +12,7 @@ import { Departures } from './tables';
 
 function Steps({ move }: { move: NodePoolMove }): ReactNode {
   const t = useT();
+  const id = useId();
   const { from, to, nodes, paused } = move.spec;
   const { phase = 'Pending', target, departures = [] } = move.status ?? {};
   const removed = departures.filter(({ stage }) => stage === 'Removed').length;
@@ -43,6 +44,8 @@ function Steps({ move }: { move: NodePoolMove }): ReactNode {
         return (
           <ProgressStep
             key={title}
+            id={`${id}-${index}`}
+            titleId={`${id}-${index}-title`}
             aria-label={`${title}: ${state}`}
             description={description}
             isCurrent={index === current}

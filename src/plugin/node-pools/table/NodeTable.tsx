@@ -14,7 +14,7 @@ import { type Column, PagedTable } from '../../shared/PagedTable';
 import { Subtle } from '../../shared/Subtle';
 import { withDetail } from '../../text/labels';
 import { LOOKS } from '../looks';
-import type { Pool } from '../pools';
+import { hasNodes, type Pool } from '../pools';
 import { formatSize, stageLabel } from '../text/labels';
 import { stallText } from '../text/stalls';
 
@@ -81,7 +81,7 @@ export function NodeTable({ pool }: { pool: Pool }): ReactNode {
   const t = useT();
   const rows = rowsOf(pool);
   const count = (pool.report?.totalNodes ?? 0) - rows.length;
-  if (pool.isMismatched) return null;
+  if (pool.isMismatched && !hasNodes(pool)) return null;
 
   const machineColumns: Column<Row>[] =
     pool.provider === 'KubeVirt'
@@ -103,7 +103,16 @@ export function NodeTable({ pool }: { pool: Pool }): ReactNode {
       cell: ({ name }) => name ?? <Subtle>{t('Not joined yet')}</Subtle>,
       sortBy: ({ name = '' }) => name,
     },
-    { title: t('Status'), cell: (row) => <Stage row={row} />, sortBy: ({ stage }) => stageLabel(t, stage) },
+    {
+      title: t('Status'),
+      width: 30,
+      cell: (row) => (
+        <div>
+          <Stage row={row} />
+        </div>
+      ),
+      sortBy: ({ stage }) => stageLabel(t, stage),
+    },
     ...machineColumns,
     { title: t('Size'), cell: ({ capacity }) => (capacity ? formatSize(t, capacity) : '-') },
   ];

@@ -5,7 +5,7 @@ import { conditionOf } from '../../../api/object';
 import type { HybridNodePool } from '../../../api/pools';
 import { useT } from '../../shared/i18n';
 import { Checks, withResult } from '../Checks';
-import { nativeProviderOf, type Pool, rejectionsOf } from '../pools';
+import { hasNodes, nativeProviderOf, type Pool, rejectionsOf } from '../pools';
 
 /** The controller's own words, for trouble that neither a check nor a stalled member explains. */
 function unexplainedTrouble(hybrid: HybridNodePool | undefined): string | undefined {
@@ -25,7 +25,15 @@ export function PoolProblems({ pool, tenant }: { pool: Pool; tenant: HostedClust
   const canBeMixed = nodePool && nativeProviderOf(nodePool) && nativeProviderOf(tenant);
   return (
     <>
-      {pool.isMismatched && (
+      {pool.isMismatched && hasNodes(pool) && (
+        <Alert isInline component="p" variant="danger" title={t("This pool's servers cannot take workloads")}>
+          <p>
+            {t("Another pool's provider gave it servers, but only a HybridNodePool lifts their cloud provider taint.")}
+          </p>
+          <p>{t('Delete this pool, and add it again from this tab.')}</p>
+        </Alert>
+      )}
+      {pool.isMismatched && !hasNodes(pool) && (
         <Alert isInline component="p" variant="danger" title={t('This pool will never get nodes')}>
           <p>
             {t(
@@ -33,7 +41,7 @@ export function PoolProblems({ pool, tenant }: { pool: Pool; tenant: HostedClust
               platforms,
             )}
           </p>
-          <p>{canBeMixed ? t('Delete that pool, and add it again from this tab.') : t('Delete this pool.')}</p>
+          <p>{canBeMixed ? t('Delete this pool, and add it again from this tab.') : t('Delete this pool.')}</p>
         </Alert>
       )}
       <Checks checks={withResult(hybrid?.status?.checks, 'Block')} />

@@ -50,7 +50,14 @@ function columnsOf(t: Translate, tenant: HostedCluster): Column<Row>[] {
         <ObjectLink resource={nodePool ? NodePools : HybridNodePools} to={(nodePool ?? hybrid)?.metadata} />
       ),
     },
-    { title: t('Status'), cell: ({ health }) => <Label {...HEALTH_LOOKS[health]}>{healthLabel(t, health)}</Label> },
+    {
+      title: t('Status'),
+      cell: ({ health }) => (
+        <Label isCompact {...HEALTH_LOOKS[health]}>
+          {healthLabel(t, health)}
+        </Label>
+      ),
+    },
     {
       title: t('Provider'),
       cell: ({ provider, nodePool, hybrid }) => (
@@ -92,7 +99,7 @@ export function PoolTable({ state }: { state: TenantPools }): ReactNode {
   const columns = columnsOf(t, state.tenant);
   const rows = state.pools.map((pool): Row => ({ ...pool, health: healthOf(pool, Date.now()) }));
   return (
-    <Table aria-label={t('NodePools')} isExpandable>
+    <Table aria-label={t('NodePools')} variant="compact" isExpandable>
       <Thead>
         <Tr>
           <Th screenReaderText={t('Details')} />
@@ -114,7 +121,7 @@ export function PoolTable({ state }: { state: TenantPools }): ReactNode {
               {columns.map(({ title, cell }, index) => (
                 // PatternFly names a row's toggle after the cell with this id.
                 <Td key={title} dataLabel={title} id={index === 0 ? `simple-node${rowIndex}` : undefined}>
-                  {cell(row)}
+                  <div>{cell(row)}</div>
                 </Td>
               ))}
               <Td isActionCell>

@@ -49,7 +49,7 @@ export const RESOURCE_NAMES: ResourceName[] = ['cpu', 'memory', 'gpus'];
 export const resourceLabel = labels<ResourceName>((t) => ({ cpu: t('CPU'), memory: t('Memory'), gpus: t('GPU') }));
 
 export function formatAmount(t: Translate, resource: ResourceName, amount: number): string {
-  if (resource === 'memory') return formatBytes(amount).replace(/([A-Z]i)?$/, ' $1B');
+  if (resource === 'memory') return amount === 0 ? '0 GiB' : formatBytes(amount).replace(/([A-Z]i)?$/, ' $1B');
   const count = Number(amount.toFixed(2));
   return resource === 'cpu'
     ? t('{{count}} cores', { count, defaultValue_one: '{{count}} core' })
