@@ -35,7 +35,7 @@ function selects(
 
 const isClaimable = (agent: Agent): boolean =>
   agent.spec.approved &&
-  !agent.spec.clusterDeploymentName &&
+  !hasCondition(agent, 'Bound') &&
   !agent.metadata.labels?.[CLAIM_LABEL] &&
   ['Connected', 'Validated'].every((type) => hasCondition(agent, type));
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Agents, InfraEnvs } from '../../../src/api/agents';
-import { NodePools } from '../../../src/api/hypershift';
+import { Machines, NodePools } from '../../../src/api/hypershift';
 import { Events, Nodes, PodDisruptionBudgets } from '../../../src/api/kubernetes';
 import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
 import { GuestMaintenances } from '../../../src/api/maintenance';
@@ -25,8 +25,10 @@ test('a pool of VMs follows its NodePool up and down, and a VM goes only after i
   expect(await pools.made()).toEqual([]);
 
   await lab.management.patch(HybridNodePools, inClusters('vms'), { spec: { dryRun: false } });
-  await pools.hasReady('vms', 1);
+  const [repaired] = (await pools.hasReady('vms', 1)).members;
+  await lab.management.delete(Machines, { namespace: 'clusters-tenant-c', name: repaired.machine });
   await pools.scale('vms', 2);
+  await pools.reaches('vms', (status) => status.members.every(({ agent }) => agent !== repaired.agent));
   const { members } = await pools.hasReady('vms', 2);
   const [{ vm, node }] = members;
   const host = (await lab.management.get(VirtualMachineInstances, vm)).status!.nodeName;
@@ -55,7 +57,7 @@ test('a pool of VMs follows its NodePool up and down, and a VM goes only after i
   await pools.hasReady('vms', 0);
   await pools.remove('vms');
   expect(await pools.made()).toEqual([]);
-  expect(lab.moves()).toEqual(members.map((member) => `${member.vm.name} stopped`).sort());
+  expect(lab.moves()).toEqual([repaired, ...members].map((member) => `${member.vm.name} stopped`).sort());
   expect(lab.disrupted()).toEqual([]);
 });
 

@@ -192,6 +192,16 @@ test('a VM that another pool took is kept, named and replaced', () => {
   ]);
 });
 
+test('a VM whose Machine is replaced is withdrawn before it is unbound, and never reused', () => {
+  const { site, found } = booted();
+  site.settle();
+  site.shrink();
+  site.grow();
+  for (const act of ['reconcile', 'release', 'claim']) site[act]();
+  site.settle();
+  expect(site.members).toMatchObject([{ stage: 'Ready', agent: expect.not.stringMatching(found.metadata.name) }]);
+});
+
 test('a VM that never registers is reported only once it is late', () => {
   const { site } = booted();
   site.agents.clear();

@@ -107,9 +107,10 @@ function working({ machines }: VirtualPool, { member, vm, agent, machine, inMain
   if (!machine) return { stage: 'Releasing', suspicion: ['TakingTooLong', 'the Agent is bound, but has no Machine'] };
   const standing = claimedStanding(machine, agent, inMaintenance ? undefined : member);
   if (!machines.includes(machine)) return { ...standing, stall: ['ClaimedByOtherPool', keyOf(machine.metadata)] };
-  // assisted-service reboots a released machine into discovery, and the provider would take it again.
-  const released = agent?.spec.approved && isDeleting(machine) && !isBound(agent);
-  if (vm) return { ...standing, step: released ? { do: 'Withdraw', agent } : undefined };
+  // assisted-service reboots a released machine into discovery, where the provider could take it again.
+  // Unbinding needs no approval, so that goes first.
+  const departing = agent?.spec.approved && isDeleting(machine);
+  if (vm) return { ...standing, step: departing ? { do: 'Withdraw', agent } : undefined };
   // Without its VM the Agent can never report that it is unbound, and the provider's hook would wait for that.
   const step: MemberStep | undefined = agent && isDeleting(machine) ? { do: 'DeleteAgent', agent } : undefined;
   return { ...standing, stall: ['VirtualMachineMissing'], step };
