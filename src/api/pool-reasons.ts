@@ -122,7 +122,7 @@ export const STALL_REASONS = [
 ] as const;
 export type StallReason = (typeof STALL_REASONS)[number];
 
-/** Why a NodePool will never get nodes. */
+/** Why a NodePool will never get usable nodes. */
 export const POOL_PROBLEMS = [
   /** Its platform is not the tenant's, and no HybridNodePool backs it. */
   'PlatformMismatch',

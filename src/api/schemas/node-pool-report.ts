@@ -30,7 +30,7 @@ const pool = z.object({
   name: z.string().describe('The NodePool.'),
   provider: z.enum(PROVIDERS).describe("What its nodes run on, whatever the NodePool's platform says."),
   hybrid: z.boolean().describe('True if the HybridNodePool of this name backs it.'),
-  problem: z.enum(POOL_PROBLEMS).optional().describe('Why it will never get nodes.'),
+  problem: z.enum(POOL_PROBLEMS).optional().describe('Why it will never get usable nodes.'),
   readyNodes: z.int().describe('How many nodes are Ready.'),
   totalNodes: z.int().describe('How many Machines it has.'),
   capacity: capacity.describe('The sum over its Ready nodes.'),

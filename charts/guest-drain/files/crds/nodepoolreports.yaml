@@ -101,7 +101,7 @@ spec:
                         type: boolean
                         description: True if the HybridNodePool of this name backs it.
                       problem:
-                        description: Why it will never get nodes.
+                        description: Why it will never get usable nodes.
                         type: string
                         enum:
                           - PlatformMismatch
