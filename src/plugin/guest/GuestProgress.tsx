@@ -3,7 +3,7 @@ import { Alert, Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { Nodes } from '../../api/kubernetes';
 import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
-import { OUTCOMES } from '../../api/reasons';
+import { OUTCOMES, type WarningReason } from '../../api/reasons';
 import { EndButton, ForceButton } from '../actions/buttons';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
 import { Findings } from '../maintenance/Findings';
@@ -23,6 +23,9 @@ import { PhaseStepper } from './PhaseStepper';
 import { RemainingPods } from './RemainingPods';
 
 const OUTCOME_VARIANTS = { Succeeded: 'success', Cancelled: 'info', Failed: 'danger' } as const;
+
+/** These warn of a passing gap, which is no news once the work is over. */
+const FORECASTS: WarningReason[] = ['SingleReplica', 'LocalVolume', 'PodDoesNotFit'];
 
 function Deadline({ deadline }: { deadline: string }): ReactNode {
   const t = useT();
@@ -45,6 +48,7 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
   const t = useT();
   const { metadata, spec, status = {} } = record;
   const { phase, pods, outcome, deadline, migrations = [] } = status;
+  const warnings = status.warnings?.filter(({ reason }) => !finishedAt(record) || !FORECASTS.includes(reason));
   const hostLink = (name?: string): ReactNode => name && <ObjectLink resource={Nodes} to={{ name }} tab={TAB} />;
   const actions = (
     <>
@@ -82,7 +86,7 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
           />
         )}
         {status.forced && <ForcedAlert forced={status.forced} />}
-        <Findings blockers={status.blockers} warnings={status.warnings} isPreview={!isReal(record)} />
+        <Findings blockers={status.blockers} warnings={warnings} isPreview={!isReal(record)} />
         <Facts
           facts={[
             [t('Treatment'), status.treatment && <TreatmentSummary treatment={status.treatment} />],

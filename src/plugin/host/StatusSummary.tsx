@@ -12,7 +12,8 @@ const MAX_LISTED = 3;
 export default function StatusSummary({ host, records }: { host: string; records: Maintenance[] }): ReactNode {
   const t = useT();
   return (
-    <Stack hasGutter>
+    <Stack hasGutter className="pf-v6-u-mt-md">
+      <strong>{t('Guest drain')}</strong>
       {records
         .toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
         .slice(0, MAX_LISTED)

@@ -11,12 +11,14 @@ interface VerdictProps {
   status: 'success' | 'warning' | 'info';
   icon: ReactNode;
   title: string;
+  /** Only the answer that someone acts on at the rack is filled with colour. */
+  isFilled?: boolean;
   children: string;
 }
 
-function Verdict({ status, icon, title, children }: VerdictProps): ReactNode {
+function Verdict({ status, icon, title, isFilled, children }: VerdictProps): ReactNode {
   return (
-    <div className={`guest-drain-verdict guest-drain-verdict--${status}`}>
+    <div className={`guest-drain-verdict guest-drain-verdict--${isFilled ? 'safe' : status}`}>
       <Icon size="xl" status={status}>
         {icon}
       </Icon>
@@ -34,7 +36,7 @@ export function Verdicts({ record }: { record: HostMaintenance }): ReactNode {
   return (
     <div className="guest-drain-verdicts" role="status">
       {isSafeToPowerOff(record) ? (
-        <Verdict status="success" icon={<PowerOffIcon />} title={t('Safe to power off')}>
+        <Verdict isFilled status="success" icon={<PowerOffIcon />} title={t('Safe to power off')}>
           {t('No VM or evictable pod is left on this host.')}
         </Verdict>
       ) : (
