@@ -31,7 +31,11 @@ export default defineConfig({
         test: {
           name: 'scenarios',
           include: ['integration-tests/scenarios/**/*.test.ts'],
-          globalSetup: ['integration-tests/scenarios/support/global-setup.ts'],
+          globalSetup: [
+            'integration-tests/scenarios/support/global-setup.ts',
+            // Torn down first, while the labs' audit logs are still there.
+            'integration-tests/scenarios/production/rights.ts',
+          ],
           // Each worker has a lab of its own, and a borrowed lab serves only one.
           maxWorkers: process.env.LAB_DIR ? 1 : 2,
           sequence: { groupOrder: 1 },

@@ -18,6 +18,8 @@ async function halfDrain(worker: Worker) {
 describe('a tenant in trouble', () => {
   it('that hangs holds up only its own guest, which goes on with rotated credentials', async () => {
     const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    // Nothing but a call to KubeVirt brings this one back.
+    await lab.management.patch(VirtualMachines, a1.ref, { spec: { runStrategy: 'Manual' } });
     const lift = await halfDrain(a1);
 
     await lab.faultTenant('tenant-a', { api: 'hang' });
@@ -35,6 +37,8 @@ describe('a tenant in trouble', () => {
     await a1.reaches('Succeeded');
     await host.reaches('Succeeded');
     await host.end();
+    expect((await a1.vm()).spec.runStrategy).toBe('Manual');
+    await lab.management.patch(VirtualMachines, a1.ref, { spec: { runStrategy: 'Always' } });
     await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 migrated']);
   });
 });

@@ -1,0 +1,148 @@
+import { spawn } from 'node:child_process';
+import { expect, it, onTestFinished } from 'vitest';
+import { HostedClusters, NodePools } from '../../../src/api/hypershift';
+import { Leases, Namespaces } from '../../../src/api/kubernetes';
+import { VirtualMachines } from '../../../src/api/kubevirt';
+import { POOL_LABEL, PROTECTED_LABEL } from '../../../src/api/labels';
+import { MaintenancePolicies } from '../../../src/api/maintenance';
+import { hasCondition, type KubeObject, resource } from '../../../src/api/object';
+import { HybridNodePools } from '../../../src/api/pools';
+import { ignoring } from '../../../src/kube/errors';
+import { pathOf } from '../../../src/kube/client';
+import { Definitions, minimalDefinition } from '../../lab/crds';
+import { MutatingWebhooks } from '../../lab/kinds';
+import { eventually, type TestCluster, useLab } from '../support';
+import { expectCleanRun } from '../support/maintenance';
+import { render, type Rendered } from './chart';
+import { Release } from './release';
+
+const lab = useLab();
+
+const Consoles = resource<KubeObject & { spec: { plugins: string[] } }>('operator.openshift.io/v1', 'Console');
+const isDefinition = ({ kind }: Rendered) => kind === Definitions.kind;
+
+async function define(cluster: TestCluster, definitions: Parameters<TestCluster['create']>[1][]) {
+  for (const definition of definitions) {
+    const { metadata } = await cluster.create(Definitions, definition);
+    onTestFinished(() => cluster.delete(Definitions, { name: metadata.name }));
+  }
+}
+
+/** What the chart expects of OpenShift, besides what the lab always has. */
+async function standInForOpenShift() {
+  const { management } = lab;
+  await define(management, [
+    minimalDefinition(Consoles.apiVersion, Consoles.kind, { clusterScoped: true }),
+    ...['ServiceMonitor', 'PrometheusRule'].map((kind) => minimalDefinition('monitoring.coreos.com/v1', kind, {})),
+  ]);
+  await eventually('the console operator', () =>
+    management.create(Consoles, { metadata: { name: 'cluster' }, spec: { plugins: ['another'] } }),
+  );
+  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+  await management.patch(Namespaces, { name: 'guest-drain' }, { metadata: { labels } });
+}
+
+it('Helm installs it as restricted pods, upgrades it under a running operation, and takes it away again', async () => {
+  const { management } = lab;
+  const [a1, a2, b1, b2] = [lab.worker('a1'), lab.worker('a2'), lab.worker('b1'), lab.worker('b2')];
+  const plugins = async () => (await management.get(Consoles, { name: 'cluster' })).spec.plugins;
+  const replicasAreNew = (old: number[]) =>
+    eventually('new replicas', async () => {
+      const { pids } = lab.file.controller;
+      const answers = await Promise.all(
+        lab.file.controller.replicas.map(({ metrics }) => fetch(new URL('/readyz', metrics))),
+      );
+      return pids.length === 2 && !pids.some((pid) => old.includes(pid)) && answers.every(({ ok }) => ok) && pids;
+    });
+
+  const release = await Release.prepare(lab);
+  const labsReplicas = lab.file.controller.pids;
+  await standInForOpenShift();
+  for (const { apiVersion, kind, metadata } of render(lab.file.helm)
+    .filter((one) => !isDefinition(one))
+    .reverse()) {
+    const plural = `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
+    await management.request('DELETE', pathOf({ apiVersion, kind, plural }, metadata)).catch(ignoring(404));
+  }
+
+  expect(await release.install()).toContain('guest-drain is installed');
+  expect(await plugins()).toEqual(['another', 'guest-drain']);
+  expect(await management.kubectl('get', 'servicemonitors,prometheusrules', '-A', '-oname')).toMatch(
+    /monitor.*\n.*rule/,
+  );
+  const firstReplicas = await replicasAreNew(labsReplicas);
+
+  const lift = await a1.blockDrain();
+  await eventually('the gates', () => a1.maintain({ action: 'Restart' }));
+  await a1.isBlockedBy('DisruptionBudgetUnsatisfiable');
+  release.edit('files/crds/guestmaintenances.yaml', /name: Age$/m, 'name: Upgraded');
+  await release.upgrade('--set=retention.records=2d');
+  await replicasAreNew(firstReplicas);
+  expect(await management.kubectl('get', 'guestmaintenances', '-A')).toContain('UPGRADED');
+  expect(await a1.isCordoned()).toBe(true);
+  await lift();
+  await a1.reaches('Succeeded');
+
+  const pool = { namespace: 'clusters', name: 'vms' };
+  const poolVMs = () => management.list(VirtualMachines, { labelSelector: POOL_LABEL });
+  await management.create(HybridNodePools, {
+    metadata: pool,
+    spec: {
+      clusterName: 'tenant-c',
+      provider: 'KubeVirt',
+      initialReplicas: 1,
+      kubeVirt: { namespace: 'pool-vms', network: 'pool-vms/machine-net' },
+    },
+  });
+  await b1.maintain({ action: 'Stop' });
+  await a2.blockDrain();
+  await b1.reaches('Held');
+  await lab.maintain('host-2');
+  await Promise.all([a2.isBlockedBy('DisruptionBudgetUnsatisfiable'), b2.isBlockedBy('TenantBudgetFull')]);
+  const [vm] = await eventually("the pool's VM", async () => (await poolVMs()).length > 0 && poolVMs());
+
+  await release.uninstall();
+
+  expect(await management.list(MutatingWebhooks, { labelSelector: 'app.kubernetes.io/name=guest-drain' })).toEqual([]);
+  expect(await lab.leftovers()).toEqual([]);
+  await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 stopped']);
+  expect(await b1.isInService()).toBe(true);
+  expect(await management.list(Namespaces, { labelSelector: PROTECTED_LABEL })).toEqual([]);
+  expect(await management.list(Leases, { namespace: 'guest-drain' })).toEqual([]);
+  expect(await plugins()).toEqual(['another']);
+  expect((await management.get(HybridNodePools, pool)).metadata.finalizers).toBeUndefined();
+  expect((await management.get(NodePools, pool)).metadata.deletionTimestamp).toBeUndefined();
+  expect(await poolVMs()).toMatchObject([{ metadata: { uid: vm!.metadata.uid } }]);
+
+  await lab.install({});
+  await eventually(
+    'the pool to be taken up again',
+    async () => (await management.get(HybridNodePools, pool)).metadata.finalizers,
+  );
+}, 600_000);
+
+it('the controller starts on a cluster that has none of its kinds, and takes them up as they appear', async () => {
+  // A tenant's control plane serves as a bare cluster.
+  const bare = lab.guest('tenant-c');
+  const flags = [`--kubeconfig=${bare.kubeconfig}`, '--namespace=default', '--metrics-port=0'];
+  const controller = spawn(process.execPath, ['dist/controller.cjs', ...flags]);
+  let log = '';
+  for (const stream of [controller.stdout, controller.stderr]) stream.on('data', (chunk) => (log += chunk));
+  onTestFinished(async () => {
+    controller.kill('SIGKILL');
+    await bare.delete(Leases, { namespace: 'default', name: 'guest-drain' });
+  });
+  await expect.poll(() => log).toContain('"msg":"leading"');
+  expect(log).toMatch(/"notInstalled":\[.*"hostedclusters".*"virtualmachines"/);
+
+  const policies = render(lab.file.helm).filter(({ metadata }) => metadata.name.startsWith(MaintenancePolicies.plural));
+  await define(bare, [...policies, minimalDefinition(HostedClusters.apiVersion, HostedClusters.kind, {})]);
+  const metadata = { namespace: 'default', name: 'late' };
+  await eventually('policies', () => bare.create(MaintenancePolicies, { metadata, spec: {} }));
+  await eventually('tenants', () =>
+    bare.create(HostedClusters, { metadata, spec: { platform: { type: 'KubeVirt' } } }),
+  );
+
+  await expect.poll(async () => hasCondition(await bare.get(MaintenancePolicies, metadata), 'Protected')).toBe(true);
+  expect(controller.exitCode).toBeNull();
+});
