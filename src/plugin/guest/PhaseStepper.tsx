@@ -1,6 +1,6 @@
 import { ProgressStep, type ProgressStepProps, ProgressStepper } from '@patternfly/react-core';
 import { BanIcon, InProgressIcon } from '@patternfly/react-icons';
-import type { ReactNode } from 'react';
+import { type ReactNode, useId } from 'react';
 import type { GuestMaintenance } from '../../api/maintenance';
 import type { GuestPhase } from '../../api/reasons';
 import { Elapsed } from '../shared/Elapsed';
@@ -38,11 +38,14 @@ function titleOf(t: Translate, phase: GuestPhase, { status }: GuestMaintenance):
 
 export function PhaseStepper({ record }: { record: GuestMaintenance }): ReactNode {
   const t = useT();
+  const id = useId();
   return (
     <ProgressStepper isCenterAligned aria-label={t('Steps')}>
       {stepsOf(record).map(({ phase, state, span }) => (
         <ProgressStep
           key={phase}
+          id={`${id}-${phase}`}
+          titleId={`${id}-${phase}-title`}
           aria-label={`${titleOf(t, phase, record)}: ${stateLabel(t, state)}`}
           description={span && <Elapsed since={span.since} until={span.until} />}
           {...LOOKS[state]}
