@@ -5,7 +5,7 @@ import type { Fleet, TenantAccess } from '../../core/cluster';
 import { planGuest } from '../../core/guests/plan';
 import { tenantOf } from '../../core/guests/situation';
 import { plural } from '../../core/messages';
-import { isActive, isOver, oldestFirst } from '../../core/records';
+import { holdsSlot, isActive, isOver, oldestFirst } from '../../core/records';
 import { messageOf } from '../../kube/errors';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import { type Context, worldOf } from '../context';
@@ -26,6 +26,8 @@ export class GuestReconciler {
   /** By the maintenance's UID. */
   private readonly failures = new Map<string, string>();
   private cannotCancelEvacuations = false;
+  /** A slot that is being stored. Tenants share the hosts, so the next one waits to see the room that this one takes. */
+  private takingSlot: Promise<unknown> | undefined;
 
   constructor(private readonly context: Context) {
     context.fleet.guestMaintenances.onChange(
@@ -62,6 +64,8 @@ export class GuestReconciler {
         : await setFinalizer(guestMaintenances, seen, FINALIZER, isActive(seen));
     if (isOver(maintenance)) return () => Promise.resolve(Infinity);
 
+    while (this.takingSlot && !holdsSlot(maintenance)) await this.takingSlot;
+
     const tenant = tenantOf(maintenance, context.fleet);
     const access = tenant ? pass.accessTo(tenant) : NO_TENANT;
     const cluster = access.state === 'Connected' ? access.cluster : undefined;
@@ -73,7 +77,11 @@ export class GuestReconciler {
     });
 
     if (plan.confirmEmpty && cluster) await confirmEmpty(plan.confirmEmpty, cluster);
-    await saveStatus(guestMaintenances, maintenance, plan.status);
+    const saving = saveStatus(guestMaintenances, maintenance, plan.status);
+    if (plan.status.prior && !holdsSlot(maintenance)) {
+      this.takingSlot = Promise.allSettled([saving]).then(() => (this.takingSlot = undefined));
+    }
+    await saving;
     if (!maintenance.spec.dryRun) this.publish(maintenance, plan.status);
 
     return async () => {
