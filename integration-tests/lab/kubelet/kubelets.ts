@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { Leases, type Node, Nodes, type Pod, Pods, type Taint } from '../../../src/api/kubernetes';
-import { hasCondition } from '../../../src/api/object';
+import { conditionOf, hasCondition } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import { ignoring, messageOf } from '../../../src/kube/errors';
 import { Queue } from '../../../src/kube/queue';
 import type { Cluster } from '../cluster';
-import { condition, microNow, withConditions } from '../conditions';
+import { condition, microNow, now, withConditions } from '../conditions';
 import { delayOf, FAULT_PREFIX, hasFault } from '../faults';
 
 export interface Hardware {
@@ -166,6 +166,9 @@ function statusOf(node: Node, { name, address, cpu, memory, devices, systemUUID 
   const conditions = withConditions(node, [
     condition('Ready', true, 'KubeletReady', 'kubelet is posting ready status'),
   ]);
+  // A kubelet stamps every report. Only the first of a boot is stamped here, so that an idle lab writes nothing.
+  const firstReport =
+    node.status?.nodeInfo?.bootID === bootID ? conditionOf(node, 'Ready')?.lastHeartbeatTime : undefined;
   return {
     capacity,
     allocatable: capacity,
@@ -174,6 +177,6 @@ function statusOf(node: Node, { name, address, cpu, memory, devices, systemUUID 
       { type: 'Hostname', address: name },
     ],
     nodeInfo: { bootID, systemUUID, kubeletVersion: 'v1.34.3', architecture: 'amd64', operatingSystem: 'linux' },
-    conditions: conditions.map((entry) => ({ ...entry, lastHeartbeatTime: entry.lastTransitionTime })),
+    conditions: conditions.map((entry) => ({ ...entry, lastHeartbeatTime: firstReport ?? now() })),
   };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Agents, InfraEnvs } from '../../../src/api/agents';
 import { Machines, NodePools } from '../../../src/api/hypershift';
-import { Events, Nodes, PodDisruptionBudgets } from '../../../src/api/kubernetes';
+import { Events, Nodes, PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
 import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
 import { GuestMaintenances } from '../../../src/api/maintenance';
 import { isDeleting } from '../../../src/api/object';
@@ -69,9 +69,17 @@ test("a pool's VM is drained first, for a request and for a plain drain of its h
   });
   const [{ vm, node }] = (await pools.hasReady('vms', 1)).members;
   const guest = lab.guest('tenant-c');
+  // A Node that has just turned Ready keeps its not-ready taint for a moment, so a pod may land elsewhere first.
+  async function runOnTheVM(name: string) {
+    await guest.run(deployment({ name, node, faults: { 'stop-after': '1s' } }));
+    await eventually(`${name} to run on the VM`, async () => {
+      const pod = (await guest.podsOf(name)).find(({ metadata, spec }) => spec.nodeName && !metadata.deletionTimestamp);
+      if (pod && pod.spec.nodeName !== node) await guest.delete(Pods, pod.metadata);
+      return pod?.spec.nodeName === node && pod?.status?.phase === 'Running';
+    });
+  }
 
-  await guest.run(deployment({ name: 'first', node, faults: { 'stop-after': '1s' } }));
-  expect(await guest.podsOn(node)).toContainEqual(expect.stringContaining('default/first'));
+  await runOnTheVM('first');
   const request = { namespace: vm.namespace, name: 'restart' };
   await lab.management.create(GuestMaintenances, {
     metadata: request,
@@ -79,8 +87,7 @@ test("a pool's VM is drained first, for a request and for a plain drain of its h
   });
   await expect.poll(async () => (await lab.management.get(GuestMaintenances, request)).status?.phase).toBe('Succeeded');
 
-  await guest.run(deployment({ name: 'second', node, faults: { 'stop-after': '1s' } }));
-  expect(await guest.podsOn(node)).toContainEqual(expect.stringContaining('default/second'));
+  await runOnTheVM('second');
   const host = (await lab.management.get(VirtualMachineInstances, vm)).status!.nodeName!;
   const { code, output } = await lab.management.drain(host, `--pod-selector=${POOL_UID_LABEL}`).done;
   expect([code, output]).toEqual([0, expect.stringContaining('guest-drain')]);
