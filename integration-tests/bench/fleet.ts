@@ -1,5 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
+import { HostedClusters } from '../../src/api/hypershift';
 import { NodePoolReports } from '../../src/api/pools';
+import { INERT_LABEL } from '../lab/faults';
 import { command, readLabFile } from '../lab/launch';
 import { until } from '../lab/wait';
 import type { Bench } from './bench';
@@ -41,6 +43,8 @@ async function measure(bench: Bench, tenants: number): Promise<Footprint> {
   );
   const maintenanceSeconds = await bench.repeat(() => maintainHost(bench, 'host-1'));
   await bench.reset();
+  const idle = await bench.management.list(HostedClusters, { labelSelector: INERT_LABEL });
+  if (idle.length !== tenants) throw new Error(`Only ${idle.length} of ${tenants} idle tenants are left to measure.`);
 
   // Fresh processes, so that start-up is measured and nothing is left over from creating the fleet.
   const old = readLabFile(bench.dir).controller.pids;

@@ -2,6 +2,7 @@ import { controllerOf, isDeleting, type KubeObject, keyOf, type Resource } from 
 import { pathOf } from '../../../src/kube/client';
 import { ignoring } from '../../../src/kube/errors';
 import type { Cluster } from '../cluster';
+import { INERT_LABEL } from '../faults';
 import { patchBetween } from '../merge-patch';
 
 type Specified = KubeObject & { spec?: object };
@@ -48,7 +49,7 @@ export class Baseline<T extends Specified> {
   }
 
   private list(): Promise<T[]> {
-    return this.cluster.client.list(this.resource);
+    return this.cluster.client.list(this.resource, { labelSelector: `!${INERT_LABEL}` });
   }
 
   private async correct(current: T | undefined, original: T | undefined): Promise<boolean> {
