@@ -43,22 +43,27 @@ securityContext:
 {{- .Values.controller.webhookToken }}
 {{- end }}
 
-{{/* What every webhook has in common. Takes the root context and the route. */}}
+{{/*
+What every webhook has in common. Takes the root context, the route and the failure policy.
+Under Fail, an API server quotes the URL to the caller whom it refuses, so there the path holds only the token's hash.
+*/}}
 {{- define "guest-drain.webhook" -}}
-{{- $root := index . 0 -}}
-name: {{ index . 1 }}.guestdrain.io
+{{- $root := index . 0 }}
+{{- $policy := index . 2 }}
+{{- $token := include "guest-drain.webhookToken" $root -}}
 admissionReviewVersions: [v1]
-failurePolicy: Fail
-sideEffects: NoneOnDryRun
+failurePolicy: {{ $policy }}
+sideEffects: {{ if eq $policy "Ignore" }}NoneOnDryRun{{ else }}None{{ end }}
 timeoutSeconds: 5
 clientConfig:
   service:
     namespace: {{ $root.Release.Namespace }}
     name: guest-drain-controller
-    path: /{{ include "guest-drain.webhookToken" $root }}/{{ index . 1 }}
+    path: /{{ if eq $policy "Ignore" }}{{ $token }}{{ else }}{{ sha256sum $token }}{{ end }}/{{ index . 1 }}
 {{- end }}
 
 {{- define "guest-drain.gate" -}}
+name: {{ index . 1 }}{{ if eq (index . 2) "Fail" }}.backstop{{ end }}.guestdrain.io
 {{ include "guest-drain.webhook" . }}
 namespaceSelector:
   matchLabels: { guestdrain.io/protected: 'true' }

@@ -8,26 +8,28 @@ metadata:
   annotations:
     service.beta.openshift.io/inject-cabundle: 'true'
 webhooks:
+  {{- /* Each gate is listed twice: the first may start an operation, and its backstop fails closed. */}}
+  {{- range $policy := list "Ignore" "Fail" }}
   # Mutating, though it changes nothing: it must refuse before KubeVirt's validating webhook marks the VMI.
-  - {{- include "guest-drain.gate" (list . "eviction") | nindent 4 }}
+  - {{- include "guest-drain.gate" (list $ "eviction" $policy) | nindent 4 }}
     rules:
       - { apiGroups: [''], apiVersions: [v1], resources: [pods/eviction], operations: [CREATE] }
     matchConditions:
       - name: vm-pod
         expression: request.name.startsWith('virt-launcher-') || request.name.startsWith('hp-volume-')
-  - {{- include "guest-drain.gate" (list . "vmi-deletion") | nindent 4 }}
+  - {{- include "guest-drain.gate" (list $ "vmi-deletion" $policy) | nindent 4 }}
     rules:
       - { apiGroups: [kubevirt.io], apiVersions: [v1], resources: [virtualmachineinstances], operations: [DELETE] }
     matchConditions:
       - name: running
         expression: oldObject.?status.?phase.orValue('') == 'Running' && !has(oldObject.metadata.deletionTimestamp)
-  - {{- include "guest-drain.gate" (list . "migration") | nindent 4 }}
+  - {{- include "guest-drain.gate" (list $ "migration" $policy) | nindent 4 }}
     rules:
       - { apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE] }
     objectSelector:
       matchExpressions:
         - { key: kubevirt.io/migrationJobUID, operator: Exists }
-  - {{- include "guest-drain.gate" (list . "pod-deletion") | nindent 4 }}
+  - {{- include "guest-drain.gate" (list $ "pod-deletion" $policy) | nindent 4 }}
     rules:
       - { apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [DELETE] }
     objectSelector:
@@ -40,6 +42,7 @@ webhooks:
         expression: "!request.userInfo.username.matches('^system:(node:|kube-|serviceaccount:kube-system:)')"
       - name: not-kubevirt
         expression: "!request.userInfo.username.matches('^system:serviceaccount:[^:]+:kubevirt-(controller|handler|apiserver)$')"
+  {{- end }}
 ---
 # Checks that a requester may do what they ask of us, and records who they are.
 apiVersion: admissionregistration.k8s.io/v1
@@ -50,7 +53,8 @@ metadata:
   annotations:
     service.beta.openshift.io/inject-cabundle: 'true'
 webhooks:
-  - {{- include "guest-drain.webhook" (list . "requests") | nindent 4 }}
+  - name: requests.guestdrain.io
+    {{- include "guest-drain.webhook" (list . "requests" "Fail") | nindent 4 }}
     rules:
       - apiGroups: [guestdrain.io]
         apiVersions: [v1alpha1]

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { Agent, request } from 'undici';
 import { describe, expect, it } from 'vitest';
 import { Secrets } from '../../../src/api/kubernetes';
-import { VirtualMachines } from '../../../src/api/kubevirt';
+import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
 import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
+import { pathOf } from '../../../src/kube/client';
 import { inlineConnection } from '../../../src/kube/connection';
 import { eventually, useLab } from '../support';
 
@@ -63,8 +64,16 @@ describe('access', () => {
     await lab.management.delete(VirtualMachines, copy);
   });
 
-  it('a review starts an operation only with the token that the API server has', async () => {
+  it('a forged review starts nothing, even with the URL that an outage shows to users', async () => {
     const a1 = lab.worker('a1');
+    const { pids } = lab.file.controller;
+    for (const pid of pids) process.kill(pid, 'SIGSTOP');
+    const refusal = await lab.management
+      .request('DELETE', `${pathOf(VirtualMachineInstances, a1.ref)}?dryRun=All`)
+      .catch((error) => error.status.message)
+      .finally(() => pids.forEach((pid) => process.kill(pid, 'SIGCONT')));
+    const [, quoted] = /failed calling webhook.*https:\/\/[^/]+\/([^/]+)\//.exec(refusal)!;
+
     const { ca } = inlineConnection(readFileSync(lab.file.management, 'utf8')).tls;
     const review = {
       uid: 'made-up',
@@ -72,18 +81,21 @@ describe('access', () => {
       userInfo: { username: 'mallory' },
       oldObject: await a1.vmi(),
     };
-    const post = async (token: string) =>
-      request(`${(await lab.leader()).webhook}/${token}/vmi-deletion`, {
+    async function post(token: string) {
+      const { statusCode, body } = await request(`${(await lab.leader()).webhook}/${token}/vmi-deletion`, {
         method: 'POST',
         body: JSON.stringify({ request: review }),
         dispatcher: new Agent({ connect: { ca } }),
       });
+      return `${statusCode} ${await body.text()}`;
+    }
 
-    expect((await post('a-guess-of-some-length')).statusCode).toBe(404);
+    await expect.poll(() => post('a-guess-of-some-length')).toBe('404 not found');
+    await expect.poll(() => post(quoted!)).toContain('draining');
     expect(await a1.maintenances()).toEqual([]);
 
     const { data } = await lab.management.get(Secrets, { namespace: 'guest-drain', name: 'guest-drain-webhook' });
-    expect((await post(atob(data!.token!))).statusCode).toBe(200);
+    await expect.poll(() => post(atob(data!.token!))).toContain('draining');
     expect(await a1.maintenances()).toHaveLength(1);
   });
 });

@@ -71,12 +71,12 @@ function retryAfter({ awaited }: Ruling): number {
 
 async function carryOut(
   { refusal, start }: Ruling,
-  { dryRun }: AdmissionRequest,
+  { dryRun, isAuthentic }: AdmissionRequest,
   { client, log }: Context,
 ): Promise<Answer> {
   if (dryRun) return { allowed: true, warning: refusal && DRY_RUN_WARNING };
   try {
-    if (start) await createOperation(client, start);
+    if (start && isAuthentic) await createOperation(client, start);
   } catch (error) {
     log.error({ error: messageOf(error) }, 'could not start a guest maintenance');
     if (refusal)

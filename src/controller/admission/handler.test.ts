@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -74,6 +75,14 @@ describe('the admission server', () => {
       expect((await post(REVIEW, { path })).code).toBe(404);
     }
     expect(gate).not.toHaveBeenCalled();
+  });
+
+  it("answers a caller who has only the token's hash, and tells the gate that it is not authentic", async () => {
+    const { post, gate } = await start();
+    await post(REVIEW);
+    const claim = JSON.stringify({ request: { ...JSON.parse(REVIEW).request, isAuthentic: true } });
+    await post(claim, { path: `/${createHash('sha256').update(TOKEN).digest('hex')}/gate` });
+    expect(gate.mock.calls.map(([{ isAuthentic }]) => isAuthentic)).toEqual([true, false]);
   });
 
   it('refuses what is no review', async () => {

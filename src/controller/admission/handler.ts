@@ -3,7 +3,7 @@ import type { IncomingMessage, RequestListener } from 'node:http';
 import { readText, TooLargeError } from '../../kube/body';
 import { messageOf } from '../../kube/errors';
 import type { Context } from '../context';
-import { type AdmissionRequest, parseReview, toReview, type Webhook } from './review';
+import { parseReview, type Review, toReview, type Webhook } from './review';
 
 /** Two copies of the largest object that etcd stores. */
 export const MAX_REVIEW_BYTES = 3 * 2 ** 20;
@@ -17,9 +17,11 @@ class Rejection extends Error {
   }
 }
 
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+const hash = (text: string): string => createHash('sha256').update(text).digest('hex');
 
-async function readReview(request: IncomingMessage): Promise<AdmissionRequest> {
+const isSame = (a: string, b: string): boolean => timingSafeEqual(Buffer.from(hash(a)), Buffer.from(hash(b)));
+
+async function readReview(request: IncomingMessage): Promise<Review> {
   try {
     if (Number(request.headers['content-length']) > MAX_REVIEW_BYTES) throw new TooLargeError(MAX_REVIEW_BYTES);
     return parseReview(await readText(request.iterator({ destroyOnReturn: false }), MAX_REVIEW_BYTES));
@@ -44,8 +46,9 @@ export function whileCurrent(gates: Record<string, Webhook>, isCurrent: () => bo
 }
 
 /**
- * API servers show webhooks no client certificate unless they are specially configured, so the secret first segment
- * of the path is what tells them from anyone else who can reach the Service.
+ * API servers show webhooks no client certificate unless they are specially configured, so the token in the path is
+ * what tells them from anyone else who can reach the Service. A webhook that fails closed has its URL quoted to
+ * users; those have only the token's hash, which is good for an answer and no more.
  */
 export function createAdmissionHandler(
   webhooks: Record<string, Webhook>,
@@ -57,13 +60,14 @@ export function createAdmissionHandler(
   async function respond(request: IncomingMessage): Promise<object> {
     const [, given = '', name = ''] = request.url?.split('?')[0]?.split('/') ?? [];
     const webhook = routes.get(name);
-    if (!timingSafeEqual(digest(given), digest(token())) || !webhook) throw new Rejection(404, 'not found');
+    const isAuthentic = isSame(given, token());
+    if (!webhook || !(isAuthentic || isSame(given, hash(token())))) throw new Rejection(404, 'not found');
     if (request.method !== 'POST') throw new Rejection(405, 'only POST is served');
 
     const stopTimer = metrics.admissions.startTimer({ webhook: name });
     try {
       const review = await readReview(request);
-      const answer = await webhook(review);
+      const answer = await webhook({ ...review, isAuthentic });
       stopTimer({ result: answer.allowed ? 'allowed' : 'refused' });
       return toReview(review, answer);
     } catch (error) {

@@ -17,9 +17,16 @@ const request = z.object({
   oldObject: z.unknown().optional(),
 });
 
-export type AdmissionRequest = z.output<typeof request>;
+const review = z.object({ request });
 
-export const parseReview = (text: string): AdmissionRequest => z.object({ request }).parse(JSON.parse(text)).request;
+export type Review = z.output<typeof request>;
+
+export interface AdmissionRequest extends Review {
+  /** It came with the secret that only API servers have. Any other may be answered, but must change nothing. */
+  isAuthentic: boolean;
+}
+
+export const parseReview = (text: string): Review => review.parse(JSON.parse(text)).request;
 
 export type Answer =
   | { allowed: true; warning?: string; patch?: object[] }
@@ -29,7 +36,7 @@ export type Webhook = (request: AdmissionRequest) => Promise<Answer>;
 
 const REASONS = { 400: 'BadRequest', 403: 'Forbidden', 429: 'TooManyRequests' } as const;
 
-export function toReview({ uid }: AdmissionRequest, answer: Answer): object {
+export function toReview({ uid }: Review, answer: Answer): object {
   const fields = answer.allowed
     ? {
         warnings: answer.warning ? [answer.warning] : undefined,
