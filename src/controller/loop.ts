@@ -8,10 +8,13 @@ import type { TenantCaches } from './tenants/connection';
 export interface Pass {
   key: string;
   /** Connects if need be. The key is woken by that tenant's changes for as long as each pass asks again. */
-  accessTo: (tenant: HostedCluster) => TenantAccess<TenantCaches>;
+  accessTo: (tenant: HostedCluster, wakeAfterMs?: number) => TenantAccess<TenantCaches>;
   /** Why this key's last pass failed, if it did. */
   failure?: string;
 }
+
+/** News that only people wait for is gathered for this long. A busy drain would otherwise write for every pod. */
+export const UNHURRIED_MS = 250;
 
 /** The object changed or went since we saw it. The watch brings the news, and another pass with it. */
 export const isStaleView = (error: unknown): boolean => hasCode(error, 404, 409);
@@ -31,9 +34,9 @@ export function startLoop(
 
     const user = `${name} ${key}`;
     const used = new Set<string>();
-    const accessTo: Pass['accessTo'] = (tenant) => {
+    const accessTo: Pass['accessTo'] = (tenant, wakeAfterMs) => {
       used.add(tenant.metadata.uid);
-      return tenants.use(tenant, user, () => queue.add(key));
+      return tenants.use(tenant, user, () => queue.add(key, wakeAfterMs));
     };
     const wakeAt = await reconcile({ key, accessTo, failure: failures.get(key) });
     failures.delete(key);

@@ -1,3 +1,4 @@
+import { createSecureContext } from 'node:tls';
 import { Agent, type Dispatcher } from 'undici';
 import type { KubeObject, Metadata, Ref, Resource } from '../api/object';
 import { readLines, readText } from './body';
@@ -79,7 +80,11 @@ export class Client {
   ) {
     this.server = new URL(connection.server);
     this.timeoutMs = options.timeoutMs ?? 15_000;
-    this.agent = new Agent({ connect: { ...connection.tls, timeout: this.timeoutMs }, keepAliveTimeout: 30_000 });
+    const { servername, rejectUnauthorized, ...certificates } = connection.tls;
+    // Parsed once, or every new connection would spend milliseconds of the event loop on it.
+    const secureContext = createSecureContext(certificates);
+    const connect = { secureContext, servername, rejectUnauthorized, timeout: this.timeoutMs };
+    this.agent = new Agent({ connect, keepAliveTimeout: 30_000 });
     options.signal?.addEventListener('abort', () => this.close(), { once: true });
   }
 

@@ -5,7 +5,8 @@ export type Reconcile = (key: string) => Promise<number | undefined>;
 
 interface Entry {
   running: boolean;
-  changedMeanwhile: boolean;
+  /** When its next pass is wanted, on the monotonic clock. */
+  dueAt: number;
   failures: number;
   timer?: NodeJS.Timeout;
 }
@@ -24,32 +25,42 @@ export class Queue {
     private readonly signal: AbortSignal,
   ) {}
 
-  add(key: string): void {
-    const entry = this.entries.get(key) ?? { running: false, changedMeanwhile: false, failures: 0 };
+  /** The earliest of the requests for a key counts, and one pass serves them all. */
+  add(key: string, delayMs = 0): void {
+    const entry = this.entries.get(key) ?? { running: false, dueAt: Infinity, failures: 0 };
+    const dueAt = performance.now() + delayMs;
+    if (dueAt >= entry.dueAt) return;
     this.entries.set(key, entry);
-    entry.changedMeanwhile = true;
-    if (entry.running) return;
-    entry.running = true;
+    entry.dueAt = dueAt;
+    if (!entry.running) this.schedule(key, entry);
+  }
+
+  private schedule(key: string, entry: Entry): void {
     clearTimeout(entry.timer);
-    // Events that arrived together share one pass.
-    setImmediate(() => void this.run(key, entry));
+    const delayMs = Math.min(entry.dueAt - performance.now(), MAX_DELAY_MS);
+    if (entry.dueAt === Infinity) {
+      this.entries.delete(key);
+    } else if (delayMs > 0) {
+      entry.timer = setTimeout(() => void this.run(key, entry), Math.ceil(delayMs)).unref();
+    } else {
+      entry.running = true;
+      // Events that arrived together share one pass.
+      setImmediate(() => void this.run(key, entry));
+    }
   }
 
   private async run(key: string, entry: Entry): Promise<void> {
     if (this.signal.aborted) return;
-    entry.changedMeanwhile = false;
-    let delayMs: number | undefined;
+    entry.running = true;
+    entry.dueAt = Infinity;
     try {
-      delayMs = await this.reconcile(key);
+      this.add(key, (await this.reconcile(key)) ?? Infinity);
       entry.failures = 0;
     } catch (error) {
       if (!this.signal.aborted) this.onError(key, error);
-      delayMs = backoffMs(++entry.failures, MAX_RETRY_MS);
+      this.add(key, backoffMs(++entry.failures, MAX_RETRY_MS));
     }
     entry.running = false;
-
-    if (entry.changedMeanwhile) this.add(key);
-    else if (delayMs === undefined || delayMs === Infinity) this.entries.delete(key);
-    else entry.timer = setTimeout(() => this.add(key), Math.min(Math.max(delayMs, 0), MAX_DELAY_MS)).unref();
+    this.schedule(key, entry);
   }
 }

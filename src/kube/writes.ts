@@ -2,14 +2,17 @@ import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../api/object';
 import type { Cache } from './cache';
 
+/** The round trip drops undefined fields, as the server would. */
+export const isSameStatus = (stored: object | undefined, planned: object): boolean =>
+  isDeepStrictEqual(stored, JSON.parse(JSON.stringify(planned)));
+
 /** Writes only a change, and only if the object is still as we saw it. Returns the object as it now is. */
 export async function saveStatus<T extends KubeObject & { status?: object }>(
   cache: Cache<T>,
   seen: T,
   status: NonNullable<T['status']>,
 ): Promise<T> {
-  // The round trip drops undefined fields, as the server would.
-  if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), seen.status)) return seen;
+  if (isSameStatus(seen.status, status)) return seen;
   return cache.absorb(await cache.client.replace(cache.resource, { ...seen, status }, 'status'));
 }
 

@@ -22,9 +22,15 @@ export function classify(error: unknown): Attempt['answer'] {
 /** Evicts pods and remembers each one's last answer for the planner. */
 export class Evictor {
   readonly attempts = new Map<string, Attempt>();
+  private readonly listeners: (() => void)[] = [];
 
   constructor(private readonly pods: Cache<Pod>) {
     pods.onChange(({ metadata }, _, deleted) => deleted && this.attempts.delete(metadata.uid));
+  }
+
+  /** A refused eviction changes no object, so no watch would bring on the pass that reports it. */
+  onAnswers(listener: () => void): void {
+    this.listeners.push(listener);
   }
 
   async evict(evictions: Eviction[]): Promise<void> {
@@ -32,6 +38,7 @@ export class Evictor {
     const send = (eviction: Eviction): Promise<void> | undefined =>
       performance.now() < stopAt ? this.send(eviction) : undefined;
     await pMap(evictions, send, { concurrency: CONCURRENCY });
+    for (const listener of this.listeners) listener();
   }
 
   private async send({ pod, gracePeriodSeconds, basis }: Eviction): Promise<void> {

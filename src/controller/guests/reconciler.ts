@@ -1,17 +1,17 @@
 import { FINALIZER } from '../../api/labels';
-import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/maintenance';
+import { type GuestMaintenance, type GuestStatus } from '../../api/maintenance';
 import { isDeleting, keyOf } from '../../api/object';
 import type { Fleet, TenantAccess } from '../../core/cluster';
 import { planGuest } from '../../core/guests/plan';
 import { tenantOf } from '../../core/guests/situation';
-import { plural } from '../../core/messages';
 import { holdsSlot, isActive, isOver, oldestFirst } from '../../core/records';
 import { messageOf } from '../../kube/errors';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import { type Context, worldOf } from '../context';
 import { isStaleView, type Pass } from '../loop';
-import { announce, newsOf } from '../telemetry/events';
 import type { TenantCaches } from '../tenants/connection';
+import { postponement } from './pace';
+import { publish } from './publish';
 import { CancelUnsupportedError, confirmEmpty, takeStep } from './steps';
 
 /** A tenant's maintenances share one key, so they are planned one after another and cannot race for its budget. */
@@ -77,12 +77,8 @@ export class GuestReconciler {
     });
 
     if (plan.confirmEmpty && cluster) await confirmEmpty(plan.confirmEmpty, cluster);
-    const saving = saveStatus(guestMaintenances, maintenance, plan.status);
-    if (plan.status.prior && !holdsSlot(maintenance)) {
-      this.takingSlot = Promise.allSettled([saving]).then(() => (this.takingSlot = undefined));
-    }
-    await saving;
-    if (!maintenance.spec.dryRun) this.publish(maintenance, plan.status);
+    const postponedUntil = postponement(maintenance, plan.status, Date.now());
+    if (!postponedUntil) await this.save(maintenance, plan.status);
 
     return async () => {
       try {
@@ -93,27 +89,16 @@ export class GuestReconciler {
         return Date.now();
       }
       this.failures.delete(maintenance.metadata.uid);
-      // A refused eviction changes no object, so nothing else would bring on the pass that reports it.
-      return plan.steps.some((step) => step.do === 'Evict') ? Date.now() : plan.wakeAt;
+      return Math.min(plan.wakeAt, postponedUntil ?? Infinity);
     };
   }
 
-  private publish(maintenance: GuestMaintenance, status: GuestStatus): void {
-    const { metrics } = this.context;
-    const before = maintenance.status;
-    const news = newsOf(before, status);
-
-    if (status.forced && !before?.forced) {
-      const { source, by, reason, podCount } = status.forced;
-      const loss = podCount === undefined ? 'An unknown number of pods' : plural(podCount, 'pod');
-      news.push({ type: 'Warning', reason: 'Forced', message: `${loss} cut short${by ? ` by ${by}` : ''}: ${reason}` });
-      metrics.forced.inc({ source });
+  private async save(maintenance: GuestMaintenance, status: GuestStatus): Promise<void> {
+    const saving = saveStatus(this.context.fleet.guestMaintenances, maintenance, status);
+    if (status.prior && !holdsSlot(maintenance)) {
+      this.takingSlot = Promise.allSettled([saving]).then(() => (this.takingSlot = undefined));
     }
-    const { Draining, Moving } = status.phaseTimes ?? {};
-    if (Draining && Moving && !before?.phaseTimes?.Moving) {
-      metrics.drainDuration.observe((Date.parse(Moving) - Date.parse(Draining)) / 1000);
-    }
-    if (isOver({ ...maintenance, status })) metrics.finished.inc({ trigger: status.trigger, phase: status.phase });
-    for (const happening of news) announce(this.context, GuestMaintenances, maintenance, happening);
+    await saving;
+    if (!maintenance.spec.dryRun) publish(maintenance, status, this.context);
   }
 }

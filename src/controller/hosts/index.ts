@@ -2,9 +2,10 @@ import { FINALIZER } from '../../api/labels';
 import { type HostMaintenance, HostMaintenances, type HostStatus } from '../../api/maintenance';
 import { conditionOf, hasCondition, isDeleting } from '../../api/object';
 import { planHost } from '../../core/hosts/plan';
+import { isOver } from '../../core/records';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import { type Context, worldOf } from '../context';
-import { type Pass, startLoop } from '../loop';
+import { type Pass, startLoop, UNHURRIED_MS } from '../loop';
 import { announce, newsOf } from '../telemetry/events';
 import { takeHostStep } from './steps';
 
@@ -12,23 +13,30 @@ export function runHosts(context: Context): void {
   const { fleet } = context;
   const loop = startLoop(context, 'hosts', (pass) => reconcile(pass, context));
 
-  const wake = (concerns: (request: HostMaintenance) => boolean = () => true): void => {
-    for (const { metadata } of fleet.hostMaintenances.list().filter(concerns)) loop.add(metadata.name);
+  const wake = (concerns: (request: HostMaintenance) => boolean = () => true, delayMs = 0): void => {
+    for (const { metadata, spec } of fleet.hostMaintenances.list().filter(concerns)) {
+      loop.add(metadata.name, spec.dryRun ? UNHURRIED_MS : delayMs);
+    }
   };
   const wakeHosts = (...hosts: (string | undefined)[]): void => wake(({ spec }) => hosts.includes(spec.nodeName));
 
   fleet.hostMaintenances.onChange((request, previous, deleted) => {
-    loop.add(request.metadata.name);
+    const isNewWork = deleted || request.metadata.generation !== previous?.metadata.generation;
+    loop.add(request.metadata.name, request.spec.dryRun && !isNewWork ? UNHURRIED_MS : 0);
     // Requests wait for each other, but not for each other's progress.
-    if (deleted || request.metadata.generation !== previous?.metadata.generation) wake();
+    if (isNewWork) wake();
   });
   fleet.pods.onChange(({ spec }) => wakeHosts(spec.nodeName));
   fleet.vmis.onChange(({ status }, previous) => wakeHosts(status?.nodeName, previous?.status?.nodeName));
-  fleet.guestMaintenances.onChange(({ status }) =>
-    wake(({ spec }) => spec.dryRun || spec.nodeName === (status?.fromHost ?? spec.nodeName)),
+  fleet.guestMaintenances.onChange((maintenance, _, deleted) =>
+    wake(
+      ({ spec }) => spec.dryRun || spec.nodeName === (maintenance.status?.fromHost ?? spec.nodeName),
+      deleted || isOver(maintenance) || maintenance.status?.phase === 'Held' ? 0 : UNHURRIED_MS,
+    ),
   );
   for (const cache of [fleet.nodes, fleet.budgets, fleet.nodeLeases, fleet.policies, fleet.machines])
     cache.onChange(() => wake());
+  fleet.evictor.onAnswers(() => wake());
   wake();
 }
 
@@ -38,14 +46,16 @@ async function reconcile({ key, accessTo, failure }: Pass, context: Context): Pr
   if (!seen) return undefined;
   const request = isDeleting(seen) ? seen : await setFinalizer(hostMaintenances, seen, FINALIZER, !seen.spec.dryRun);
 
-  const plan = planHost(request, worldOf(context), { accessTo, attempts: evictor.attempts, failure });
+  const plan = planHost(request, worldOf(context), {
+    accessTo: (tenant) => accessTo(tenant, UNHURRIED_MS),
+    attempts: evictor.attempts,
+    failure,
+  });
   const saved = await saveStatus(hostMaintenances, request, plan.status);
   if (!request.spec.dryRun) publish(request, plan.status, context);
   for (const step of plan.steps) await takeHostStep(step, context);
   if (plan.isOver) await setFinalizer(hostMaintenances, saved, FINALIZER, false);
-
-  // A refused eviction changes no object, so nothing else would bring on the pass that reports it.
-  return plan.steps.some((step) => step.do === 'Evict') ? Date.now() : plan.wakeAt;
+  return plan.wakeAt;
 }
 
 function publish(request: HostMaintenance, status: HostStatus, context: Context): void {

@@ -84,6 +84,7 @@ export class TenantConnection {
     const caches = new TenantCaches(new Client(fromOutside(connection, this.namespace), options), this.onChange);
     this.link = { caches, abort };
     for (const cache of caches.all) cache.onChange(this.onChange);
+    caches.evictor.onAnswers(this.onChange);
     void caches.start(signal).then(() => {
       this.failure = undefined;
       this.onChange();
