@@ -1,98 +1,79 @@
 import { setTimeout } from 'node:timers/promises';
-import { Nodes, type Pod, Pods, Secrets } from '../../src/api/kubernetes';
-import { GuestMaintenances } from '../../src/api/maintenance';
+import { Secrets } from '../../src/api/kubernetes';
 import { Client } from '../../src/kube/client';
-import { ignoring } from '../../src/kube/errors';
 import { deployment } from '../lab/fixture/workloads';
-import { command } from '../lab/launch';
-import { evict } from '../lab/neighbours/drain';
-import { until } from '../lab/wait';
-import { type Bench, seconds, soon } from './bench';
-import { maintainHost } from './requests';
+import { type Bench, type Replica, seconds } from './bench';
+import { launcherOf, maintainHost } from './requests';
 import { figure, percentile, type Result } from './results';
 
 const REQUESTS_PER_SECOND = 100;
-const MAX_REQUESTS = 6000;
+/** As many as an API server keeps open to a webhook. */
+const CONNECTIONS = 25;
+const WARM_UP_MS = 3000;
 
-async function launcherOf(bench: Bench, letter: string): Promise<Pod> {
-  const [pod] = await bench.management.list(Pods, {
-    labelSelector: `vm.kubevirt.io/name=worker-${letter}1`,
-    fieldSelector: 'status.phase=Running',
-  });
-  if (!pod) throw new Error(`worker-${letter}1 has no launcher.`);
-  return pod;
+type Ask = () => Promise<number>;
+
+/** Returns what asks the eviction gate once, as an API server would, and resolves to the milliseconds that it took. */
+async function askerOf(bench: Bench, gate: Client): Promise<Ask> {
+  const { data } = await bench.management.get(Secrets, { namespace: 'guest-drain', name: 'guest-drain-webhook' });
+  const { namespace, name } = (await launcherOf(bench, 'worker-a1')).metadata;
+  // A dry run takes the same path, and starts nothing.
+  const request = { uid: 'bench', operation: 'CREATE', dryRun: true, namespace, name, userInfo: { username: 'bench' } };
+  const send = (): Promise<unknown> =>
+    gate.request('POST', `/${atob(data?.token ?? '')}/eviction`, { request: { ...request, object: {} } });
+  return async () => 1000 * (await seconds(send));
 }
 
-/** With no connection to the tenant yet, as for the first VM of a night's work. */
-export async function firstReaction(bench: Bench): Promise<Result[]> {
-  const runs = await bench.repeat(async () => {
-    await until(
-      'idle tenants',
-      async () => Object.values(await command(bench.dir, 'connections')).every((count) => count === 0),
-      { intervalMs: 500 },
-    );
-    const delays: number[] = [];
-    for (const letter of ['a', 'b']) {
-      const [launcher, nodes] = [await launcherOf(bench, letter), await bench.watch(`tenant-${letter}`, Nodes)];
-      await bench.management.patch(Nodes, { name: 'host-1' }, { spec: { unschedulable: true } });
-      const cordoned = soon('the cordon', () => nodes.get({ name: `worker-${letter}1` })?.spec?.unschedulable);
-      delays.push(
-        1000 * (await seconds(() => Promise.all([evict(bench.management, launcher).catch(ignoring(429)), cordoned]))),
-      );
-      const requests = await bench.watch('management', GuestMaintenances);
-      await soon('the VM to be back', () => requests.list().every(({ status }) => status?.phase === 'Succeeded'));
-    }
-    return delays;
-  });
-  return [figure('First host eviction to guest cordoned, p99', percentile(runs.flat(), 0.99), 'ms', 500, runs.flat())];
+/** Keeps to the rate however late the answers are, so that a stall counts against every request that it delays. */
+async function askDuring(work: Promise<unknown>, ask: Ask): Promise<number[]> {
+  let isWorking = true;
+  const done = work.finally(() => (isWorking = false));
+  const answers: Promise<number>[] = [];
+  for (const startedAt = performance.now(); isWorking;) {
+    answers.push(ask());
+    await setTimeout(Math.max(0, startedAt + (answers.length * 1000) / REQUESTS_PER_SECOND - performance.now()));
+  }
+  await done;
+  return Promise.all(answers);
 }
 
-/** Asks the leader directly, as an API server would, while it drains a host. */
+/** The eviction gate's own histogram: how many answers took at most so many seconds. */
+async function histogramOf({ metrics }: Replica): Promise<Map<number, number>> {
+  const series =
+    /^guestdrain_admission_duration_seconds_bucket\{le="(.*?)",webhook="eviction",result="allowed"\} (\d+)/gm;
+  const text = await (await fetch(metrics)).text();
+  return new Map([...text.matchAll(series)].map(([, bound, count]) => [Number(bound) || Infinity, Number(count)]));
+}
+
+/** The upper bound of the bucket in which the 99th percentile of the new answers falls, in milliseconds. */
+function boundOf(before: Map<number, number>, after: Map<number, number>): number {
+  const added = (bound: number): number => (after.get(bound) ?? 0) - (before.get(bound) ?? 0);
+  return 1000 * ([...after.keys()].find((bound) => added(bound) >= 0.99 * added(Infinity)) ?? NaN);
+}
+
+/** Asks the leader, since it is the replica that does the draining too. */
 export async function answerTime(bench: Bench): Promise<Result[]> {
   const runs = await bench.repeat(async () => {
     for (const letter of ['a', 'b']) {
-      await bench
-        .client(`tenant-${letter}`)
-        .create(...deployment({ name: 'load', node: `worker-${letter}2`, replicas: 10 }));
+      const load = deployment({ name: 'load', node: `worker-${letter}2`, replicas: 10 });
+      await bench.client(`tenant-${letter}`).create(...load);
     }
-    const secret = (name: string, key: string): Promise<string> =>
-      bench.management
-        .get(Secrets, { namespace: 'guest-drain', name })
-        .then(({ data }) => Buffer.from(data?.[key] ?? '', 'base64').toString());
-    const [token, leader, { metadata }] = [
-      await secret('guest-drain-webhook', 'token'),
-      await bench.leader(),
-      await launcherOf(bench, 'a'),
-    ];
-    const gate = new Client({
-      server: leader.webhook,
-      tls: { rejectUnauthorized: false },
-      headers: () => Promise.resolve({}),
-    });
-    // A dry run takes the same path, and starts nothing.
-    const request = {
-      uid: 'bench',
-      operation: 'CREATE',
-      dryRun: true,
-      namespace: metadata.namespace,
-      name: metadata.name,
-      userInfo: { username: 'bench' },
-      object: {},
-    };
-    const ask = async (): Promise<number> =>
-      1000 * (await seconds(() => gate.request('POST', `/${token}/eviction`, { request })));
-    await Promise.all([ask(), ask(), ask(), ask()]);
+    const leader = await bench.leader();
+    const gate = new Client({ server: leader.webhook, tls: { rejectUnauthorized: false }, headers: async () => ({}) });
+    const ask = await askerOf(bench, gate);
+    await Promise.all(Array.from({ length: CONNECTIONS }, ask));
+    await askDuring(setTimeout(WARM_UP_MS), ask);
 
-    let isDraining = true;
-    const host = ['host-2', 'host-3'].find((name) => name !== leader.host) ?? '';
-    const maintenance = maintainHost(bench, host).finally(() => (isDraining = false));
-    const answers: Promise<number>[] = [];
-    for (const startedAt = performance.now(); isDraining && answers.length < MAX_REQUESTS;) {
-      answers.push(ask());
-      await setTimeout(Math.max(0, startedAt + (answers.length * 1000) / REQUESTS_PER_SECOND - performance.now()));
-    }
-    await maintenance;
-    return Promise.all(answers).finally(() => gate.close());
+    const before = await histogramOf(leader);
+    const roundTrips = await askDuring(maintainHost(bench, leader.host === 'host-2' ? 'host-3' : 'host-2'), ask);
+    gate.close();
+    return { roundTrips, own: boundOf(before, await histogramOf(leader)) };
   });
-  return [figure('Gate answer at 100 requests/s during drains, p99', percentile(runs.flat(), 0.99), 'ms', 20)];
+
+  const name = `Gate at ${REQUESTS_PER_SECOND} requests/s during drains`;
+  const roundTrips = runs.flatMap((run) => run.roundTrips);
+  return [
+    figure(`${name}, its own time, p99 at most`, Math.max(...runs.map(({ own }) => own)), 'ms', 20),
+    figure(`${name}, as its caller sees it, p99`, percentile(roundTrips, 0.99), 'ms', 20),
+  ];
 }

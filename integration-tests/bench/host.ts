@@ -1,22 +1,25 @@
-import { type Node, Nodes } from '../../src/api/kubernetes';
-import { lifecyclePath, VirtualMachineInstances, VirtualMachines } from '../../src/api/kubevirt';
-import { MaintenancePolicies } from '../../src/api/maintenance';
+import { VirtualMachines } from '../../src/api/kubevirt';
 import { hasCondition, type Ref } from '../../src/api/object';
 import { HybridNodePools } from '../../src/api/pools';
 import { faultOf } from '../lab/faults';
 import { faultAnnotations } from '../lab/fixture/workloads';
 import { until } from '../lab/wait';
-import { type Bench, seconds, soon } from './bench';
-import { DRAIN_FLAGS, maintainHost } from './requests';
+import { type Bench, soon } from './bench';
+import { maintainByHand } from './by-hand';
+import { maintainHost } from './requests';
 import { comparison, type Result } from './results';
 
 const HOST = 'host-1';
-const TENANTS = ['tenant-a', 'tenant-b', 'tenant-c'];
-/** Three restarts in turn: pods stop 0.5 s, detach 0.2 s, shutdown 0.3 s, launcher 1 s, boot 1 s. */
-const CRITICAL_PATH_SECONDS = 9;
 
-const tenantOf = ({ namespace = '' }: Ref): string =>
-  namespace === 'pool-vms' ? 'tenant-c' : namespace.replace('clusters-', '');
+/** The lab's delays: pods stop, volumes detach, the old launcher goes, the new one starts, the guest boots. */
+const RESTART_SECONDS = 0.5 + 0.2 + 0.5 + 1 + 1;
+/**
+ * The first guest's web pod can only go to a guest that has yet to be drained. That one's second web pod then waits
+ * for its budget (1 s) and stops (0.5 s), while the rest have long stopped and detached.
+ */
+const BUDGET_SECONDS = 1 + 0.5 - (0.5 + 0.2);
+/** The slowest tenant restarts its three VMs in turn. */
+const CRITICAL_PATH_SECONDS = 3 * RESTART_SECONDS + BUDGET_SECONDS;
 
 /** Gives tenant-c three VMs too, and puts all nine on one host. */
 async function gather(bench: Bench): Promise<Ref[]> {
@@ -42,46 +45,9 @@ async function gather(bench: Bench): Promise<Ref[]> {
   return refs;
 }
 
-/** What an administrator would script, with `kubectl wait` replaced by a watch that costs nothing. */
-async function byHand(bench: Bench, vms: Ref[]): Promise<number> {
-  for (const name of TENANTS) {
-    await bench.management.create(MaintenancePolicies, {
-      metadata: { namespace: 'clusters', name },
-      spec: { protection: 'Disabled' },
-    });
-  }
-  const vmis = await bench.watch('management', VirtualMachineInstances);
-  const guests = new Map(
-    await Promise.all(TENANTS.map(async (name) => [name, await bench.watch(name, Nodes)] as const)),
-  );
-
-  return seconds(async () => {
-    await bench.kubectl('management', 'cordon', HOST);
-    for (const vm of vms) {
-      const tenant = tenantOf(vm);
-      const node = (): Node | undefined => guests.get(tenant)?.get({ name: vm.name });
-      const bootID = node()?.status?.nodeInfo?.bootID;
-      const migrates = tenant !== 'tenant-a' && hasCondition(vmis.get(vm), 'LiveMigratable');
-
-      await bench.kubectl(tenant, 'drain', vm.name, ...DRAIN_FLAGS);
-      await bench.management.request('PUT', lifecyclePath(vm, migrates ? 'migrate' : 'restart'), {});
-      await soon(
-        `${vm.name} to move`,
-        () => vmis.get(vm)?.status?.phase === 'Running' && vmis.get(vm)?.status?.nodeName !== HOST,
-      );
-      await soon(
-        `${vm.name} to be back`,
-        () => hasCondition(node(), 'Ready') && (migrates || node()?.status?.nodeInfo?.bootID !== bootID),
-      );
-      await bench.kubectl(tenant, 'uncordon', vm.name);
-    }
-    await bench.kubectl('management', 'drain', HOST, ...DRAIN_FLAGS);
-  });
-}
-
 export async function fullHost(bench: Bench): Promise<Result[]> {
   const ours = await bench.repeat(() => gather(bench).then(() => maintainHost(bench, HOST)));
-  const theirs = await bench.repeat(async () => byHand(bench, await gather(bench)));
+  const theirs = await bench.repeat(async () => maintainByHand(bench, HOST, await gather(bench)));
   const name = 'Host with 9 VMs of 3 tenants';
   return [
     comparison(name, ours, 'a kubectl script', theirs, 0.25),

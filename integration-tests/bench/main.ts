@@ -7,9 +7,10 @@ import { messageOf } from '../../src/kube/errors';
 import { launchLab, stopLab } from '../lab/launch';
 import { Bench } from './bench';
 import { fleet } from './fleet';
-import { answerTime, firstReaction } from './gates';
+import { answerTime } from './gates';
 import { besideAHangingTenant, crowded, paced } from './guest';
 import { fullHost } from './host';
+import { firstReaction } from './reaction';
 import { describe, type Result } from './results';
 
 const BENCHMARKS: Record<string, (bench: Bench) => Promise<Result[]>> = {

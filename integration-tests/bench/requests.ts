@@ -1,3 +1,4 @@
+import { type Pod, Pods } from '../../src/api/kubernetes';
 import { GuestMaintenances, HostMaintenances } from '../../src/api/maintenance';
 import { hasCondition } from '../../src/api/object';
 import { type Bench, seconds, soon } from './bench';
@@ -22,6 +23,13 @@ export async function maintainHost(bench: Bench, name: string): Promise<number> 
     await bench.management.create(HostMaintenances, { metadata: { name }, spec: { nodeName: name } });
     await soon(`${name} to be maintained`, () => requests.get({ name })?.status?.phase === 'Succeeded');
   });
+}
+
+export async function launcherOf(bench: Bench, vm: string): Promise<Pod> {
+  const selection = { labelSelector: `vm.kubevirt.io/name=${vm}`, fieldSelector: 'status.phase=Running' };
+  const [pod] = await bench.management.list(Pods, selection);
+  if (!pod) throw new Error(`${vm} has no launcher.`);
+  return pod;
 }
 
 export const DRAIN_FLAGS = ['--ignore-daemonsets', '--delete-emptydir-data'];
