@@ -1,9 +1,7 @@
 import { z } from 'zod';
-import { settings } from '../src/api/schemas/maintenance-policy';
+import { configSchema } from '../src/controller/config';
 
-const duration = z.string().regex(/^ *([0-9]+(\.[0-9]+)? *([mM][sS]|[dhmsDHMS]) *)+$/);
-const namespace = z.string().regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/);
-const namespaces = z.array(namespace);
+const { shutdownDelay, leaseDuration, ...settings } = configSchema.shape;
 const passedOn = z.record(z.string(), z.unknown());
 
 /** Becomes values.schema.json, so that Helm refuses a typing mistake before anything is installed. */
@@ -15,24 +13,12 @@ export const chartValues = z.strictObject({
     pullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']),
     pullSecrets: z.array(z.strictObject({ name: z.string() })),
   }),
-  policyDefaults: z.strictObject({
-    ...settings.shape,
-    maxUnavailable: z.union([z.int().min(1), z.string().regex(/^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$/)]),
-    recoveryTimeout: duration,
-    drain: z.strictObject({ ...settings.shape.drain.shape, timeout: duration, loadBalancerDelay: duration }),
-  }),
-  drainTaints: z.array(z.string().min(1)),
-  retention: z.strictObject({ records: duration, previews: duration }),
-  medik8s: z.strictObject({ leaseNamespace: namespace }),
-  pools: z.strictObject({
-    virtualMachines: z.strictObject({ enabled: z.boolean(), namespaces, agentNamespaces: namespaces }),
-    bareMetal: z.strictObject({ enabled: z.boolean(), agentNamespaces: namespaces, providerImage: z.string() }),
-  }),
+  ...settings,
   controller: z.strictObject({
     replicas: z.int().min(0),
     logLevel: z.enum(['debug', 'info', 'warn', 'error']),
-    shutdownDelay: duration,
-    leaseDuration: duration,
+    shutdownDelay,
+    leaseDuration,
     webhookToken: z.string().regex(/^([A-Za-z0-9_-]{16,})?$/),
     priorityClassName: z.string(),
     nodeSelector: z.record(z.string(), z.string()),

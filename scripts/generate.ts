@@ -11,7 +11,10 @@ export const CHART = new URL('../charts/guest-drain/', import.meta.url);
 /** The chart's generated files, by their path in it. */
 export async function renderChartFiles(): Promise<Map<string, string>> {
   const files = new Map([
-    ['values.schema.json', `${JSON.stringify(z.toJSONSchema(chartValues, { target: 'draft-7' }), null, 2)}\n`],
+    [
+      'values.schema.json',
+      `${JSON.stringify(z.toJSONSchema(chartValues, { target: 'draft-7', io: 'input' }), null, 2)}\n`,
+    ],
   ]);
   for (const file of (await readdir(schemas)).filter((name) => !name.includes('.test.'))) {
     const { definition } = (await import(new URL(file, schemas).href)) as { definition?: Definition };

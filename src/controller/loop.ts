@@ -16,6 +16,8 @@ export interface Pass {
 /** News that only people wait for is gathered for this long. A busy drain would otherwise write for every pod. */
 export const UNHURRIED_MS = 250;
 
+const RECHECK_MS = 500;
+
 /** The object changed or went since we saw it. The watch brings the news, and another pass with it. */
 export const isStaleView = (error: unknown): boolean => hasCode(error, 404, 409);
 
@@ -29,8 +31,7 @@ export function startLoop(
   const failures = new Map<string, string>();
 
   async function run(key: string): Promise<number | undefined> {
-    // While a watch is broken the caches may disagree with each other.
-    if (!fleet.all.every(({ healthy }) => healthy)) return 500;
+    if (!fleet.healthy) return RECHECK_MS;
 
     const user = `${name} ${key}`;
     const used = new Set<string>();

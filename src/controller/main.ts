@@ -8,6 +8,7 @@ import { activatePlugin } from './commands/activate-plugin';
 import { run } from './commands/run';
 import { servePlugin } from './commands/serve-plugin';
 import { uninstall } from './commands/uninstall';
+import { NAMESPACE_NAME } from './config';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
@@ -24,7 +25,7 @@ function logLevel(text: string): string {
 }
 
 function namespace(text: string): string {
-  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text.trim())) return text.trim();
+  if (NAMESPACE_NAME.test(text.trim())) return text.trim();
   throw new InvalidArgumentError('It must be the name of a namespace: lower-case letters, digits and dashes.');
 }
 

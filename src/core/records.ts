@@ -42,15 +42,18 @@ export const isActive = (maintenance: GuestMaintenance): boolean => !maintenance
 export const holdsSlot = (maintenance: GuestMaintenance): boolean =>
   isActive(maintenance) && maintenance.status?.prior !== undefined;
 
-const startOf = ({ metadata, status }: GuestMaintenance | HostMaintenance): string => {
-  const seenAt = status && 'phaseTimes' in status ? status.phaseTimes?.Queued : undefined;
-  const startedAt = status && 'startedAt' in status ? status.startedAt : undefined;
-  // A preview joins the queue when it becomes real, so whatever has not been seen yet comes last.
-  return `${seenAt ?? startedAt ?? 'unseen'} ${metadata.creationTimestamp} ${keyOf(metadata)}`;
-};
+/** A preview joins the queue when it becomes real, so whatever has not been seen yet comes last. */
+function queuedAt({ status = {} }: GuestMaintenance | HostMaintenance): string {
+  const time = 'phaseTimes' in status ? status.phaseTimes?.Queued : 'startedAt' in status && status.startedAt;
+  return time || 'unseen';
+}
+
+const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 export const oldestFirst = <T extends GuestMaintenance | HostMaintenance>(a: T, b: T): number =>
-  Number(startOf(a) > startOf(b)) - Number(startOf(a) < startOf(b));
+  compare(queuedAt(a), queuedAt(b)) ||
+  compare(a.metadata.creationTimestamp, b.metadata.creationTimestamp) ||
+  compare(keyOf(a.metadata), keyOf(b.metadata));
 
 /** The requests that keep a host under maintenance, oldest first. */
 export const maintenancesOfHost = (host: string | undefined, fleet: Fleet): HostMaintenance[] =>

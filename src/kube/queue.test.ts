@@ -28,6 +28,20 @@ describe('the queue', () => {
     expect(passes).toEqual(['a', 'a']);
   });
 
+  it('gathers unhurried requests into one pass, which an urgent one brings forward', async () => {
+    const { queue, passes } = start(async () => undefined);
+    for (let tick = 0; tick < 10; tick++) {
+      queue.add('a', 250);
+      await after(30);
+    }
+    expect(passes).toHaveLength(1);
+    queue.add('a');
+    await after(1);
+    expect(passes).toHaveLength(2);
+    await after(1000);
+    expect(passes).toHaveLength(2);
+  });
+
   it('lets no stuck key hold up another', async () => {
     const { queue, passes } = start(() => new Promise(() => undefined));
     for (let index = 0; index < 100; index++) queue.add(`stuck-${index}`);

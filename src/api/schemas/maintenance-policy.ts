@@ -3,6 +3,9 @@ import { MaintenancePolicies } from '../maintenance';
 import * as common from './common';
 import { type Definition, rules } from './definition';
 
+export const COUNT_OR_PERCENTAGE = /^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$/;
+export const NOT_A_COUNT_OR_PERCENTAGE = 'must be a count of at least 1, or a percentage from 1% to 100%';
+
 const drain = z.object({
   timeout: common.duration.describe("How long a drain may take; 0s is no limit. Unset, the NodePool's applies first."),
   onTimeout: z.enum(['Wait', 'Force']).describe('Keep waiting and alert, or move the VM anyway and record the loss.'),
@@ -20,8 +23,8 @@ export const settings = z.object({
     'x-kubernetes-int-or-string': true,
     maxLength: 8,
     ...rules([
-      "type(self) == int ? self >= 1 : self.matches('^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$')",
-      'maxUnavailable must be a count of at least 1, or a percentage from 1% to 100%',
+      `type(self) == int ? self >= 1 : self.matches('${COUNT_OR_PERCENTAGE.source}')`,
+      `maxUnavailable ${NOT_A_COUNT_OR_PERCENTAGE}`,
     ]),
   }),
   liveMigration: z

@@ -1,14 +1,9 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import type { Server } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
-import { createGates } from '../admission/gates';
-import { createAdmissionHandler, whileCurrent } from '../admission/handler';
-import { admitRequest } from '../admission/requests';
+import { createAdmissionServer } from '../admission/server';
 import { loadConfig } from '../config';
-import type { Context } from '../context';
 import { lead } from '../leader';
-import { createTlsServer, listen, onFileChange } from '../serving';
+import { listen } from '../serving';
 import { registerGauges } from '../telemetry/gauges';
 import { createTelemetryServer } from '../telemetry/server';
 import { createReplica, type ReplicaOptions } from './replica';
@@ -60,27 +55,4 @@ export async function run(options: RunOptions): Promise<void> {
   log.info('stopping');
   // API servers keep calling until the Service has forgotten us.
   if (gates) await setTimeout(config.shutdownDelay);
-}
-
-function readToken(file: string): string {
-  const token = readFileSync(file, 'utf8').trim();
-  if (!/^[\w-]{16,}$/.test(token)) throw new Error(`the token in ${file} must be 16 or more letters, digits or dashes`);
-  return token;
-}
-
-function createAdmissionServer(tlsDir: string, tokenFile: string, context: Context): Server {
-  const { fleet, log, signal } = context;
-  let token = readToken(tokenFile);
-  onFileChange([tokenFile], log, () => (token = readToken(tokenFile)));
-  const isCurrent = (): boolean => fleet.all.every(({ healthy }) => healthy);
-  const handle = createAdmissionHandler(
-    { ...whileCurrent(createGates(context), isCurrent), requests: (review) => admitRequest(review, context) },
-    () => token,
-    context,
-  );
-  return createTlsServer(tlsDir, log, (request, response) => {
-    // An API server keeps its connection, and would otherwise never try the other replica.
-    if (signal.aborted || !isCurrent()) response.setHeader('connection', 'close');
-    handle(request, response);
-  });
 }

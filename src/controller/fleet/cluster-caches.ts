@@ -52,6 +52,11 @@ export class ClusterCaches implements Cluster {
     this.evictor = new Evictor(this.pods);
   }
 
+  /** While a watch is broken, the caches may be stale and disagree with each other. */
+  get healthy(): boolean {
+    return this.all.every(({ healthy }) => healthy);
+  }
+
   /** Resolves when every kind has been listed. */
   async start(signal: AbortSignal): Promise<void> {
     await Promise.all(this.all.map((cache) => cache.start(signal)));

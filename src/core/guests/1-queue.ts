@@ -5,7 +5,7 @@ import { about, type Obstacle, waitFor, warn } from '../findings';
 import { isUpgrading } from '../nodes';
 import { oldestFirst, vmOf } from '../records';
 import { parseDuration, toTimestamp } from '../units';
-import { isRunning, migrationUnderWay } from '../vms';
+import { isLauncher, isRunning, migrationUnderWay } from '../vms';
 import type { Decision } from './decision';
 import { destinationObstacles } from './destination';
 import { earlierMaintenances } from './endings';
@@ -93,7 +93,9 @@ export function cautions(situation: Situation, treatment: Treatment): Warning[] 
 function stuckControlPlane({ host, hostIsClosed, guest, fleet, now }: Situation): Warning[] {
   if (!host || !hostIsClosed) return [];
   const { namespace } = guest?.machine.metadata ?? {};
-  const pods = fleet.podsOn(host.metadata.name).filter(({ metadata }) => metadata.namespace === namespace);
+  const pods = fleet
+    .podsOn(host.metadata.name)
+    .filter((pod) => pod.metadata.namespace === namespace && !isLauncher(pod));
   const rules = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
   const { obstacles } = planEvictions({
     cluster: fleet,
@@ -105,9 +107,6 @@ function stuckControlPlane({ host, hostIsClosed, guest, fleet, now }: Situation)
     now,
   });
   return obstacles.flatMap(({ reason, object, detail }) =>
-    // KubeVirt up to 1.5 keeps a budget for each VM.
-    reason === 'DisruptionBudgetUnsatisfiable' && object && !detail?.startsWith('virt-launcher-')
-      ? [warn('ControlPlaneCannotLeave', object, detail)]
-      : [],
+    reason === 'DisruptionBudgetUnsatisfiable' && object ? [warn('ControlPlaneCannotLeave', object, detail)] : [],
   );
 }
