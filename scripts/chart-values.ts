@@ -19,7 +19,7 @@ export const chartValues = z.strictObject({
     logLevel: z.enum(['debug', 'info', 'warn', 'error']),
     shutdownDelay,
     leaseDuration,
-    webhookToken: z.string().regex(/^([A-Za-z0-9_-]{16,})?$/),
+    webhookToken: z.string().regex(/^([A-Za-z0-9][A-Za-z0-9-]{14,251}[A-Za-z0-9])?$/),
     priorityClassName: z.string(),
     nodeSelector: z.record(z.string(), z.string()),
     tolerations: z.array(passedOn),

@@ -34,13 +34,13 @@ securityContext:
   capabilities: { drop: [ALL] }
 {{- end }}
 
-{{/* Remembered in the values, because two templates need the same one. */}}
+{{/* Remembered in the values, because two templates need the same one. A Service's path must be in lower case. */}}
 {{- define "guest-drain.webhookToken" -}}
 {{- if not .Values.controller.webhookToken }}
 {{- $stored := dig "data" "token" "" (lookup "v1" "Secret" .Release.Namespace "guest-drain-webhook") }}
 {{- $_ := set .Values.controller "webhookToken" ($stored | b64dec | default (randAlphaNum 40)) }}
 {{- end }}
-{{- .Values.controller.webhookToken }}
+{{- lower .Values.controller.webhookToken }}
 {{- end }}
 
 {{/*
