@@ -127,7 +127,6 @@ export const POOL_PROBLEMS = [
   /** Its platform is not the tenant's, and no HybridNodePool backs it. */
   'PlatformMismatch',
 ] as const;
-export type PoolProblem = (typeof POOL_PROBLEMS)[number];
 
 export const NODE_STATES = ['Provisioning', 'Ready', 'NotReady', 'Deleting'] as const;
 export type NodeState = (typeof NODE_STATES)[number];

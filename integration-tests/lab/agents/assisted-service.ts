@@ -7,7 +7,7 @@ import { type Tenant, tenantIn, type World } from '../world';
 import { vmBehind } from './discovery';
 import { addressOf, GIB, hostnameOf, type Inventory } from './hosts';
 
-export type HostState =
+type HostState =
   | 'discovering-unbound'
   | 'known-unbound'
   | 'insufficient-unbound'

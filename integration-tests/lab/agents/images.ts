@@ -19,7 +19,7 @@ const DataVolumes = resource<DataVolume>('cdi.kubevirt.io/v1beta1', 'DataVolume'
 const RETRY_MS = 1_000;
 
 /** Nothing serves these addresses, and nothing in the lab fetches them. */
-export const IMAGE_SERVICE = 'https://assisted-image-service.lab.invalid';
+const IMAGE_SERVICE = 'https://assisted-image-service.lab.invalid';
 
 export const infraEnvServing = (management: Cluster, url: string | undefined): InfraEnv | undefined =>
   management

@@ -19,13 +19,10 @@ import {
   NodePoolReports,
   PROVIDER_LABEL,
 } from '../../api/pools';
-import { machinesOf, tenantRefOf } from '../../core/pools/lookups';
-import type { PoolSource } from '../../core/pools/report';
+import { tenantRefOf } from '../../core/pools/lookups';
 import { Cache, type CacheOptions } from '../../kube/cache';
-import type { Queue } from '../../kube/queue';
 import type { Context } from '../context';
 import { trimMetadata } from '../fleet/trim';
-import { type Pass, startLoop } from '../loop';
 
 type AnyCache = Pick<Cache<KubeObject>, 'start' | 'healthy' | 'error' | 'resource'>;
 
@@ -35,10 +32,6 @@ export interface ProviderCaches {
   deployments: Cache<Deployment>;
   serviceAccounts: Cache<KubeObject>;
   roleBindings: Cache<KubeObject>;
-}
-
-export interface PoolContext extends Context {
-  caches: PoolCaches;
 }
 
 /** Drops the addresses in debugInfo, which carry keys, and the bulk of the inventory. */
@@ -106,22 +99,4 @@ export class PoolCaches {
     this.all.push(cache);
     return cache;
   }
-}
-
-/** A loop that decides nothing while one of these caches may be stale. */
-export const startPoolLoop = (
-  context: PoolContext,
-  name: string,
-  reconcile: (pass: Pass) => Promise<number | undefined>,
-): Queue => startLoop(context, name, async (pass) => (context.caches.healthy ? reconcile(pass) : Date.now() + 500));
-
-export const sourceOf = (nodePool: NodePool, { fleet }: Context): PoolSource => ({
-  nodePool,
-  namesake: fleet.hybridPools.get(nodePool.metadata),
-  machines: machinesOf(nodePool, fleet),
-});
-
-export function refOf(key: string): Ref {
-  const [name = '', namespace] = key.split('/').reverse();
-  return { namespace, name };
 }

@@ -15,7 +15,7 @@ import { saveStatus, setFinalizer } from '../../kube/writes';
 import type { Pass } from '../loop';
 import { announce, type Happening, newsOf } from '../telemetry/events';
 import type { Backing, PoolView } from './backing';
-import { type PoolContext, refOf, startPoolLoop } from './caches';
+import { type PoolContext, refOf, startPoolLoop } from './context';
 import { Preflight, SURVEY_MS } from './preflight';
 import { AgentProviders } from './providers';
 import { backWithServers } from './servers';

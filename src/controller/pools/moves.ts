@@ -3,19 +3,17 @@ import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import { type NodePoolMove, NodePoolMoves } from '../../api/pools';
 import { freeAgents } from '../../core/pools/agents';
 import { hindrance } from '../../core/pools/move/findings';
-import { isFinished, type MoveView, needsTenant, planMove } from '../../core/pools/move/plan';
+import { isFinished, isOpen, type MoveView, needsTenant, planMove } from '../../core/pools/move/plan';
 import type { MoveStep } from '../../core/pools/move/scene';
 import { moveStatus } from '../../core/pools/move/status';
-import { agentNamespaceOfPool, type PoolSource } from '../../core/pools/report';
+import { agentNamespaceOfPool, type PoolSource } from '../../core/pools/source';
 import { messageOf } from '../../kube/errors';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import { worldOf } from '../context';
 import { isStaleView, type Pass } from '../loop';
 import { announce, newsOf } from '../telemetry/events';
 import type { TenantCaches } from '../tenants/connection';
-import { type PoolContext, sourceOf, startPoolLoop } from './caches';
-
-const isOpen = (move: NodePoolMove): boolean => !isFinished(move) || !!move.metadata.finalizers?.includes(FINALIZER);
+import { type PoolContext, sourceOf, startPoolLoop } from './context';
 
 function tenantNameOf({ metadata: { namespace }, spec, status }: NodePoolMove, { fleet }: PoolContext): string {
   return status?.tenant ?? fleet.nodePools.get({ namespace, name: spec.from })?.spec.clusterName ?? '';

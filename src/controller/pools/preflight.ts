@@ -25,12 +25,12 @@ import {
   tenantChecks,
 } from '../../core/pools/preflight';
 import { mayUseNetwork, networkOf, storageClassOf } from '../../core/pools/preflight-vms';
-import { agentNamespaceOfPool } from '../../core/pools/report';
+import { agentNamespaceOfPool } from '../../core/pools/source';
 import { quote } from '../../core/pools/text';
 import type { Client } from '../../kube/client';
 import { ignoring, messageOf } from '../../kube/errors';
 import type { Context } from '../context';
-import { type PoolContext, sourceOf } from './caches';
+import { type PoolContext, sourceOf } from './context';
 
 /** No watch covers what a survey asks for, so a pool that waits on one asks again this often. */
 export const SURVEY_MS = 5000;
@@ -121,13 +121,9 @@ export class Preflight {
       competitors: fleet.nodePools.list().filter((nodePool) => this.drawsOn(nodePool) === agentNamespace),
       nodePools: caches.nodePoolsOf(tenant.metadata),
       hybridPools: fleet.hybridPools.list().filter((other) => keyOf(tenantRefOf(other)) === keyOf(tenant.metadata)),
-      virtualMachineNames: machines.flatMap(
-        ({
-          spec: {
-            infrastructureRef: { kind, name = '' },
-          },
-        }) => (kind === 'KubevirtMachine' ? name : []),
-      ),
+      virtualMachineNames: machines
+        .map(({ spec }) => spec.infrastructureRef)
+        .flatMap(({ kind, name = '' }) => (kind === 'KubevirtMachine' ? name : [])),
     };
     return [...checks, ...providerChecks(surroundings)];
   }

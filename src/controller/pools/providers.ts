@@ -16,7 +16,8 @@ import type { Cache } from '../../kube/cache';
 import { messageOf } from '../../kube/errors';
 import { setFinalizer } from '../../kube/writes';
 import { isStaleView } from '../loop';
-import { type PoolContext, type ProviderCaches, startPoolLoop } from './caches';
+import type { ProviderCaches } from './caches';
+import { type PoolContext, startPoolLoop } from './context';
 import { providerImage } from './preflight';
 
 type Part = [cache: Pick<Cache<KubeObject>, 'resource'>, object: KubeObject];

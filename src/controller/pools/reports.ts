@@ -6,7 +6,7 @@ import { tenantRefOf } from '../../core/pools/lookups';
 import { type Lookups, reportStatus } from '../../core/pools/report';
 import { ignoring } from '../../kube/errors';
 import { saveStatus } from '../../kube/writes';
-import { type PoolContext, refOf, sourceOf, startPoolLoop } from './caches';
+import { type PoolContext, refOf, sourceOf, startPoolLoop } from './context';
 
 /** Keeps a NodePoolReport beside each tenant, from the management cluster alone. */
 export function runReports(context: PoolContext): void {

@@ -3,7 +3,7 @@ import { machineNamespaceOf } from '../../core/pools/ownership';
 import { needsGuest, planServerMembers } from '../../core/pools/server-members';
 import type { Pass } from '../loop';
 import type { Backing, PoolView } from './backing';
-import type { PoolContext } from './caches';
+import type { PoolContext } from './context';
 import type { AgentProviders } from './providers';
 
 export function backWithServers(

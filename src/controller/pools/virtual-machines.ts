@@ -14,7 +14,7 @@ import { type MemberStep, planVirtualMembers, type Sighting } from '../../core/p
 import { isActive } from '../../core/records';
 import { ApiError, ignoring } from '../../kube/errors';
 import type { Backing, PoolView } from './backing';
-import type { PoolContext } from './caches';
+import type { PoolContext } from './context';
 
 /** The image service sits behind the management cluster's ingress. */
 const INGRESS_CERTIFICATE = { namespace: 'openshift-config-managed', name: 'default-ingress-cert' };

@@ -5,7 +5,8 @@ import type { HybridNodePool } from '../../api/pools';
 import type { Fleet } from '../cluster';
 import { isTenantGoing } from '../guest';
 import { claimOf } from './agents';
-import { agentNameOf, belongsTo, hasClaimed, machineNamespaceOf } from './ownership';
+import { agentNameOf, belongsTo, hasClaimed, hasFinalizer, machineNamespaceOf } from './ownership';
+import { isLeaving } from './stages';
 
 type Pool = HybridNodePool | NodePool;
 
@@ -53,4 +54,12 @@ export function retirementOf(
   if (isDeleting(pool)) return 'Deleting';
   if (isTenantGoing(tenantOfPool(pool, fleet), fleet)) return 'TenantDeleted';
   return pool.status?.nodePoolUID && !ownNodePool(pool, fleet) ? 'NodePoolDeleted' : undefined;
+}
+
+/** Whether something that the pool made is on its way out, and would be left behind without us. */
+export function isShedding(pool: HybridNodePool, fleet: Fleet): boolean {
+  if (isDeleting(pool)) return hasFinalizer(pool);
+  const vms = (pool.status?.members ?? []).filter(({ vm }) => vm);
+  const staying = ownMachines(pool, fleet).filter((machine) => !isDeleting(machine));
+  return vms.length > staying.length || vms.some(isLeaving);
 }

@@ -53,7 +53,7 @@ export function infraEnvFor(pool: HybridNodePool, namespace: string, model: Infr
   };
 }
 
-export interface Identity {
+interface Identity {
   name: string;
   uuid: string;
   serial: string;

@@ -8,7 +8,7 @@ import type { Manifest } from './manifests';
 export const PROVIDER_NAME = 'guest-drain-agent-provider';
 
 /** Several tenants can draw on one Agent namespace. */
-export const inventoryBindingName = (namespace: string): string => `${PROVIDER_NAME}-${namespace}`;
+const inventoryBindingName = (namespace: string): string => `${PROVIDER_NAME}-${namespace}`;
 
 const metadataIn = (namespace: string): Manifest['metadata'] => ({
   namespace,

@@ -1,59 +1,32 @@
 import type { Agent } from '../../api/agents';
-import type { HostedCluster, Machine, NodePool } from '../../api/hypershift';
+import type { HostedCluster, Machine } from '../../api/hypershift';
 import type { VirtualMachineInstance } from '../../api/kubevirt';
 import { isDeleting, type Ref } from '../../api/object';
-import type { NodeState, Provider } from '../../api/pool-reasons';
-import type { Capacity, HybridNodePool, NodePoolReport, NodeReport, PoolReport, ReportStatus } from '../../api/pools';
+import type { NodeState } from '../../api/pool-reasons';
+import type { NodePoolReport, NodeReport, PoolReport, ReportStatus } from '../../api/pools';
 import { toConditions } from '../conditions';
 import { hasExternalInfrastructure } from '../guest';
-import { parseQuantity } from '../units';
 import { capacityOfAgent, hostnameOf } from './agents';
-import { agentNameOf, belongsTo, isMismatched, isServing } from './ownership';
-import { agentNamespaceOf, type PoolSettings } from './preflight';
+import { agentNameOf, isMismatched, isServing } from './ownership';
+import type { PoolSettings } from './preflight';
+import { agentNamespaceOfPool, backingOf, type PoolSource, providerOf, totalOf, virtualSizeOf } from './source';
 import { listOf, quote } from './text';
 
-export interface PoolSource {
-  nodePool: NodePool;
-  /** The HybridNodePool of the same name, whether or not it backs this one. */
-  namesake?: HybridNodePool;
-  machines: Machine[];
-}
+export { totalOf, virtualSizeOf };
 
 export interface Lookups {
   vmi: (ref: Ref) => VirtualMachineInstance | undefined;
   agent: (ref: Ref) => Agent | undefined;
 }
 
+interface TenantView {
+  tenant: HostedCluster;
+  sources: PoolSource[];
+  find: Lookups;
+  chart: PoolSettings;
+}
+
 const MAX_LISTED_NODES = 250;
-
-export const totalOf = (sizes: (Capacity | undefined)[]): Capacity => ({
-  cpu: sizes.reduce((sum, size) => sum + (size?.cpu ?? 0), 0),
-  memory: sizes.reduce((sum, size) => sum + (size?.memory ?? 0), 0),
-  gpus: sizes.reduce((sum, size) => sum + (size?.gpus ?? 0), 0),
-});
-
-const bytesOf = (quantity: string | number): number => Math.round(parseQuantity(String(quantity)) ?? 0);
-
-const backingOf = ({ nodePool, namesake }: PoolSource): HybridNodePool | undefined =>
-  belongsTo(namesake, nodePool) ? namesake : undefined;
-
-export const providerOf = (source: PoolSource): Provider =>
-  backingOf(source)?.spec.provider ?? (source.nodePool.spec.platform.type === 'KubeVirt' ? 'KubeVirt' : 'BareMetal');
-
-/** The size of the next VM that the pool makes. Servers have no one size. */
-export function virtualSizeOf(source: PoolSource): Capacity | undefined {
-  const hybrid = backingOf(source)?.spec.kubeVirt;
-  if (hybrid) return { cpu: hybrid.cores, memory: bytesOf(hybrid.memory), gpus: 0 };
-  const { type, kubevirt: { compute, hostDevices = [] } = {} } = source.nodePool.spec.platform;
-  if (type !== 'KubeVirt') return undefined;
-  const gpus = hostDevices.reduce((sum, { count = 1 }) => sum + count, 0);
-  return { cpu: compute?.cores ?? 2, memory: bytesOf(compute?.memory ?? '8Gi'), gpus };
-}
-
-export function agentNamespaceOfPool(source: PoolSource, tenant: HostedCluster): string | undefined {
-  const backing = backingOf(source);
-  return backing ? agentNamespaceOf(backing, tenant) : tenant.spec.platform.agent?.agentNamespace;
-}
 
 function stateOf(machine: Machine): NodeState {
   if (isDeleting(machine)) return 'Deleting';
@@ -110,16 +83,8 @@ function offerTo(tenant: HostedCluster, { virtualMachines, bareMetal }: PoolSett
     : { provider: 'BareMetal', enabled: bareMetal.enabled, namespaces: bareMetal.agentNamespaces };
 }
 
-export function reportStatus(
-  report: NodePoolReport,
-  {
-    tenant,
-    sources,
-    find,
-    chart,
-  }: { tenant: HostedCluster; sources: PoolSource[]; find: Lookups; chart: PoolSettings },
-  now: number,
-): ReportStatus {
+export function reportStatus(report: NodePoolReport, view: TenantView, now: number): ReportStatus {
+  const { tenant, sources, find, chart } = view;
   const pools = sources
     .map((source) => reportPool(source, tenant, find))
     .toSorted((a, b) => a.name.localeCompare(b.name));

@@ -7,7 +7,7 @@ import { freeAgents } from './agents';
 import { agentNameOf, hasClaimed, isServing } from './ownership';
 import { claimedStanding, type Standing, toProgress } from './stages';
 
-export interface ServerPool {
+interface ServerPool {
   pool: HybridNodePool;
   /** The pool's own. */
   machines: Machine[];

@@ -57,6 +57,8 @@ const MINUTES_ALLOWED: Record<MemberStage, number> = {
   Removing: 10,
 };
 
+export const isLeaving = ({ stage }: Member): boolean => ['Draining', 'Releasing', 'Removing'].includes(stage);
+
 const overdueAt = ({ stage, since }: Pick<Member, 'stage' | 'since'>): number =>
   Date.parse(since) + MINUTES_ALLOWED[stage] * 60_000;
 

@@ -19,7 +19,7 @@ export interface Sighting {
   inMaintenance?: boolean;
 }
 
-export interface VirtualPool {
+interface VirtualPool {
   pool: HybridNodePool;
   namespace: string;
   sightings: Sighting[];
@@ -38,7 +38,8 @@ export type MemberStep =
   | { do: 'Withdraw' | 'DeleteAgent'; agent: Agent }
   | { do: 'DeleteVM'; vm: VirtualMachine };
 
-interface Verdict extends Standing {
+/** Where a member stands, and what takes it further. */
+interface Course extends Standing {
   step?: MemberStep;
 }
 
@@ -80,7 +81,7 @@ const isSpent = ({ member, vm }: Sighting): boolean =>
   isDeleting(vm) ||
   (!vm && member.vm?.uid !== undefined);
 
-function arriving({ pool, infraEnv, mayGrow }: VirtualPool, { member, vm, vmi, agent }: Sighting): Verdict {
+function arriving({ pool, infraEnv, mayGrow }: VirtualPool, { member, vm, vmi, agent }: Sighting): Course {
   const name = member.vm?.name ?? '';
   if (!vm) {
     const image = conditionOf(infraEnv, 'ImageCreated');
@@ -103,7 +104,7 @@ function arriving({ pool, infraEnv, mayGrow }: VirtualPool, { member, vm, vmi, a
   return { stage: 'Approving', step: { do: 'Approve', agent, hostname: name } };
 }
 
-function working({ machines }: VirtualPool, { member, vm, agent, machine, inMaintenance }: Sighting): Verdict {
+function working({ machines }: VirtualPool, { member, vm, agent, machine, inMaintenance }: Sighting): Course {
   if (!machine) return { stage: 'Releasing', suspicion: ['TakingTooLong', 'the Agent is bound, but has no Machine'] };
   const standing = claimedStanding(machine, agent, inMaintenance ? undefined : member);
   if (!machines.includes(machine)) return { ...standing, stall: ['ClaimedByOtherPool', keyOf(machine.metadata)] };
@@ -117,7 +118,7 @@ function working({ machines }: VirtualPool, { member, vm, agent, machine, inMain
 }
 
 /** Undefined once nothing is left of the member. */
-function leaving({ pool }: VirtualPool, { member, vm, vmi, agent }: Sighting): Verdict | undefined {
+function leaving({ pool }: VirtualPool, { member, vm, vmi, agent }: Sighting): Course | undefined {
   const stage = 'Removing';
   if (member.stage !== stage) return { stage };
   const ours = agent && bootedOurImage(pool, agent) ? agent : undefined;
@@ -149,17 +150,17 @@ export function planVirtualMembers(state: VirtualPool, now: number): { members: 
   const steps: MemberStep[] = [];
   for (const sighting of sightings) {
     const judge = isInUse(state, sighting) ? working : spares.includes(sighting) ? arriving : leaving;
-    const verdict = judge(state, sighting);
-    if (!verdict) continue;
+    const course = judge(state, sighting);
+    if (!course) continue;
     const { member, machine } = sighting;
     const node = machine?.status?.nodeRef?.name ?? member.node;
     members.push({
       ...member,
       machine: machine?.metadata.name ?? member.machine,
       node,
-      ...toProgress(verdict, member, now),
+      ...toProgress(course, member, now),
     });
-    if (verdict.step) steps.push(verdict.step);
+    if (course.step) steps.push(course.step);
   }
   for (let missing = mayGrow ? waiting.length - spares.length : 0; missing > 0; missing--) {
     const agent = newUUID();

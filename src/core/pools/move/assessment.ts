@@ -9,11 +9,11 @@ import { isUnmanaged, workloadsOn } from '../../pods';
 import { parseDuration } from '../../units';
 import { isMismatched, isServing } from '../ownership';
 import { isPaused } from '../preflight';
-import { type PoolSource, providerOf } from '../report';
+import { type PoolSource, providerOf } from '../source';
 import { compare, type Comparison, tiedPodCounter } from './comparison';
 import { caution, type Hindrance, hindrance } from './findings';
 import { liveCountOf, sizeOf } from './scaling';
-import { addedNodesOf, nodeNamed, nodesOf, type Scene, takesPods } from './scene';
+import { addedNodesOf, isNativeVM, leavingNodes, nodesOf, type Scene, takesPods } from './scene';
 
 const MAX_LISTED_PODS = 50;
 
@@ -46,9 +46,6 @@ export function chooseDepartures(scene: Scene, chosen: Departure[]): Departure[]
   const more = ranked.slice(0, move.spec.nodes - chosen.length);
   return [...chosen, ...more.map(({ cost, ...departure }): Departure => ({ ...departure, stage: 'Waiting' }))];
 }
-
-export const nodesNamed = (names: (string | undefined)[], { cluster }: Scene): Node[] =>
-  names.flatMap((name) => nodeNamed(name, cluster) ?? []);
 
 const isRollingOut = ({ nodePool }: PoolSource): boolean =>
   ['UpdatingVersion', 'UpdatingConfig', 'UpdatingPlatformMachineTemplate'].some((type) => hasCondition(nodePool, type));
@@ -83,7 +80,7 @@ function refusals(scene: Scene): Hindrance[] {
   const { move, tenant, source, target, cluster, now } = scene;
   const [from, to] = [about('NodePool', source.nodePool), about('NodePool', target.nodePool)];
   const names = source.machines.filter((machine) => !isDeleting(machine)).map(nodeNameOf);
-  const nativeVMs = cluster.nodes.list().filter(({ spec }) => spec?.providerID?.startsWith('kubevirt://')).length;
+  const nativeVMs = cluster.nodes.list().filter(isNativeVM).length;
   const [leavesVMs, addsVMs] = [source, target].map(({ nodePool }) => nodePool.spec.platform.type === 'KubeVirt');
   const lastVM = leavesVMs && nativeVMs <= move.spec.nodes && !(addsVMs && addedNodesOf(move) > 0);
   return [
@@ -119,10 +116,7 @@ function warningsOf(scene: Scene, { capacity: { added, removed }, pods }: Compar
 export function assess(scene: Scene): { plan: MoveStatus; hindrances: Hindrance[] } {
   const { move, target, cluster } = scene;
   const departures = chooseDepartures(scene, []);
-  const leaving = nodesNamed(
-    departures.map(({ node }) => node),
-    scene,
-  );
+  const leaving = leavingNodes(departures, cluster);
   const comparison = compare(scene, leaving, addedNodesOf(move));
   // A real move checks these after its cordon, which is what makes some operators open their budgets.
   const budgets = move.spec.dryRun ? leaving.flatMap((node) => hopelessBudgets(scene, node)) : [];

@@ -9,9 +9,9 @@ import { type Amounts, amountsOf, findMisfits, requestsOf, sumOf } from '../../f
 import { volumesOf, workloadsOn } from '../../pods';
 import { matchesNode, selectsNode, untoleratedTaints } from '../../selectors';
 import { capacityOfAgent } from '../agents';
-import { totalOf, virtualSizeOf } from '../report';
+import { totalOf, virtualSizeOf } from '../source';
 import { OBSTACLE_TEXT } from './findings';
-import { nodesOf, type Scene, takesPods } from './scene';
+import { isNativeVM, nodesOf, type Scene, takesPods } from './scene';
 
 export interface Comparison {
   capacity: NonNullable<MoveStatus['capacity']>;
@@ -74,8 +74,6 @@ function imagineNode({ target, cluster }: Scene, size: Capacity | undefined, ind
     status: { allocatable },
   };
 }
-
-const isNativeVM = ({ spec }: Node): boolean => spec?.providerID?.startsWith('kubevirt://') ?? false;
 
 const kubeVirtVolumeOf = (pod: Pod, cluster: Cluster): PersistentVolume | undefined =>
   volumesOf(pod, cluster).find(({ spec }) => spec?.csi?.driver === KUBEVIRT_CSI_DRIVER);

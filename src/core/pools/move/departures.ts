@@ -12,11 +12,11 @@ import { takeHold } from '../../holds';
 import { workloadsOn } from '../../pods';
 import { holdsSlot } from '../../records';
 import { parseDuration, toTimestamp } from '../../units';
-import { chooseDepartures, closedBudgets, hopelessBudgets, nodesNamed, sourceBusy, strandedPods } from './assessment';
+import { chooseDepartures, closedBudgets, hopelessBudgets, sourceBusy, strandedPods } from './assessment';
 import { compare } from './comparison';
 import { type Hindrance, hindrance } from './findings';
 import { ledgerOf, liveCountOf, scaleBy, sizeOf } from './scaling';
-import { holderOf, machineOf, type MoveStep, type Scene, type Turn } from './scene';
+import { holderOf, leavingNodes, machineOf, type MoveStep, nodeNamed, type Scene, type Turn } from './scene';
 
 /** A turn for one departure; `becomes` replaces it in the status. */
 type Stride = Omit<Turn, 'changes'> & { becomes?: Departure };
@@ -61,10 +61,7 @@ function budgetHindrances(scene: Scene, { node, stage }: Departure): Hindrance[]
 
 function awaitTurn(scene: Scene, departure: Departure, remaining: Departure[], objections: Hindrance[]): Stride {
   const { move, cluster, now } = scene;
-  const leaving = nodesNamed(
-    remaining.map(({ node }) => node),
-    scene,
-  );
+  const leaving = leavingNodes(remaining, cluster);
   const hindrances = [...objections, ...sourceBusy(scene), ...budgetHindrances(scene, departure)];
   if (hindrances.length === 0) hindrances.push(...strandedPods(scene, compare(scene, leaving, 0)));
   if (hindrances.length > 0) return { hindrances };
@@ -81,7 +78,7 @@ function awaitTurn(scene: Scene, departure: Departure, remaining: Departure[], o
   if (steps.length > 0) return { steps };
 
   // Cluster API's drain cannot be called off, so it must not start what it cannot finish.
-  const [node] = nodesNamed([departure.node], scene);
+  const node = nodeNamed(departure.node, cluster);
   const hopeless = node ? hopelessBudgets(scene, node) : [];
   if (hopeless.length > 0) return { hindrances: hopeless };
   const workloads = node ? displacedWorkloads(workloadsOn(node.metadata.name, cluster)) : [];
@@ -104,7 +101,7 @@ function awaitRemoval(scene: Scene, departure: Departure, machine: Machine): Str
   if (!isDeleting(machine) && liveCountOf(source) <= sizeOf(source)) {
     return { hindrances: [hindrance('PoolChanged', about('NodePool', source.nodePool))] };
   }
-  const [node] = nodesNamed([departure.node], scene);
+  const node = nodeNamed(departure.node, cluster);
   const pods = node ? workloadsOn(node.metadata.name, cluster).length : 0;
   const leaving = hindrance(
     'NodeLeaving',

@@ -3,13 +3,19 @@ import type { Machine } from '../../../api/hypershift';
 import type { Node } from '../../../api/kubernetes';
 import { isDeleting } from '../../../api/object';
 import type { NodePoolMove } from '../../../api/pools';
-import { releaseHold } from '../../holds';
-import type { PoolSource } from '../report';
+import { releaseHold, takeHold } from '../../holds';
+import type { PoolSource } from '../source';
 import { handBack, ledgerOf, liveCountOf, scaleBy, sizeOf } from './scaling';
 import { holderOf, type MoveStep } from './scene';
 
+const unmark = (move: NodePoolMove, machines: Machine[]): MoveStep[] =>
+  machines.flatMap((machine): MoveStep[] => {
+    const patch = releaseHold(machine, holderOf(move));
+    return patch ? [{ do: 'MarkMachine', machine, patch }] : [];
+  });
+
 /** Nodes that have joined may already run workloads, and stay. Only growth that came to nothing is undone. */
-function restoreTarget(move: NodePoolMove, target: PoolSource): MoveStep[] {
+function restoreTarget(move: NodePoolMove, target: PoolSource, now: number): MoveStep[] {
   const { nodePool, machines } = target;
   const ledger = ledgerOf(nodePool, move);
   if (!ledger) return [];
@@ -17,14 +23,19 @@ function restoreTarget(move: NodePoolMove, target: PoolSource): MoveStep[] {
   const missing = sizeOf(target) - (liveCountOf(target) - unjoined.length);
   const undo = move.status?.outcome !== 'Moved' && !nodePool.spec.autoScaling;
   const takeBack = undo ? Math.min(ledger.change, missing) : 0;
-  if (takeBack <= 0) return [{ do: 'Scale', pool: target, patch: handBack(nodePool, ledger) }];
+  if (takeBack <= 0)
+    return [...unmark(move, machines), { do: 'Scale', pool: target, patch: handBack(nodePool, ledger) }];
 
-  const patch = { metadata: { labels: {}, annotations: { [DELETE_MACHINE_ANNOTATION]: 'true' } } };
-  const marks = unjoined
+  const surplus = unjoined
     .toSorted((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp))
-    .slice(0, Math.max(0, liveCountOf(target) - (sizeOf(target) - takeBack)))
-    .map((machine): MoveStep => ({ do: 'MarkMachine', machine, patch }));
-  return [...marks, { do: 'Scale', pool: target, patch: scaleBy(target, move, -takeBack) }];
+    .slice(0, Math.max(0, liveCountOf(target) - (sizeOf(target) - takeBack)));
+  const marks = surplus.flatMap((machine): MoveStep[] => {
+    const patch = takeHold(machine, holderOf(move), { annotations: { [DELETE_MACHINE_ANNOTATION]: 'true' } }, now);
+    return patch ? [{ do: 'MarkMachine', machine, patch }] : [];
+  });
+  // A pass that was cut short may have marked a Machine that has joined since.
+  const kept = machines.filter((machine) => !surplus.includes(machine));
+  return [...unmark(move, kept), ...marks, { do: 'Scale', pool: target, patch: scaleBy(target, move, -takeBack) }];
 }
 
 /**
@@ -34,17 +45,19 @@ function restoreTarget(move: NodePoolMove, target: PoolSource): MoveStep[] {
 export const isShrinking = (move: NodePoolMove, pool: PoolSource): boolean =>
   ledgerOf(pool.nodePool, move) !== undefined && !isDeleting(pool.nodePool) && liveCountOf(pool) > sizeOf(pool);
 
-export function restorePools(move: NodePoolMove, source?: PoolSource, target?: PoolSource): MoveStep[] {
-  const steps = (source?.machines ?? []).flatMap((machine): MoveStep[] => {
-    const patch = !isDeleting(machine) && releaseHold(machine, holderOf(move));
-    return patch ? [{ do: 'MarkMachine', machine, patch }] : [];
-  });
+export function restorePools(
+  move: NodePoolMove,
+  source: PoolSource | undefined,
+  target: PoolSource | undefined,
+  now: number,
+): MoveStep[] {
+  const steps = unmark(move, source?.machines ?? []);
   const ledger = source && ledgerOf(source.nodePool, move);
   if (source && ledger) steps.push({ do: 'Scale', pool: source, patch: handBack(source.nodePool, ledger) });
-  return [...steps, ...(target ? restoreTarget(move, target) : [])];
+  return [...steps, ...(target ? restoreTarget(move, target, now) : [])];
 }
 
-/** A node that Cluster API is draining keeps its cordon. */
+/** A node that Cluster API is draining keeps its cordon. Its Machine can outlast its NodePool. */
 export function restoreNodes(move: NodePoolMove, nodes: Node[], machines: Machine[]): MoveStep[] {
   const going = new Set(machines.filter(isDeleting).map(({ status }) => status?.nodeRef?.name));
   return nodes.flatMap((node): MoveStep[] => {

@@ -41,6 +41,43 @@ test('in any order of events, crashes, pauses and cancellation, nodes leave sing
   );
 });
 
+test('an ending that is cut short anywhere leaves no mark, and removes no node that had joined before it', () => {
+  const script = (...acts) => fc.array(fc.constantFrom(...acts), { maxLength: 25, size: 'max' });
+  const before = script('reconcile', 'reconcile', 'reconcile', 'scale', 'join');
+  const after = script('reconcile', 'crash', 'crash', 'scale', 'join');
+  const cutShort = [
+    ['reconcile', 'reconcile', 'scale'],
+    ['reconcile', 'crash', 'join'],
+  ];
+  fc.assert(
+    fc.property(before, after, (first, then) => {
+      const site = new MoveSite();
+      const play = (act) => (act === 'crash' ? site.reconcile({ crash: true }) : site[act]());
+      first.forEach(play);
+      const joined = site.nodes.map(({ metadata }) => metadata.name).filter((name) => name.startsWith('new'));
+      site.move.metadata.deletionTimestamp = '2026-03-01T12:00:00Z';
+      then.forEach(play);
+      // Cluster API's drain may outlast the move by hours.
+      expect(site.settle(['reconcile', 'scale']).phase).toBe('Cancelled');
+      expect(leftovers(site).filter((mark) => mark !== 'cordon')).toEqual([]);
+      expect(deleting(site.target).filter(({ metadata }) => joined.includes(metadata.name))).toEqual([]);
+    }),
+    { numRuns: 200, examples: [cutShort] },
+  );
+});
+
+test('a node that is being drained keeps its cordon although its NodePool has gone', () => {
+  const site = new MoveSite();
+  site.settle(['reconcile', 'scale', 'join']);
+  const [leaving] = deleting(site.source);
+  const view = site.view.bind(site);
+  site.view = () => ({ ...view(), source: undefined });
+  expect(site.settle(['reconcile']).outcome).toBe('PoolDeleted');
+  expect(site.nodes.filter(({ spec }) => spec.unschedulable).map(({ metadata }) => metadata.name)).toEqual([
+    leaving.metadata.name,
+  ]);
+});
+
 test('autoscaling returns with bounds that keep the result', () => {
   const site = new MoveSite({}, { autoScaling: { min: 3, max: 5 } }, { autoScaling: { min: 1, max: 2 } });
   site.settle();

@@ -1,5 +1,5 @@
 import type { Agent } from '../../../api/agents';
-import type { HostedCluster } from '../../../api/hypershift';
+import { controlPlaneNamespaceOf, type HostedCluster } from '../../../api/hypershift';
 import { isDeleting, keyOf } from '../../../api/object';
 import { MOVE_OUTCOMES, type MoveOutcome } from '../../../api/pool-reasons';
 import type { NodePoolMove } from '../../../api/pools';
@@ -7,7 +7,8 @@ import type { TenantAccess, World } from '../../cluster';
 import { about } from '../../findings';
 import { isTenantGoing } from '../../guest';
 import { parseDuration, toTimestamp } from '../../units';
-import type { PoolSource } from '../report';
+import { hasFinalizer } from '../ownership';
+import type { PoolSource } from '../source';
 import { assess } from './assessment';
 import { drainSource } from './departures';
 import { type Hindrance, hindrance } from './findings';
@@ -23,11 +24,14 @@ export interface MoveView extends World {
   /** Present if `needsTenant` asked for it. */
   access?: TenantAccess;
   freeServers: Agent[];
-  /** Every move in the namespace. */
+  /** Every move of the tenant. */
   moves: NodePoolMove[];
 }
 
 export const isFinished = ({ status }: NodePoolMove): boolean => status?.finishedAt !== undefined;
+
+/** It still needs a pass, if only to lose its finalizer. */
+export const isOpen = (move: NodePoolMove): boolean => !isFinished(move) || hasFinalizer(move);
 
 const hasStarted = ({ status }: NodePoolMove): boolean => status?.startedAt !== undefined;
 
@@ -39,12 +43,11 @@ const seniorityOf = (move: NodePoolMove): string =>
   `${hasStarted(move) ? 0 : 1} ${move.metadata.creationTimestamp} ${move.metadata.name}`;
 
 /** A move that waits for a person holds up no other. */
-function rivalOf({ move, moves, tenant }: MoveView): NodePoolMove | undefined {
+function rivalOf({ move, moves }: MoveView): NodePoolMove | undefined {
   const isContending = (other: NodePoolMove): boolean =>
     hasStarted(other) || (other.status?.blockers ?? []).every(({ selfResolving }) => selfResolving);
   return moves
     .filter((other) => !other.spec.dryRun && !isFinished(other) && isContending(other))
-    .filter((other) => (other.status?.tenant ?? tenant?.metadata.name) === tenant?.metadata.name)
     .find(
       (other) =>
         keyOf(other.metadata) !== keyOf(move.metadata) && (move.spec.dryRun || seniorityOf(other) < seniorityOf(move)),
@@ -97,10 +100,10 @@ function end(view: MoveView, outcome: MoveOutcome): Turn {
   const present = tenant && !isTenantGoing(tenant, fleet);
   const shrinking = [source, target].find((pool) => pool && isShrinking(move, pool));
   if (present && shrinking) return { hindrances: [hindrance('PoolBusy', about('NodePool', shrinking.nodePool))] };
-  const steps = restorePools(move, source, target);
+  const steps = restorePools(move, source, target, now);
   if (present && needsTenant(move)) {
     if (access?.state !== 'Connected') return { steps, hindrances: unreachable(tenant, access) };
-    steps.push(...restoreNodes(move, access.cluster.nodes.list(), source?.machines ?? []));
+    steps.push(...restoreNodes(move, access.cluster.nodes.list(), fleet.machinesIn(controlPlaneNamespaceOf(tenant))));
   }
   return steps.length > 0 ? { steps } : { changes: { phase: MOVE_OUTCOMES[outcome], finishedAt: toTimestamp(now) } };
 }

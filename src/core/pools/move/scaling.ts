@@ -1,7 +1,7 @@
 import type { NodePool } from '../../../api/hypershift';
 import { isDeleting } from '../../../api/object';
 import { MOVE_ANNOTATION, type NodePoolMove } from '../../../api/pools';
-import type { PoolSource } from '../report';
+import type { PoolSource } from '../source';
 
 type Bounds = NonNullable<NodePool['spec']['autoScaling']>;
 

@@ -7,7 +7,7 @@ import type { Cluster, World } from '../../cluster';
 import type { HoldPatch } from '../../holds';
 import { isOpen } from '../../nodes';
 import { holderName } from '../../records';
-import type { PoolSource } from '../report';
+import type { PoolSource } from '../source';
 import type { Hindrance } from './findings';
 import type { ScalePatch } from './scaling';
 
@@ -24,7 +24,7 @@ export interface Scene extends World {
 
 export type MoveStep =
   | { do: 'Scale'; pool: PoolSource; patch: ScalePatch }
-  | { do: 'MarkMachine'; machine: Machine; patch: Pick<HoldPatch, 'metadata'> }
+  | { do: 'MarkMachine'; machine: Machine; patch: HoldPatch }
   | { do: 'MarkNode'; node: Node; patch: HoldPatch };
 
 /** What one pass makes of a move. Steps follow from the stored status, never from `changes`. */
@@ -44,6 +44,11 @@ export const machineOf = (pool: PoolSource | undefined, { machine }: Departure):
 
 export const nodeNamed = (name: string | undefined, cluster: Cluster): Node | undefined =>
   name === undefined ? undefined : cluster.nodes.get({ name });
+
+export const leavingNodes = (departures: Departure[], cluster: Cluster): Node[] =>
+  departures.flatMap(({ node }) => nodeNamed(node, cluster) ?? []);
+
+export const isNativeVM = ({ spec }: Node): boolean => spec?.providerID?.startsWith('kubevirt://') ?? false;
 
 export const nodesOf = ({ machines }: PoolSource, cluster: Cluster): Node[] =>
   machines

@@ -1,0 +1,30 @@
+import type { NodePool } from '../../api/hypershift';
+import type { Ref } from '../../api/object';
+import { machinesOf } from '../../core/pools/lookups';
+import type { PoolSource } from '../../core/pools/source';
+import type { Queue } from '../../kube/queue';
+import type { Context } from '../context';
+import { type Pass, startLoop } from '../loop';
+import type { PoolCaches } from './caches';
+
+export interface PoolContext extends Context {
+  caches: PoolCaches;
+}
+
+/** A loop that decides nothing while one of these caches may be stale. */
+export const startPoolLoop = (
+  context: PoolContext,
+  name: string,
+  reconcile: (pass: Pass) => Promise<number | undefined>,
+): Queue => startLoop(context, name, async (pass) => (context.caches.healthy ? reconcile(pass) : Date.now() + 500));
+
+export const sourceOf = (nodePool: NodePool, { fleet }: Context): PoolSource => ({
+  nodePool,
+  namesake: fleet.hybridPools.get(nodePool.metadata),
+  machines: machinesOf(nodePool, fleet),
+});
+
+export function refOf(key: string): Ref {
+  const [name = '', namespace] = key.split('/').reverse();
+  return { namespace, name };
+}

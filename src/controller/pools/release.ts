@@ -1,0 +1,71 @@
+import { setTimeout } from 'node:timers/promises';
+import { FINALIZER } from '../../api/labels';
+import { isDeleting, keyOf } from '../../api/object';
+import { type HybridNodePool, NodePoolMoves } from '../../api/pools';
+import { isShedding } from '../../core/pools/lookups';
+import { isFinished, isOpen } from '../../core/pools/move/plan';
+import { hasFinalizer } from '../../core/pools/ownership';
+import { isLeaving } from '../../core/pools/stages';
+import { messageOf } from '../../kube/errors';
+import { setFinalizer } from '../../kube/writes';
+import type { Context } from '../context';
+import { isStaleView } from '../loop';
+import { PoolCaches } from './caches';
+import type { PoolContext } from './context';
+import { runHybridPools } from './hybrid-pools';
+import { runMoves } from './moves';
+
+const CHECK_MS = 100;
+/** Cluster API's drain can last for hours, and goes on without us. */
+const SHEDDING_MS = 60_000;
+
+/**
+ * For uninstalling, once no replica leads. Moves are cancelled and give back what they changed. Pools only lose their
+ * finalizer: their NodePools, VMs and provider keep running.
+ */
+export async function releasePools(shared: Context, deadline = Date.now() + 240_000): Promise<void> {
+  const serving = new AbortController();
+  const caches = new PoolCaches(shared);
+  const context: PoolContext = { ...shared, caches, signal: AbortSignal.any([shared.signal, serving.signal]) };
+  // A cancelled move leaves VMs to be removed, and only their pool does that.
+  runHybridPools(context);
+  runMoves(context);
+  caches.start();
+
+  await cancelMoves(context, deadline);
+  await awaitShedding(context, Math.min(deadline, Date.now() + SHEDDING_MS));
+  serving.abort();
+  await dropFinalizers(shared);
+}
+
+async function cancelMoves({ client, caches: { moves } }: PoolContext, deadline: number): Promise<void> {
+  for (; ; await setTimeout(CHECK_MS)) {
+    const open = moves.list().filter((move) => !move.spec.dryRun && isOpen(move));
+    if (moves.healthy && open.length === 0) return;
+    const left = open.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`).join('; ');
+    const why = moves.error === undefined ? left : messageOf(moves.error);
+    if (why && Date.now() > deadline)
+      throw new Error(`not every move could be cancelled in time. Run this again once these are cleared: ${why}`);
+    for (const { metadata } of open.filter((move) => !isDeleting(move) && !isFinished(move))) {
+      await client.delete(NodePoolMoves, { ...metadata, resourceVersion: undefined });
+    }
+  }
+}
+
+async function awaitShedding({ fleet, log }: PoolContext, deadline: number): Promise<void> {
+  const shedding = (): HybridNodePool[] => fleet.hybridPools.list().filter((pool) => isShedding(pool, fleet));
+  while (shedding().length > 0 && Date.now() < deadline) await setTimeout(CHECK_MS);
+  for (const { metadata, status } of shedding()) {
+    const vms = status?.members?.filter(isLeaving).flatMap(({ vm }) => (vm ? keyOf(vm) : []));
+    log.warn({ pool: keyOf(metadata), vms }, 'machines are still leaving; delete their VMs once they have gone');
+  }
+}
+
+async function dropFinalizers({ fleet: { hybridPools } }: Context): Promise<void> {
+  for (let pool; (pool = hybridPools.list().find(hasFinalizer));) {
+    await setFinalizer(hybridPools, pool, FINALIZER, false).catch(async (error: unknown) => {
+      if (!isStaleView(error)) throw error;
+      await setTimeout(CHECK_MS);
+    });
+  }
+}
