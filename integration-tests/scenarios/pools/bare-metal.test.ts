@@ -3,7 +3,8 @@ import { AgentMachines, UNINITIALIZED_TAINT } from '../../../src/api/agents';
 import { HostedClusters, NodePools } from '../../../src/api/hypershift';
 import { Deployments, Namespaces, Nodes } from '../../../src/api/kubernetes';
 import { hasCondition } from '../../../src/api/object';
-import { BARE_METAL_TAINT } from '../../../src/api/pools';
+import { BARE_METAL_TAINT, NodePoolMoves } from '../../../src/api/pools';
+import { killLeader } from '../production/helpers';
 import { deployment, eventually, useLab } from '../support';
 import { inClusters, Pools, resultsOf, serverPool } from './support';
 
@@ -36,6 +37,7 @@ test('servers join a KubeVirt tenant, survive its cloud controller and leave wit
   const { uid } = (await server()).metadata;
   await guest.fault(Nodes, { name: 'gpu-1' }, { power: 'off', 'notice-after': '100ms' });
   await pools.stalls('servers', 'NodeNotReady');
+  await killLeader(lab);
   await guest.fault(Nodes, { name: 'gpu-1' }, { power: null });
   await pools.hasReady('servers', 1);
   expect((await server()).metadata.uid).toBe(uid);
@@ -99,9 +101,11 @@ test('a mismatched NodePool hangs and is flagged, and a tenant on the pod networ
   expect((await pools.nodePool('servers')).metadata.deletionTimestamp).toBeUndefined();
 });
 
-test('deleting the tenant does not hang, even if the provider goes first', async () => {
-  await pools.add(serverPool());
-  await pools.hasReady('servers', 1);
+test('deleting the tenant in the middle of a move does not hang, even if the provider goes first', async () => {
+  await pools.add(serverPool({ initialReplicas: 0, taints: [] }));
+  await pools.linger('tenant-b', 'worker-b1');
+  await pools.move('out', { from: 'workers-b', to: 'servers', nodes: 2, addNodes: 1, sourceNodes: ['worker-b1'] });
+  await pools.moveWaitsFor('out', 'NodeLeaving');
   expect(hasCondition(await lab.guest('tenant-b').get(Nodes, { name: 'server-3' }), 'Ready')).toBe(true);
 
   await lab.management.delete(HostedClusters, inClusters('tenant-b'));
@@ -115,5 +119,7 @@ test('deleting the tenant does not hang, even if the provider goes first', async
   expect((await pools.reaches('servers', ({ phase }) => phase === 'Degraded')).message).toMatch(
     /tenant has been deleted/,
   );
+  expect((await pools.moveReaches('out', 'Failed')).outcome).toBe('PoolDeleted');
+  await pools.remove('out', NodePoolMoves);
   await pools.remove('servers');
 });

@@ -1,49 +1,43 @@
 import { expect, test } from 'vitest';
 import { NodePools } from '../../../src/api/hypershift';
-import { Pods } from '../../../src/api/kubernetes';
 import { GuestMaintenances } from '../../../src/api/maintenance';
 import { isDeleting } from '../../../src/api/object';
 import { NodePoolMoves } from '../../../src/api/pools';
+import { killLeader } from '../production/helpers';
 import { deployment, useLab } from '../support';
 import { inClusters, Pools, serverPool, vmPool } from './support';
 
 const lab = useLab();
 const pools = new Pools(lab);
-const replicas = (...names: string[]) =>
-  Promise.all(names.map(async (name) => (await pools.nodePool(name)).spec.replicas));
 
-test('capacity moves from servers to VMs across a pause and a controller crash, and back again', async () => {
+test('capacity moves from servers to VMs across a pause, and back again', async () => {
   const guest = lab.guest('tenant-c');
   await pools.add(vmPool({ initialReplicas: 0 }));
   await pools.hasReady('vms', 0);
   const [first, second] = await pools.nodeNames('tenant-c');
-  // The first node cannot finish leaving until the test lets this pod go.
-  await guest.run(deployment({ name: 'slow', node: first }));
-  const [slow] = await guest.podsOf('slow');
-  await guest.fault(Pods, slow.metadata, { 'stop-after': 'never' });
+  const letGo = await pools.linger('tenant-c', first);
 
   await pools.move('there', { from: 'metal', to: 'vms', nodes: 2, sourceNodes: [first] });
   await pools.moveWaitsFor('there', 'NodeLeaving');
   expect(await guest.isCordoned(second)).toBe(true);
   await pools.editMove('there', { paused: true });
-  process.kill((await lab.leader()).pid, 'SIGKILL');
-  await guest.fault(Pods, slow.metadata, { 'stop-after': null });
+  await letGo();
 
   const paused = await pools.moveWaitsFor('there', 'Paused');
   expect(paused.departures).toMatchObject([
     { node: first, stage: 'Removed' },
     { node: second, stage: 'Waiting' },
   ]);
-  expect(await replicas('metal', 'vms')).toEqual([1, 2]);
+  expect(await pools.replicas('metal', 'vms')).toEqual([1, 2]);
 
   await pools.editMove('there', { paused: false });
   await pools.moveReaches('there', 'Succeeded');
-  expect(await replicas('metal', 'vms')).toEqual([0, 2]);
+  expect(await pools.replicas('metal', 'vms')).toEqual([0, 2]);
 
   await pools.move('back', { from: 'vms', to: 'metal', nodes: 2 });
   await pools.moveReaches('back', 'Succeeded');
   await pools.hasReady('vms', 0);
-  expect(await replicas('metal', 'vms')).toEqual([2, 0]);
+  expect(await pools.replicas('metal', 'vms')).toEqual([2, 0]);
   expect(lab.ledger()).toMatchObject([
     { event: 'stopped', disrupted: [] },
     { event: 'stopped', disrupted: [] },
@@ -72,7 +66,7 @@ test("a move from native VMs lists what cannot follow, shares the tenant's budge
     stranded: true,
   });
   expect(plan.capacity).toMatchObject({ removed: { cpu: 8 }, added: { cpu: 16 }, matchingAddNodes: 1 });
-  expect(await replicas('workers-b', 'servers')).toEqual([3, 0]);
+  expect(await pools.replicas('workers-b', 'servers')).toEqual([3, 0]);
   await b1.guest.kubectl('delete', 'deployment', 'pinned');
 
   const hold = { namespace: b3.ref.namespace, name: 'hold' };
@@ -84,7 +78,7 @@ test("a move from native VMs lists what cannot follow, shares the tenant's budge
   const lift = await b2.blockDrain();
   await pools.editMove('out', { dryRun: false });
   await pools.moveWaitsFor('out', 'TenantBudgetFull');
-  expect([await b1.isCordoned(), await replicas('workers-b', 'servers')]).toEqual([false, [3, 1]]);
+  expect([await b1.isCordoned(), await pools.replicas('workers-b', 'servers')]).toEqual([false, [3, 1]]);
 
   await lab.management.delete(GuestMaintenances, hold);
   const stuck = await pools.moveWaitsFor('out', 'DisruptionBudgetUnsatisfiable');
@@ -94,7 +88,7 @@ test("a move from native VMs lists what cannot follow, shares the tenant's budge
   await pools.remove('out', NodePoolMoves);
   await lift();
   expect(await b2.isInService()).toBe(true);
-  expect(await replicas('workers-b', 'servers')).toEqual([2, 1]);
+  expect(await pools.replicas('workers-b', 'servers')).toEqual([2, 1]);
   expect(lab.ledger()).toMatchObject([{ vm: b1.name, event: 'stopped', disrupted: [] }]);
   expect(await pools.leftovers()).toEqual([]);
 });
@@ -114,7 +108,12 @@ test('a target that never comes up leaves the source untouched and gets its auto
   await pools.stalls('servers', 'NoFreeServer');
   expect((await pools.nodePool('servers')).spec.autoScaling).toBeUndefined();
 
+  // A paused pool does not shrink, which holds the move in its ending.
+  await lab.patchPool('servers', { spec: { pausedUntil: 'true' } });
   await pools.editMove('never', { targetTimeout: '1s' });
+  await pools.moveWaitsFor('never', 'PoolBusy');
+  await killLeader(lab);
+  await lab.patchPool('servers', { spec: { pausedUntil: null } });
   expect((await pools.moveReaches('never', 'Failed')).outcome).toBe('TargetTimedOut');
   expect((await pools.nodePool('servers')).spec.autoScaling).toEqual(autoScaling);
   await expect

@@ -1,7 +1,7 @@
-import { AgentClusters, Agents, CLAIM_LABEL, InfraEnvs } from '../../../src/api/agents';
+import { AgentClusters, Agents, CLAIM_LABEL, DELETE_MACHINE_ANNOTATION, InfraEnvs } from '../../../src/api/agents';
 import { Machines, NodePools } from '../../../src/api/hypershift';
 import { RoleBindings, ServiceAccounts } from '../../../src/api/infrastructure';
-import { ConfigMaps, Deployments, Nodes } from '../../../src/api/kubernetes';
+import { ConfigMaps, Deployments, Nodes, Pods } from '../../../src/api/kubernetes';
 import { VirtualMachines } from '../../../src/api/kubevirt';
 import { keyOf, type Resource } from '../../../src/api/object';
 import {
@@ -11,7 +11,7 @@ import {
   POOL_UID_LABEL,
   PROVIDER_LABEL,
 } from '../../../src/api/pools';
-import { eventually, type Lab } from '../support';
+import { eventually, type Lab, pod } from '../support';
 
 export const inClusters = (name: string) => ({ namespace: 'clusters', name });
 
@@ -81,6 +81,23 @@ export class Pools {
     return this.statusOf(NodePoolMoves, name, ({ blockers }) => blockers.some((blocker) => blocker.reason === reason));
   }
 
+  /** Waits until the move's first node is at this stage. */
+  departureReaches(name: string, stage: string) {
+    return this.statusOf(NodePoolMoves, name, ({ departures }) => departures[0].stage === stage);
+  }
+
+  /** Runs a pod on the node that never stops, and returns the function that lets it go. */
+  async linger(tenant: string, node: string) {
+    const guest = this.lab.guest(tenant);
+    const ref = { namespace: 'default', name: `lingering-${node}` };
+    await guest.run(pod({ ...ref, node, faults: { 'stop-after': 'never' } }));
+    return () => guest.fault(Pods, ref, { 'stop-after': '0s' });
+  }
+
+  replicas(...names: string[]) {
+    return Promise.all(names.map(async (name) => (await this.nodePool(name)).spec.replicas));
+  }
+
   nodePool(name: string) {
     return this.lab.management.get(NodePools, inClusters(name));
   }
@@ -118,9 +135,12 @@ export class Pools {
     return (await this.lab.management.list(Agents, { labelSelector: `hardware,${CLAIM_LABEL}` })).length;
   }
 
-  /** Marks that should be gone, which a live pool's own label is not. */
+  /** What the lab looks for, and Cluster API's own mark on the Machines that a move chose. */
   async leftovers() {
-    return (await this.lab.leftovers()).filter((mark) => !mark.endsWith(POOL_UID_LABEL));
+    const marked = (await this.lab.management.list(Machines)).filter(
+      ({ metadata }) => metadata.annotations?.[DELETE_MACHINE_ANNOTATION],
+    );
+    return [...(await this.lab.leftovers()), ...marked.map(({ metadata }) => `Machine ${metadata.name}: chosen`)];
   }
 
   private statusOf(kind: Resource, name: string, accept: (status) => unknown) {

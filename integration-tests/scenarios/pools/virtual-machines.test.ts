@@ -7,6 +7,7 @@ import { GuestMaintenances } from '../../../src/api/maintenance';
 import { isDeleting } from '../../../src/api/object';
 import { HybridNodePools, NodePoolReports, POOL_UID_LABEL } from '../../../src/api/pools';
 import { agentFor, SERVERS } from '../../lab/agents/hosts';
+import { killLeader } from '../production/helpers';
 import { budget, deployment, eventually, useLab } from '../support';
 import { inClusters, Pools, resultsOf, vmPool } from './support';
 
@@ -113,6 +114,7 @@ test("impostors stay unapproved, the image's key stays hidden, and deletion midw
 
   const stalled = await pools.stalls('vms', 'AgentMismatch');
   expect(stalled).toMatchObject({ phase: 'Degraded', members: [{ stage: 'Approving', stall: { detail: 'serial' } }] });
+  await killLeader(lab);
   for (const name of names)
     expect((await lab.management.get(Agents, { namespace: 'inventory', name })).spec.approved).toBe(false);
 
