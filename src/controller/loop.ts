@@ -4,11 +4,13 @@ import { hasCode, messageOf } from '../kube/errors';
 import { Queue } from '../kube/queue';
 import type { Context } from './context';
 import type { TenantCaches } from './tenants/connection';
+import { Visit } from './tenants/visit';
 
 export interface Pass {
   key: string;
   /** Connects if need be. The key is woken by that tenant's changes for as long as each pass asks again. */
-  accessTo: (tenant: HostedCluster, wakeAfterMs?: number) => TenantAccess<TenantCaches>;
+  withTenant: Visit['withTenant'];
+  accessTo: (tenant: HostedCluster) => TenantAccess<TenantCaches>;
   /** Why this key's last pass failed, if it did. */
   failure?: string;
 }
@@ -26,6 +28,7 @@ export function startLoop(
   context: Context,
   name: string,
   reconcile: (pass: Pass) => Promise<number | undefined>,
+  tenantNewsMs = 0,
 ): Queue {
   const { fleet, tenants, log, metrics, signal } = context;
   const failures = new Map<string, string>();
@@ -33,15 +36,16 @@ export function startLoop(
   async function run(key: string): Promise<number | undefined> {
     if (!fleet.healthy) return RECHECK_MS;
 
-    const user = `${name} ${key}`;
-    const used = new Set<string>();
-    const accessTo: Pass['accessTo'] = (tenant, wakeAfterMs) => {
-      used.add(tenant.metadata.uid);
-      return tenants.use(tenant, user, () => queue.add(key, wakeAfterMs));
-    };
-    const wakeAt = await reconcile({ key, accessTo, failure: failures.get(key) });
+    const visit = new Visit(tenants, `${name} ${key}`, (afterMs) => queue.add(key, Math.max(afterMs, tenantNewsMs)));
+    const { withTenant } = visit;
+    const wakeAt = await reconcile({
+      key,
+      withTenant,
+      accessTo: (tenant) => withTenant(tenant, (access) => access),
+      failure: failures.get(key),
+    });
     failures.delete(key);
-    tenants.keepOnly(user, used);
+    visit.end();
     return wakeAt === undefined ? undefined : wakeAt - Date.now();
   }
 

@@ -39,6 +39,9 @@ export interface TenantCluster extends Cluster {
 export type TenantAccess<C = TenantCluster> =
   { state: 'Connecting' } | { state: 'Unreachable'; error: string } | { state: 'Connected'; cluster: C };
 
+/** Runs a planner with what is known of a tenant. */
+export type WithTenant = <T>(tenant: HostedCluster, plan: (access: TenantAccess) => T) => T;
+
 /** A HybridNodePool's word that one of its VMs runs an Agent. */
 export interface PoolMembership {
   tenant: Ref;

@@ -1,8 +1,8 @@
 import { FINALIZER } from '../../api/labels';
-import { type GuestMaintenance, type GuestStatus } from '../../api/maintenance';
+import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
 import { isDeleting, keyOf } from '../../api/object';
 import type { Fleet, TenantAccess } from '../../core/cluster';
-import { planGuest } from '../../core/guests/plan';
+import { type GuestPlan, planGuest } from '../../core/guests/plan';
 import { tenantOf } from '../../core/guests/situation';
 import { holdsSlot, isActive, isOver, oldestFirst } from '../../core/records';
 import { messageOf } from '../../kube/errors';
@@ -67,14 +67,9 @@ export class GuestReconciler {
     while (this.takingSlot && !holdsSlot(maintenance)) await this.takingSlot;
 
     const tenant = tenantOf(maintenance, context.fleet);
-    const access = tenant ? pass.accessTo(tenant) : NO_TENANT;
-    const cluster = access.state === 'Connected' ? access.cluster : undefined;
-    const plan = planGuest(maintenance, worldOf(context), {
-      access,
-      attempts: cluster?.evictor.attempts ?? new Map(),
-      failure: this.failures.get(maintenance.metadata.uid),
-      cannotCancelEvacuations: this.cannotCancelEvacuations,
-    });
+    const { plan, cluster } = tenant
+      ? pass.withTenant(tenant, (access) => this.plan(maintenance, access))
+      : this.plan(maintenance, NO_TENANT);
 
     if (plan.confirmEmpty && cluster) await confirmEmpty(plan.confirmEmpty, cluster);
     const postponedUntil = postponement(maintenance, plan.status, Date.now());
@@ -91,6 +86,20 @@ export class GuestReconciler {
       this.failures.delete(maintenance.metadata.uid);
       return Math.min(plan.wakeAt, postponedUntil ?? Infinity);
     };
+  }
+
+  private plan(
+    maintenance: GuestMaintenance,
+    access: TenantAccess<TenantCaches>,
+  ): { plan: GuestPlan; cluster?: TenantCaches } {
+    const cluster = access.state === 'Connected' ? access.cluster : undefined;
+    const plan = planGuest(maintenance, worldOf(this.context), {
+      access,
+      attempts: cluster?.evictor.attempts ?? new Map(),
+      failure: this.failures.get(maintenance.metadata.uid),
+      cannotCancelEvacuations: this.cannotCancelEvacuations,
+    });
+    return { plan, cluster };
   }
 
   private async save(maintenance: GuestMaintenance, status: GuestStatus): Promise<void> {

@@ -11,7 +11,7 @@ import { takeHostStep } from './steps';
 
 export function runHosts(context: Context): void {
   const { fleet } = context;
-  const loop = startLoop(context, 'hosts', (pass) => reconcile(pass, context));
+  const loop = startLoop(context, 'hosts', (pass) => reconcile(pass, context), UNHURRIED_MS);
 
   const wake = (concerns: (request: HostMaintenance) => boolean = () => true, delayMs = 0): void => {
     for (const { metadata, spec } of fleet.hostMaintenances.list().filter(concerns)) {
@@ -40,17 +40,13 @@ export function runHosts(context: Context): void {
   wake();
 }
 
-async function reconcile({ key, accessTo, failure }: Pass, context: Context): Promise<number | undefined> {
+async function reconcile({ key, withTenant, failure }: Pass, context: Context): Promise<number | undefined> {
   const { hostMaintenances, evictor } = context.fleet;
   const seen = hostMaintenances.get({ name: key });
   if (!seen) return undefined;
   const request = isDeleting(seen) ? seen : await setFinalizer(hostMaintenances, seen, FINALIZER, !seen.spec.dryRun);
 
-  const plan = planHost(request, worldOf(context), {
-    accessTo: (tenant) => accessTo(tenant, UNHURRIED_MS),
-    attempts: evictor.attempts,
-    failure,
-  });
+  const plan = planHost(request, worldOf(context), { withTenant, attempts: evictor.attempts, failure });
   const saved = await saveStatus(hostMaintenances, request, plan.status);
   if (!request.spec.dryRun) publish(request, plan.status, context);
   for (const step of plan.steps) await takeHostStep(step, context);

@@ -10,6 +10,7 @@ import { ClusterCaches } from '../fleet/cluster-caches';
 
 const TIMEOUT_MS = 10_000;
 const PROBE_MS = 5000;
+const SUSPENSION_MS = 30_000;
 /** For each kind. About 30,000 pods, as we keep them. */
 const MAX_HELD_BYTES = 32 * 2 ** 20;
 
@@ -54,9 +55,22 @@ export class TenantConnection {
       : { state: 'Connecting' };
   }
 
+  /** Drops what the tenant has sent, and asks again later. */
+  suspend(reason: string): void {
+    this.disconnect();
+    this.failure = reason;
+    void pause(SUSPENSION_MS, this.lifetime.signal).then(() => this.lifetime.signal.aborted || this.connect());
+    this.onChange();
+  }
+
   close(): void {
     this.lifetime.abort();
+    this.disconnect();
+  }
+
+  private disconnect(): void {
     this.link?.abort.abort();
+    this.link = undefined;
   }
 
   private secretProblem(): string | undefined {
@@ -65,8 +79,7 @@ export class TenantConnection {
   }
 
   private connect(): void {
-    this.link?.abort.abort();
-    this.link = undefined;
+    this.disconnect();
     const kubeconfig = this.secrets.list()[0]?.data?.kubeconfig;
     try {
       if (kubeconfig) this.follow(inlineConnection(Buffer.from(kubeconfig, 'base64').toString()));

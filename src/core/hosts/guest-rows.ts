@@ -1,9 +1,8 @@
-import type { HostedCluster } from '../../api/hypershift';
 import type { VirtualMachineInstance } from '../../api/kubevirt';
 import { CAUSE_ANNOTATION } from '../../api/labels';
 import type { GuestMaintenance, GuestStatus, HostGuest, HostMaintenance } from '../../api/maintenance';
 import { keyOf, type Ref } from '../../api/object';
-import type { TenantAccess, World } from '../cluster';
+import type { WithTenant, World } from '../cluster';
 import { findGuest } from '../guest';
 import { planGuest } from '../guests/plan';
 import { operationMoving } from '../operations';
@@ -58,7 +57,7 @@ export function trackGuests(
 export function previewGuests(
   request: HostMaintenance,
   present: VirtualMachineInstance[],
-  accessTo: (tenant: HostedCluster) => TenantAccess,
+  withTenant: WithTenant,
   world: World,
 ): HostGuest[] {
   const vmis = present.toSorted((a, b) => byName(a.metadata, b.metadata));
@@ -80,7 +79,9 @@ export function previewGuests(
       status: { phase: 'Planned', blockers: previous?.blockers },
     };
     const leavingFirst = launchers.slice(0, index).flatMap((launcher) => launcher ?? []);
-    const { status } = planGuest(imagined, world, { access: accessTo(tenant), attempts: new Map(), leavingFirst });
+    const { status } = withTenant(tenant, (access) =>
+      planGuest(imagined, world, { access, attempts: new Map(), leavingFirst }),
+    );
     return {
       ...toRow(vmi.metadata, status),
       blockers: status.blockers?.slice(0, limit),

@@ -1,9 +1,8 @@
-import type { HostedCluster } from '../../api/hypershift';
 import type { Lease, Node } from '../../api/kubernetes';
 import { NOTICE_ANNOTATION } from '../../api/labels';
 import type { HostMaintenance, HostStatus } from '../../api/maintenance';
 import { isDeleting } from '../../api/object';
-import type { TenantAccess, World } from '../cluster';
+import type { WithTenant, World } from '../cluster';
 import { foreignCordonOn } from '../drain/costs';
 import type { Attempt, Eviction } from '../drain/evictions';
 import { about, type Obstacle, stuckOn, tidy, waitFor } from '../findings';
@@ -43,7 +42,7 @@ export type HostStep =
   | { do: 'Evict'; evictions: Eviction[] };
 
 export interface HostObservations {
-  accessTo: (tenant: HostedCluster) => TenantAccess;
+  withTenant: WithTenant;
   attempts: ReadonlyMap<string, Attempt>;
   failure?: string;
 }
@@ -87,7 +86,7 @@ function preview(
   request: HostMaintenance,
   host: Node | undefined,
   world: World,
-  { accessTo }: HostObservations,
+  { withTenant }: HostObservations,
 ): Decision {
   const { observedAt, wakeAt } = previewHeartbeat(request.status?.observedAt, world.now);
   const expiresAt = expiryOf(request, request.metadata.creationTimestamp, world.settings.retention.previews);
@@ -98,7 +97,7 @@ function preview(
   const { guests, others, warnings } = occupantsOf(host, new Map(), world);
   return {
     ...common,
-    guests: previewGuests(request, guests, accessTo, world),
+    guests: previewGuests(request, guests, withTenant, world),
     remainingPods: others.remaining.length,
     obstacles: [...obstacles, ...others.obstacles.filter(needsAPerson)],
     warnings: [...warnings, ...foreignCordonOn(host, false)],
