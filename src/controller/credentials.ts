@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
+import { isDeepStrictEqual } from 'node:util';
 import { KubeConfig } from '@kubernetes/client-node';
 import type { Connection } from '../kube/connection';
 import { messageOf } from '../kube/errors';
@@ -42,24 +43,26 @@ export async function ownConnection(file: string | undefined): Promise<Connectio
     return optionsOf(config);
   }
 
+  function tlsOf({ ca, cert, key }: RequestOptions): Connection['tls'] {
+    const checks = { servername: cluster?.tlsServerName, rejectUnauthorized: !cluster?.skipTLSVerify };
+    return { ca: ca?.toString(), cert: cert?.toString(), key: key?.toString(), ...checks };
+  }
+
   let latest = optionsOf(config);
   let readAt = performance.now();
-  const { ca, cert, key } = await latest;
-  return {
+  const connection: Connection = {
     server: cluster.server,
-    tls: {
-      ca: ca?.toString(),
-      cert: cert?.toString(),
-      key: key?.toString(),
-      servername: cluster.tlsServerName,
-      rejectUnauthorized: !cluster.skipTLSVerify,
-    },
+    tls: tlsOf(await latest),
     async headers() {
       if (performance.now() - readAt > REREAD_MS) {
         readAt = performance.now();
-        latest = reread();
+        latest = reread().then((options) => {
+          if (!isDeepStrictEqual(tlsOf(options), connection.tls)) connection.tls = tlsOf(options);
+          return options;
+        });
       }
       return ((await latest).headers ?? {}) as Record<string, string>;
     },
   };
+  return connection;
 }

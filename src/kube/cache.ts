@@ -28,6 +28,8 @@ export class Cache<T extends KubeObject> extends Store<T> {
   synced = false;
   /** Why the contents may be stale. */
   error: unknown;
+  /** When `error` was first set, on the monotonic clock. */
+  failingSince = Infinity;
   /** False while the cluster does not serve the kind. */
   served = true;
 
@@ -94,6 +96,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
       this.swapIn([]);
     } else if (!hasCode(error, 410)) {
       this.error = error;
+      this.failingSince = Math.min(this.failingSince, performance.now());
       this.options.onHealth?.();
     }
   }
@@ -123,6 +126,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
     if (this.healthy) return;
     this.synced = true;
     this.error = undefined;
+    this.failingSince = Infinity;
     this.markSynced();
     this.options.onHealth?.();
   }

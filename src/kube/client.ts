@@ -70,7 +70,7 @@ function parseStatus(text: string): Status {
 
 /** One cluster's API. Every answer is bounded in size and time, and redirects are errors. */
 export class Client {
-  private readonly agent: Agent;
+  private pool: { tls: Connection['tls']; agent: Agent };
   private readonly server: URL;
   private readonly timeoutMs: number;
 
@@ -80,16 +80,12 @@ export class Client {
   ) {
     this.server = new URL(connection.server);
     this.timeoutMs = options.timeoutMs ?? 15_000;
-    const { servername, rejectUnauthorized, ...certificates } = connection.tls;
-    // Parsed once, or every new connection would spend milliseconds of the event loop on it.
-    const secureContext = createSecureContext(certificates);
-    const connect = { secureContext, servername, rejectUnauthorized, timeout: this.timeoutMs };
-    this.agent = new Agent({ connect, keepAliveTimeout: 30_000 });
+    this.pool = this.openPool();
     options.signal?.addEventListener('abort', () => this.close(), { once: true });
   }
 
   close(): void {
-    void this.agent.destroy();
+    void this.pool.agent.destroy();
   }
 
   get<T extends KubeObject>(resource: Resource<T>, ref: Ref): Promise<T> {
@@ -175,6 +171,24 @@ export class Client {
     return eventsOf(await this.send('GET', collectionPath(resource, selection, query), undefined, deadline));
   }
 
+  private openPool(): Client['pool'] {
+    const { tls } = this.connection;
+    const { servername, rejectUnauthorized, ...certificates } = tls;
+    // Parsed once, or every new connection would spend milliseconds of the event loop on it.
+    const secureContext = createSecureContext(certificates);
+    const connect = { secureContext, servername, rejectUnauthorized, timeout: this.timeoutMs };
+    return { tls, agent: new Agent({ connect, keepAliveTimeout: 30_000 }) };
+  }
+
+  private currentAgent(): Agent {
+    const { tls, agent } = this.pool;
+    if (tls === this.connection.tls || agent.destroyed) return agent;
+    this.pool = this.openPool();
+    // Requests and watches that are under way run to their end.
+    void agent.close();
+    return this.pool.agent;
+  }
+
   private async send(
     method: Method,
     path: string,
@@ -184,7 +198,7 @@ export class Client {
     const credentials = await this.connection.headers();
     if (method !== 'GET') this.options.beforeWrite?.();
     const patchType = Array.isArray(body) ? 'json-patch+json' : 'merge-patch+json';
-    const response = await this.agent.request({
+    const response = await this.currentAgent().request({
       origin: this.server.origin,
       path: this.server.pathname.replace(/\/$/, '') + path,
       method,

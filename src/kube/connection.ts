@@ -3,6 +3,7 @@ import { z } from 'zod';
 
 export interface Connection {
   server: string;
+  /** Whoever makes the connection may replace this, and new requests then use it. */
   tls: { ca?: string; cert?: string; key?: string; servername?: string; rejectUnauthorized?: boolean };
   /** Asked before every request, so a rotated token takes effect at once. */
   headers: () => Promise<Record<string, string>>;

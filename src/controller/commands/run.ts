@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { createAdmissionServer } from '../admission/server';
 import { loadConfig } from '../config';
+import type { FleetCaches } from '../fleet/fleet';
 import { lead } from '../leader';
 import { listen } from '../serving';
 import { registerGauges } from '../telemetry/gauges';
@@ -17,6 +18,8 @@ export interface RunOptions extends ReplicaOptions {
   metricsPort: number;
 }
 
+const MAX_BLIND_MS = 30_000;
+
 /** Every replica serves the gates; the one that holds the Lease also does the work. */
 export async function run(options: RunOptions): Promise<void> {
   const { tlsDir, tokenFile, bindAddress } = options;
@@ -29,10 +32,11 @@ export async function run(options: RunOptions): Promise<void> {
   const { context, unfenced, election, synced } = await createReplica(options, config, stop.signal);
   const { log, fleet, metrics } = context;
 
-  let whyNotReady: string | undefined = 'the management cluster has not been listed yet';
-  registerGauges(context, { isReady: () => !whyNotReady, isLeading: () => election.isLeading });
+  let stage: string | undefined = 'the management cluster has not been listed yet';
+  const whyNotReady = (): string | undefined => stage ?? whyBlind(fleet);
+  registerGauges(context, { isReady: () => !whyNotReady(), isLeading: () => election.isLeading });
   const metricsPort = await listen(
-    createTelemetryServer(metrics.registry, () => whyNotReady),
+    createTelemetryServer(metrics.registry, whyNotReady),
     bindAddress,
     options.metricsPort,
   );
@@ -42,7 +46,7 @@ export async function run(options: RunOptions): Promise<void> {
 
   if (gates) await listen(gates, bindAddress, options.webhookPort);
   else log.warn('without --tls-dir this replica serves no gates');
-  whyNotReady = undefined;
+  stage = undefined;
   const notInstalled = fleet.all.filter(({ served }) => !served).map(({ resource }) => resource.plural);
   log.info({ identity: options.identity, metricsPort, notInstalled }, 'ready');
 
@@ -51,8 +55,14 @@ export async function run(options: RunOptions): Promise<void> {
     lead(context);
   });
 
-  whyNotReady = 'shutting down';
+  stage = 'shutting down';
   log.info('stopping');
   // API servers keep calling until the Service has forgotten us.
   if (gates) await setTimeout(config.shutdownDelay);
+}
+
+/** A short outage is met with 429s, which callers retry. After a long one, the other replica should get the calls. */
+function whyBlind({ all }: FleetCaches): string | undefined {
+  const broken = all.find(({ failingSince }) => performance.now() - failingSince > MAX_BLIND_MS);
+  return broken && `it cannot watch ${broken.resource.plural}`;
 }

@@ -19,7 +19,7 @@ import type { Client } from '../../kube/client';
 import { Evictor } from './evictor';
 import { trimClaim, trimDaemonSet, trimMetadata, trimNode, trimPod, trimVolume } from './trim';
 
-type AnyCache = Pick<Cache<KubeObject>, 'start' | 'healthy' | 'synced' | 'served' | 'error'> & {
+type AnyCache = Pick<Cache<KubeObject>, 'start' | 'healthy' | 'synced' | 'served' | 'error' | 'failingSince'> & {
   resource: Resource;
   onChange(listener: () => void): void;
 };
