@@ -1,10 +1,10 @@
 import { Alert } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { isForHost, type Maintenance, resourceOf, targetOf } from '../maintenance/records';
+import { guestStatusOf, isForHost, type Maintenance, resourceOf, targetOf } from '../maintenance/records';
+import { withdrawalHelp } from '../maintenance/text/labels';
 import { type DialogProps, FormDialog } from '../shared/FormDialog';
 import { type Translate, useT } from '../shared/i18n';
 import { remove } from '../shared/write';
-import { withdrawalHelp } from '../text/labels';
 
 function consequenceOf(t: Translate, record: Maintenance): string {
   if (isForHost(record)) {
@@ -20,7 +20,7 @@ function consequenceOf(t: Translate, record: Maintenance): string {
 /** Ends a host's maintenance, ends a hold, or cancels: all three delete the request. */
 export default function EndDialog({ record, closeOverlay }: DialogProps & { record: Maintenance }): ReactNode {
   const t = useT();
-  const trigger = isForHost(record) ? undefined : record.status?.trigger;
+  const { trigger } = guestStatusOf(record);
   return (
     <FormDialog
       title={t('End the maintenance of {{name}}?', { name: targetOf(record) })}

@@ -4,17 +4,17 @@ import { VirtualMachines } from '../../api/kubevirt';
 import { GuestMaintenances } from '../../api/maintenance';
 import type { Ref } from '../../api/object';
 import { type Action, ACTIONS } from '../../api/reasons';
-import { TAB } from '../maintenance/records';
 import { TenantPlan } from '../maintenance/TenantPlan';
+import { actionHelp, actionLabel, outcomeLabel } from '../maintenance/text/labels';
 import { SelectField } from '../shared/fields';
 import type { DialogProps } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';
-import { pathOf } from '../shared/models';
+import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
+import { Preview, PREVIEW_PREFIX } from '../shared/Preview';
 import { useDryRun } from '../shared/useDryRun';
+import { withDetail } from '../shared/vocabulary';
 import { draftOf } from '../shared/write';
-import { actionHelp, actionLabel, outcomeLabel, withDetail } from '../text/labels';
 import { MaintainDialog } from './MaintainDialog';
-import { Preview, PREVIEW_PREFIX } from './Preview';
 
 export default function MaintainGuestDialog({ vm, closeOverlay }: DialogProps & { vm: Ref }): ReactNode {
   const t = useT();
@@ -29,7 +29,7 @@ export default function MaintainGuestDialog({ vm, closeOverlay }: DialogProps & 
       target={vm}
       spec={spec}
       description={t('The guest is cordoned and drained before anything happens to its VM.')}
-      progressPath={pathOf(VirtualMachines, vm, TAB)}
+      progressPath={pathOf(VirtualMachines, vm, MAINTENANCE_TAB)}
       canStart={!refusal}
       closeOverlay={closeOverlay}
     >

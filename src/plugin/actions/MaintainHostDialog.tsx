@@ -2,14 +2,13 @@ import type { ReactNode } from 'react';
 import { Nodes } from '../../api/kubernetes';
 import { HostMaintenances } from '../../api/maintenance';
 import { HostPlan } from '../host/HostPlan';
-import { TAB } from '../maintenance/records';
 import type { DialogProps } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';
-import { pathOf } from '../shared/models';
+import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
+import { Preview, PREVIEW_PREFIX } from '../shared/Preview';
 import { useDryRun } from '../shared/useDryRun';
 import { draftOf } from '../shared/write';
 import { MaintainDialog } from './MaintainDialog';
-import { Preview, PREVIEW_PREFIX } from './Preview';
 
 export default function MaintainHostDialog({ host, closeOverlay }: DialogProps & { host: string }): ReactNode {
   const t = useT();
@@ -24,7 +23,7 @@ export default function MaintainHostDialog({ host, closeOverlay }: DialogProps &
       target={{ name: host }}
       spec={spec}
       description={t('The host is cordoned and emptied. Each guest is drained before its VM moves.')}
-      progressPath={pathOf(Nodes, { name: host }, TAB)}
+      progressPath={pathOf(Nodes, { name: host }, MAINTENANCE_TAB)}
       closeOverlay={closeOverlay}
     >
       <Preview plan={plan} error={error}>

@@ -2,15 +2,24 @@ import { Badge, ToggleGroup, ToggleGroupItem, ToolbarItem } from '@patternfly/re
 import { WrenchIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
 import { GuestMaintenances, HostMaintenances } from '../../api/maintenance';
-import { guestStatusOf, recordColumns, urgencyOf } from '../maintenance/columns';
+import { recordColumns } from '../maintenance/columns';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
-import { isActive, isReal, type Maintenance, needsAction, newestFirst, targetOf } from '../maintenance/records';
+import {
+  guestStatusOf,
+  isActive,
+  isReal,
+  type Maintenance,
+  needsAction,
+  newestFirst,
+  targetOf,
+  urgencyOf,
+} from '../maintenance/records';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
 import { PagedTable } from '../shared/PagedTable';
-import { useList, type Query } from '../shared/watch';
-import { labels } from '../text/vocabulary';
+import { labels } from '../shared/vocabulary';
+import { type Query, useList } from '../shared/watch';
 import { matches, NoMatches, Search } from './Search';
 
 const FILTERS = {

@@ -3,6 +3,7 @@ import { SearchIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { useT } from '../shared/i18n';
 import { Notice } from '../shared/Notice';
+import './fleet.css';
 
 /** True if every word of the search is in one of the fields, in any letter case. */
 export function matches(search: string, fields: (string | undefined)[]): boolean {

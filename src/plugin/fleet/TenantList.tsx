@@ -1,6 +1,5 @@
 import { ClusterIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
-import { HostedClusters } from '../../api/hypershift';
 import { MaintenancePolicies } from '../../api/maintenance';
 import { EditPolicyButton } from '../policy/EditPolicyButton';
 import { ProtectionLabel } from '../policy/ProtectionLabel';
@@ -8,7 +7,7 @@ import { describeValue, type SettingName, settingsOf, valueOf } from '../policy/
 import { type Translate, useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
-import { ObjectLink } from '../shared/ObjectLink';
+import { ObjectLink, TenantLink } from '../shared/ObjectLink';
 import { type Column, PagedTable } from '../shared/PagedTable';
 import { Subtle } from '../shared/Subtle';
 import type { Query } from '../shared/watch';
@@ -25,7 +24,7 @@ function columnsOf(t: Translate): Column<TenantRow>[] {
       sortBy: ({ tenant }) => tenant.metadata.name,
       cell: ({ tenant: { metadata } }) => (
         <>
-          <ObjectLink resource={HostedClusters} to={metadata} tab="node-pools" />
+          <TenantLink to={metadata} />
           <Subtle>{metadata.namespace}</Subtle>
         </>
       ),

@@ -1,15 +1,13 @@
 import type { ReactNode } from 'react';
-import { HostedClusters, NodePools } from '../../api/hypershift';
-import { Nodes } from '../../api/kubernetes';
+import { NodePools } from '../../api/hypershift';
 import type { VirtualMachine } from '../../api/kubevirt';
 import { type GuestStatus, MaintenancePolicies } from '../../api/maintenance';
-import { TAB } from '../maintenance/records';
 import { protectionOf, useGatedNamespaces } from '../policy/protection';
 import { ProtectionLabel } from '../policy/ProtectionLabel';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { usePolicyDefaults } from '../shared/installation';
-import { ObjectLink } from '../shared/ObjectLink';
+import { HostLink, ObjectLink, TenantLink } from '../shared/ObjectLink';
 import { useObject } from '../shared/watch';
 import { useGuest } from './useGuest';
 
@@ -27,7 +25,7 @@ export function GuestFacts({ vm, last }: { vm: VirtualMachine; last?: GuestStatu
   return (
     <Facts
       facts={[
-        [t('Tenant'), <ObjectLink resource={HostedClusters} to={tenant} tab="node-pools" />],
+        [t('Tenant'), <TenantLink to={tenant} />],
         [t('Guest node'), guestNode ?? '-'],
         [
           t('NodePool'),
@@ -36,7 +34,7 @@ export function GuestFacts({ vm, last }: { vm: VirtualMachine; last?: GuestStatu
             to={tenant && nodePool ? { namespace: tenant.namespace, name: nodePool } : undefined}
           />,
         ],
-        [t('Host'), <ObjectLink resource={Nodes} to={host ? { name: host } : undefined} tab={TAB} />],
+        [t('Host'), <HostLink name={host} />],
         [t('Protection'), <ProtectionLabel protection={protection} />],
       ]}
     />

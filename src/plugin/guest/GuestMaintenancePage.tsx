@@ -1,12 +1,10 @@
 import type { ReactNode } from 'react';
-import { HostedClusters } from '../../api/hypershift';
-import { VirtualMachines } from '../../api/kubevirt';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/maintenance';
-import { FLEET_PATH, TAB } from '../maintenance/records';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
-import { ObjectLink } from '../shared/ObjectLink';
+import { TenantLink, VirtualMachineLink } from '../shared/ObjectLink';
 import { ObjectPage } from '../shared/ObjectPage';
+import { FLEET_PATH } from '../shared/paths';
 import { TabBody } from '../shared/TabBody';
 import { GuestProgress } from './GuestProgress';
 
@@ -18,8 +16,8 @@ function Details({ obj: record }: { obj: GuestMaintenance }): ReactNode {
     <TabBody>
       <Facts
         facts={[
-          [t('VM'), <ObjectLink resource={VirtualMachines} to={vm} tab={TAB} />],
-          [t('Tenant'), <ObjectLink resource={HostedClusters} to={status?.tenant} tab="node-pools" />],
+          [t('VM'), <VirtualMachineLink to={vm} />],
+          [t('Tenant'), <TenantLink to={status?.tenant} />],
           [t('Guest node'), status?.guestNode],
           [t('NodePool'), status?.nodePool],
         ]}

@@ -1,23 +1,23 @@
 import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
 import { Alert, Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { Nodes } from '../../api/kubernetes';
 import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
 import { OUTCOMES, type WarningReason } from '../../api/reasons';
 import { EndButton, ForceButton } from '../actions/buttons';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
 import { Findings } from '../maintenance/Findings';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
-import { finishedAt, isActive, isReal, needsAction, TAB } from '../maintenance/records';
+import { finishedAt, isActive, isReal, needsAction } from '../maintenance/records';
+import { outcomeLabel, triggerLabel } from '../maintenance/text/labels';
 import { TreatmentSummary } from '../maintenance/TreatmentSummary';
 import { Elapsed } from '../shared/Elapsed';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
-import { ObjectLink } from '../shared/ObjectLink';
+import { HostLink } from '../shared/ObjectLink';
 import { Section } from '../shared/Section';
 import { Subtle } from '../shared/Subtle';
 import { formatDuration, useNow } from '../shared/time';
-import { outcomeLabel, triggerLabel, withDetail } from '../text/labels';
+import { withDetail } from '../shared/vocabulary';
 import { ForcedAlert } from './ForcedAlert';
 import { PhaseStepper } from './PhaseStepper';
 import { RemainingPods } from './RemainingPods';
@@ -49,7 +49,6 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
   const { metadata, spec, status = {} } = record;
   const { phase, pods, outcome, deadline, migrations = [] } = status;
   const warnings = status.warnings?.filter(({ reason }) => !finishedAt(record) || !FORECASTS.includes(reason));
-  const hostLink = (name?: string): ReactNode => name && <ObjectLink resource={Nodes} to={{ name }} tab={TAB} />;
   const actions = (
     <>
       <ForceButton record={record} />
@@ -106,8 +105,8 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
               isReal(record) && <Elapsed since={metadata.creationTimestamp} until={finishedAt(record)} />,
             ],
             [t('Drain deadline'), phase === 'Draining' && deadline && <Deadline deadline={deadline} />],
-            [t('From host'), hostLink(status.fromHost)],
-            [t('To host'), hostLink(status.toHost)],
+            [t('From host'), status.fromHost && <HostLink name={status.fromHost} />],
+            [t('To host'), status.toHost && <HostLink name={status.toHost} />],
             [t('Migration attempts'), migrations.length > 0 && <Migrations migrations={migrations} />],
             [t('Record expires'), status.expiresAt && <Timestamp timestamp={status.expiresAt} simple />],
           ]}

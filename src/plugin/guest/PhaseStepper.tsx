@@ -1,12 +1,12 @@
-import { ProgressStep, type ProgressStepProps, ProgressStepper } from '@patternfly/react-core';
+import { ProgressStep, ProgressStepper, type ProgressStepProps } from '@patternfly/react-core';
 import { BanIcon, InProgressIcon } from '@patternfly/react-icons';
 import { type ReactNode, useId } from 'react';
 import type { GuestMaintenance } from '../../api/maintenance';
 import type { GuestPhase } from '../../api/reasons';
+import { guestPhaseLabel } from '../maintenance/text/labels';
 import { Elapsed } from '../shared/Elapsed';
 import { type Translate, useT } from '../shared/i18n';
-import { guestPhaseLabel } from '../text/labels';
-import { labels } from '../text/vocabulary';
+import { labels } from '../shared/vocabulary';
 import { type Step, stepsOf } from './steps';
 
 const LOOKS: Record<Step['state'], Pick<ProgressStepProps, 'variant' | 'icon' | 'isCurrent'>> = {

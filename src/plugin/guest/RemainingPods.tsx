@@ -2,11 +2,11 @@ import { Badge } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { GuestStatus } from '../../api/maintenance';
 import { keyOf } from '../../api/object';
+import { podWaitLabel } from '../maintenance/text/labels';
 import { useT } from '../shared/i18n';
 import { PagedTable } from '../shared/PagedTable';
 import { Section } from '../shared/Section';
 import { Subtle } from '../shared/Subtle';
-import { podWaitLabel } from '../text/labels';
 
 export function RemainingPods({ status: { pods, remainingPods = [] } }: { status: GuestStatus }): ReactNode {
   const t = useT();

@@ -1,13 +1,9 @@
 import type { ReactNode } from 'react';
-import { HostedClusters } from '../../api/hypershift';
-import { VirtualMachines } from '../../api/kubevirt';
 import type { GuestMaintenance, HostGuest } from '../../api/maintenance';
-import { RecordStatus } from '../maintenance/columns';
-import { GuestPhaseLabel } from '../maintenance/PhaseLabel';
-import { TAB } from '../maintenance/records';
+import { GuestPhaseLabel, RecordStatus } from '../maintenance/PhaseLabel';
 import { TreatmentSummary } from '../maintenance/TreatmentSummary';
 import { useT } from '../shared/i18n';
-import { ObjectLink } from '../shared/ObjectLink';
+import { TenantLink, VirtualMachineLink } from '../shared/ObjectLink';
 import { PagedTable } from '../shared/PagedTable';
 import { Section } from '../shared/Section';
 import { Timeline } from './Timeline';
@@ -30,14 +26,12 @@ export function HostGuests({ rows }: { rows: GuestRow[] }): ReactNode {
             {
               title: t('VM'),
               sortBy: ({ virtualMachine }) => virtualMachine,
-              cell: ({ namespace, virtualMachine: name }) => (
-                <ObjectLink resource={VirtualMachines} to={{ namespace, name }} tab={TAB} />
-              ),
+              cell: ({ namespace, virtualMachine: name }) => <VirtualMachineLink to={{ namespace, name }} />,
             },
             {
               title: t('Tenant'),
               sortBy: ({ tenant }) => tenant?.name ?? '',
-              cell: ({ tenant }) => <ObjectLink resource={HostedClusters} to={tenant} tab="node-pools" />,
+              cell: ({ tenant }) => <TenantLink to={tenant} />,
             },
             {
               title: t('Status'),

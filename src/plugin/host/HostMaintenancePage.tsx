@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { Nodes } from '../../api/kubernetes';
 import { type HostMaintenance, HostMaintenances } from '../../api/maintenance';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
-import { FLEET_PATH, isReal, TAB } from '../maintenance/records';
+import { isReal } from '../maintenance/records';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
-import { ObjectLink } from '../shared/ObjectLink';
+import { HostLink } from '../shared/ObjectLink';
 import { ObjectPage } from '../shared/ObjectPage';
+import { FLEET_PATH } from '../shared/paths';
 import { Section } from '../shared/Section';
 import { TabBody } from '../shared/TabBody';
 import { HostPlan } from './HostPlan';
@@ -16,7 +16,7 @@ function Details({ obj: record }: { obj: HostMaintenance }): ReactNode {
   const t = useT();
   return (
     <TabBody>
-      <Facts facts={[[t('Host'), <ObjectLink resource={Nodes} to={{ name: record.spec.nodeName }} tab={TAB} />]]} />
+      <Facts facts={[[t('Host'), <HostLink name={record.spec.nodeName} />]]} />
       {isReal(record) ? (
         <HostProgress record={record} />
       ) : (

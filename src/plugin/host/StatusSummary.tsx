@@ -2,10 +2,10 @@ import { Stack } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { Nodes } from '../../api/kubernetes';
-import { RecordStatus, urgencyOf } from '../maintenance/columns';
-import { isForHost, type Maintenance, TAB, targetOf } from '../maintenance/records';
+import { RecordStatus } from '../maintenance/PhaseLabel';
+import { isForHost, type Maintenance, targetOf, urgencyOf } from '../maintenance/records';
 import { useT } from '../shared/i18n';
-import { pathOf } from '../shared/models';
+import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
 
 const MAX_LISTED = 3;
 
@@ -25,7 +25,7 @@ export default function StatusSummary({ host, records }: { host: string; records
             <RecordStatus record={record} />
           </div>
         ))}
-      <Link to={pathOf(Nodes, { name: host }, TAB)}>{t('View guest drain')}</Link>
+      <Link to={pathOf(Nodes, { name: host }, MAINTENANCE_TAB)}>{t('View guest drain')}</Link>
     </Stack>
   );
 }

@@ -2,9 +2,9 @@ import { Fragment, type ReactNode } from 'react';
 import type { GuestMaintenance } from '../../api/maintenance';
 import type { GuestPhase } from '../../api/reasons';
 import { spansOf } from '../maintenance/records';
+import { guestPhaseLabel } from '../maintenance/text/labels';
 import { useT } from '../shared/i18n';
 import { formatDuration, useNow } from '../shared/time';
-import { guestPhaseLabel } from '../text/labels';
 import './host.css';
 
 const PHASES: GuestPhase[] = ['Queued', 'Draining', 'Moving', 'Held', 'Recovering'];

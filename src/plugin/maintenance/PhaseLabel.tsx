@@ -11,8 +11,10 @@ import type { ReactNode } from 'react';
 import { isDeleting } from '../../api/object';
 import type { GuestPhase, HostPhase } from '../../api/reasons';
 import { useT } from '../shared/i18n';
-import { guestPhaseLabel, hostPhaseLabel } from '../text/labels';
-import { isForHost, isSafeToPowerOff, type Maintenance, needsAction } from './records';
+import { Subtle } from '../shared/Subtle';
+import { guestStatusOf, isActive, isForHost, isSafeToPowerOff, type Maintenance, needsAction } from './records';
+import { blockerText } from './text/findings';
+import { guestPhaseLabel, hostPhaseLabel, outcomeLabel } from './text/labels';
 
 type Look = Pick<LabelProps, 'color' | 'status' | 'icon' | 'variant'>;
 
@@ -60,4 +62,18 @@ export function PhaseLabel({ record }: { record: Maintenance }): ReactNode {
     );
   }
   return <GuestPhaseLabel phase={record.status.phase} />;
+}
+
+/** The phase, and what it is waiting for or why it ended early. */
+export function RecordStatus({ record }: { record: Maintenance }): ReactNode {
+  const t = useT();
+  const [blocker] = (isActive(record) && record.status?.blockers) || [];
+  const { outcome, phase } = guestStatusOf(record);
+  return (
+    <>
+      <PhaseLabel record={record} />
+      {blocker && <Subtle>{blockerText(t, blocker.reason).title}</Subtle>}
+      {outcome && (phase === 'Failed' || phase === 'Cancelled') && <Subtle>{outcomeLabel(t, outcome.reason)}</Subtle>}
+    </>
+  );
 }

@@ -2,7 +2,8 @@ import type { ReactNode } from 'react';
 import type { Treatment } from '../../api/maintenance';
 import { useT } from '../shared/i18n';
 import { Subtle } from '../shared/Subtle';
-import { actionLabel, treatmentReasonLabel, withDetail } from '../text/labels';
+import { withDetail } from '../shared/vocabulary';
+import { actionLabel, treatmentReasonLabel } from './text/labels';
 
 /** What happens to a VM, and why. */
 export function TreatmentSummary({ treatment }: { treatment: Treatment | undefined }): ReactNode {

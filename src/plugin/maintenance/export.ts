@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/browser/esm/sync';
 import { keyOf } from '../../api/object';
-import { finishedAt, isForHost, type Maintenance, resourceOf, targetOf } from './records';
+import { finishedAt, guestStatusOf, type Maintenance, resourceOf, targetOf } from './records';
 
 export const toJson = (records: Maintenance[]): string => {
   const items = records.map((record) => ({ ...record, metadata: { ...record.metadata, managedFields: undefined } }));
@@ -10,33 +10,33 @@ export const toJson = (records: Maintenance[]): string => {
 /** Codes, not translations, so that a file reads the same whoever downloaded it. */
 function rowOf(record: Maintenance): Record<string, string | number | undefined> {
   const { metadata, spec, status } = record;
-  const guest = isForHost(record) ? undefined : record.status;
+  const guest = guestStatusOf(record);
   return {
     kind: resourceOf(record).kind,
     namespace: metadata.namespace,
     name: metadata.name,
     target: targetOf(record),
-    tenant: guest?.tenant && keyOf(guest.tenant),
-    guestNode: guest?.guestNode,
-    trigger: guest?.trigger,
+    tenant: guest.tenant && keyOf(guest.tenant),
+    guestNode: guest.guestNode,
+    trigger: guest.trigger,
     requester: status?.requester,
     reason: spec.reason,
-    treatment: guest?.treatment?.action,
-    treatmentReason: guest?.treatment?.reason,
-    fromHost: guest?.fromHost,
-    toHost: guest?.toHost,
+    treatment: guest.treatment?.action,
+    treatmentReason: guest.treatment?.reason,
+    fromHost: guest.fromHost,
+    toHost: guest.toHost,
     phase: status?.phase,
-    outcome: guest?.outcome?.reason,
+    outcome: guest.outcome?.reason,
     created: metadata.creationTimestamp,
     finished: finishedAt(record),
     pods: status?.pods?.total,
     podsRemaining: status?.pods?.remaining,
     blockers: status?.blockers?.map(({ reason }) => reason).join(' '),
     warnings: status?.warnings?.map(({ reason }) => reason).join(' '),
-    forcedSource: guest?.forced?.source,
-    forcedBy: guest?.forced?.by,
-    forcedReason: guest?.forced?.reason,
-    podsCutShort: guest?.forced?.podCount,
+    forcedSource: guest.forced?.source,
+    forcedBy: guest.forced?.by,
+    forcedReason: guest.forced?.reason,
+    podsCutShort: guest.forced?.podCount,
   };
 }
 

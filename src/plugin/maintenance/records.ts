@@ -1,6 +1,7 @@
 import {
   type GuestMaintenance,
   GuestMaintenances,
+  type GuestStatus,
   type HostMaintenance,
   HostMaintenances,
 } from '../../api/maintenance';
@@ -9,16 +10,15 @@ import { FINAL_PHASES, GUEST_PHASES, type GuestPhase } from '../../api/reasons';
 
 export type Maintenance = HostMaintenance | GuestMaintenance;
 
-/** The `href` of our tab on Nodes and VirtualMachines. */
-export const TAB = 'guest-drain';
-export const FLEET_PATH = '/guest-drain';
-
 export const isForHost = (record: Maintenance): record is HostMaintenance => 'nodeName' in record.spec;
 
 export const resourceOf = (record: Maintenance): Resource => (isForHost(record) ? HostMaintenances : GuestMaintenances);
 
 export const targetOf = (record: Maintenance): string =>
   isForHost(record) ? record.spec.nodeName : record.spec.virtualMachineName;
+
+/** Empty for a host's maintenance. */
+export const guestStatusOf = (record: Maintenance): GuestStatus => (isForHost(record) ? {} : (record.status ?? {}));
 
 export const isReal = ({ spec }: Maintenance): boolean => !spec.dryRun;
 
@@ -33,6 +33,13 @@ export const needsAction = (record: Maintenance): boolean =>
 
 export const isSafeToPowerOff = (record: HostMaintenance): boolean =>
   isActive(record) && !isDeleting(record) && hasCondition(record, 'SafeToPowerOff');
+
+/** Lower is more urgent. */
+export function urgencyOf(record: Maintenance): number {
+  if (needsAction(record)) return 0;
+  if (!isActive(record)) return 3;
+  return record.status?.blockers?.length ? 1 : 2;
+}
 
 export const newestFirst = (a: Maintenance, b: Maintenance): number =>
   Date.parse(b.metadata.creationTimestamp) - Date.parse(a.metadata.creationTimestamp);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { holds, meta, NOW, tenant } from '../../core/pools/testing/objects';
-import { desiredNodesOf, healthOf, movesOf, poolsOf } from './pools';
+import { movesOf } from './move/moves';
+import { desiredNodesOf, healthOf, poolsOf } from './pools';
 import { nodePool, vmPool } from './testing/site';
 
 const shop = tenant('Agent');

@@ -1,13 +1,7 @@
 import type { HostedCluster, NodePool } from '../../api/hypershift';
 import { type Condition, hasCondition, isDeleting } from '../../api/object';
 import type { Provider } from '../../api/pool-reasons';
-import {
-  type Capacity,
-  type HybridNodePool,
-  type NodePoolMove,
-  POOL_UID_LABEL,
-  type PoolReport,
-} from '../../api/pools';
+import { type Capacity, type HybridNodePool, POOL_UID_LABEL, type PoolReport } from '../../api/pools';
 import { belongsTo, isMismatched } from '../../core/pools/ownership';
 import { isPaused } from '../../core/pools/preflight';
 import { virtualSizeOf } from '../../core/pools/report';
@@ -134,25 +128,4 @@ export function healthOf(pool: Pool, now: number): Health {
   const [ready, desired] = [readyNodesOf(pool), desiredNodesOf(pool)];
   if (ready !== desired || (report?.totalNodes ?? ready) !== desired) return 'Scaling';
   return desired === 0 ? 'Empty' : 'Ready';
-}
-
-/** A move names only pools until the controller has seen it, and its record outlives them. */
-export function movesOf(tenant: HostedCluster, pools: Pool[], moves: NodePoolMove[]): NodePoolMove[] {
-  const isTenants = (move: NodePoolMove): boolean =>
-    move.status?.tenant ? move.status.tenant === tenant.metadata.name : pools.some((pool) => involves(move, pool));
-  return moves
-    .filter((move) => !move.spec.dryRun && isTenants(move))
-    .sort((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp));
-}
-
-export const involves = ({ spec }: NodePoolMove, { name }: Pool): boolean => spec.from === name || spec.to === name;
-
-export const isUnderWay = ({ status }: NodePoolMove): boolean => status?.finishedAt === undefined;
-
-export const canTakePartInMove = (pool: Pool): boolean => isCreated(pool) && !pool.isMismatched && !isGoing(pool);
-
-/** A move takes a pool with nodes, and another to put them in. */
-export function canMoveCapacity(pools: Pool[]): boolean {
-  const candidates = pools.filter(canTakePartInMove);
-  return candidates.length > 1 && candidates.some((pool) => desiredNodesOf(pool) > 0);
 }

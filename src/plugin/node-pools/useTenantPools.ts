@@ -2,7 +2,8 @@ import { useMemo } from 'react';
 import { type HostedCluster, type NodePool, NodePools } from '../../api/hypershift';
 import { HybridNodePools, type NodePoolMove, NodePoolMoves, NodePoolReports, type ReportStatus } from '../../api/pools';
 import { useList, useObject, type Watch } from '../shared/watch';
-import { movesOf, type Pool, poolsOf } from './pools';
+import { movesOf } from './move/moves';
+import { type Pool, poolsOf } from './pools';
 
 export interface TenantPools {
   tenant: HostedCluster;

@@ -2,12 +2,12 @@ import { Alert } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { HostedClusters } from '../../api/hypershift';
 import { MaintenancePolicies, type MaintenancePolicy } from '../../api/maintenance';
-import { FLEET_PATH } from '../maintenance/records';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { usePolicyDefaults } from '../shared/installation';
-import { ObjectLink } from '../shared/ObjectLink';
+import { TenantLink } from '../shared/ObjectLink';
 import { ObjectPage } from '../shared/ObjectPage';
+import { FLEET_PATH } from '../shared/paths';
 import { Section } from '../shared/Section';
 import { TabBody } from '../shared/TabBody';
 import { useObject } from '../shared/watch';
@@ -30,7 +30,7 @@ function Details({ obj: { metadata, spec } }: { obj: MaintenancePolicy }): React
           {t('A policy must have the namespace and name of a HostedCluster.')}
         </Alert>
       ) : (
-        <Facts facts={[[t('Tenant'), <ObjectLink resource={HostedClusters} to={metadata} tab="node-pools" />]]} />
+        <Facts facts={[[t('Tenant'), <TenantLink to={metadata} />]]} />
       )}
       <Section title={t('Settings')} actions={<EditPolicyButton tenant={metadata} hasPolicy />}>
         <Facts facts={facts} />

@@ -1,8 +1,12 @@
 import { ResourceIcon, ResourceLink } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { HostedClusters } from '../../api/hypershift';
+import { Nodes } from '../../api/kubernetes';
+import { VirtualMachines } from '../../api/kubevirt';
 import type { Ref, Resource } from '../../api/object';
-import { groupVersionKindOf, pathOf } from './models';
+import { groupVersionKindOf } from './models';
+import { MAINTENANCE_TAB, NODE_POOLS_TAB, pathOf } from './paths';
 import './shared.css';
 
 interface Props {
@@ -23,3 +27,17 @@ export function ObjectLink({ resource, to, tab }: Props): ReactNode {
     </span>
   );
 }
+
+// Each of these opens our own tab of the object's page.
+
+export const TenantLink = ({ to }: Pick<Props, 'to'>): ReactNode => (
+  <ObjectLink resource={HostedClusters} to={to} tab={NODE_POOLS_TAB} />
+);
+
+export const VirtualMachineLink = ({ to }: Pick<Props, 'to'>): ReactNode => (
+  <ObjectLink resource={VirtualMachines} to={to} tab={MAINTENANCE_TAB} />
+);
+
+export const HostLink = ({ name }: { name: string | undefined }): ReactNode => (
+  <ObjectLink resource={Nodes} to={name ? { name } : undefined} tab={MAINTENANCE_TAB} />
+);

@@ -1,5 +1,5 @@
 import type { K8sGroupVersionKind, K8sModel } from '@openshift-console/dynamic-plugin-sdk';
-import type { Ref, Resource } from '../../api/object';
+import type { Resource } from '../../api/object';
 
 export function groupVersionKindOf({ apiVersion, kind }: Resource): K8sGroupVersionKind {
   const [version = '', group] = apiVersion.split('/').reverse();
@@ -11,11 +11,4 @@ export function modelOf(resource: Resource): K8sModel {
   const { group, version, kind } = groupVersionKindOf(resource);
   const names = { kind, plural: resource.plural, abbr: kind, label: kind, labelPlural: kind };
   return { apiGroup: group, apiVersion: version, namespaced: true, ...names };
-}
-
-/** The console's page for an object, or one of its tabs. */
-export function pathOf(resource: Resource, { namespace, name }: Ref, tab?: string): string {
-  const { group, version, kind } = groupVersionKindOf(resource);
-  const scope = namespace ? `ns/${namespace}` : 'cluster';
-  return ['/k8s', scope, group ? `${group}~${version}~${kind}` : resource.plural, name, tab].filter(Boolean).join('/');
 }

@@ -1,6 +1,6 @@
 import type { FieldProps } from '../../shared/fields';
 import type { Translate } from '../../shared/i18n';
-import { labels } from '../../text/vocabulary';
+import { labels } from '../../shared/vocabulary';
 import type { TenantPools } from '../useTenantPools';
 import { type FieldName, isValid, type PoolForm } from './form';
 import type { Inventory } from './useInventory';

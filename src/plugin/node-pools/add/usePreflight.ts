@@ -3,7 +3,7 @@ import { freeAgents, serverSelector } from '../../../core/pools/agents';
 import { check } from '../../../core/pools/check-texts';
 import { readinessChecks, releaseCheck } from '../../../core/pools/preflight';
 import { storageClassOf } from '../../../core/pools/preflight-vms';
-import { PREVIEW_PREFIX } from '../../actions/Preview';
+import { PREVIEW_PREFIX } from '../../shared/Preview';
 import { useDryRun } from '../../shared/useDryRun';
 import { useSettled } from '../useSettled';
 import type { TenantPools } from '../useTenantPools';

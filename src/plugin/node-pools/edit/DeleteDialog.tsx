@@ -7,7 +7,8 @@ import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { type Translate, useT } from '../../shared/i18n';
 import { remove } from '../../shared/write';
 import { parseObjectName } from '../input';
-import { hasNodes, involves, isGoing, isUnderWay, type Pool, readyNodesOf } from '../pools';
+import { isInMove } from '../move/moves';
+import { hasNodes, isGoing, type Pool, readyNodesOf } from '../pools';
 import type { TenantPools } from '../useTenantPools';
 
 function consequenceOf(t: Translate, pool: Pool): string {
@@ -40,7 +41,7 @@ export function DeleteDialog({
       isNativeVMs(pool) &&
       !others.some(isNativeVMs) &&
       t('The tenant will have no VM left, and ingress reaches routers only on VMs'),
-    state.moves.some((move) => isUnderWay(move) && involves(move, pool)) && t('The move that uses this pool will fail'),
+    isInMove(pool, state.moves) && t('The move that uses this pool will fail'),
   ].filter((warning) => warning !== false);
   return (
     <FormDialog

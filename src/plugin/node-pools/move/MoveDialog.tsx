@@ -2,23 +2,23 @@ import { Button, Checkbox, ExpandableSection, FormGroup, Stack } from '@patternf
 import { type ReactNode, useId, useState } from 'react';
 import type { HostedCluster } from '../../../api/hypershift';
 import { NodePoolMoves } from '../../../api/pools';
-import { Preview, PREVIEW_PREFIX } from '../../actions/Preview';
 import { ControllerAlert } from '../../shared/ControllerAlert';
 import { type Choice, SelectField, TextField } from '../../shared/fields';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
+import { Preview, PREVIEW_PREFIX } from '../../shared/Preview';
 import { useDryRun } from '../../shared/useDryRun';
 import { create, draftOf, suggestName } from '../../shared/write';
 import { YamlPreview } from '../../shared/YamlPreview';
 import { CountField } from '../CountField';
 import { parseTimeout } from '../input';
-import { canTakePartInMove, desiredNodesOf, type Pool } from '../pools';
+import { desiredNodesOf, type Pool } from '../pools';
 import { formatNodes, providerLabel } from '../text/labels';
 import { useSettled } from '../useSettled';
 import { useTenantPools } from '../useTenantPools';
 import { ADDED_NODES, initialForm, leavingRangeOf, type MoveForm, specOf, withSource } from './form';
 import { MoveFindings } from './MoveFindings';
-import { faultsOf } from './MoveLabel';
+import { canTakePartInMove, faultsOf } from './moves';
 import { CapacityComparison, Departures, HeldBackPods } from './tables';
 
 interface NodeChoiceProps {

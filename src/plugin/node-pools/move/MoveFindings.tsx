@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { MoveStatus } from '../../../api/pools';
-import { FindingList } from '../../maintenance/Findings';
+import { FindingList } from '../../shared/FindingList';
 import { moveBlockerText, moveWarningText } from '../text/moves';
 
 export function MoveFindings({ status: { phase, blockers, warnings } }: { status: MoveStatus }): ReactNode {

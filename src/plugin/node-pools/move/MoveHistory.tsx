@@ -8,6 +8,7 @@ import { Section } from '../../shared/Section';
 import { Subtle } from '../../shared/Subtle';
 import { moveOutcomeLabel } from '../text/moves';
 import { MoveLabel } from './MoveLabel';
+import { removedNodesOf } from './moves';
 
 export function MoveHistory({ moves }: { moves: NodePoolMove[] }): ReactNode {
   const t = useT();
@@ -34,10 +35,7 @@ export function MoveHistory({ moves }: { moves: NodePoolMove[] }): ReactNode {
           },
           { title: t('Source'), cell: ({ spec }) => spec.from },
           { title: t('Target'), cell: ({ spec }) => spec.to },
-          {
-            title: t('Nodes removed'),
-            cell: ({ status }) => (status?.departures ?? []).filter(({ stage }) => stage === 'Removed').length,
-          },
+          { title: t('Nodes removed'), cell: removedNodesOf },
           { title: t('Started by'), cell: ({ status }) => status?.requester ?? '-' },
           { title: t('Finished'), cell: ({ status }) => <Timestamp timestamp={status?.finishedAt ?? ''} /> },
         ]}

@@ -2,11 +2,11 @@ import { Label } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { isDeleting } from '../../../api/object';
 import type { MovePhase } from '../../../api/pool-reasons';
-import type { MoveBlocker, NodePoolMove } from '../../../api/pools';
+import type { NodePoolMove } from '../../../api/pools';
 import { useT } from '../../shared/i18n';
-import { type Look, LOOKS } from '../looks';
-import { isUnderWay } from '../pools';
+import { type Look, LOOKS } from '../../shared/looks';
 import { movePhaseLabel } from '../text/moves';
+import { faultsOf, isUnderWay } from './moves';
 
 const PHASE_LOOKS: Record<MovePhase, Look> = {
   Planned: LOOKS.waiting,
@@ -17,10 +17,6 @@ const PHASE_LOOKS: Record<MovePhase, Look> = {
   Cancelled: LOOKS.idle,
   Failed: LOOKS.failed,
 };
-
-/** A pause is a choice, not a fault. */
-export const faultsOf = ({ status }: NodePoolMove): MoveBlocker[] =>
-  (status?.blockers ?? []).filter(({ reason, selfResolving }) => !selfResolving && reason !== 'Paused');
 
 export function MoveLabel({ move }: { move: NodePoolMove }): ReactNode {
   const t = useT();

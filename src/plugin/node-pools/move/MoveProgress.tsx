@@ -1,4 +1,4 @@
-import { Progress, ProgressStep, type ProgressStepProps, ProgressStepper } from '@patternfly/react-core';
+import { Progress, ProgressStep, ProgressStepper, type ProgressStepProps } from '@patternfly/react-core';
 import { InProgressIcon, PauseCircleIcon } from '@patternfly/react-icons';
 import { type ReactNode, useId } from 'react';
 import type { NodePoolMove } from '../../../api/pools';
@@ -7,15 +7,15 @@ import { Section } from '../../shared/Section';
 import { formatReady } from '../text/labels';
 import { MoveControls } from './MoveControls';
 import { MoveFindings } from './MoveFindings';
-import { faultsOf, MoveLabel } from './MoveLabel';
+import { MoveLabel } from './MoveLabel';
+import { faultsOf, removedNodesOf } from './moves';
 import { Departures } from './tables';
 
 function Steps({ move }: { move: NodePoolMove }): ReactNode {
   const t = useT();
   const id = useId();
   const { from, to, nodes, paused } = move.spec;
-  const { phase = 'Pending', target, departures = [] } = move.status ?? {};
-  const removed = departures.filter(({ stage }) => stage === 'Removed').length;
+  const { phase = 'Pending', target } = move.status ?? {};
   const steps = [
     { phase: 'Pending', title: t('Check') },
     {
@@ -26,7 +26,7 @@ function Steps({ move }: { move: NodePoolMove }): ReactNode {
     {
       phase: 'Draining',
       title: t('Remove nodes from {{from}}', { from }),
-      description: t('{{removed}} of {{nodes}} removed', { removed, nodes }),
+      description: t('{{removed}} of {{nodes}} removed', { removed: removedNodesOf(move), nodes }),
     },
   ];
   const current = steps.findIndex((step) => step.phase === phase);

@@ -5,9 +5,9 @@ import type { DepartureStage } from '../../../api/pool-reasons';
 import type { Departure, MoveStatus } from '../../../api/pools';
 import { Elapsed } from '../../shared/Elapsed';
 import { useT } from '../../shared/i18n';
+import { type Look, LOOKS } from '../../shared/looks';
 import { type Column, PagedTable } from '../../shared/PagedTable';
 import { Subtle } from '../../shared/Subtle';
-import { type Look, LOOKS } from '../looks';
 import { formatAmount, RESOURCE_NAMES, resourceLabel, type ResourceName } from '../text/labels';
 import { departureLabel, obstacleLabel } from '../text/moves';
 

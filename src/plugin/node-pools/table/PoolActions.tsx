@@ -10,16 +10,8 @@ import { MoveDialog } from '../dialogs';
 import { DeleteDialog } from '../edit/DeleteDialog';
 import { ScaleDialog } from '../edit/ScaleDialog';
 import { UpgradeDialog } from '../edit/UpgradeDialog';
-import {
-  canMoveCapacity,
-  canTakePartInMove,
-  desiredNodesOf,
-  involves,
-  isCreated,
-  isGoing,
-  isUnderWay,
-  type Pool,
-} from '../pools';
+import { canMoveCapacity, canTakePartInMove, isInMove } from '../move/moves';
+import { desiredNodesOf, isCreated, isGoing, type Pool } from '../pools';
 import type { TenantPools } from '../useTenantPools';
 
 interface ActionProps {
@@ -55,10 +47,9 @@ export function PoolActions({ pool, state }: { pool: Pool; state: TenantPools })
   const { namespace } = tenant.metadata;
 
   const going = isGoing(pool) && t('This pool is being deleted.');
-  const moving = moves.some((move) => isUnderWay(move) && involves(move, pool));
   const edit = {
     access: accessTo('patch', NodePools, namespace),
-    obstacle: going || (moving && t('A move is changing this pool. Wait for it, or cancel it.')),
+    obstacle: going || (isInMove(pool, moves) && t('A move is changing this pool. Wait for it, or cancel it.')),
   };
   const canBeSource = canMoveCapacity(pools) && canTakePartInMove(pool) && desiredNodesOf(pool) > 0;
   return (

@@ -1,5 +1,5 @@
 import type { CheckId } from '../../../api/pool-reasons';
-import { labels, vocabulary } from '../../text/vocabulary';
+import { labels, vocabulary } from '../../shared/vocabulary';
 import { formatFreeServers } from './labels';
 
 export interface CheckText {

@@ -2,7 +2,7 @@ import type { MemberStage, NodeState, Provider } from '../../../api/pool-reasons
 import type { Capacity } from '../../../api/pools';
 import { formatBytes } from '../../../core/units';
 import type { Translate } from '../../shared/i18n';
-import { labels } from '../../text/vocabulary';
+import { labels } from '../../shared/vocabulary';
 import type { Health } from '../pools';
 
 export const providerLabel = labels<Provider>((t) => ({

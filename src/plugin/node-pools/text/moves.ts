@@ -6,8 +6,8 @@ import type {
   MoveWarningReason,
   Obstacle,
 } from '../../../api/pool-reasons';
-import { blockerText, type FindingText, warningText } from '../../text/findings';
-import { labels, vocabulary } from '../../text/vocabulary';
+import { blockerText, warningText } from '../../maintenance/text/findings';
+import { findingTexts, labels } from '../../shared/vocabulary';
 import { formatFreeServers, formatNodes, formatReady, resourceLabel, type ResourceName } from './labels';
 
 export const movePhaseLabel = labels<MovePhase>((t) => ({
@@ -43,108 +43,100 @@ export const obstacleLabel = labels<Obstacle>((t) => ({
   NoRoom: t('The target has no room for it'),
 }));
 
-const untranslated = (code: string): FindingText => ({ title: code, remedy: '' });
+export const moveBlockerText = findingTexts<MoveBlockerReason>((t) => ({
+  PoolNotFound: {
+    title: t('The pool does not exist'),
+    remedy: t('Create it, or cancel the move.'),
+  },
+  DifferentTenants: {
+    title: t('The pools belong to different tenants'),
+    remedy: t('Cancel the move, and choose two pools of one tenant.'),
+  },
+  PlatformMismatch: {
+    title: t('Nothing provisions the target'),
+    remedy: t('Delete that pool, and add it again from this tab.'),
+  },
+  PoolBusy: {
+    title: t('A pool is paused, scaling or updating'),
+    remedy: t('The move goes on when the pool has settled.'),
+  },
+  PoolChanged: {
+    title: t('Someone scaled a pool during the move'),
+    remedy: t('Undo that change, or cancel the move.'),
+  },
+  NotEnoughNodes: {
+    title: t('The source has too few nodes'),
+    remedy: t('Move fewer nodes.'),
+    describe: (count) => formatNodes(t, Number(count)),
+  },
+  NodeNotInPool: {
+    title: t('A chosen node is not in the source'),
+    remedy: t('Choose only nodes of the source.'),
+  },
+  LastVirtualMachine: {
+    title: t('The tenant would have no VM left'),
+    remedy: t('Keep at least one: ingress reaches routers only on VMs.'),
+  },
+  AnotherMove: {
+    title: t('Another move comes first'),
+    remedy: t('A tenant runs one move at a time. This one starts when that one ends.'),
+  },
+  TenantUnreachable: {
+    title: t("The tenant's API server cannot be reached"),
+    remedy: t("Check the tenant's control plane."),
+  },
+  PodsStranded: {
+    title: t('Some pods could run nowhere afterwards'),
+    remedy: t('Change those pods or the target, or allow the move to strand them.'),
+    describe: (obstacle) => obstacleLabel(t, obstacle as Obstacle),
+  },
+  TargetNotReady: {
+    title: t("Waiting for the target's nodes"),
+    remedy: t('No node leaves the source until they are ready. Expand the target in the table to follow them.'),
+    describe: (counts) => formatReady(t, Number(counts.split('/')[0]), Number(counts.split('/')[1])),
+  },
+  TenantBudgetFull: blockerText(t, 'TenantBudgetFull'),
+  DisruptionBudgetClosed: blockerText(t, 'DisruptionBudgetClosed'),
+  DisruptionBudgetUnsatisfiable: blockerText(t, 'DisruptionBudgetUnsatisfiable'),
+  NodeLeaving: {
+    title: t('A node is being drained and removed'),
+    remedy: t('If this lasts, look in the tenant for pods that do not stop.'),
+    describe: (pods) => t('{{count}} pods left', { count: Number(pods), defaultValue_one: '{{count}} pod left' }),
+  },
+  WorkloadsRecovering: blockerText(t, 'WorkloadsRecovering'),
+  Paused: {
+    title: t('The move is paused'),
+    remedy: t('Nothing new starts until you resume it. A node that is already being drained still leaves.'),
+  },
+  RequestFailed: blockerText(t, 'RequestFailed'),
+}));
 
-export const moveBlockerText = vocabulary<MoveBlockerReason, FindingText>(
-  (t) => ({
-    PoolNotFound: {
-      title: t('The pool does not exist'),
-      remedy: t('Create it, or cancel the move.'),
-    },
-    DifferentTenants: {
-      title: t('The pools belong to different tenants'),
-      remedy: t('Cancel the move, and choose two pools of one tenant.'),
-    },
-    PlatformMismatch: {
-      title: t('Nothing provisions the target'),
-      remedy: t('Delete that pool, and add it again from this tab.'),
-    },
-    PoolBusy: {
-      title: t('A pool is paused, scaling or updating'),
-      remedy: t('The move goes on when the pool has settled.'),
-    },
-    PoolChanged: {
-      title: t('Someone scaled a pool during the move'),
-      remedy: t('Undo that change, or cancel the move.'),
-    },
-    NotEnoughNodes: {
-      title: t('The source has too few nodes'),
-      remedy: t('Move fewer nodes.'),
-      describe: (count) => formatNodes(t, Number(count)),
-    },
-    NodeNotInPool: {
-      title: t('A chosen node is not in the source'),
-      remedy: t('Choose only nodes of the source.'),
-    },
-    LastVirtualMachine: {
-      title: t('The tenant would have no VM left'),
-      remedy: t('Keep at least one: ingress reaches routers only on VMs.'),
-    },
-    AnotherMove: {
-      title: t('Another move comes first'),
-      remedy: t('A tenant runs one move at a time. This one starts when that one ends.'),
-    },
-    TenantUnreachable: {
-      title: t("The tenant's API server cannot be reached"),
-      remedy: t("Check the tenant's control plane."),
-    },
-    PodsStranded: {
-      title: t('Some pods could run nowhere afterwards'),
-      remedy: t('Change those pods or the target, or allow the move to strand them.'),
-      describe: (obstacle) => obstacleLabel(t, obstacle as Obstacle),
-    },
-    TargetNotReady: {
-      title: t("Waiting for the target's nodes"),
-      remedy: t('No node leaves the source until they are ready. Expand the target in the table to follow them.'),
-      describe: (counts) => formatReady(t, Number(counts.split('/')[0]), Number(counts.split('/')[1])),
-    },
-    TenantBudgetFull: blockerText(t, 'TenantBudgetFull'),
-    DisruptionBudgetClosed: blockerText(t, 'DisruptionBudgetClosed'),
-    DisruptionBudgetUnsatisfiable: blockerText(t, 'DisruptionBudgetUnsatisfiable'),
-    NodeLeaving: {
-      title: t('A node is being drained and removed'),
-      remedy: t('If this lasts, look in the tenant for pods that do not stop.'),
-      describe: (pods) => t('{{count}} pods left', { count: Number(pods), defaultValue_one: '{{count}} pod left' }),
-    },
-    WorkloadsRecovering: blockerText(t, 'WorkloadsRecovering'),
-    Paused: {
-      title: t('The move is paused'),
-      remedy: t('Nothing new starts until you resume it. A node that is already being drained still leaves.'),
-    },
-    RequestFailed: blockerText(t, 'RequestFailed'),
-  }),
-  untranslated,
-);
-
-export const moveWarningText = vocabulary<MoveWarningReason, FindingText>(
-  (t) => ({
-    LessCapacity: {
-      title: t('The tenant ends up with less capacity'),
-      remedy: t('Add more nodes if its workloads need all of it.'),
-      describe: (names) =>
-        names
-          .split(', ')
-          .map((name) => resourceLabel(t, name as ResourceName))
-          .join(', '),
-    },
-    CapacityUnknown: {
-      title: t('The size of the new nodes is not known yet'),
-      remedy: t('Check that the target will have room for the workloads.'),
-    },
-    AutoscalingSuspended: {
-      title: t('Autoscaling is off during the move'),
-      remedy: t('It comes back afterwards, with limits that fit the new size.'),
-    },
-    DrainTimeout: {
-      title: t('The source overrides disruption budgets after a time'),
-      remedy: t('To have budgets always honoured, remove nodeDrainTimeout from the NodePool.'),
-    },
-    UnmanagedPod: warningText(t, 'UnmanagedPod'),
-    FreeServers: {
-      title: t('Too few servers are free for the target'),
-      remedy: t('Approve more Agents, widen the selector or ask for fewer nodes.'),
-      describe: (counts) => formatFreeServers(t, counts),
-    },
-  }),
-  untranslated,
-);
+export const moveWarningText = findingTexts<MoveWarningReason>((t) => ({
+  LessCapacity: {
+    title: t('The tenant ends up with less capacity'),
+    remedy: t('Add more nodes if its workloads need all of it.'),
+    describe: (names) =>
+      names
+        .split(', ')
+        .map((name) => resourceLabel(t, name as ResourceName))
+        .join(', '),
+  },
+  CapacityUnknown: {
+    title: t('The size of the new nodes is not known yet'),
+    remedy: t('Check that the target will have room for the workloads.'),
+  },
+  AutoscalingSuspended: {
+    title: t('Autoscaling is off during the move'),
+    remedy: t('It comes back afterwards, with limits that fit the new size.'),
+  },
+  DrainTimeout: {
+    title: t('The source overrides disruption budgets after a time'),
+    remedy: t('To have budgets always honoured, remove nodeDrainTimeout from the NodePool.'),
+  },
+  UnmanagedPod: warningText(t, 'UnmanagedPod'),
+  FreeServers: {
+    title: t('Too few servers are free for the target'),
+    remedy: t('Approve more Agents, widen the selector or ask for fewer nodes.'),
+    describe: (counts) => formatFreeServers(t, counts),
+  },
+}));

@@ -1,4 +1,4 @@
-import type { Translate } from '../shared/i18n';
+import type { Translate } from './i18n';
 
 /**
  * Looks codes up in a table that is translated once per language. The types make the table complete, but a
@@ -19,3 +19,17 @@ export function vocabulary<Code extends string, Text>(
 export const labels = <Code extends string>(
   build: (t: Translate) => Record<Code, string>,
 ): ((t: Translate, code: Code) => string) => vocabulary(build, (code) => code);
+
+export interface FindingText {
+  title: string;
+  remedy: string;
+  /** Puts the finding's detail into words. Without this, the detail is shown as it came. */
+  describe?: (detail: string) => string;
+}
+
+export const findingTexts = <Code extends string>(
+  build: (t: Translate) => Record<Code, FindingText>,
+): ((t: Translate, code: Code) => FindingText) => vocabulary(build, (code) => ({ title: code, remedy: '' }));
+
+/** A translated reason, with the name or figure that completes it. */
+export const withDetail = (text: string, detail: string | undefined): string => (detail ? `${text} (${detail})` : text);

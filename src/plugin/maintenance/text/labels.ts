@@ -7,8 +7,8 @@ import type {
   TreatmentAction,
   TreatmentReason,
   Trigger,
-} from '../../api/reasons';
-import { labels } from './vocabulary';
+} from '../../../api/reasons';
+import { labels } from '../../shared/vocabulary';
 
 export const guestPhaseLabel = labels<GuestPhase>((t) => ({
   Planned: t('Planned'),
@@ -117,6 +117,3 @@ export const outcomeLabel = labels<Outcome>((t) => ({
   NotMigratable: t('KubeVirt cannot migrate this VM'),
   MigrationFailed: t('Every migration attempt failed'),
 }));
-
-/** A translated reason, with the name or figure that completes it. */
-export const withDetail = (text: string, detail: string | undefined): string => (detail ? `${text} (${detail})` : text);

@@ -5,8 +5,8 @@ import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/
 import { GuestMaintenances, HostMaintenances, type Subject } from '../../api/maintenance';
 import { keyOf } from '../../api/object';
 import { NodePoolMoves } from '../../api/pools';
-import { useT } from '../shared/i18n';
-import { ObjectLink } from '../shared/ObjectLink';
+import { useT } from './i18n';
+import { ObjectLink } from './ObjectLink';
 
 const LINKABLE = [
   GuestMaintenances,

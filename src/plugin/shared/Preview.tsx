@@ -1,8 +1,8 @@
 import { Alert, Flex, HelperText, HelperTextItem, Skeleton, Stack, Title } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { useT } from '../shared/i18n';
-import { formatDuration, useNow } from '../shared/time';
-import type { DryRun } from '../shared/useDryRun';
+import { useT } from './i18n';
+import { formatDuration, useNow } from './time';
+import type { DryRun } from './useDryRun';
 
 export const PREVIEW_PREFIX = 'preview-';
 

@@ -1,0 +1,16 @@
+import type { Ref, Resource } from '../../api/object';
+import { groupVersionKindOf } from './models';
+
+// These three are also in console-extensions.json.
+export const FLEET_PATH = '/guest-drain';
+/** Our tab on Nodes and VirtualMachines. */
+export const MAINTENANCE_TAB = 'guest-drain';
+/** Our tab on HostedClusters. */
+export const NODE_POOLS_TAB = 'node-pools';
+
+/** The console's page for an object, or one of its tabs. */
+export function pathOf(resource: Resource, { namespace, name }: Ref, tab?: string): string {
+  const { group, version, kind } = groupVersionKindOf(resource);
+  const scope = namespace ? `ns/${namespace}` : 'cluster';
+  return ['/k8s', scope, group ? `${group}~${version}~${kind}` : resource.plural, name, tab].filter(Boolean).join('/');
+}
