@@ -1,9 +1,9 @@
-import { Alert } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { guestStatusOf, isForHost, type Maintenance, resourceOf, targetOf } from '../maintenance/records';
 import { withdrawalHelp } from '../maintenance/text/labels';
 import { type DialogProps, FormDialog } from '../shared/FormDialog';
 import { type Translate, useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import { remove } from '../shared/write';
 
 function consequenceOf(t: Translate, record: Maintenance): string {
@@ -31,9 +31,9 @@ export default function EndDialog({ record, closeOverlay }: DialogProps & { reco
     >
       <p>{consequenceOf(t, record)}</p>
       {trigger && trigger !== 'Request' && (
-        <Alert isInline component="p" variant="warning" title={t('What started this will start it again')}>
+        <InlineAlert variant="warning" title={t('What started this will start it again')}>
           {withdrawalHelp(t, trigger)}
-        </Alert>
+        </InlineAlert>
       )}
     </FormDialog>
   );

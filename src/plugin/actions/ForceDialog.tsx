@@ -1,11 +1,11 @@
-import { Alert } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
 import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/maintenance';
 import { keyOf } from '../../api/object';
-import { canBeForced } from '../maintenance/records';
 import { NameList } from '../maintenance/NameList';
+import { canBeForced } from '../maintenance/records';
 import { type DialogProps, FormDialog } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import { useObject } from '../shared/watch';
 import { patch } from '../shared/write';
 import { isValidReason, ReasonField } from './ReasonField';
@@ -24,11 +24,11 @@ function Losses({ status: { phase, pods, remainingPods = [], blockers = [] } }: 
       })
     : t('Every pod that is still on the guest will be cut short');
   return (
-    <Alert isInline component="p" variant="danger" title={title}>
+    <InlineAlert variant="danger" title={title}>
       <NameList names={remainingPods.map(keyOf)} total={pods?.remaining} />
       {volumes.length > 0 && <p>{t('These volumes are still attached, and may lose data:')}</p>}
       <NameList names={volumes} />
-    </Alert>
+    </InlineAlert>
   );
 }
 
@@ -56,7 +56,7 @@ export default function ForceDialog({
       {canBeForced(record) ? (
         <Losses status={record.status ?? {}} />
       ) : (
-        <Alert isInline component="p" variant="info" title={t('The wait is over, so there is nothing to force')} />
+        <InlineAlert variant="info" title={t('The wait is over, so there is nothing to force')} />
       )}
       <ReasonField value={reason} onChange={setReason} help={t('Kept on record with your name and what was lost.')} />
     </FormDialog>

@@ -1,4 +1,3 @@
-import { Alert } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
 import { VirtualMachines } from '../../api/kubevirt';
 import { GuestMaintenances } from '../../api/maintenance';
@@ -9,6 +8,7 @@ import { actionHelp, actionLabel, outcomeLabel } from '../maintenance/text/label
 import { SelectField } from '../shared/fields';
 import type { DialogProps } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
 import { Preview, PREVIEW_PREFIX } from '../shared/Preview';
 import { useDryRun } from '../shared/useDryRun';
@@ -42,12 +42,7 @@ export default function MaintainGuestDialog({ vm, closeOverlay }: DialogProps & 
       />
       <Preview plan={plan} error={error}>
         {refusal ? (
-          <Alert
-            isInline
-            component="p"
-            variant="danger"
-            title={withDetail(outcomeLabel(t, refusal.reason), refusal.detail)}
-          />
+          <InlineAlert variant="danger" title={withDetail(outcomeLabel(t, refusal.reason), refusal.detail)} />
         ) : (
           <TenantPlan tenant={tenant} guests={[{ ...guest, virtualMachine: vm.name }]} />
         )}

@@ -1,8 +1,8 @@
-import { Alert } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { GuestStatus } from '../../api/maintenance';
 import { NameList } from '../maintenance/NameList';
 import { useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 
 /** Who cut the drain short, why, and what that cost. */
 export function ForcedAlert({ forced }: { forced: NonNullable<GuestStatus['forced']> }): ReactNode {
@@ -14,7 +14,7 @@ export function ForcedAlert({ forced }: { forced: NonNullable<GuestStatus['force
     Outside: t('The VM went down or moved before its guest was drained'),
   };
   return (
-    <Alert isInline component="p" variant="warning" title={titles[source]}>
+    <InlineAlert variant="warning" title={titles[source]}>
       {reason && <p>{t('Reason: {{reason}}', { reason })}</p>}
       <p>
         {count === undefined
@@ -24,6 +24,6 @@ export function ForcedAlert({ forced }: { forced: NonNullable<GuestStatus['force
       <NameList names={pods} total={count} />
       {volumes.length > 0 && <p>{t('These volumes were still attached:')}</p>}
       <NameList names={volumes} />
-    </Alert>
+    </InlineAlert>
   );
 }

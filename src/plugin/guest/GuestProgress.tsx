@@ -1,5 +1,5 @@
 import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
-import { Alert, Progress } from '@patternfly/react-core';
+import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
 import { OUTCOMES, type WarningReason } from '../../api/reasons';
@@ -13,6 +13,7 @@ import { TreatmentSummary } from '../maintenance/TreatmentSummary';
 import { Elapsed } from '../shared/Elapsed';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import { HostLink } from '../shared/ObjectLink';
 import { Section } from '../shared/Section';
 import { Subtle } from '../shared/Subtle';
@@ -77,9 +78,7 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
           />
         )}
         {outcome && !isActive(record) && (
-          <Alert
-            isInline
-            component="p"
+          <InlineAlert
             variant={OUTCOME_VARIANTS[OUTCOMES[outcome.reason]]}
             title={withDetail(outcomeLabel(t, outcome.reason), outcome.detail)}
           />

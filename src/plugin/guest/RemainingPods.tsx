@@ -3,15 +3,14 @@ import type { ReactNode } from 'react';
 import type { GuestStatus } from '../../api/maintenance';
 import { keyOf } from '../../api/object';
 import { podWaitLabel } from '../maintenance/text/labels';
+import { AndMore } from '../shared/AndMore';
 import { useT } from '../shared/i18n';
 import { PagedTable } from '../shared/PagedTable';
 import { Section } from '../shared/Section';
-import { Subtle } from '../shared/Subtle';
 
 export function RemainingPods({ status: { pods, remainingPods = [] } }: { status: GuestStatus }): ReactNode {
   const t = useT();
   const total = pods?.remaining ?? remainingPods.length;
-  const count = total - remainingPods.length;
   if (remainingPods.length === 0) return null;
   return (
     <Section title={t('Pods still on the guest')} badge={<Badge isRead>{total}</Badge>}>
@@ -25,7 +24,7 @@ export function RemainingPods({ status: { pods, remainingPods = [] } }: { status
           { title: t('Waiting for'), cell: ({ waitingFor }) => podWaitLabel(t, waitingFor) },
         ]}
       />
-      {count > 0 && <Subtle>{t('and {{count}} more', { count, defaultValue_one: 'and {{count}} more' })}</Subtle>}
+      <AndMore total={total} listed={remainingPods.length} />
     </Section>
   );
 }

@@ -1,10 +1,11 @@
 import type { GuestMaintenance } from '../../api/maintenance';
 import type { GuestPhase } from '../../api/reasons';
 import { finishedAt, needsAction, type Span, spansOf } from '../maintenance/records';
+import type { StepState } from '../shared/Stepper';
 
-export interface Step {
+interface Step {
   phase: GuestPhase;
-  state: 'done' | 'current' | 'blocked' | 'stopped' | 'forced' | 'ahead';
+  state: StepState;
   span?: Span;
 }
 
@@ -24,7 +25,7 @@ export function stepsOf(record: GuestMaintenance): Step[] {
 
   const endedEarly = finishedAt(record) !== undefined && now !== 'Succeeded';
   const reached = WAY.indexOf((endedEarly ? spans.at(-1)?.phase : now) ?? 'Queued');
-  const stateOf = (phase: GuestPhase): Step['state'] => {
+  const stateOf = (phase: GuestPhase): StepState => {
     if (WAY.indexOf(phase) > reached) return 'ahead';
     if (WAY.indexOf(phase) < reached) return phase === 'Draining' && record.status?.forced ? 'forced' : 'done';
     if (endedEarly) return 'stopped';

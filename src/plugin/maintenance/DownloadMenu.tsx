@@ -1,7 +1,8 @@
-import { Dropdown, DropdownItem, DropdownList, MenuToggle } from '@patternfly/react-core';
+import { DropdownItem } from '@patternfly/react-core';
 import { DownloadIcon } from '@patternfly/react-icons';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useT } from '../shared/i18n';
+import { MenuButton } from '../shared/MenuButton';
 import { toCsv, toJson } from './export';
 import type { Maintenance } from './records';
 
@@ -19,33 +20,13 @@ function save(file: File): void {
 
 export function DownloadMenu({ name, records }: { name: string; records: Maintenance[] }): ReactNode {
   const t = useT();
-  const [isOpen, setOpen] = useState(false);
   return (
-    <Dropdown
-      isOpen={isOpen}
-      onOpenChange={setOpen}
-      onSelect={() => setOpen(false)}
-      shouldFocusToggleOnSelect
-      popperProps={{ position: 'end' }}
-      toggle={(ref) => (
-        <MenuToggle
-          ref={ref}
-          icon={<DownloadIcon />}
-          isExpanded={isOpen}
-          isDisabled={records.length === 0}
-          onClick={() => setOpen(!isOpen)}
-        >
-          {t('Download')}
-        </MenuToggle>
-      )}
-    >
-      <DropdownList>
-        {FORMATS.map(({ label, extension, type, write }) => (
-          <DropdownItem key={label} onClick={() => save(new File([write(records)], `${name}.${extension}`, { type }))}>
-            {label}
-          </DropdownItem>
-        ))}
-      </DropdownList>
-    </Dropdown>
+    <MenuButton label={t('Download')} icon={<DownloadIcon />} isDisabled={records.length === 0}>
+      {FORMATS.map(({ label, extension, type, write }) => (
+        <DropdownItem key={label} onClick={() => save(new File([write(records)], `${name}.${extension}`, { type }))}>
+          {label}
+        </DropdownItem>
+      ))}
+    </MenuButton>
   );
 }

@@ -1,43 +1,32 @@
-import { Label, type LabelProps } from '@patternfly/react-core';
-import {
-  BanIcon,
-  ClipboardListIcon,
-  InProgressIcon,
-  OutlinedClockIcon,
-  PauseCircleIcon,
-  WrenchIcon,
-} from '@patternfly/react-icons';
+import { Label } from '@patternfly/react-core';
+import { WrenchIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { isDeleting } from '../../api/object';
 import type { GuestPhase, HostPhase } from '../../api/reasons';
 import { useT } from '../shared/i18n';
+import { type Look, LOOKS } from '../shared/looks';
 import { Subtle } from '../shared/Subtle';
 import { guestStatusOf, isActive, isForHost, isSafeToPowerOff, type Maintenance, needsAction } from './records';
 import { blockerText } from './text/findings';
 import { guestPhaseLabel, hostPhaseLabel, outcomeLabel } from './text/labels';
 
-type Look = Pick<LabelProps, 'color' | 'status' | 'icon' | 'variant'>;
-
-const working: Look = { color: 'blue', icon: <InProgressIcon /> };
-const planned: Look = { icon: <ClipboardListIcon /> };
-
 const GUEST_LOOKS: Record<GuestPhase, Look> = {
-  Planned: planned,
-  Queued: { icon: <OutlinedClockIcon /> },
-  Draining: working,
-  Moving: working,
-  Held: { color: 'yellow', icon: <PauseCircleIcon /> },
-  Recovering: working,
-  Succeeded: { status: 'success', variant: 'outline' },
-  Cancelled: { icon: <BanIcon />, variant: 'outline' },
-  Failed: { status: 'danger', variant: 'outline' },
+  Planned: LOOKS.planned,
+  Queued: LOOKS.waiting,
+  Draining: LOOKS.working,
+  Moving: LOOKS.working,
+  Held: LOOKS.paused,
+  Recovering: LOOKS.working,
+  Succeeded: LOOKS.good,
+  Cancelled: LOOKS.idle,
+  Failed: LOOKS.failed,
 };
 
 const HOST_LOOKS: Record<HostPhase, Look> = {
-  Planned: planned,
-  Running: working,
-  Succeeded: { color: 'yellow', icon: <WrenchIcon /> },
-  Ending: working,
+  Planned: LOOKS.planned,
+  Running: LOOKS.working,
+  Succeeded: { ...LOOKS.paused, icon: <WrenchIcon /> },
+  Ending: LOOKS.working,
 };
 
 export function GuestPhaseLabel({ phase }: { phase: GuestPhase }): ReactNode {
@@ -47,9 +36,9 @@ export function GuestPhaseLabel({ phase }: { phase: GuestPhase }): ReactNode {
 /** The one thing to know about a maintenance, which is not always its phase. */
 export function PhaseLabel({ record }: { record: Maintenance }): ReactNode {
   const t = useT();
-  if (needsAction(record)) return <Label status="danger">{t('Needs action')}</Label>;
-  if (isDeleting(record)) return <Label {...working}>{t('Ending')}</Label>;
-  if (!record.status?.phase) return <Label {...GUEST_LOOKS.Queued}>{t('Pending')}</Label>;
+  if (needsAction(record)) return <Label {...LOOKS.broken}>{t('Needs action')}</Label>;
+  if (isDeleting(record)) return <Label {...LOOKS.working}>{t('Ending')}</Label>;
+  if (!record.status?.phase) return <Label {...LOOKS.waiting}>{t('Pending')}</Label>;
   if (isForHost(record)) {
     if (isSafeToPowerOff(record)) return <Label status="success">{t('Safe to power off')}</Label>;
     return <Label {...HOST_LOOKS[record.status.phase]}>{hostPhaseLabel(t, record.status.phase)}</Label>;

@@ -1,9 +1,10 @@
-import { Alert, type AlertProps, ExpandableSection, HelperText, HelperTextItem, Stack } from '@patternfly/react-core';
+import { type AlertProps, ExpandableSection, HelperText, HelperTextItem, Stack } from '@patternfly/react-core';
 import { OutlinedQuestionCircleIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import type { CheckResult } from '../../api/pool-reasons';
 import type { Check } from '../../api/pools';
 import { type Translate, useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import { checkText } from './text/checks';
 
 export const withResult = (checks: Check[] | undefined, ...results: CheckResult[]): Check[] =>
@@ -20,7 +21,7 @@ function titleOf(t: Translate, { id, result, detail = '', message }: Check): str
 
 function lookOf(t: Translate, { result }: Check): Partial<AlertProps> {
   if (result === 'Block') return { variant: 'danger', variantLabel: t('Needs action') };
-  if (result === 'Warn') return { variant: 'warning', variantLabel: t('Warning'), isPlain: true };
+  if (result === 'Warn') return { variant: 'warning', isPlain: true };
   return { variant: 'info', variantLabel: t('Unknown'), isPlain: true, customIcon: <OutlinedQuestionCircleIcon /> };
 }
 
@@ -30,11 +31,11 @@ export function Checks({ checks }: { checks: Check[] }): ReactNode {
   const passed = withResult(checks, 'Pass');
   if (checks.length === 0) return null;
   return (
-    <Stack hasGutter className="guest-drain-pools__stack">
+    <Stack hasGutter className="pf-v6-u-h-auto">
       {withResult(checks, 'Block', 'Warn', 'Unknown').map((check) => (
-        <Alert key={check.id} isInline component="p" title={titleOf(t, check)} {...lookOf(t, check)}>
+        <InlineAlert key={check.id} title={titleOf(t, check)} {...lookOf(t, check)}>
           {checkText(t, check.id)?.remedy ?? check.remedy}
-        </Alert>
+        </InlineAlert>
       ))}
       {passed.length > 0 && (
         <ExpandableSection

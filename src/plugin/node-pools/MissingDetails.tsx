@@ -1,6 +1,6 @@
-import { Alert } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { type Translate, useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import type { Watch } from '../shared/watch';
 import { messageOf } from '../shared/write';
 import { nativeProviderOf } from './pools';
@@ -30,8 +30,8 @@ export function MissingDetails({ state }: { state: TenantPools }): ReactNode {
   const reason = whyDetailsAreMissing(t, state);
   if (!reason) return null;
   return (
-    <Alert isInline component="p" variant="info" title={t('Node details, mixed pools and moves may be missing')}>
+    <InlineAlert variant="info" title={t('Node details, mixed pools and moves may be missing')}>
       {reason}
-    </Alert>
+    </InlineAlert>
   );
 }

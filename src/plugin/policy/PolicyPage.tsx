@@ -1,9 +1,9 @@
-import { Alert } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { HostedClusters } from '../../api/hypershift';
 import { MaintenancePolicies, type MaintenancePolicy } from '../../api/maintenance';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import { usePolicyDefaults } from '../shared/installation';
 import { TenantLink } from '../shared/ObjectLink';
 import { ObjectPage } from '../shared/ObjectPage';
@@ -26,9 +26,9 @@ function Details({ obj: { metadata, spec } }: { obj: MaintenancePolicy }): React
   return (
     <TabBody>
       {tenant.state === 'ready' && !tenant.data ? (
-        <Alert isInline component="p" variant="warning" title={t('This policy applies to no tenant')}>
+        <InlineAlert variant="warning" title={t('This policy applies to no tenant')}>
           {t('A policy must have the namespace and name of a HostedCluster.')}
-        </Alert>
+        </InlineAlert>
       ) : (
         <Facts facts={[[t('Tenant'), <TenantLink to={metadata} />]]} />
       )}

@@ -1,8 +1,8 @@
-import { Alert } from '@patternfly/react-core';
 import { type ReactNode, useEffect, useState } from 'react';
 import { Leases } from '../../api/kubernetes';
 import { LEADER_LEASE } from '../../api/labels';
 import { useT } from './i18n';
+import { InlineAlert } from './InlineAlert';
 import { useControllerNamespace } from './installation';
 import { useObject } from './watch';
 
@@ -28,10 +28,9 @@ export function ControllerAlert(): ReactNode {
 
   if (renewal === undefined || renewal !== lastRenewal) return null;
   return (
-    <Alert
-      isInline
+    <InlineAlert
       role="alert"
-      component="p"
+
       variant="warning"
       title={t('The guest-drain controller is not responding')}
     >
@@ -41,6 +40,6 @@ export function ControllerAlert(): ReactNode {
           namespace,
         },
       )}
-    </Alert>
+    </InlineAlert>
   );
 }

@@ -1,12 +1,14 @@
-import { Alert, type AlertProps, Stack } from '@patternfly/react-core';
+import { type AlertProps, Stack } from '@patternfly/react-core';
 import { OutlinedClockIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { VirtualMachines } from '../../api/kubevirt';
 import type { Blocker, Warning } from '../../api/maintenance';
 import type { Ref } from '../../api/object';
+import { AndMore } from './AndMore';
 import { Elapsed } from './Elapsed';
 import { groupBy } from './group-by';
 import { type Translate, useT } from './i18n';
+import { InlineAlert } from './InlineAlert';
 import { VirtualMachineLink } from './ObjectLink';
 import { SubjectLink } from './SubjectLink';
 import type { FindingText } from './vocabulary';
@@ -57,7 +59,7 @@ export function FindingList<B extends string, W extends string>(
           key={reason}
           text={warningText(t, reason)}
           group={group}
-          look={{ variant: 'warning', variantLabel: t('Warning'), isPlain: true }}
+          look={{ variant: 'warning', isPlain: true }}
         />
       ))}
     </Stack>
@@ -74,11 +76,10 @@ interface FindingProps {
 const MAX_LISTED = 5;
 
 function Finding({ text: { title, remedy, describe = String }, group, look, isTimed }: FindingProps): ReactNode {
-  const t = useT();
   const listed = group.slice(0, MAX_LISTED);
-  const count = Math.max(group.length, ...group.map((finding) => finding.count ?? 0)) - listed.length;
+  const total = Math.max(group.length, ...group.map(({ count = 0 }) => count));
   return (
-    <Alert isInline component="p" title={title} {...look}>
+    <InlineAlert title={title} {...look}>
       <ul className="guest-drain-findings__objects">
         {listed.map((finding, index) => (
           <li key={index}>
@@ -94,9 +95,9 @@ function Finding({ text: { title, remedy, describe = String }, group, look, isTi
             )}
           </li>
         ))}
-        {count > 0 && <li>{t('and {{count}} more', { count, defaultValue_one: 'and {{count}} more' })}</li>}
       </ul>
+      <AndMore total={total} listed={listed.length} />
       <p>{remedy || group[0]?.message}</p>
-    </Alert>
+    </InlineAlert>
   );
 }

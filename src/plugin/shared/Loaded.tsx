@@ -1,8 +1,9 @@
-import { Alert, Bullseye, Spinner } from '@patternfly/react-core';
+import { Bullseye, Spinner } from '@patternfly/react-core';
 import { ExclamationCircleIcon, LockIcon, PluggedIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { GROUP } from '../../api/labels';
 import { useT } from './i18n';
+import { InlineAlert } from './InlineAlert';
 import { Notice } from './Notice';
 import type { Watch } from './watch';
 import { messageOf } from './write';
@@ -24,9 +25,9 @@ export function Loaded({ watches, children }: { watches: Watch<unknown>[]; child
   return (
     <>
       {find('stale') && (
-        <Alert isInline component="p" variant="warning" className="pf-v6-u-mb-md" title={t('This may be out of date')}>
+        <InlineAlert variant="warning" className="pf-v6-u-mb-md" title={t('This may be out of date')}>
           {t('The connection to the cluster was lost. It is retried every 15 seconds; reload the page if this stays.')}
-        </Alert>
+        </InlineAlert>
       )}
       {children}
     </>

@@ -1,6 +1,7 @@
-import { Alert, Flex, HelperText, HelperTextItem, Skeleton, Stack, Title } from '@patternfly/react-core';
+import { Flex, HelperText, HelperTextItem, Skeleton, Stack, Title } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { useT } from './i18n';
+import { InlineAlert } from './InlineAlert';
 import { formatDuration, useNow } from './time';
 import type { DryRun } from './useDryRun';
 
@@ -43,9 +44,9 @@ export function Preview({ plan, error, children }: DryRun<Planned> & { children:
         {observedAt && <Age observedAt={observedAt} />}
       </Flex>
       {error && (
-        <Alert isInline component="p" variant="warning" title={t('The preview is not available')}>
+        <InlineAlert variant="warning" title={t('The preview is not available')}>
           {error}
-        </Alert>
+        </InlineAlert>
       )}
       {plan ? children : !error && <Skeleton height="7rem" screenreaderText={t('Loading')} />}
     </Stack>

@@ -4,6 +4,7 @@ import {
   useAccessReview,
 } from '@openshift-console/dynamic-plugin-sdk';
 import type { Resource } from '../../api/object';
+import type { Translate } from './i18n';
 import { groupVersionKindOf } from './models';
 
 export type Access = AccessReviewResourceAttributes;
@@ -14,6 +15,9 @@ export const accessTo = (verb: K8sVerb | 'force', resource: Resource, namespace?
   resource: resource.plural,
   namespace,
 });
+
+export const describeLack = (t: Translate, { verb, resource }: Access): string =>
+  t('You need the permission "{{verb}}" on {{resource}}.', { verb, resource });
 
 /** Undefined until the server has answered. */
 export function usePermission(access: Access): boolean | undefined {

@@ -4,7 +4,7 @@ import { type Provider, PROVIDERS } from '../../../api/pool-reasons';
 import { HybridNodePools } from '../../../api/pools';
 import { TextField } from '../../shared/fields';
 import { type Translate, useT } from '../../shared/i18n';
-import { accessTo, usePermission } from '../../shared/permissions';
+import { accessTo, describeLack, usePermission } from '../../shared/permissions';
 import { CountField } from '../CountField';
 import { parsePoolName } from '../input';
 import { whyDetailsAreMissing } from '../MissingDetails';
@@ -27,8 +27,7 @@ function whyNotHybrid(t: Translate, state: TenantPools, isAllowed: boolean | und
       section,
     });
   }
-  if (isAllowed !== false) return undefined;
-  return t('You need the permission "{{verb}}" on {{resource}}.', { verb: 'create', resource: HybridNodePools.plural });
+  return isAllowed === false ? describeLack(t, accessTo('create', HybridNodePools)) : undefined;
 }
 
 function describe(t: Translate, provider: Provider, isHybrid: boolean): string {

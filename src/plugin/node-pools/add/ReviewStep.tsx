@@ -1,8 +1,9 @@
-import { Alert, ExpandableSection, Skeleton, Title } from '@patternfly/react-core';
+import { ExpandableSection, Skeleton, Title } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { HostedCluster } from '../../../api/hypershift';
 import { Facts } from '../../shared/Facts';
 import { useT } from '../../shared/i18n';
+import { InlineAlert } from '../../shared/InlineAlert';
 import { YamlPreview } from '../../shared/YamlPreview';
 import { Checks } from '../Checks';
 import { formatLabels, formatTaint } from '../input';
@@ -61,9 +62,9 @@ export function ReviewStep({ tenant, settings, preflight: { checks, error } }: P
         {t('Preflight')}
       </Title>
       {error && (
-        <Alert isInline component="p" variant="warning" title={t('The preflight is not available')}>
+        <InlineAlert variant="warning" title={t('The preflight is not available')}>
           {error}
-        </Alert>
+        </InlineAlert>
       )}
       {checks ? <Checks checks={checks} /> : !error && <Skeleton height="7rem" screenreaderText={t('Loading')} />}
     </>

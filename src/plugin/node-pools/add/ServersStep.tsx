@@ -1,4 +1,4 @@
-import { Alert, Label, LabelGroup, Skeleton, Title } from '@patternfly/react-core';
+import { Label, LabelGroup, Skeleton, Title } from '@patternfly/react-core';
 import { PlusIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import type { Agent } from '../../../api/agents';
@@ -6,6 +6,7 @@ import { capacityOfAgent, freeAgents, gpusOf, hostnameOf, serverSelector } from 
 import { TextField } from '../../shared/fields';
 import { groupBy } from '../../shared/group-by';
 import { useT } from '../../shared/i18n';
+import { InlineAlert } from '../../shared/InlineAlert';
 import { PagedTable } from '../../shared/PagedTable';
 import { formatLabels, parseLabels } from '../input';
 import { formatAmount } from '../text/labels';
@@ -91,7 +92,7 @@ export function ServersStep(props: StepProps): ReactNode {
           ))}
         </LabelGroup>
       )}
-      {reason && <Alert isInline isPlain component="p" variant="info" title={reason} />}
+      {reason && <InlineAlert isPlain variant="info" title={reason} />}
       {inventory.agents.state === 'loading' ? (
         <Skeleton height="7rem" screenreaderText={t('Loading')} />
       ) : (

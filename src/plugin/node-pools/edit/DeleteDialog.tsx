@@ -1,10 +1,10 @@
-import { Alert } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
 import { NodePools } from '../../../api/hypershift';
 import { HybridNodePools } from '../../../api/pools';
 import { TextField } from '../../shared/fields';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { type Translate, useT } from '../../shared/i18n';
+import { InlineAlert } from '../../shared/InlineAlert';
 import { remove } from '../../shared/write';
 import { parseObjectName } from '../input';
 import { isInMove } from '../move/moves';
@@ -56,7 +56,7 @@ export function DeleteDialog({
         {consequenceOf(t, pool)} {t('This cannot be undone.')}
       </p>
       {warnings.map((warning) => (
-        <Alert key={warning} isInline component="p" variant="warning" title={warning} />
+        <InlineAlert key={warning} variant="warning" title={warning} />
       ))}
       <TextField autoFocus label={t('To confirm, type {{name}}', { name })} value={typed} onChange={setTyped} />
     </FormDialog>

@@ -1,9 +1,10 @@
 import type { Patch } from '@openshift-console/dynamic-plugin-sdk';
-import { Alert, FormGroup, Radio } from '@patternfly/react-core';
+import { FormGroup, Radio } from '@patternfly/react-core';
 import { type ReactNode, useId, useState } from 'react';
 import { NodePools } from '../../../api/hypershift';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
+import { InlineAlert } from '../../shared/InlineAlert';
 import { patch } from '../../shared/write';
 import { CountField } from '../CountField';
 import { parseCount, type Range } from '../input';
@@ -82,9 +83,7 @@ export function ScaleDialog(props: DialogProps & { pool: CreatedPool; autoscale:
         />
       )}
       {count > 0 && (
-        <Alert
-          isInline
-          component="p"
+        <InlineAlert
           variant="warning"
           title={t('{{count}} nodes will be drained and removed', {
             count,
@@ -92,7 +91,7 @@ export function ScaleDialog(props: DialogProps & { pool: CreatedPool; autoscale:
           })}
         >
           {t('The evicted pods need room elsewhere in the tenant. To make that room first, move capacity instead.')}
-        </Alert>
+        </InlineAlert>
       )}
     </FormDialog>
   );

@@ -1,10 +1,11 @@
-import { Alert, Radio, Stack } from '@patternfly/react-core';
+import { Radio, Stack } from '@patternfly/react-core';
 import { type ReactNode, useId, useState } from 'react';
 import { type HostedCluster, NodePools } from '../../../api/hypershift';
 import { readinessChecks, releaseCheck, versionIn } from '../../../core/pools/preflight';
 import { TextField } from '../../shared/fields';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
+import { InlineAlert } from '../../shared/InlineAlert';
 import { patch } from '../../shared/write';
 import { Checks, withResult } from '../Checks';
 import { parseImage } from '../input';
@@ -49,7 +50,7 @@ export function UpgradeDialog(props: DialogProps & { pool: CreatedPool; tenant: 
       closeOverlay={closeOverlay}
     >
       {status?.version && <p>{t('Current version: {{version}}', { version: status.version })}</p>}
-      <Stack hasGutter role="radiogroup" aria-label={t('Release')} className="guest-drain-pools__stack">
+      <Stack hasGutter role="radiogroup" aria-label={t('Release')} className="pf-v6-u-h-auto">
         <Radio
           id={`${id}-same`}
           name={id}
@@ -78,14 +79,14 @@ export function UpgradeDialog(props: DialogProps & { pool: CreatedPool; tenant: 
         />
       )}
       {isCurrent && (
-        <Alert isInline component="p" variant="info" title={t('The pool already has this release')}>
+        <InlineAlert variant="info" title={t('The pool already has this release')}>
           {t('A pool cannot be newer than its control plane, so upgrade the HostedCluster first.')}
-        </Alert>
+        </InlineAlert>
       )}
       {!isCurrent && isOlder(isCustom ? image : version, status?.version) && (
-        <Alert isInline component="p" variant="warning" title={t('This release is older than the current one')}>
+        <InlineAlert variant="warning" title={t('This release is older than the current one')}>
           {t('OpenShift does not support downgrades, and HyperShift may reject this one.')}
-        </Alert>
+        </InlineAlert>
       )}
       <Checks checks={checks} />
     </FormDialog>

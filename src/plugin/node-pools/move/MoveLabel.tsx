@@ -9,7 +9,7 @@ import { movePhaseLabel } from '../text/moves';
 import { faultsOf, isUnderWay } from './moves';
 
 const PHASE_LOOKS: Record<MovePhase, Look> = {
-  Planned: LOOKS.waiting,
+  Planned: LOOKS.planned,
   Pending: LOOKS.waiting,
   Growing: LOOKS.working,
   Draining: LOOKS.working,

@@ -1,9 +1,9 @@
-import { Progress, ProgressStep, ProgressStepper, type ProgressStepProps } from '@patternfly/react-core';
-import { InProgressIcon, PauseCircleIcon } from '@patternfly/react-icons';
-import { type ReactNode, useId } from 'react';
+import { Progress } from '@patternfly/react-core';
+import type { ReactNode } from 'react';
 import type { NodePoolMove } from '../../../api/pools';
 import { useT } from '../../shared/i18n';
 import { Section } from '../../shared/Section';
+import { Stepper, type StepState } from '../../shared/Stepper';
 import { formatReady } from '../text/labels';
 import { MoveControls } from './MoveControls';
 import { MoveFindings } from './MoveFindings';
@@ -13,7 +13,6 @@ import { Departures } from './tables';
 
 function Steps({ move }: { move: NodePoolMove }): ReactNode {
   const t = useT();
-  const id = useId();
   const { from, to, nodes, paused } = move.spec;
   const { phase = 'Pending', target } = move.status ?? {};
   const steps = [
@@ -30,33 +29,12 @@ function Steps({ move }: { move: NodePoolMove }): ReactNode {
     },
   ];
   const current = steps.findIndex((step) => step.phase === phase);
-  const lookAt = (index: number): [state: string, Partial<ProgressStepProps>] => {
-    if (index < current) return [t('Done'), { variant: 'success' }];
-    if (index > current) return [t('Not started'), { variant: 'pending' }];
-    if (faultsOf(move).length > 0) return [t('Needs action'), { variant: 'danger' }];
-    if (paused) return [t('Paused'), { variant: 'warning', icon: <PauseCircleIcon /> }];
-    return [t('In progress'), { variant: 'info', icon: <InProgressIcon /> }];
+  const stateAt = (index: number): StepState => {
+    if (index !== current) return index < current ? 'done' : 'ahead';
+    if (faultsOf(move).length > 0) return 'blocked';
+    return paused ? 'paused' : 'current';
   };
-  return (
-    <ProgressStepper isCenterAligned aria-label={t('Steps')}>
-      {steps.map(({ title, description }, index) => {
-        const [state, look] = lookAt(index);
-        return (
-          <ProgressStep
-            key={title}
-            id={`${id}-${index}`}
-            titleId={`${id}-${index}-title`}
-            aria-label={`${title}: ${state}`}
-            description={description}
-            isCurrent={index === current}
-            {...look}
-          >
-            {title}
-          </ProgressStep>
-        );
-      })}
-    </ProgressStepper>
-  );
+  return <Stepper steps={steps.map((step, index) => ({ ...step, state: stateAt(index) }))} />;
 }
 
 export function MoveProgress({ move }: { move: NodePoolMove }): ReactNode {

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { keyOf } from '../../../api/object';
 import type { DepartureStage } from '../../../api/pool-reasons';
 import type { Departure, MoveStatus } from '../../../api/pools';
+import { AndMore } from '../../shared/AndMore';
 import { Elapsed } from '../../shared/Elapsed';
 import { useT } from '../../shared/i18n';
 import { type Look, LOOKS } from '../../shared/looks';
@@ -78,8 +79,7 @@ export function CapacityComparison({ status: { capacity } }: { status: MoveStatu
 
 export function HeldBackPods({ status }: { status: MoveStatus }): ReactNode {
   const t = useT();
-  const { cannotFollow = [], cannotFollowCount = 0 } = status;
-  const count = cannotFollowCount - cannotFollow.length;
+  const { cannotFollow = [], cannotFollowCount } = status;
   if (cannotFollow.length === 0) return null;
   return (
     <div>
@@ -114,7 +114,7 @@ export function HeldBackPods({ status }: { status: MoveStatus }): ReactNode {
           },
         ]}
       />
-      {count > 0 && <Subtle>{t('and {{count}} more', { count, defaultValue_one: 'and {{count}} more' })}</Subtle>}
+      <AndMore total={cannotFollowCount} listed={cannotFollow.length} />
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { Nodes } from '../../../api/kubernetes';
 import { VirtualMachines } from '../../../api/kubevirt';
 import type { MemberStage, NodeState } from '../../../api/pool-reasons';
 import type { Member, NodeReport } from '../../../api/pools';
+import { AndMore } from '../../shared/AndMore';
 import { Elapsed } from '../../shared/Elapsed';
 import { useT } from '../../shared/i18n';
 import { LOOKS } from '../../shared/looks';
@@ -80,7 +81,6 @@ function Server({ server }: Pick<Row, 'server'>): ReactNode {
 export function NodeTable({ pool }: { pool: Pool }): ReactNode {
   const t = useT();
   const rows = rowsOf(pool);
-  const count = (pool.report?.totalNodes ?? 0) - rows.length;
   if (pool.isMismatched && !hasNodes(pool)) return null;
 
   const machineColumns: Column<Row>[] =
@@ -126,7 +126,7 @@ export function NodeTable({ pool }: { pool: Pool }): ReactNode {
         keyOf={({ key }) => key}
         empty={isKnown ? t('This pool has no nodes.') : t('The nodes of this pool are not known.')}
       />
-      {count > 0 && <Subtle>{t('and {{count}} more', { count, defaultValue_one: 'and {{count}} more' })}</Subtle>}
+      <AndMore total={pool.report?.totalNodes} listed={rows.length} />
     </>
   );
 }

@@ -1,11 +1,12 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
-import { Divider, Dropdown, DropdownItem, DropdownList, MenuToggle } from '@patternfly/react-core';
+import { Divider, DropdownItem } from '@patternfly/react-core';
 import { EllipsisVIcon } from '@patternfly/react-icons';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { NodePools } from '../../../api/hypershift';
 import { HybridNodePools, NodePoolMoves } from '../../../api/pools';
 import { useT } from '../../shared/i18n';
-import { type Access, accessTo, usePermission } from '../../shared/permissions';
+import { MenuButton } from '../../shared/MenuButton';
+import { type Access, accessTo, describeLack, usePermission } from '../../shared/permissions';
 import { MoveDialog } from '../dialogs';
 import { DeleteDialog } from '../edit/DeleteDialog';
 import { ScaleDialog } from '../edit/ScaleDialog';
@@ -25,9 +26,7 @@ interface ActionProps {
 function Action({ label, access, obstacle, onClick }: ActionProps): ReactNode {
   const t = useT();
   const allowed = usePermission(access);
-  const { verb, resource } = access;
-  const reason =
-    allowed === false ? t('You need the permission "{{verb}}" on {{resource}}.', { verb, resource }) : obstacle;
+  const reason = allowed === false ? describeLack(t, access) : obstacle;
   return (
     <DropdownItem
       isAriaDisabled={!allowed || Boolean(reason)}
@@ -42,7 +41,6 @@ function Action({ label, access, obstacle, onClick }: ActionProps): ReactNode {
 export function PoolActions({ pool, state }: { pool: Pool; state: TenantPools }): ReactNode {
   const t = useT();
   const launch = useOverlay();
-  const [isOpen, setOpen] = useState(false);
   const { tenant, pools, moves, report } = state;
   const { namespace } = tenant.metadata;
 
@@ -53,53 +51,33 @@ export function PoolActions({ pool, state }: { pool: Pool; state: TenantPools })
   };
   const canBeSource = canMoveCapacity(pools) && canTakePartInMove(pool) && desiredNodesOf(pool) > 0;
   return (
-    <Dropdown
-      isOpen={isOpen}
-      onOpenChange={setOpen}
-      onSelect={() => setOpen(false)}
-      shouldFocusToggleOnSelect
-      popperProps={{ position: 'end', appendTo: 'inline' }}
-      toggle={(ref) => (
-        <MenuToggle
-          ref={ref}
-          variant="plain"
-          icon={<EllipsisVIcon />}
-          aria-label={t('Actions for {{name}}', { name: pool.name })}
-          isExpanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-        />
-      )}
-    >
-      <DropdownList>
-        {isCreated(pool) && (
-          <>
-            <Action {...edit} label={t('Scale')} onClick={() => launch(ScaleDialog, { pool, autoscale: false })} />
+    <MenuButton variant="plain" icon={<EllipsisVIcon />} aria-label={t('Actions for {{name}}', { name: pool.name })}>
+      {isCreated(pool) && (
+        <>
+          <Action {...edit} label={t('Scale')} onClick={() => launch(ScaleDialog, { pool, autoscale: false })} />
+          <Action
+            {...edit}
+            label={t('Set autoscaling')}
+            onClick={() => launch(ScaleDialog, { pool, autoscale: true })}
+          />
+          <Action {...edit} label={t('Upgrade')} onClick={() => launch(UpgradeDialog, { pool, tenant })} />
+          {report && (
             <Action
-              {...edit}
-              label={t('Set autoscaling')}
-              onClick={() => launch(ScaleDialog, { pool, autoscale: true })}
+              label={t('Move capacity')}
+              access={accessTo('create', NodePoolMoves, namespace)}
+              obstacle={going || (!canBeSource && t('A move needs nodes in this pool, and a second pool to move to.'))}
+              onClick={() => launch(MoveDialog, { tenant, from: pool.name })}
             />
-            <Action {...edit} label={t('Upgrade')} onClick={() => launch(UpgradeDialog, { pool, tenant })} />
-            {report && (
-              <Action
-                label={t('Move capacity')}
-                access={accessTo('create', NodePoolMoves, namespace)}
-                obstacle={
-                  going || (!canBeSource && t('A move needs nodes in this pool, and a second pool to move to.'))
-                }
-                onClick={() => launch(MoveDialog, { tenant, from: pool.name })}
-              />
-            )}
-            <Divider component="li" />
-          </>
-        )}
-        <Action
-          label={t('Delete NodePool')}
-          access={accessTo('delete', pool.hybrid ? HybridNodePools : NodePools, namespace)}
-          obstacle={going}
-          onClick={() => launch(DeleteDialog, { pool, state })}
-        />
-      </DropdownList>
-    </Dropdown>
+          )}
+          <Divider component="li" />
+        </>
+      )}
+      <Action
+        label={t('Delete NodePool')}
+        access={accessTo('delete', pool.hybrid ? HybridNodePools : NodePools, namespace)}
+        obstacle={going}
+        onClick={() => launch(DeleteDialog, { pool, state })}
+      />
+    </MenuButton>
   );
 }

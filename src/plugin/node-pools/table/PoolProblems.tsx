@@ -1,9 +1,9 @@
-import { Alert } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { HostedCluster } from '../../../api/hypershift';
 import { conditionOf } from '../../../api/object';
 import type { HybridNodePool } from '../../../api/pools';
 import { useT } from '../../shared/i18n';
+import { InlineAlert } from '../../shared/InlineAlert';
 import { Checks, withResult } from '../Checks';
 import { hasNodes, nativeProviderOf, type Pool, rejectionsOf } from '../pools';
 
@@ -26,15 +26,15 @@ export function PoolProblems({ pool, tenant }: { pool: Pool; tenant: HostedClust
   return (
     <>
       {pool.isMismatched && hasNodes(pool) && (
-        <Alert isInline component="p" variant="danger" title={t("This pool's servers cannot take workloads")}>
+        <InlineAlert variant="danger" title={t("This pool's servers cannot take workloads")}>
           <p>
             {t("Another pool's provider gave it servers, but only a HybridNodePool lifts their cloud provider taint.")}
           </p>
           <p>{t('Delete this pool, and add it again from this tab.')}</p>
-        </Alert>
+        </InlineAlert>
       )}
       {pool.isMismatched && !hasNodes(pool) && (
-        <Alert isInline component="p" variant="danger" title={t('This pool will never get nodes')}>
+        <InlineAlert variant="danger" title={t('This pool will never get nodes')}>
           <p>
             {t(
               "Its platform is {{own}} and the tenant's is {{tenant}}. HyperShift accepts such a NodePool, but runs no provider for it.",
@@ -42,29 +42,28 @@ export function PoolProblems({ pool, tenant }: { pool: Pool; tenant: HostedClust
             )}
           </p>
           <p>{canBeMixed ? t('Delete this pool, and add it again from this tab.') : t('Delete this pool.')}</p>
-        </Alert>
+        </InlineAlert>
       )}
       <Checks checks={withResult(hybrid?.status?.checks, 'Block')} />
       {trouble && (
-        <Alert isInline component="p" variant="danger" title={t('The controller cannot serve this pool')}>
+        <InlineAlert variant="danger" title={t('The controller cannot serve this pool')}>
           {trouble}
-        </Alert>
+        </InlineAlert>
       )}
       {hybrid?.status?.phase === 'Provisioning' && provider?.status === 'False' && (
-        <Alert isInline isPlain component="p" variant="info" title={t('Preparing the provider')}>
+        <InlineAlert isPlain variant="info" title={t('Preparing the provider')}>
           {provider.message}
-        </Alert>
+        </InlineAlert>
       )}
       {rejectionsOf(pool).map(({ type, message }) => (
-        <Alert
+        <InlineAlert
           key={type}
-          isInline
-          component="p"
+
           variant="warning"
           title={t('HyperShift rejects this NodePool: {{condition}} is false', { condition: type })}
         >
           {message}
-        </Alert>
+        </InlineAlert>
       ))}
     </>
   );
