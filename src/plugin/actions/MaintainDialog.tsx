@@ -8,6 +8,7 @@ import { ControllerAlert } from '../shared/ControllerAlert';
 import { TextField } from '../shared/fields';
 import { type DialogProps, FormDialog } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';
+import { parseObjectName } from '../shared/input';
 import { create, draftOf, suggestName } from '../shared/write';
 import { YamlPreview } from '../shared/YamlPreview';
 import { isValidReason, ReasonField } from './ReasonField';
@@ -25,8 +26,6 @@ interface Props extends DialogProps {
   children: ReactNode;
 }
 
-const OBJECT_NAME = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/;
-
 export function MaintainDialog(props: Props): ReactNode {
   const { resource, target, spec, description, progressPath, canStart = true, closeOverlay, children } = props;
   const t = useT();
@@ -36,10 +35,8 @@ export function MaintainDialog(props: Props): ReactNode {
   const [typedName, setName] = useState(() => suggestName(target.name));
   const [keep, setKeep] = useState(false);
 
-  const name = typedName.trim().toLowerCase();
-  const nameError = OBJECT_NAME.test(name)
-    ? undefined
-    : t('Use letters, digits, dashes and dots, with a letter or digit at each end.');
+  const name = parseObjectName(typedName);
+  const nameError = name ? undefined : t('Use letters, digits, dashes and dots, with a letter or digit at each end.');
   const annotations = keep ? { [KEEP_ANNOTATION]: 'true' } : undefined;
   const draft = draftOf(
     resource,

@@ -1,16 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseDuration, parseQuantity } from '../../core/units';
-import {
-  formatLabels,
-  formatTaint,
-  parseCount,
-  parseLabels,
-  parsePoolName,
-  parseSize,
-  parseTaints,
-  parseTimeout,
-} from './input';
+import { parseQuantity } from '../../core/units';
+import { formatLabels, formatTaint, parseLabels, parsePoolName, parseSize, parseTaints } from './input';
 
 test.each([
   ['16Gi', '16Gi'],
@@ -34,22 +25,6 @@ test('every size keeps its value, and fits the pattern of the HybridNodePool CRD
       expect(parseQuantity(size)).toBe(parseQuantity(`${thousandths / 1000}${name}`));
     }),
   );
-});
-
-test('every time limit keeps its value, and fits the pattern of the NodePoolMove CRD', () => {
-  fc.assert(
-    fc.property(fc.nat(260), fc.nat(59), fc.nat(59), (hours, minutes, seconds) => {
-      const timeout = parseTimeout(`${hours}H ${minutes}m${seconds}s`)!;
-      expect(timeout).toMatch(/^[0-9]{1,6}[hms]$/);
-      expect(parseDuration(timeout)).toBe(((hours * 60 + minutes) * 60 + seconds) * 1000);
-    }),
-  );
-  expect(['0', '1ms', '90', '12d', ''].map(parseTimeout)).toEqual(['0s', '1s', undefined, undefined, undefined]);
-});
-
-test('counts are whole, and within their range', () => {
-  expect([' 2 ', '０', '5'].map((text) => parseCount(text, [0, 5]))).toEqual([2, 0, 5]);
-  for (const text of ['', '6', '-1', '1.5', '1e0', '0x1']) expect(parseCount(text, [0, 5])).toBeUndefined();
 });
 
 test('a name is lower-cased, and must be able to start a host name', () => {

@@ -1,37 +1,4 @@
-import fc from 'fast-check';
-import { parseDuration } from '../../core/units';
-import { applyEdits, parseCountOrPercentage, parseDurationSetting, settingsOf } from './settings';
-
-test.each([
-  ['90s', '90s'],
-  [' 1H 30M ', '1h30m'],
-  ['5 minutes', '5m'],
-  ['1.5 hours', '1.5h'],
-  ['２ｈ', '2h'],
-  ['0', '0s'],
-  ['30', undefined],
-  ['1 30m', undefined],
-  ['500ms', undefined],
-  ['-5m', undefined],
-  ['soon', undefined],
-])('the duration %j is stored as %j', (typed, stored) => expect(parseDurationSetting(typed)).toBe(stored));
-
-test('a duration that the form accepts is one that the API accepts, and means the same', () => {
-  const part = fc.tuple(
-    fc.oneof(fc.nat(99), fc.nat(2_000_000)),
-    fc.constantFrom('', ' '),
-    fc.constantFrom('d', 'H', 'm', 's', 'ms', ''),
-  );
-  fc.assert(
-    fc.property(fc.array(part, { minLength: 1, maxLength: 4 }), (parts) => {
-      const typed = parts.flat().join('');
-      const stored = parseDurationSetting(typed);
-      fc.pre(stored !== undefined);
-      expect(stored).toMatch(/^(?=.{1,32}$)([0-9]{1,6}([.][0-9]+)?[dhms])+$/);
-      expect(parseDuration(stored)).toBe(parseDuration(typed));
-    }),
-  );
-});
+import { applyEdits, parseCountOrPercentage, settingsOf } from './settings';
 
 test.each([
   ['2', 2],

@@ -1,6 +1,6 @@
 import type { MaintenancePolicy, Policy } from '../../api/maintenance';
-import { parseDuration } from '../../core/units';
 import type { Translate } from '../shared/i18n';
+import { parseCount, parseTimeSpan, tidy } from '../shared/input';
 
 type Spec = MaintenancePolicy['spec'];
 type Value = string | number;
@@ -19,29 +19,15 @@ export interface Setting {
   input?: { parse: (text: string) => Value | undefined; error: string };
 }
 
-/** Full-width digits and letters too, as a Japanese keyboard types them. */
-const tidy = (text: string): string => text.normalize('NFKC').replace(/\s/g, '').toLowerCase();
-
-export function parseDurationSetting(text: string): string | undefined {
-  // "5 min" and "2 hours" are shortened; "1 30m" must not become "130m".
-  const short = text.normalize('NFKC').replace(/(d)ays?|(h)(?:ou)?rs?|(m)in(?:ute)?s?|(s)ec(?:ond)?s?/gi, '$1$2$3$4');
-  const ms = parseDuration(short);
-  if (ms === 0) return '0s';
-  return ms === undefined || /ms|\d{7}/.test(tidy(short)) || tidy(short).length > 32 ? undefined : tidy(short);
-}
-
-const parseCount = (text: string, most: number): number | undefined =>
-  /^\s*\d+\s*$/.test(text.normalize('NFKC')) && +tidy(text) >= 1 && +tidy(text) <= most ? +tidy(text) : undefined;
-
 export function parseCountOrPercentage(text: string): Value | undefined {
-  const [, amount] = /^(.*)%\s*$/.exec(text.normalize('NFKC')) ?? [];
-  if (amount === undefined) return parseCount(text, 99_999_999);
-  const percentage = parseCount(amount, 100);
+  const [, amount] = /^(.*)%$/.exec(tidy(text)) ?? [];
+  if (amount === undefined) return parseCount(text, [1, 99_999_999]);
+  const percentage = parseCount(amount, [1, 100]);
   return percentage && `${percentage}%`;
 }
 
 export function settingsOf(t: Translate): Record<SettingName, Setting> {
-  const duration = { parse: parseDurationSetting, error: t('Enter a duration with units, such as 90s or 1h30m.') };
+  const duration = { parse: parseTimeSpan, error: t('Enter a duration with units, such as 90s or 1h30m.') };
   const deleteOrBlock = { Delete: t('Evict them'), Block: t('Wait for someone to remove them') };
   return {
     protection: {
@@ -75,7 +61,7 @@ export function settingsOf(t: Translate): Record<SettingName, Setting> {
     migrationAttempts: {
       label: t('Migration attempts'),
       help: t('After these, the VM counts as unable to migrate.'),
-      input: { parse: (text) => parseCount(text, 10), error: t('Enter a whole number from 1 to 10.') },
+      input: { parse: (text) => parseCount(text, [1, 10]), error: t('Enter a whole number from 1 to 10.') },
     },
     'drain.timeout': {
       label: t('Drain timeout'),

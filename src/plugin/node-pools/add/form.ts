@@ -1,18 +1,16 @@
 import { controlPlaneNamespaceOf } from '../../../api/hypershift';
 import type { Provider } from '../../../api/pool-reasons';
 import { BARE_METAL_TAINT } from '../../../api/pools';
+import { parseCount, parseObjectName, type Range } from '../../shared/input';
 import {
   formatTaint,
-  parseCount,
   parseImage,
   parseLabels,
   parseNamespace,
   parseNetwork,
-  parseObjectName,
   parsePoolName,
   parseSize,
   parseTaints,
-  type Range,
 } from '../input';
 import { nativeProviderOf } from '../pools';
 import type { TenantPools } from '../useTenantPools';

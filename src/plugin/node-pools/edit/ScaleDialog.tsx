@@ -5,9 +5,9 @@ import { NodePools } from '../../../api/hypershift';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
+import { parseCount, type Range } from '../../shared/input';
 import { patch } from '../../shared/write';
 import { CountField } from '../CountField';
-import { parseCount, type Range } from '../input';
 import { type CreatedPool, desiredNodesOf } from '../pools';
 
 const REPLICAS: Range = [0, 2000];

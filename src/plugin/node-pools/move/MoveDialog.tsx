@@ -6,12 +6,12 @@ import { ControllerAlert } from '../../shared/ControllerAlert';
 import { type Choice, SelectField, TextField } from '../../shared/fields';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
+import { parseTimeSpan } from '../../shared/input';
 import { Preview, PREVIEW_PREFIX } from '../../shared/Preview';
 import { useDryRun } from '../../shared/useDryRun';
 import { create, draftOf, suggestName } from '../../shared/write';
 import { YamlPreview } from '../../shared/YamlPreview';
 import { CountField } from '../CountField';
-import { parseTimeout } from '../input';
 import { desiredNodesOf, type Pool } from '../pools';
 import { formatNodes, providerLabel } from '../text/labels';
 import { useSettled } from '../useSettled';
@@ -157,7 +157,9 @@ export default function MoveDialog(props: DialogProps & { tenant: HostedCluster;
             value={form.targetTimeout}
             onChange={(targetTimeout) => change({ targetTimeout })}
             help={t('After this the move fails and leaves the source untouched. 0 is no limit.')}
-            error={parseTimeout(form.targetTimeout) ? undefined : t('Enter up to 11 days, such as 90m or 1h30m.')}
+            error={
+              parseTimeSpan(form.targetTimeout) ? undefined : t('Enter a duration with units, such as 90s or 1h30m.')
+            }
           />
           {draft && <YamlPreview objects={[draft]} />}
         </Stack>

@@ -1,5 +1,5 @@
 import type { NodePoolMove } from '../../../api/pools';
-import { parseCount, parseTimeout, type Range } from '../input';
+import { parseCount, parseTimeSpan, type Range } from '../../shared/input';
 import { desiredNodesOf, type Pool } from '../pools';
 
 export interface MoveForm {
@@ -51,7 +51,7 @@ export function specOf(form: MoveForm, source: Pool | undefined): Partial<NodePo
   const { from, to, sourceNodes, allowStrandedPods } = form;
   const nodes = parseCount(form.nodes, leavingRangeOf(form, source));
   const addNodes = parseCount(form.addNodes ?? form.nodes, ADDED_NODES);
-  const targetTimeout = parseTimeout(form.targetTimeout);
+  const targetTimeout = parseTimeSpan(form.targetTimeout);
   if (!source || !to || nodes === undefined || addNodes === undefined || !targetTimeout) return undefined;
   return {
     from,

@@ -72,7 +72,7 @@ test('a move starts only from a plan for the input as it stands, with consent to
   await dryRunsAreGone();
 });
 
-test('the source cannot lose more nodes than it has, and closing leaves no dry run', async () => {
+test('the source cannot lose more nodes than it has, a time may be in words, and closing leaves no dry run', async () => {
   putMixedTenant();
   openTab();
   await chooseAction('vms', 'Move capacity');
@@ -80,7 +80,8 @@ test('the source cannot lose more nodes than it has, and closing leaves no dry r
   dialog().getByText('Enter a whole number from 1 to 1.');
   expect(dialog().getByLabelText<HTMLInputElement>('Nodes to remove').value).toBe('2');
   await fill('Nodes to remove', '1');
-  await answer({ from: 'vms', to: 'metal' }, PLAN);
+  await fill('Time to wait for the target', '90 minutes');
+  await answer({ from: 'vms', to: 'metal', targetTimeout: '90m' }, PLAN);
   await user.keyboard('{Escape}');
   await dryRunsAreGone();
   expect(created()).toEqual([]);
