@@ -10,18 +10,16 @@ import type { DialogProps } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
 import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
-import { Preview, PREVIEW_PREFIX } from '../shared/Preview';
+import { Preview } from '../shared/Preview';
 import { useDryRun } from '../shared/useDryRun';
 import { withDetail } from '../shared/vocabulary';
-import { draftOf } from '../shared/write';
 import { MaintainDialog } from './MaintainDialog';
 
 export default function MaintainGuestDialog({ vm, closeOverlay }: DialogProps & { vm: Ref }): ReactNode {
   const t = useT();
   const [action, setAction] = useState<Action>('Auto');
   const spec = { virtualMachineName: vm.name, action };
-  const metadata = { namespace: vm.namespace, generateName: PREVIEW_PREFIX };
-  const { plan, error } = useDryRun(GuestMaintenances, draftOf(GuestMaintenances, metadata, spec));
+  const { plan, error } = useDryRun(GuestMaintenances, spec, vm.namespace);
   const { outcome: refusal, tenant, ...guest } = plan?.status ?? {};
   return (
     <MaintainDialog

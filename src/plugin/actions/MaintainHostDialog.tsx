@@ -5,18 +5,14 @@ import { HostPlan } from '../host/HostPlan';
 import type { DialogProps } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';
 import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
-import { Preview, PREVIEW_PREFIX } from '../shared/Preview';
+import { Preview } from '../shared/Preview';
 import { useDryRun } from '../shared/useDryRun';
-import { draftOf } from '../shared/write';
 import { MaintainDialog } from './MaintainDialog';
 
 export default function MaintainHostDialog({ host, closeOverlay }: DialogProps & { host: string }): ReactNode {
   const t = useT();
   const spec = { nodeName: host };
-  const { plan, error } = useDryRun(
-    HostMaintenances,
-    draftOf(HostMaintenances, { generateName: PREVIEW_PREFIX }, spec),
-  );
+  const { plan, error } = useDryRun(HostMaintenances, spec);
   return (
     <MaintainDialog
       resource={HostMaintenances}

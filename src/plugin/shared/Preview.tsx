@@ -5,8 +5,6 @@ import { InlineAlert } from './InlineAlert';
 import { formatDuration, useNow } from './time';
 import type { DryRun } from './useDryRun';
 
-export const PREVIEW_PREFIX = 'preview-';
-
 interface Planned {
   status?: { phase?: string; observedAt?: string };
 }

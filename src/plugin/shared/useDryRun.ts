@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { KubeObject, Resource } from '../../api/object';
 import { useObject } from './watch';
-import { create, type Draft, messageOf, remove } from './write';
+import { create, draftOf, messageOf, remove } from './write';
 
 export interface DryRun<T> {
   /** The object, once the controller has written its plan. */
@@ -10,15 +10,29 @@ export interface DryRun<T> {
   error?: string;
 }
 
+const PAUSE_MS = 400;
+
+/** The text once typing has paused. Until then there is none, so a plan is never shown for other input. */
+function useSettled(text: string | undefined): string | undefined {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled === text ? text : undefined;
+}
+
 /**
- * Keeps a dry run of the draft in the cluster, replaces it when the draft changes or the controller expires it,
+ * Keeps a dry run of the spec in the cluster, replaces it when the spec changes or the controller expires it,
  * and deletes it on the way out. The real request is a new object, so this can never delete work that has started.
  */
 export function useDryRun<T extends KubeObject & { status?: object }>(
   resource: Resource<T>,
-  draft: Draft | undefined,
+  spec: object | undefined,
+  namespace?: string,
 ): DryRun<T> {
-  const json = draft && JSON.stringify({ ...draft, spec: { ...draft.spec, dryRun: true } });
+  const draft = spec && draftOf(resource, { namespace, generateName: 'preview-' }, { ...spec, dryRun: true });
+  const json = useSettled(JSON.stringify(draft));
   const [result, setResult] = useState<{ json: string; created?: T; error?: string }>();
   const [expiredUid, setExpiredUid] = useState<string>();
   const { created, error } = (result?.json === json && result) || {};
@@ -37,6 +51,8 @@ export function useDryRun<T extends KubeObject & { status?: object }>(
     addEventListener('pagehide', discard);
     return () => {
       isWanted = false;
+      // The same spec may come back, and must then be asked about afresh.
+      setResult(undefined);
       removeEventListener('pagehide', discard);
       discard();
     };

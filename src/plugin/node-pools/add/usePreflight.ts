@@ -3,9 +3,7 @@ import { freeAgents, serverSelector } from '../../../core/pools/agents';
 import { check } from '../../../core/pools/check-texts';
 import { readinessChecks, releaseCheck } from '../../../core/pools/preflight';
 import { storageClassOf } from '../../../core/pools/preflight-vms';
-import { PREVIEW_PREFIX } from '../../shared/Preview';
 import { useDryRun } from '../../shared/useDryRun';
-import { useSettled } from '../useSettled';
 import type { TenantPools } from '../useTenantPools';
 import type { Settings } from './form';
 import { manifestOf } from './manifest';
@@ -50,12 +48,8 @@ function nativeChecks(state: TenantPools, settings: Settings, inventory: Invento
 
 /** For a mixed pool it is the controller's, from a dry run that lasts as long as the caller is mounted. */
 export function usePreflight(state: TenantPools, settings: Settings | undefined, inventory: Inventory): Preflight {
-  const { namespace } = state.tenant.metadata;
-  const draft = settings?.isHybrid ? manifestOf(state.tenant, settings) : undefined;
-  const { plan, error } = useDryRun(
-    HybridNodePools,
-    useSettled(draft && { ...draft, metadata: { namespace, generateName: PREVIEW_PREFIX } }),
-  );
+  const spec = settings?.isHybrid ? manifestOf(state.tenant, settings).spec : undefined;
+  const { plan, error } = useDryRun(HybridNodePools, spec, state.tenant.metadata.namespace);
   if (settings && !settings.isHybrid) return { checks: nativeChecks(state, settings, inventory) };
   return { checks: plan?.status?.checks, error };
 }

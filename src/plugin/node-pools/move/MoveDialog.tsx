@@ -7,14 +7,13 @@ import { type Choice, SelectField, TextField } from '../../shared/fields';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
 import { parseTimeSpan } from '../../shared/input';
-import { Preview, PREVIEW_PREFIX } from '../../shared/Preview';
+import { Preview } from '../../shared/Preview';
 import { useDryRun } from '../../shared/useDryRun';
 import { create, draftOf, suggestName } from '../../shared/write';
 import { YamlPreview } from '../../shared/YamlPreview';
 import { CountField } from '../CountField';
 import { desiredNodesOf, type Pool } from '../pools';
 import { formatNodes, providerLabel } from '../text/labels';
-import { useSettled } from '../useSettled';
 import { useTenantPools } from '../useTenantPools';
 import { ADDED_NODES, initialForm, leavingRangeOf, type MoveForm, specOf, withSource } from './form';
 import { MoveFindings } from './MoveFindings';
@@ -62,10 +61,7 @@ export default function MoveDialog(props: DialogProps & { tenant: HostedCluster;
 
   const source = pools.find((pool) => pool.name === form.from);
   const spec = specOf(form, source);
-  const dryRun = useDryRun(
-    NodePoolMoves,
-    useSettled(spec && draftOf(NodePoolMoves, { namespace, generateName: PREVIEW_PREFIX }, spec)),
-  );
+  const dryRun = useDryRun(NodePoolMoves, spec, namespace);
   // The first status may come before the controller has reached the tenant, and say nothing.
   const { departures, blockers, capacity, cannotFollow } = dryRun.plan?.status ?? {};
   const plan = (departures ?? blockers?.[0]) && dryRun.plan;
