@@ -36,6 +36,12 @@ test("a guest's blocker is shown once, with its VM", () => {
   expect(screen.getByText('shop/web').closest('li').textContent).toMatch(/^worker-a1Tenant's PodDisruptionBudget/);
 });
 
+test('a blocker that several guests share counts the objects of them all', () => {
+  const status = { phase: 'Draining', trigger: 'HostDrain', blockers: [{ ...budgetBlocker, count: 8 }] };
+  cluster.put(guestMaintenance(status), guestMaintenance(status, { virtualMachineName: 'worker-a2' }, 'other'));
+  expect(render(<HostTab obj={host} />).container.textContent).toContain('and 14 more');
+});
+
 test('a drain from the command line shows its guests, and never that the host is safe', () => {
   cluster.put(guestMaintenance({ phase: 'Draining', trigger: 'HostDrain' }));
   const { textContent } = render(<HostTab obj={host} />).container;

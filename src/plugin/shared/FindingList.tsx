@@ -3,7 +3,7 @@ import { OutlinedClockIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { VirtualMachines } from '../../api/kubevirt';
 import type { Blocker, Warning } from '../../api/maintenance';
-import type { Ref } from '../../api/object';
+import { keyOf, type Ref } from '../../api/object';
 import { AndMore } from './AndMore';
 import { Elapsed } from './Elapsed';
 import { groupBy } from './group-by';
@@ -77,7 +77,10 @@ const MAX_LISTED = 5;
 
 function Finding({ text: { title, remedy, describe = String }, group, look, isTimed }: FindingProps): ReactNode {
   const listed = group.slice(0, MAX_LISTED);
-  const total = Math.max(group.length, ...group.map(({ count = 0 }) => count));
+  // Each VM counts its own.
+  const total = groupBy(group, ({ vm }) => vm && keyOf(vm))
+    .map(([, own]) => Math.max(own.length, ...own.map(({ count = 0 }) => count)))
+    .reduce((sum, count) => sum + count);
   return (
     <InlineAlert title={title} {...look}>
       <ul className="guest-drain-findings__objects">
