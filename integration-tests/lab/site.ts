@@ -41,7 +41,7 @@ export interface LabFile {
 export const LAB_FILE = 'lab.json';
 export const LEDGER_FILE = 'ledger.jsonl';
 export const AUDIT_FILE = 'audit.jsonl';
-export const PID_FILE = 'lab.pid';
+const PID_FILE = 'lab.pid';
 export const LOG_DIR = 'lab-logs';
 const STATE_DIR = 'lab-state';
 

@@ -7,10 +7,6 @@ export { useK8sWatchResources } from '@openshift-console/dynamic-plugin-sdk/lib/
 export {
   k8sCreateResource as k8sCreate,
   k8sDeleteResource as k8sDelete,
-  k8sGetResource as k8sGet,
-  k8sListResourceItems as k8sListItems,
   k8sPatchResource as k8sPatch,
-  k8sUpdateResource as k8sUpdate,
 } from '@openshift-console/dynamic-plugin-sdk/lib/utils/k8s/k8s-resource';
-export { coFetchJSON as consoleFetchJSON } from './fetch';
 export * from './stand-ins';

@@ -23,14 +23,12 @@ export function ResourceIcon({ groupVersionKind }: ResourceIconProps): ReactNode
 }
 
 export function ResourceLink(props: ResourceLinkProps): ReactNode {
-  const { groupVersionKind, name = '', namespace, displayName = name, linkTo = true, hideIcon, inline } = props;
+  const { groupVersionKind, name = '', namespace, displayName = name, linkTo = true } = props;
   return (
-    <span className={inline ? undefined : 'dev-resource'}>
-      {!hideIcon && <ResourceIcon groupVersionKind={groupVersionKind} />}
+    <span className="dev-resource">
+      <ResourceIcon groupVersionKind={groupVersionKind} />
       {linkTo && groupVersionKind ? (
-        <Link to={pathOf(groupVersionKind, name, namespace)} onClick={props.onClick}>
-          {displayName}
-        </Link>
+        <Link to={pathOf(groupVersionKind, name, namespace)}>{displayName}</Link>
       ) : (
         displayName
       )}

@@ -1,5 +1,5 @@
-import { NODE_POOL_KEY, type NodePool } from '../../../src/api/hypershift';
-import { keyOf, type Resource } from '../../../src/api/object';
+import { type Machine, NODE_POOL_KEY, type NodePool } from '../../../src/api/hypershift';
+import { keyOf, type Ref, type Resource } from '../../../src/api/object';
 import { AgentMachines, type InfrastructureMachine, KubevirtMachines } from '../kinds';
 import { BRIDGE_MIGRATION_ANNOTATION } from '../kubevirt/types';
 import type { Tenant } from '../world';
@@ -11,6 +11,11 @@ export const poolMetadata = (pool: NodePool, tenant: Tenant): object => ({
   labels: { [CLUSTER_NAME_LABEL]: tenant.infraID },
   annotations: { [NODE_POOL_KEY]: keyOf(pool.metadata) },
 });
+
+export function poolOf({ metadata }: Machine): Ref {
+  const [namespace, name = ''] = metadata.annotations?.[NODE_POOL_KEY]?.split('/') ?? [];
+  return { namespace, name };
+}
 
 /** It follows the pool's platform, even where the tenant has no provider for that. */
 export function infrastructureFor(

@@ -15,7 +15,7 @@ import { AgentMachines, CapiClusters, type InfrastructureMachine, KubevirtMachin
 import { attachableVolumes } from '../kubelet/pod-state';
 import { Drainer } from '../neighbours/drain';
 import { type Tenant, tenantIn, type World } from '../world';
-import { poolOf } from './node-pools';
+import { poolOf } from './machine-templates';
 
 export const MACHINE_FINALIZER = 'machine.cluster.x-k8s.io';
 export const HOOK_PREFIX = 'pre-terminate.delete.hook.machine.cluster.x-k8s.io';

@@ -1,12 +1,12 @@
-import { type Machine, Machines, NODE_POOL_KEY, type NodePool, NodePools } from '../../../src/api/hypershift';
+import { type Machine, Machines, type NodePool, NodePools } from '../../../src/api/hypershift';
 import { hasCondition, isDeleting, keyOf, ownerReferenceTo, type Ref } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
-import type { Cluster } from '../cluster';
+import { type Cluster, identityOf } from '../cluster';
 import { condition, withConditions } from '../conditions';
 import { FAULT_PREFIX } from '../faults';
 import type { Loop } from '../loop';
 import type { Tenant, World } from '../world';
-import { infrastructureFor, poolMetadata } from './machine-templates';
+import { infrastructureFor, poolMetadata, poolOf } from './machine-templates';
 import { MACHINE_FINALIZER } from './machines';
 
 export const HYPERSHIFT_FINALIZER = 'hypershift.openshift.io/finalizer';
@@ -14,11 +14,6 @@ export const DELETE_MACHINE_ANNOTATION = 'cluster.x-k8s.io/delete-machine';
 /** On a NodePool: what its infrastructure machines, and so its VMs, are called before their number. */
 export const NAME_PREFIX_ANNOTATION = `${FAULT_PREFIX}name-prefix`;
 const UPGRADE_MS = 2_000;
-
-export function poolOf({ metadata }: Machine): Ref {
-  const [namespace, name = ''] = metadata.annotations?.[NODE_POOL_KEY]?.split('/') ?? [];
-  return { namespace, name };
-}
 
 export const serialOf = ({ metadata }: Machine): number => Number(/\d+$/.exec(metadata.name)?.[0]);
 
@@ -56,7 +51,8 @@ export class NodePoolController {
     const { cluster } = this;
     const machines = this.machinesOf(keyOf(seen.metadata));
     if (isDeleting(seen)) {
-      for (const machine of machines) if (!isDeleting(machine)) await this.remove(machine);
+      for (const machine of machines)
+        if (!isDeleting(machine)) await cluster.client.delete(Machines, identityOf(machine));
       if (machines.length === 0) await cluster.setFinalizer(NodePools, seen, HYPERSHIFT_FINALIZER, false);
       return;
     }
@@ -110,11 +106,7 @@ export class NodePoolController {
         ? 2
         : Number(!hasCondition(machine, 'NodeHealthy'));
     active.sort((a, b) => urgency(a) - urgency(b) || serialOf(a) - serialOf(b));
-    for (const machine of active.slice(size)) await this.remove(machine);
-  }
-
-  private remove({ metadata: { namespace, name, uid } }: Machine): Promise<void> {
-    return this.cluster.client.delete(Machines, { namespace, name, uid });
+    for (const machine of active.slice(size)) await this.cluster.client.delete(Machines, identityOf(machine));
   }
 
   private async report(pool: NodePool, active: Machine[], size: number): Promise<number | undefined> {

@@ -2,8 +2,7 @@ import { Pods } from '../../../src/api/kubernetes';
 import { conditionOf, hasCondition } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 import { isFinished } from '../kubelet/pod-state';
-import { instanceOf } from './migrations';
-import { domainOf, Instances, isFinal, type Migration, Migrations, VIRT_API } from './types';
+import { domainOf, instanceOf, Instances, isFinal, type Migration, Migrations, VIRT_API } from './types';
 
 export interface AdmissionRequest<T = unknown> {
   uid: string;

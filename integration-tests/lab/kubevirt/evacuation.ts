@@ -4,8 +4,7 @@ import { hasCondition, isDeleting, keyOf } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import type { Cluster } from '../cluster';
 import { hasFault } from '../faults';
-import { instanceOf } from './migrations';
-import { DRAIN_TAINT, type Instance, Instances, isFinal, Migrations, VIRT_CONTROLLER } from './types';
+import { DRAIN_TAINT, type Instance, instanceOf, Instances, isFinal, Migrations, VIRT_CONTROLLER } from './types';
 
 export const hasDrainTaint = (host: Node | undefined): boolean =>
   host?.spec?.taints?.some(({ key, effect }) => key === DRAIN_TAINT && effect === 'NoSchedule') ?? false;

@@ -5,7 +5,7 @@ import type { Client } from '../../../src/kube/client';
 import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';
 import { condition, withConditions } from '../conditions';
-import { delayOf, faultOf, hasFault } from '../faults';
+import { delayOf, FAULT_PREFIX, faultOf, hasFault } from '../faults';
 import { isFinished } from '../kubelet/pod-state';
 import { finished, type PodRuntime } from '../kubelet/pods';
 import { namesake } from '../loop';
@@ -98,7 +98,7 @@ export class InstanceController {
     const source = domain.launcher;
     const spec = specFor(vm);
     const manifest = launcherPod(this.cluster, { ...vmi, spec }, launcherRef(vmi, randomUUID()), { nodeName });
-    const annotations = { ...manifest.metadata.annotations, 'lab.guestdrain.io/ready-after': '0s' };
+    const annotations = { ...manifest.metadata.annotations, [`${FAULT_PREFIX}ready-after`]: '0s' };
     const { metadata } = await this.client.create(Pods, {
       ...manifest,
       metadata: { ...manifest.metadata, annotations },

@@ -11,7 +11,17 @@ import type { World } from '../world';
 import type { Domain } from './hypervisor';
 import type { InstanceController } from './instances';
 import { launcherRef, targetPod } from './launcher';
-import { domainOf, type Instance, Instances, isFinal, type Migration, Migrations, VIRT_CONTROLLER, Vms } from './types';
+import {
+  domainOf,
+  type Instance,
+  instanceOf,
+  Instances,
+  isFinal,
+  type Migration,
+  Migrations,
+  VIRT_CONTROLLER,
+  Vms,
+} from './types';
 
 const FINALIZER = 'kubevirt.io/migrationJobFinalize';
 const MIGRATION_MS = 500;
@@ -21,11 +31,6 @@ const MAX_PER_CLUSTER = 5;
 const MAX_PER_HOST = 2;
 /** Each of these takes one pass. */
 const NEXT_PHASE: Record<string, string> = { Scheduled: 'PreparingTarget', PreparingTarget: 'TargetReady' };
-
-export const instanceOf = ({ metadata, spec }: Migration): Ref => ({
-  namespace: metadata.namespace,
-  name: spec.vmiName,
-});
 
 /** virt-controller's migration controller. */
 export class MigrationController {

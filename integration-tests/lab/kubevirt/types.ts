@@ -1,7 +1,7 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import type { Pod } from '../../../src/api/kubernetes';
 import type * as api from '../../../src/api/kubevirt';
-import { type Condition, type KubeObject, resource } from '../../../src/api/object';
+import { type Condition, type KubeObject, type Ref, resource } from '../../../src/api/object';
 
 export const KUBEVIRT_NAMESPACE = 'openshift-cnv';
 export const VIRT_CONTROLLER = `system:serviceaccount:${KUBEVIRT_NAMESPACE}:kubevirt-controller`;
@@ -66,7 +66,12 @@ export const runStrategyOf = ({ spec }: Vm): api.RunStrategy =>
   spec.runStrategy ?? (spec.running ? 'Always' : 'Halted');
 
 /** For `Loop.on`: the VM, or its instance, that a launcher pod belongs to. */
-export function domainOf({ metadata }: Pod): { namespace?: string; name: string }[] {
+export function domainOf({ metadata }: Pod): Ref[] {
   const name = metadata.annotations?.[DOMAIN_ANNOTATION];
   return name ? [{ namespace: metadata.namespace, name }] : [];
 }
+
+export const instanceOf = ({ metadata, spec }: Migration): Ref => ({
+  namespace: metadata.namespace,
+  name: spec.vmiName,
+});

@@ -2,8 +2,9 @@ import { type Machine, Machines, type NodePool, NodePools } from '../../../src/a
 import { Nodes } from '../../../src/api/kubernetes';
 import { conditionOf, isDeleting, keyOf } from '../../../src/api/object';
 import { parseDelay } from '../faults';
+import { poolOf } from '../hypershift/machine-templates';
 import { nodeOf } from '../hypershift/machines';
-import { type NodePoolController, poolOf } from '../hypershift/node-pools';
+import type { NodePoolController } from '../hypershift/node-pools';
 import { tenantIn, type World } from '../world';
 
 const SETTING_PREFIX = 'hypershift.openshift.io/machine-health-check-';
@@ -21,14 +22,10 @@ export function startAutoRepair(world: World, pools: NodePoolController): void {
       Date.now();
     if (machine.status?.failureReason) return 0;
     if (!machine.status?.nodeRef) return left(machine.metadata.creationTimestamp, 'node-startup-timeout', '20m');
-    const node = nodeOf(machine, tenantIn(world, machine.metadata.namespace));
+    const tenant = tenantIn(world, machine.metadata.namespace);
+    const node = nodeOf(machine, tenant);
     // A Node that has gone gets no time at all. One that has just registered again has no provider ID yet.
-    if (!node)
-      return tenantIn(world, machine.metadata.namespace)
-        ?.cluster.cache(Nodes)
-        .get({ name: machine.status.nodeRef.name ?? '' })
-        ? Infinity
-        : 0;
+    if (!node) return tenant?.cluster.cache(Nodes).get({ name: machine.status.nodeRef.name ?? '' }) ? Infinity : 0;
     const ready = conditionOf(node, 'Ready');
     return !ready || ready.status === 'True' ? Infinity : left(ready.lastTransitionTime, 'timeout', '8m');
   }

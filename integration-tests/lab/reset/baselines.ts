@@ -51,6 +51,9 @@ const isNotOurs = ({ metadata }: KubeObject): boolean =>
   ![POOL_LABEL, PROVIDER_LABEL].some((label) => metadata.labels?.[label]) &&
   metadata.labels?.['app.kubernetes.io/name'] !== 'guest-drain';
 
+/** Puts back only the labels and annotations. */
+const keepSpec = { restore: ({ spec }: { spec?: object }) => spec };
+
 function inEveryCluster(kubelets: Kubelets): Enforcer[] {
   const { cluster } = kubelets;
   const workloads = { sweep: isNotOurs, recreate: true, restore: true } as const;
@@ -68,7 +71,7 @@ function inEveryCluster(kubelets: Kubelets): Enforcer[] {
     new Baseline(cluster, PersistentVolumeClaims, {
       // The samples' claims come with their pods.
       sweep: (claim) => isNotOurs(claim) && claim.metadata.labels?.app !== 'db',
-      restore: ({ spec }) => spec,
+      ...keepSpec,
     }),
     // The provisioner deletes its own.
     new Baseline(cluster, PersistentVolumes, { sweep: ({ spec }) => !spec?.csi }),
@@ -78,7 +81,6 @@ function inEveryCluster(kubelets: Kubelets): Enforcer[] {
 /** Everything that a scenario may add or change, and what a reset does about it. */
 export function baselinesOf({ management, hosts, tenants }: World): Enforcer[] {
   const isStray = (vm: KubeObject): boolean => isNotOurs(vm) && !management.cache(KubevirtMachines).get(vm.metadata);
-  const keepSpec = { restore: ({ spec }: { spec?: object }) => spec };
   return [
     ...[hosts, ...tenants.map(({ kubelets }) => kubelets)].flatMap(inEveryCluster),
     new Baseline(management, HostedClusters, { sweep: true, restore: true }),

@@ -29,9 +29,9 @@ const without = (object: KubeObject, isUnwanted: (key: string) => boolean): Reco
   );
 
 async function removeAtOnce({ client }: Cluster, pod: Pod): Promise<void> {
-  const { namespace, name, uid, finalizers } = pod.metadata;
+  const { finalizers } = pod.metadata;
   if (finalizers) await client.patch(Pods, pod.metadata, { metadata: { finalizers: null } }).catch(ignoring(404));
-  await client.delete(Pods, { namespace, name, uid }, { gracePeriodSeconds: 0 });
+  await client.delete(Pods, identityOf(pod), { gracePeriodSeconds: 0 });
 }
 
 export async function correctHosts({ management, hosts }: World): Promise<string[]> {

@@ -5,7 +5,7 @@ import type { Ref } from '../../api/object';
 import { NodePoolReports } from '../../api/pools';
 import { useList, useObject } from '../shared/watch';
 
-export interface Guest {
+interface Guest {
   tenant?: Ref;
   nodePool?: string;
   guestNode?: string;

@@ -30,7 +30,7 @@ export function vmPool(replicas, status = {}) {
   return [hybrid, backed];
 }
 
-export const readyPool = (name, provider, count, capacity, place = (_index) => ({})) => ({
+const readyPool = (name, provider, count, capacity, place = (_index) => ({})) => ({
   name,
   provider,
   readyNodes: count,

@@ -2,7 +2,7 @@ import type { CheckId } from '../../../api/pool-reasons';
 import { labels, vocabulary } from '../../shared/vocabulary';
 import { formatFreeServers } from './labels';
 
-export interface CheckText {
+interface CheckText {
   passed: string;
   problem: (detail: string) => string;
   remedy: string;
