@@ -66,7 +66,7 @@ export const ListPageBody = ({ children }: PropsWithChildren): ReactNode => <Pag
 export function HorizontalNav({ pages, resource }: HorizontalNavProps): ReactNode {
   const { '*': href = '' } = useParams();
   const base = useLocation().pathname.replace(new RegExp(`/?${href}$`), '');
-  const current = pages.find((page) => page.href === href);
+  const current = pages.find((page) => page.href === href) ?? pages[0];
   const Page = current?.component as ComponentType<{ obj?: K8sResourceCommon }> | undefined;
   return (
     <>
