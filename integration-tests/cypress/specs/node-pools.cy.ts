@@ -139,6 +139,12 @@ it('shows someone who can only read the namespace the nodes and a stuck pool, an
   button('Add NodePool').should('have.attr', 'aria-disabled', 'true');
   openActionsOf('workers-b');
   cy.get('[role=menuitem][aria-disabled=true]').should('have.length', 5);
+  cy.get('[role=menu] .pf-v6-c-menu__item-text').should((labels) =>
+    expect(
+      [...labels].filter((label) => label.scrollWidth > label.clientWidth),
+      'cut-off labels',
+    ).to.eql([]),
+  );
   checkAccessibility();
   button('Delete NodePool').trigger('mouseenter');
   cy.contains('[role=tooltip]', 'You need the permission "delete" on nodepools.');

@@ -53,6 +53,7 @@ test('a mismatched pool, a blocked one and a stalled member each show their caus
   screen.getByText('The Agent fails validation (ntp-synced)');
   screen.getByText('Storage class fast does not exist');
   screen.getByText('Choose a storage class that exists.');
+  expect(screen.getByText('Open its YAML').getAttribute('href')).toMatch(/HybridNodePool\/waiting\/yaml$/);
   expect(document.body.textContent).not.toContain('unused');
 });
 

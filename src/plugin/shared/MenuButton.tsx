@@ -15,7 +15,8 @@ export function MenuButton({ label, children, ...toggle }: Props): ReactNode {
       onOpenChange={setOpen}
       onSelect={() => setOpen(false)}
       shouldFocusToggleOnSelect
-      popperProps={{ position: 'end', appendTo: 'inline' }}
+      // Without a width of its own, the menu is squeezed into that of a table's cell.
+      popperProps={{ position: 'end', appendTo: 'inline', width: 'max-content' }}
       toggle={(ref) => (
         <MenuToggle ref={ref} isExpanded={isOpen} onClick={() => setOpen(!isOpen)} {...toggle}>
           {label}

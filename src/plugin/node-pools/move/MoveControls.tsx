@@ -7,6 +7,7 @@ import { useT } from '../../shared/i18n';
 import { accessTo } from '../../shared/permissions';
 import { PermittedButton } from '../../shared/PermittedButton';
 import { useWrite } from '../../shared/useWrite';
+import { useObject } from '../../shared/watch';
 import { patch, remove } from '../../shared/write';
 import { WriteError } from '../../shared/WriteError';
 import { HeldBackPods } from './tables';
@@ -36,6 +37,8 @@ function CancelDialog({ move, closeOverlay }: DialogProps & Props): ReactNode {
 
 function StrandDialog({ move, closeOverlay }: DialogProps & Props): ReactNode {
   const t = useT();
+  // Consent is for the pods that would be stranded now, not when the dialog opened.
+  const { status = {} } = useObject(NodePoolMoves, move.metadata).data ?? move;
   return (
     <FormDialog
       isDanger
@@ -47,7 +50,7 @@ function StrandDialog({ move, closeOverlay }: DialogProps & Props): ReactNode {
       closeOverlay={closeOverlay}
     >
       <div className="guest-drain-pools__floating">
-        <HeldBackPods status={move.status ?? {}} />
+        <HeldBackPods status={status} />
       </div>
     </FormDialog>
   );

@@ -115,6 +115,8 @@ test('a move that would strand pods goes on only after they have been shown', as
   screen.getByLabelText('Check: Needs action');
   await press('Move anyway');
   dialog().getByText('ml/trainer');
+  putMove({}, { phase: 'Pending', ...STRANDING, cannotFollow: [{ ...STRANDING.cannotFollow[0], name: 'newcomer' }] });
+  dialog().getByText('ml/newcomer');
   expect(k8sPatch).not.toHaveBeenCalled();
   await press('Move anyway');
   expect(k8sPatch.mock.lastCall![0].data[1]).toEqual({ op: 'add', path: '/spec/allowStrandedPods', value: true });

@@ -81,7 +81,8 @@ function Server({ server }: Pick<Row, 'server'>): ReactNode {
 export function NodeTable({ pool }: { pool: Pool }): ReactNode {
   const t = useT();
   const rows = rowsOf(pool);
-  if (pool.isMismatched && !hasNodes(pool)) return null;
+  // The row already says why these have no nodes.
+  if ((pool.isMismatched || pool.hybrid?.status?.phase === 'Blocked') && !hasNodes(pool)) return null;
 
   const machineColumns: Column<Row>[] =
     pool.provider === 'KubeVirt'

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { HostedCluster } from '../../../api/hypershift';
 import { conditionOf } from '../../../api/object';
-import type { HybridNodePool } from '../../../api/pools';
+import { type HybridNodePool, HybridNodePools } from '../../../api/pools';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
+import { pathOf } from '../../shared/paths';
 import { Checks, withResult } from '../Checks';
 import { hasNodes, nativeProviderOf, type Pool, rejectionsOf } from '../pools';
 
@@ -49,6 +51,12 @@ export function PoolProblems({ pool, tenant }: { pool: Pool; tenant: HostedClust
         <InlineAlert variant="danger" title={t('The controller cannot serve this pool')}>
           {trouble}
         </InlineAlert>
+      )}
+      {hybrid?.status?.phase === 'Blocked' && (
+        <p>
+          {t('Nothing is created until this is put right. To change the settings, edit the HybridNodePool.')}{' '}
+          <Link to={pathOf(HybridNodePools, hybrid.metadata, 'yaml')}>{t('Open its YAML')}</Link>
+        </p>
       )}
       {hybrid?.status?.phase === 'Provisioning' && provider?.status === 'False' && (
         <InlineAlert isPlain variant="info" title={t('Preparing the provider')}>
