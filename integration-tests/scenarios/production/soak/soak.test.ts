@@ -1,39 +1,61 @@
 import { setTimeout } from 'node:timers/promises';
-import { expect, it, onTestFinished } from 'vitest';
-import { Nodes } from '../../../../src/api/kubernetes';
+import { expect, it } from 'vitest';
 import { Migrations } from '../../../../src/api/kubevirt';
 import { GuestMaintenances, HostMaintenances } from '../../../../src/api/maintenance';
 import { hasCondition, isDeleting } from '../../../../src/api/object';
 import { FINAL_PHASES } from '../../../../src/api/reasons';
-import { Cache } from '../../../../src/kube/cache';
 import { until } from '../../../lab/wait';
+import { Pools } from '../../pools/support';
 import { useLab, type Worker } from '../../support';
 import { Dice } from './dice';
 import { FAULTS } from './faults';
-import { HOST_TRIGGERS, MUST_MOVE, persist, VM_TRIGGERS } from './triggers';
+import { observe } from './observer';
+import { addPools, MIXED_TENANT, POOL_TRIGGERS, poolUnrest, poolWorkers } from './pools';
+import { HOST_TRIGGERS, MUST_MOVE, persist, REQUEST_TRIGGERS, VM_TRIGGERS } from './triggers';
 
 const SEED = process.env.SOAK_SEED ?? 'guest-drain';
 const OPERATIONS = Number(process.env.SOAK_OPERATIONS ?? 6);
-const TENANTS = ['tenant-a', 'tenant-b'];
+const TENANTS = ['tenant-a', 'tenant-b', MIXED_TENANT];
 const HOSTS = ['host-1', 'host-2', 'host-3'];
 const WORKERS = ['a1', 'a2', 'a3', 'b1', 'b2', 'b3'] as const;
 
 const lab = useLab();
 const dice = new Dice(SEED);
-const deal = { host: dice.deck(HOST_TRIGGERS), vm: dice.deck(VM_TRIGGERS), fault: dice.deck(FAULTS) };
+const deal = {
+  host: dice.deck(HOST_TRIGGERS),
+  vm: dice.deck(VM_TRIGGERS),
+  request: dice.deck(REQUEST_TRIGGERS),
+  pool: dice.deck(POOL_TRIGGERS),
+  fault: dice.deck(FAULTS),
+};
+const allWorkers = async () => [...WORKERS.map((id) => lab.worker(id)), ...(await poolWorkers(lab))];
 
 /** The seed fixes what is done, to what and when. How that interleaves with the cluster is up to the machine. */
-function planRound(round: number) {
+function planRound(round: number, workers: Worker[]) {
   const timing = (id: string) => ({
     name: `soak-${round}-${id}`,
     afterMs: dice.below(4000),
     pauseMs: dice.below(6000),
   });
   const host = dice.below(3) > 0 ? { trigger: deal.host(), host: dice.pick(HOSTS), ...timing('host') } : undefined;
+  const pool = { trigger: deal.pool(), ...timing('pool') };
+  const native = WORKERS.filter(() => !host || dice.below(3) > 0).map((id) => ({
+    trigger: deal.vm(),
+    worker: lab.worker(id),
+    ...timing(id),
+  }));
+  // Thrown for even if the pool is empty, so that its size never changes the throws that follow.
+  const inPool = workers.filter(({ tenant }) => tenant === MIXED_TENANT);
+  const mixed = [0, 1].map((index) => ({
+    trigger: pool.trigger === 'scaleServers' ? deal.vm() : deal.request(),
+    worker: inPool[index],
+    ...timing(`pool-vm-${index}`),
+  }));
   return {
     maxUnavailable: 1 + dice.below(2),
     host,
-    vms: WORKERS.filter(() => !host || dice.below(3) > 0).map((id) => ({ trigger: deal.vm(), id, ...timing(id) })),
+    pool,
+    vms: [...native, ...mixed.filter(({ worker }) => worker)],
     faults: ['first', 'second'].map((id) => ({
       fault: deal.fault(),
       tenant: dice.pick(TENANTS),
@@ -45,36 +67,16 @@ function planRound(round: number) {
 
 type Round = ReturnType<typeof planRound>;
 
-const describeRound = ({ maxUnavailable, host, vms, faults }: Round) =>
+const describeRound = ({ maxUnavailable, host, pool, vms, faults }: Round) =>
   [
     `budget ${maxUnavailable}`,
     ...(host ? [`${host.trigger} ${host.host}`] : []),
-    ...vms.map(({ trigger, id }) => `${trigger} ${id}`),
+    pool.trigger,
+    ...vms.map(({ trigger, worker }) => `${trigger} ${worker.name}`),
     ...faults.map(({ fault }) => fault),
   ].join(', ');
 
-/** Watches the clusters for itself: the operations that began, and which guests were out at the same moment. */
-async function observe(workers: Worker[]) {
-  const watching = new AbortController();
-  onTestFinished(() => watching.abort());
-  const seen = { operations: new Set<string>(), outTogether: [] as string[][] };
-
-  const records = new Cache(lab.management, GuestMaintenances);
-  records.onChange(({ metadata, status }) => status?.phaseTimes?.Draining && seen.operations.add(metadata.uid));
-  await records.start(watching.signal);
-  for (const tenant of TENANTS) {
-    const nodes = new Cache(lab.guest(tenant), Nodes);
-    await nodes.start(watching.signal);
-    const names = workers.filter((worker) => worker.tenant === tenant).map(({ name }) => name);
-    const isOut = (name: string) =>
-      !hasCondition(nodes.get({ name }), 'Ready') || nodes.get({ name })?.spec?.unschedulable;
-    // A cache that is catching up mixes old and new.
-    nodes.onChange(() => nodes.healthy && seen.outTogether.push(names.filter(isOut)));
-  }
-  return seen;
-}
-
-async function play({ host, vms, faults }: Round, crashed: Set<string>) {
+async function play({ host, pool, vms, faults }: Round, crashed: Set<string>) {
   // The host closes first, so that no VM moves onto it and has to leave again.
   const finishHost = host && (await HOST_TRIGGERS[host.trigger](host.host, { ...host, lab }));
   const strike = async () => {
@@ -82,14 +84,13 @@ async function play({ host, vms, faults }: Round, crashed: Set<string>) {
   };
   await Promise.all([
     finishHost?.(),
-    ...vms.map((turn) =>
-      setTimeout(turn.afterMs).then(() => VM_TRIGGERS[turn.trigger](lab.worker(turn.id), { ...turn, lab })),
-    ),
+    setTimeout(pool.afterMs).then(() => POOL_TRIGGERS[pool.trigger]({ ...pool, lab })),
+    ...vms.map((turn) => setTimeout(turn.afterMs).then(() => VM_TRIGGERS[turn.trigger](turn.worker, { ...turn, lab }))),
     strike(),
   ]);
 }
 
-async function unrest(workers: Worker[]) {
+async function unrest() {
   const { management } = lab;
   const restless = async (worker: Worker) => {
     const [vm, vmi, node] = await Promise.all([worker.vm(), worker.vmi(), worker.node()]);
@@ -101,13 +102,13 @@ async function unrest(workers: Worker[]) {
   );
   const busy = [...open, ...(await management.list(HostMaintenances))].map(({ metadata }) => metadata.name);
   if (busy.length > 0) return busy;
-  return [...(await Promise.all(workers.map(restless))).flat(), ...(await lab.leftovers())];
+  return [...(await poolUnrest(lab)), ...(await Promise.all((await allWorkers()).map(restless))).flat()];
 }
 
 /** Nothing is stuck, and nothing is left behind. */
-async function comeToRest(workers: Worker[]) {
+async function comeToRest() {
   let restless: string[] = [];
-  const isAtRest = async () => (restless = await unrest(workers).catch((error) => [String(error)])).length === 0;
+  const isAtRest = async () => (restless = await unrest().catch((error) => [String(error)])).length === 0;
   await until(() => `these to settle: ${restless.join(', ')}`, isAtRest, { timeoutMs: 300_000, intervalMs: 500 });
 }
 
@@ -115,11 +116,13 @@ it(
   `keeps its promises through ${OPERATIONS} or more random operations (seed ${SEED})`,
   { timeout: 600_000 + OPERATIONS * 60_000 },
   async () => {
-    const workers = WORKERS.map((id) => lab.worker(id));
-    const seen = await observe(workers);
+    const pools = new Pools(lab);
+    await addPools(lab);
+    const seen = await observe(lab, TENANTS);
 
     for (let number = 1; seen.operations.size < OPERATIONS; number++) {
-      const round = planRound(number);
+      const workers = await allWorkers();
+      const round = planRound(number, workers);
       const { maxUnavailable } = round;
       console.log(`Round ${number}, after ${seen.operations.size} operations: ${describeRound(round)}`);
       // Under the default policy a safe migration passes undrained, which the witness would count against us.
@@ -127,12 +130,17 @@ it(
       const homes = await Promise.all(workers.map((worker) => worker.host()));
       const ledgerStart = lab.ledger().length;
       const crashed = new Set<string>();
+      for (const tenant of TENANTS) seen.counted[tenant] = await pools.nodeNames(tenant);
       seen.outTogether.length = 0;
 
       await play(round, crashed);
-      await comeToRest(workers);
+      await comeToRest();
 
-      const forced = round.vms.filter(({ trigger }) => trigger === 'force').map(({ id }) => `worker-${id}`);
+      seen.operations.add(round.pool.name);
+      const remaining = (await Promise.all(TENANTS.map((tenant) => pools.nodeNames(tenant)))).flat();
+      // Cluster API scales a pool down without asking any budget of ours.
+      const isScaledAway = (node: string) => round.pool.trigger.startsWith('scale') && !remaining.includes(node);
+      const forced = round.vms.filter(({ trigger }) => trigger === 'force').map(({ worker }) => worker.name);
       const isExcused = (vm: string) => crashed.has(vm) || forced.includes(vm);
       const ledger = lab.ledger().slice(ledgerStart);
       expect(
@@ -140,15 +148,17 @@ it(
         'disrupted',
       ).toEqual([]);
       expect(
-        seen.outTogether.filter((out) => out.filter((vm) => !isExcused(vm)).length > maxUnavailable),
+        seen.outTogether.filter(
+          (out) => out.filter((vm) => !isExcused(vm) && !isScaledAway(vm)).length > maxUnavailable,
+        ),
         'over budget',
       ).toEqual([]);
 
       for (const [index, { name }] of workers.entries()) {
-        const own = round.vms.find(({ id }) => id === WORKERS[index])?.trigger;
+        const own = round.vms.find(({ worker }) => worker.name === name)?.trigger;
         const ofHost = round.host?.host === homes[index] ? round.host?.trigger : undefined;
         const moves = ledger.filter(({ vm }) => vm === name).length;
-        const causes = [own, ofHost, crashed.has(name)].filter(Boolean).length;
+        const causes = [own, ofHost, crashed.has(name), !remaining.includes(name)].filter(Boolean).length;
         expect(moves, `moves of ${name}`).toBeLessThanOrEqual(causes);
 
         const mustMove = MUST_MOVE.includes(own ?? '') || (ofHost && ofHost !== 'cancelledHostMaintenance');

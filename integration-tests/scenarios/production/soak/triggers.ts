@@ -27,10 +27,10 @@ export const persist = <T>(what: string, attempt: () => Promise<T>) =>
 
 export const insist = (what: string, write: () => Promise<unknown>) => persist(what, () => write().then(() => true));
 
-const create = (lab: Lab, kind: Resource, manifest: Manifest) =>
+export const create = (lab: Lab, kind: Resource, manifest: Manifest) =>
   insist(`a ${kind.kind} to be accepted`, () => lab.management.create(kind, manifest).catch(ignoring(409)));
 
-const remove = (lab: Lab, kind: Resource, ref: Ref) =>
+export const remove = (lab: Lab, kind: Resource, ref: Ref) =>
   insist(`a ${kind.kind} to be deleted`, () => lab.management.delete(kind, ref));
 
 /** As a drainer does: it keeps asking until the object has gone. */
@@ -62,7 +62,8 @@ function request(spec: object, { cancel = false } = {}) {
 const launcherOf = (worker: Worker) => persist(`the launcher of ${worker.name}`, () => worker.launcher());
 const instanceOf = (worker: Worker) => persist(`the instance of ${worker.name}`, () => worker.vmi());
 
-export const VM_TRIGGERS = {
+/** These also end if the VM is removed under them. */
+export const REQUEST_TRIGGERS = {
   auto: request({ action: 'Auto' }),
   restart: request({ action: 'Restart' }),
   migrate: request({ action: 'LiveMigrate' }),
@@ -70,6 +71,10 @@ export const VM_TRIGGERS = {
   drainOnly: request({ action: 'DrainOnly' }),
   force: request({ action: 'Restart', force: { reason: 'Soak' } }),
   cancel: request({ action: 'Restart' }, { cancel: true }),
+};
+
+export const VM_TRIGGERS = {
+  ...REQUEST_TRIGGERS,
 
   // Made once: a call whose answer was lost may have been carried out.
   virtctlRestart: (worker) => worker.call('restart').catch(() => undefined),
