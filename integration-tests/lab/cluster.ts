@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { createSecureContext, type SecureContext } from 'node:tls';
 import { Events } from '../../src/api/kubernetes';
 import type { KubeObject, Ref, Resource } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
@@ -22,8 +21,6 @@ export class Cluster {
   readonly name: string;
   readonly connection: Connection;
   readonly client: Client;
-  /** With a context that every connection shares, since building one for each is dear. */
-  private readonly tls: Connection['tls'] & { secureContext: SecureContext };
   private readonly users = new Map<string, Client>();
   private readonly caches = new Map<string, Cache<KubeObject>>();
   private readonly stopwatches = new Map<string, Map<string, number>>();
@@ -35,7 +32,6 @@ export class Cluster {
   ) {
     this.name = plane.name;
     this.connection = inlineConnection(plane.kubeconfig('admin'));
-    this.tls = { ...this.connection.tls, secureContext: createSecureContext(this.connection.tls) };
     this.client = this.connect({});
   }
 
@@ -142,6 +138,6 @@ export class Cluster {
   private connect(extra: Record<string, string>): Client {
     const headers = async (): Promise<Record<string, string>> => ({ ...(await this.connection.headers()), ...extra });
     const options = { signal: this.site.signal, timeoutMs: 60_000, userAgent: 'guest-drain-lab' };
-    return new Client({ ...this.connection, tls: this.tls, headers }, options);
+    return new Client({ ...this.connection, headers }, options);
   }
 }

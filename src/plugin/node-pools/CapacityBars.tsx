@@ -1,7 +1,7 @@
 import { Card, CardBody, Flex, Grid, Title } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { PROVIDERS } from '../../api/pool-reasons';
-import { totalOf } from '../../core/pools/report';
+import { totalOf } from '../../core/pools/source';
 import { useT } from '../shared/i18n';
 import type { Pool } from './pools';
 import { formatAmount, providerLabel, RESOURCE_NAMES, resourceLabel, type ResourceName } from './text/labels';

@@ -4,7 +4,7 @@ import type { Provider } from '../../api/pool-reasons';
 import { type Capacity, type HybridNodePool, POOL_UID_LABEL, type PoolReport } from '../../api/pools';
 import { belongsTo, isMismatched } from '../../core/pools/ownership';
 import { isPaused } from '../../core/pools/preflight';
-import { virtualSizeOf } from '../../core/pools/report';
+import { virtualSizeOf } from '../../core/pools/source';
 import { parseQuantity } from '../../core/units';
 
 /** A row of the table. It has a NodePool, the HybridNodePool that will create one, or both. */
