@@ -17,7 +17,7 @@ export interface Result {
 export const percentile = (samples: number[], share: number): number =>
   samples.toSorted((a, b) => a - b)[Math.ceil(share * samples.length) - 1] ?? NaN;
 
-export const median = (samples: number[]): number => percentile(samples, 0.5);
+const median = (samples: number[]): number => percentile(samples, 0.5);
 
 export const figure = (name: string, value: number, unit: string, target: number, samples?: number[]): Result => ({
   name,

@@ -37,7 +37,7 @@ export function requestsOf(pod: Pod): Amounts {
   return requests;
 }
 
-export function freeOn(node: Node, cluster: Cluster): Amounts {
+function freeOn(node: Node, cluster: Cluster): Amounts {
   const running = cluster.podsOn(node.metadata.name).filter((pod) => !isFinished(pod));
   return subtract(amountsOf(node.status?.allocatable), sumOf(running.map(requestsOf)));
 }
@@ -54,7 +54,7 @@ function lacking(requests: Amounts, free: Amounts): [string, number][] {
 }
 
 /** Whether the pod could ever run there, however full, cordoned or tainted the node is today. */
-export const couldRunOn = (pod: Pod, node: Node, cluster: Cluster): boolean =>
+const couldRunOn = (pod: Pod, node: Node, cluster: Cluster): boolean =>
   selectsNode(pod, node) &&
   volumesOf(pod, cluster).every(({ spec }) => matchesNode(spec?.nodeAffinity?.required, node)) &&
   Object.entries(requestsOf(pod)).every(([name, amount]) => amount === 0 || name in (node.status?.allocatable ?? {}));

@@ -1,7 +1,7 @@
 import type { Node } from '../api/kubernetes';
 import { conditionOf, hasCondition } from '../api/object';
 
-export const MACHINE_CONFIG_PREFIX = 'machineconfiguration.openshift.io/';
+const MACHINE_CONFIG_PREFIX = 'machineconfiguration.openshift.io/';
 
 const hasTaint = (node: Node, key: string): boolean => node.spec?.taints?.some((taint) => taint.key === key) ?? false;
 

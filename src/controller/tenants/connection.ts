@@ -19,7 +19,7 @@ export class TenantCaches extends ClusterCaches implements TenantCluster {
 }
 
 /** The Secret names the Service as its own namespace sees it. The certificate covers the long name too. */
-export function fromOutside(connection: Connection, namespace: string): Connection {
+function fromOutside(connection: Connection, namespace: string): Connection {
   const server = new URL(connection.server);
   if (server.hostname === 'kube-apiserver') server.hostname = `kube-apiserver.${namespace}.svc`;
   return { ...connection, server: server.href };

@@ -47,7 +47,7 @@ export function identify({ guest, host }: Situation): GuestStatus {
 }
 
 /** A guest that is held empty, or whose VM is back, can be shared with the operation that comes next. */
-export const leavesVMAlone = ({ spec, status }: GuestMaintenance): boolean =>
+const leavesVMAlone = ({ spec, status }: GuestMaintenance): boolean =>
   status?.phase === 'Recovering' || (status?.phase === 'Held' && spec.action === 'DrainOnly');
 
 export function obstaclesToStarting(situation: Situation, treatment: Treatment): Obstacle[] {
