@@ -4,12 +4,13 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { findBinaries } from '../integration-tests/lab/control-plane/binaries';
 import { LAB_VALUES } from '../integration-tests/lab/product/values';
+import { CHART, render } from '../integration-tests/scenarios/production/chart';
 import { BLOCKER_REASONS } from '../src/api/reasons';
 import type { Context } from '../src/controller/context';
 import { registerGauges } from '../src/controller/telemetry/gauges';
 import { Metrics } from '../src/controller/telemetry/metrics';
 
-const CHART = 'charts/guest-drain';
+const alerts = parse(readFileSync(`${CHART}/files/alerts.yaml`, 'utf8')).groups[0].rules;
 
 describe('the chart', () => {
   let binary: string;
@@ -36,12 +37,16 @@ describe('the chart', () => {
     expect(helm('template', values)).toEqual({ status: 1, output: expect.stringContaining(field) });
   });
 
+  it("gives each alert the release's namespace, by which OpenShift routes it", () => {
+    const { spec } = render(binary, '--api-versions=monitoring.coreos.com/v1').find(
+      ({ kind }) => kind === 'PrometheusRule',
+    );
+    expect(spec.groups[0].rules.map(({ labels }) => labels.namespace)).toEqual(alerts.map(() => 'guest-drain'));
+  });
+
   it('grants the controller Secrets by name only', () => {
-    const documents = helm('template', LAB_VALUES)
-      .output.split(/^---$/m)
-      .map((text) => parse(text));
-    const rules = documents
-      .filter((one) => one?.rules && !one.metadata.name.startsWith('guest-drain-agent-provider'))
+    const rules = render(binary)
+      .filter((one) => one.rules && !one.metadata.name.startsWith('guest-drain-agent-provider'))
       .flatMap(({ rules }) => rules)
       .filter(({ resources }) => resources.includes('secrets'));
     expect(rules).toMatchObject([{ resourceNames: ['service-network-admin-kubeconfig'], verbs: ['list', 'watch'] }]);
@@ -49,19 +54,16 @@ describe('the chart', () => {
 });
 
 describe('the alerts', () => {
-  const alerts: { alert: string; expr: string; annotations: { runbook: string } }[] = parse(
-    readFileSync(`${CHART}/files/alerts.yaml`, 'utf8'),
-  ).groups[0].rules;
   const runbooks = readFileSync('docs/runbooks.md', 'utf8');
   const metrics = new Metrics();
-  registerGauges({ metrics } as Context, { isReady: () => true, isLeading: () => true });
+  registerGauges({ metrics, signal: AbortSignal.abort() } as Context, { isReady: () => true, isLeading: () => true });
   const names = metrics.registry.getMetricsAsArray().map(({ name }) => name);
 
   it.each(alerts)(
     '$alert names only metrics and reasons that exist, and has a runbook',
     ({ alert, expr, annotations }) => {
       expect(names).toEqual(expect.arrayContaining(expr.match(/guestdrain_\w+/g)!));
-      expect(BLOCKER_REASONS).toEqual(expect.arrayContaining(expr.match(/reason=~?"(.*?)"/)?.[1]?.split('|') ?? []));
+      expect(BLOCKER_REASONS).toEqual(expect.arrayContaining(expr.match(/reason[=!]~?"(.*?)"/)?.[1]?.split('|') ?? []));
       expect(annotations.runbook).toBe(`docs/runbooks.md#${alert.toLowerCase()}`);
       expect(runbooks).toContain(`\n## ${alert}\n`);
     },

@@ -6,16 +6,15 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A guest's drain is still blocked after its deadline.
-          description: Run "oc get guestmaintenances -A" to see what it waits for.
+          description: Run "oc get guestmaintenances -A" to see which. Its status.blockers says what it waits for.
           runbook: docs/runbooks.md#guestdrainpastdeadline
-      - alert: GuestDrainCannotStart
-        expr: max by (reason) (guestdrain_blockers{reason=~"NoRoom|CannotMigrate|CannotRestart|TenantUnreachable"}) > 0
-        for: 30m
+      - alert: GuestDrainStalled
+        expr: max by (reason) (guestdrain_stalled_seconds{reason!~"VirtualMachineNotStarting|GuestNotReady|AddressMismatch"}) > 1800
         labels: { severity: warning }
         annotations:
-          summary: A guest maintenance has been waiting for 30 minutes ({{ $labels.reason }}).
-          description: Run "oc get guestmaintenances -A" to see which.
-          runbook: docs/runbooks.md#guestdraincannotstart
+          summary: A maintenance has been waiting for the same thing for 30 minutes ({{ $labels.reason }}).
+          description: Run "oc get hostmaintenances,guestmaintenances -A" to see which.
+          runbook: docs/runbooks.md#guestdrainstalled
       - alert: GuestDrainGuestNotBack
         expr: max by (reason) (guestdrain_blockers{reason=~"VirtualMachineNotStarting|GuestNotReady|AddressMismatch",self_resolving="false"}) > 0
         for: 5m
@@ -25,7 +24,10 @@ groups:
           description: Its tenant is one node short, and its other guests wait.
           runbook: docs/runbooks.md#guestdrainguestnotback
       - alert: GuestDrainGatesUnavailable
-        expr: absent(guestdrain_ready == 1)
+        # A replica can be ready and still be out of the API servers' reach. Only they can tell.
+        expr: >-
+          absent(guestdrain_ready == 1)
+          or sum(rate(apiserver_admission_webhook_rejection_count{name=~".+[.]guestdrain[.]io",error_type="calling_webhook_error"}[2m])) > 0
         for: 2m
         labels: { severity: critical }
         annotations:
@@ -33,12 +35,12 @@ groups:
           description: Protected VMs cannot be evicted, stopped, restarted or migrated.
           runbook: docs/runbooks.md#guestdraingatesunavailable
       - alert: GuestDrainNotWorking
-        expr: max(guestdrain_leader) == 0 or max(min by (instance) (guestdrain_cache_healthy)) == 0
+        expr: max(guestdrain_leader) == 0 or min(guestdrain_cache_healthy) == 0
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: guest-drain has no leader, or cannot watch the management cluster.
-          description: The gates hold VMs, but nothing drains their guests.
+          summary: guest-drain has no leader, or a replica cannot watch the management cluster.
+          description: The gates hold VMs, and their guests may not be drained.
           runbook: docs/runbooks.md#guestdrainnotworking
       - alert: GuestDrainUndrainedStop
         # The records outlast a restart, and the counter outlasts a deleted record.

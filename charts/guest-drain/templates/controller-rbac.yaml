@@ -18,6 +18,11 @@ rules:
   - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }
   - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch] }
   - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
+  # To report that the off switch has been used.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [guest-drain-gates]
+    verbs: [list, watch]
   # Cluster-wide because medik8s' namespace may not exist yet; the admission policy below narrows the writes.
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, watch, create, update, delete] }
 

@@ -17,7 +17,12 @@ metadata:
   name: guest-drain
   namespace: {{ .Release.Namespace }}
   labels: {{- include "guest-drain.labels" . | nindent 4 }}
-spec: {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+{{- /* OpenShift routes alerts, and decides who sees them, by this label. */}}
+{{- $alerts := .Files.Get "files/alerts.yaml" | fromYaml }}
+{{- range (first $alerts.groups).rules }}
+{{- $_ := set .labels "namespace" $.Release.Namespace }}
+{{- end }}
+spec: {{- toYaml $alerts | nindent 2 }}
 ---
 # OpenShift's own Prometheus finds its targets with this.
 apiVersion: rbac.authorization.k8s.io/v1

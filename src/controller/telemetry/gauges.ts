@@ -1,11 +1,14 @@
 import { Gauge } from 'prom-client';
 import { controlPlaneNamespaceOf } from '../../api/hypershift';
 import { PROTECTED_LABEL } from '../../api/labels';
+import type { GuestMaintenance, HostMaintenance } from '../../api/maintenance';
 import type { World } from '../../core/cluster';
 import { findGuest } from '../../core/guest';
 import { protectionOf } from '../../core/protection';
 import { isActive } from '../../core/records';
 import { type Context, worldOf } from '../context';
+import { watchOffSwitch } from './off-switch';
+import { stallsOf } from './stalls';
 
 type Labels = Record<string, string>;
 
@@ -24,7 +27,9 @@ export function registerGauges(context: Context, replica: { isReady: () => boole
       },
     });
   };
-  const active = (): ReturnType<typeof fleet.unfinishedMaintenances> => fleet.unfinishedMaintenances().filter(isActive);
+  const hosts = (): HostMaintenance[] => fleet.hostMaintenances.list().filter(({ spec }) => !spec.dryRun);
+  const active = (): GuestMaintenance[] => fleet.unfinishedMaintenances().filter(isActive);
+  const isSwitchedOff = watchOffSwitch(context);
 
   gauge('leader', '1 on the replica that leads.', [], () => [[{}, Number(replica.isLeading())]]);
   gauge('ready', '1 while this replica answers the gates.', [], () => [[{}, Number(replica.isReady())]]);
@@ -33,10 +38,7 @@ export function registerGauges(context: Context, replica: { isReady: () => boole
     fleet.all.map(({ resource, healthy }) => [{ resource: resource.plural }, Number(healthy)]),
   );
   gauge('host_maintenances', 'Hosts under maintenance.', ['phase'], () =>
-    fleet.hostMaintenances
-      .list()
-      .filter(({ spec }) => !spec.dryRun)
-      .map(({ status }) => [{ phase: status?.phase ?? 'Planned' }, 1]),
+    hosts().map(({ status }) => [{ phase: status?.phase ?? 'Planned' }, 1]),
   );
   gauge('guest_maintenances', 'Guest maintenances under way.', ['phase'], () =>
     active().map(({ status }) => [{ phase: status?.phase ?? 'Queued' }, 1]),
@@ -46,6 +48,9 @@ export function registerGauges(context: Context, replica: { isReady: () => boole
       .flatMap(({ status }) => status?.blockers ?? [])
       .map(({ reason, selfResolving }) => [{ reason, self_resolving: String(selfResolving) }, 1]),
   );
+  gauge('stalled_seconds', 'Age of the oldest blocker that no drain deadline watches.', ['reason'], () =>
+    [...stallsOf(hosts(), active(), Date.now())].map(([reason, age]) => [{ reason }, age]),
+  );
   gauge('recently_forced', 'Records of a VM that went undrained within the last hour.', ['source'], () =>
     fleet.guestMaintenances
       .list()
@@ -53,10 +58,12 @@ export function registerGauges(context: Context, replica: { isReady: () => boole
       .filter(({ time }) => Date.now() - Date.parse(time) < 3_600_000)
       .map(({ source }) => [{ source }, 1]),
   );
-  gauge('unprotected_vms', 'Worker VMs that no gate holds.', ['reason'], () => unprotected(worldOf(context)));
+  gauge('unprotected_vms', 'Worker VMs that no gate holds.', ['reason'], () =>
+    unprotected(worldOf(context), isSwitchedOff()),
+  );
 }
 
-function unprotected(world: World): [Labels, number][] {
+function unprotected(world: World, isSwitchedOff: boolean): [Labels, number][] {
   const { fleet } = world;
   const elsewhere = fleet.tenants
     .list()
@@ -68,6 +75,7 @@ function unprotected(world: World): [Labels, number][] {
     if (!guest) return [];
     const { holds, reason } = protectionOf(guest.tenant, world);
     if (!holds) return reason;
+    if (isSwitchedOff) return 'GatesRemoved';
     const namespace = fleet.namespaces.get({ name: metadata.namespace ?? '' });
     return namespace?.metadata.labels?.[PROTECTED_LABEL] === 'true' ? [] : 'NamespaceNotLabelled';
   });

@@ -46,5 +46,8 @@ export class Metrics {
     // A series that first appears at 1 shows no increase.
     for (const source of FORCE_SOURCES) this.forced.inc({ source }, 0);
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
+    // Gauges that are named like counters, and only add up others.
+    for (const kind of ['handles', 'requests', 'resources'])
+      this.registry.removeSingleMetric(`nodejs_active_${kind}_total`);
   }
 }

@@ -1,0 +1,36 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Client } from 'undici';
+import { expect, it, onTestFinished } from 'vitest';
+import { Authority } from '../../../integration-tests/lab/control-plane/certificates';
+import { bundlePrograms } from '../../../scripts/bundle';
+
+it("serves the plugin's folder over TLS and nothing beside it, and ends on SIGTERM", async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'guest-drain-plugin-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const authority = await Authority.create('service-ca');
+  const { cert, key } = await authority.issue('plugin');
+  mkdirSync(join(folder, 'plugin'));
+  for (const [name, text] of Object.entries({ 'tls.crt': cert, 'tls.key': key, 'plugin/plugin-manifest.json': '{}' }))
+    writeFileSync(join(folder, name), text);
+
+  await bundlePrograms();
+  const flags = [`--tls-dir=${folder}`, `--dir=${folder}/plugin`, '--port=0'];
+  const server = spawn(process.execPath, ['dist/controller.cjs', 'serve-plugin', ...flags]);
+  onTestFinished(() => void server.kill('SIGKILL'));
+  const { port } = JSON.parse(await once(server.stdout, 'data'));
+  const client = new Client(`https://127.0.0.1:${port}`, { connect: { ca: authority.cert } });
+  const get = (path: string) => client.request({ method: 'GET', path });
+
+  expect(await get('/plugin-manifest.json')).toMatchObject({
+    statusCode: 200,
+    headers: { 'content-type': 'application/json', 'cache-control': 'no-cache' },
+  });
+  for (const path of ['/', '/../tls.key', '/%2e%2e/tls.key', '/%']) expect((await get(path)).statusCode).toBe(404);
+
+  server.kill('SIGTERM');
+  expect(await once(server, 'exit')).toEqual([0, null]);
+}, 120_000);
