@@ -23,7 +23,7 @@ apiVersion: batch/v1
 kind: Job
 metadata: {{ merge (dict "namespace" $root.Release.Namespace) $metadata | toJson }}
 spec:
-  backoffLimit: 2
+  backoffLimit: {{ .retries }}
   template:
     spec:
       {{- include "guest-drain.podDefaults" $root | nindent 6 }}
@@ -41,10 +41,11 @@ spec:
 {{- end }}
 
 {{- if and .Values.plugin.enabled .Values.plugin.activate }}
-{{- include "guest-drain.hook" (dict "root" . "name" "guest-drain-activate-plugin" "when" "post-install,post-upgrade" "args" (list "activate-plugin")) }}
+{{- include "guest-drain.hook" (dict "root" . "name" "guest-drain-activate-plugin" "when" "post-install,post-upgrade" "args" (list "activate-plugin") "retries" 2) }}
 {{- end }}
 
-{{- $webhooks := dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "mutatingwebhookconfigurations") "resourceNames" (list "guest-drain-gates" "guest-drain-requests") "verbs" (list "delete") }}
+{{- $webhooks := dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "mutatingwebhookconfigurations") "resourceNames" (list "guest-drain-gates" "guest-drain-requests") "verbs" (list "get" "delete") }}
 {{- $controller := dict "apiGroups" (list "apps") "resources" (list "deployments/scale") "resourceNames" (list "guest-drain-controller") "verbs" (list "patch") }}
 {{- $args := list "uninstall" (print "--namespace=" .Release.Namespace) "--config=/etc/guest-drain/settings/config.yaml" }}
-{{- include "guest-drain.hook" (dict "root" . "name" "guest-drain-uninstall" "when" "pre-delete" "args" $args "rules" (list $webhooks $controller)) }}
+{{- /* It waits for four minutes, so a second try would outlast Helm's five and hide the first one's answer. */}}
+{{- include "guest-drain.hook" (dict "root" . "name" "guest-drain-uninstall" "when" "pre-delete" "args" $args "retries" 0 "rules" (list $webhooks $controller)) }}
