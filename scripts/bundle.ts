@@ -23,8 +23,9 @@ export async function bundlePrograms(): Promise<void> {
   mkdirSync('dist', { recursive: true });
   for (const { path, contents } of outputFiles) {
     if (existsSync(path) && readFileSync(path).equals(contents)) continue;
-    // A running lab may start the controller at any moment.
-    writeFileSync(`${path}.new`, contents, { mode: 0o755 });
-    renameSync(`${path}.new`, path);
+    // A running lab may start the controller at any moment, and two test files may bundle at once.
+    const draft = `${path}.${process.pid}`;
+    writeFileSync(draft, contents, { mode: 0o755 });
+    renameSync(draft, path);
   }
 }

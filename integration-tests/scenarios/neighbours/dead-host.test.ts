@@ -2,17 +2,17 @@ import { describe, expect, it } from 'vitest';
 import { Nodes, Pods } from '../../../src/api/kubernetes';
 import { hasCondition } from '../../../src/api/object';
 import { useLab } from '../support';
+import { halfDrain } from '../support/maintenance';
 
 const lab = useLab();
 
-/** Crashes a host that does not run the leader, whose failover is another scenario, and returns its workers. */
-async function crashAHost() {
-  const number = (await lab.leader()).host === 'host-1' ? 2 : 1;
-  const host = { name: `host-${number}` };
+/** Crashes the leader's host while one of its guests drains, and returns its workers. */
+async function crashLeadersHost() {
+  const host = { name: (await lab.leader()).host };
+  const number = host.name.at(-1);
   const [a, b] = [lab.worker(`a${number}`), lab.worker(`b${number}`)];
-  await a.blockDrain();
-  await a.maintain({ action: 'Restart' });
-  await a.isBlockedBy('DisruptionBudgetUnsatisfiable');
+  await halfDrain(a);
+  await expect.poll(async () => (await a.maintenances())[0]?.status?.pods?.remaining).toBe(1);
 
   await lab.management.fault(Nodes, host, { power: 'off', 'notice-after': '0s' });
   await expect.poll(async () => hasCondition(await lab.management.get(Nodes, host), 'Ready')).toBe(false);
@@ -20,8 +20,8 @@ async function crashAHost() {
 }
 
 describe('recovery from a dead host', () => {
-  it('is not held up when its pods are removed by force, even under a maintenance', async () => {
-    const { host, a, b } = await crashAHost();
+  it('is not held up when its pods are removed by force, even under a maintenance that has lost its leader', async () => {
+    const { host, a, b } = await crashLeadersHost();
 
     for (const worker of [a, b]) {
       const { namespace, name } = (await worker.launcher()).metadata;

@@ -1,14 +1,13 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
 import { HostedClusters, NodePools } from '../../../src/api/hypershift';
 import { Leases, Namespaces } from '../../../src/api/kubernetes';
 import { VirtualMachines } from '../../../src/api/kubevirt';
 import { POOL_LABEL, PROTECTED_LABEL } from '../../../src/api/labels';
-import { MaintenancePolicies } from '../../../src/api/maintenance';
+import { GuestMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
 import { hasCondition, type KubeObject, resource } from '../../../src/api/object';
 import { HybridNodePools } from '../../../src/api/pools';
-import { ignoring } from '../../../src/kube/errors';
-import { pathOf } from '../../../src/kube/client';
 import { Definitions, minimalDefinition } from '../../lab/crds';
 import { MutatingWebhooks } from '../../lab/kinds';
 import { eventually, type TestCluster, useLab } from '../support';
@@ -19,7 +18,7 @@ import { Release } from './release';
 const lab = useLab();
 
 const Consoles = resource<KubeObject & { spec: { plugins: string[] } }>('operator.openshift.io/v1', 'Console');
-const isDefinition = ({ kind }: Rendered) => kind === Definitions.kind;
+const listOf = (items: Rendered[]) => ({ apiVersion: 'v1', kind: 'List', items });
 
 async function define(cluster: TestCluster, definitions: Parameters<TestCluster['create']>[1][]) {
   for (const definition of definitions) {
@@ -38,7 +37,10 @@ async function standInForOpenShift() {
   await eventually('the console operator', () =>
     management.create(Consoles, { metadata: { name: 'cluster' }, spec: { plugins: ['another'] } }),
   );
-  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+  const labels = {
+    'pod-security.kubernetes.io/enforce': 'restricted',
+    'pod-security.kubernetes.io/warn': 'restricted',
+  };
   await management.patch(Namespaces, { name: 'guest-drain' }, { metadata: { labels } });
 }
 
@@ -58,18 +60,28 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
   const release = await Release.prepare(lab);
   const labsReplicas = lab.file.controller.pids;
   await standInForOpenShift();
-  for (const { apiVersion, kind, metadata } of render(lab.file.helm)
-    .filter((one) => !isDefinition(one))
-    .reverse()) {
-    const plural = `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
-    await management.request('DELETE', pathOf({ apiVersion, kind, plural }, metadata)).catch(ignoring(404));
-  }
+  const installed = render(lab.file.helm).filter(({ kind }) => kind !== Definitions.kind);
+  await management.kubectl(
+    'delete',
+    `--filename=${release.write('installed.json', JSON.stringify(listOf(installed.reverse())))}`,
+  );
+
+  // The release's webhooks are edited to reach the lab, so only this shows that a cluster takes the chart as it is.
+  const whole = render(lab.file.helm, '--no-hooks=false', '--api-versions=monitoring.coreos.com/v1');
+  await management.applyText(
+    listOf(whole),
+    '--server-side',
+    '--force-conflicts',
+    '--dry-run=server',
+    '--warnings-as-errors',
+  );
 
   expect(await release.install()).toContain('guest-drain is installed');
   expect(await plugins()).toEqual(['another', 'guest-drain']);
   expect(await management.kubectl('get', 'servicemonitors,prometheusrules', '-A', '-oname')).toMatch(
     /monitor.*\n.*rule/,
   );
+  await management.kubectl('rollout', 'status', 'deployment/guest-drain-plugin', '--namespace=guest-drain');
   const firstReplicas = await replicasAreNew(labsReplicas);
 
   const lift = await a1.blockDrain();
@@ -83,6 +95,13 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
   await lift();
   await a1.reaches('Succeeded');
 
+  await b1.maintain({ action: 'Stop' });
+  await a2.blockDrain();
+  await b1.reaches('Held');
+  await lab.maintain('host-2');
+  await Promise.all([a2.isBlockedBy('DisruptionBudgetUnsatisfiable'), b2.isBlockedBy('TenantBudgetFull')]);
+
+  // Only now, so that its VM cannot land on the host that is being emptied.
   const pool = { namespace: 'clusters', name: 'vms' };
   const poolVMs = () => management.list(VirtualMachines, { labelSelector: POOL_LABEL });
   await management.create(HybridNodePools, {
@@ -94,11 +113,6 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
       kubeVirt: { namespace: 'pool-vms', network: 'pool-vms/machine-net' },
     },
   });
-  await b1.maintain({ action: 'Stop' });
-  await a2.blockDrain();
-  await b1.reaches('Held');
-  await lab.maintain('host-2');
-  await Promise.all([a2.isBlockedBy('DisruptionBudgetUnsatisfiable'), b2.isBlockedBy('TenantBudgetFull')]);
   const [vm] = await eventually("the pool's VM", async () => (await poolVMs()).length > 0 && poolVMs());
 
   await release.uninstall();
@@ -135,14 +149,42 @@ it('the controller starts on a cluster that has none of its kinds, and takes the
   await expect.poll(() => log).toContain('"msg":"leading"');
   expect(log).toMatch(/"notInstalled":\[.*"hostedclusters".*"virtualmachines"/);
 
-  const policies = render(lab.file.helm).filter(({ metadata }) => metadata.name.startsWith(MaintenancePolicies.plural));
-  await define(bare, [...policies, minimalDefinition(HostedClusters.apiVersion, HostedClusters.kind, {})]);
+  const ours = render(lab.file.helm).filter(({ metadata }) =>
+    /^(maintenancepolicies|guestmaintenances)\./.test(metadata.name),
+  );
+  const theirs = [HostedClusters, VirtualMachines].map(({ apiVersion, kind }) =>
+    minimalDefinition(apiVersion, kind, {}),
+  );
+  await define(bare, [...ours, ...theirs]);
   const metadata = { namespace: 'default', name: 'late' };
   await eventually('policies', () => bare.create(MaintenancePolicies, { metadata, spec: {} }));
   await eventually('tenants', () =>
     bare.create(HostedClusters, { metadata, spec: { platform: { type: 'KubeVirt' } } }),
   );
+  await eventually('VMs', () => bare.create(VirtualMachines, { metadata, spec: { template: { spec: {} } } }));
+  const spec = { virtualMachineName: metadata.name, dryRun: true };
+  await eventually('requests', () => bare.create(GuestMaintenances, { metadata, spec }));
 
   await expect.poll(async () => hasCondition(await bare.get(MaintenancePolicies, metadata), 'Protected')).toBe(true);
+  // Without the VM in view, this would be VirtualMachineNotFound.
+  await expect
+    .poll(async () => (await bare.get(GuestMaintenances, metadata)).status?.outcome?.reason)
+    .toBe('NotAGuest');
   expect(controller.exitCode).toBeNull();
+});
+
+it('uninstalling by hand refuses the wrong namespace, and gives up in time with what it waited for', async () => {
+  const bare = lab.guest('tenant-c');
+  const args = ['uninstall', `--kubeconfig=${bare.kubeconfig}`, '--namespace=absent', '--timeout=3s'];
+  const uninstall = () => promisify(execFile)(process.execPath, ['dist/controller.cjs', ...args]);
+  const gates = render(lab.file.helm).find(({ metadata }) => metadata.name === 'guest-drain-gates')!;
+  await bare.create(MutatingWebhooks, gates);
+  onTestFinished(() => bare.delete(MutatingWebhooks, gates.metadata));
+
+  await expect(uninstall()).rejects.toThrow('pass --namespace=guest-drain');
+  expect(await bare.find(MutatingWebhooks, gates.metadata)).toBeDefined();
+
+  // No Lease can be made in a namespace that does not exist.
+  await bare.delete(MutatingWebhooks, gates.metadata);
+  await expect(uninstall()).rejects.toThrow('gave up waiting for');
 });

@@ -97,7 +97,7 @@ export class Release {
     await container;
   }
 
-  private write(name: string, text: string) {
+  write(name: string, text: string) {
     writeFileSync(join(this.folder, name), text);
     return join(this.folder, name);
   }

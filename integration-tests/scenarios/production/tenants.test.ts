@@ -1,19 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { Nodes } from '../../../src/api/kubernetes';
 import { VirtualMachines } from '../../../src/api/kubevirt';
-import { useLab, type Worker } from '../support';
-import { expectCleanRun } from '../support/maintenance';
+import { useLab } from '../support';
+import { expectCleanRun, halfDrain } from '../support/maintenance';
 import { removePodsOn } from './helpers';
 
 const lab = useLab();
-
-/** Starts a restart that gets as far as a closed budget, and returns what lets it go on. */
-async function halfDrain(worker: Worker) {
-  const lift = await worker.blockDrain();
-  await worker.maintain({ action: 'Restart' });
-  await worker.isBlockedBy('DisruptionBudgetUnsatisfiable');
-  return lift;
-}
 
 describe('a tenant in trouble', () => {
   it('that hangs holds up only its own guest, which goes on with rotated credentials', async () => {
@@ -39,6 +31,22 @@ describe('a tenant in trouble', () => {
     await host.end();
     expect((await a1.vm()).spec.runStrategy).toBe('Manual');
     await lab.management.patch(VirtualMachines, a1.ref, { spec: { runStrategy: 'Always' } });
+    await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 migrated']);
+  });
+
+  it('that throttles everything holds up only its own guest, which finishes over a slow line', async () => {
+    await lab.faultTenant('tenant-a', { api: 'throttle' });
+    const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    await expect.poll(() => lab.connections()).toMatchObject({ 'tenant-a': 0 });
+    const host = await lab.maintain('host-1');
+
+    await b1.reaches('Succeeded');
+    expect((await a1.isBlockedBy('TenantUnreachable')).message).toContain('Too many requests');
+    expect(await a1.isCordoned()).toBe(false);
+
+    await lab.faultTenant('tenant-a', { api: null, 'answer-after': '300ms' });
+    await a1.reaches('Succeeded');
+    await host.end();
     await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 migrated']);
   });
 });

@@ -23,3 +23,11 @@ export const reasonsOf = (findings: { reason: string }[] = []) =>
 
 /** Waits until the worker's drain can go no further, because of a budget from `blockDrain`. */
 export const isStuck = (worker: Worker) => worker.isBlockedBy('DisruptionBudgetUnsatisfiable');
+
+/** Starts a restart that gets as far as a closed budget, and returns what lets it go on. */
+export async function halfDrain(worker: Worker) {
+  const lift = await worker.blockDrain();
+  await worker.maintain({ action: 'Restart' });
+  await isStuck(worker);
+  return lift;
+}
