@@ -33,16 +33,11 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
   const { namespace } = options;
   const done = new AbortController();
   const config = loadConfig(options.config);
-  const { context, unfenced: client, election, synced } = await createReplica(options, config, done.signal);
-  const { log } = context;
+  const { context, unfenced: client, election } = await createReplica(options, config, done.signal);
+  const { log, fleet } = context;
 
   // One limit for all the waiting, so that the command gives up, and says why, before Helm does.
-  const timeUp = setTimeout(options.timeout);
-  const inTime = (work: Promise<void>, awaited: () => string): Promise<void> =>
-    Promise.race([
-      work,
-      timeUp.then(() => Promise.reject(new Error(`gave up waiting for ${awaited()}. Clear that and run this again.`))),
-    ]);
+  const deadline = Date.now() + options.timeout;
 
   await checkNamespace(client, namespace);
   // Gates that fail closed must never outlive what answers them.
@@ -51,18 +46,16 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
   await client.request('PATCH', scale, { spec: { replicas: 0 } }).catch(ignoring(404));
   log.info('the gates are removed, and the controller is stopping');
 
-  await inTime(synced, () => 'the management cluster to be listed');
-  await inTime(replicasStopped(context, namespace), () => "the controller's pods to stop");
-
-  let work: Promise<void> | undefined;
-  const leading = election.run(done.signal, () => {
-    work = allOf([endMaintenances(context), releasePools(context)]);
-    void work.catch(() => undefined).then(() => done.abort());
-  });
-  await inTime(leading, () =>
-    work ? describe(unfinished(context)) || 'pools and moves to be released' : `the Lease in namespace ${namespace}`,
+  await awaitNone(deadline, () =>
+    fleet.all.filter(({ synced }) => !synced).map(({ resource }) => `the list of ${resource.plural}`),
   );
-  await work;
+  // A replica that has not been told to stop would lead again after us.
+  await awaitNone(deadline, () => replicasIn(namespace, context).map(({ metadata }) => `pod ${metadata.name} to stop`));
+  const leading = election.run(done.signal, () => log.info('leading'));
+  await awaitNone(deadline, () => (election.isLeading ? [] : [`the Lease in namespace ${namespace}`]));
+
+  const work = allOf([endMaintenances(context, deadline), releasePools(context, deadline)]);
+  await allOf([work.finally(() => done.abort()), leading]);
 
   await client.delete(Leases, { namespace, name: LEADER_LEASE });
   await setPluginActive(client, false);
@@ -76,14 +69,17 @@ async function checkNamespace(client: Client, namespace: string): Promise<void> 
   if (home !== namespace) throw new Error(`it is installed in namespace ${home}; pass --namespace=${home}`);
 }
 
-/** A replica that has not been told to stop would lead again after us. */
-async function replicasStopped({ fleet }: Context, namespace: string): Promise<void> {
-  const isReplica = (pod: Pod): boolean =>
-    pod.metadata.namespace === namespace &&
-    pod.metadata.labels?.['app.kubernetes.io/component'] === 'controller' &&
-    !isDeleting(pod) &&
-    !isFinished(pod);
-  while (fleet.pods.list().some(isReplica)) await setTimeout(CHECK_MS);
+const replicasIn = (namespace: string, { fleet }: Context): Pod[] =>
+  fleet.pods
+    .list()
+    .filter((pod) => pod.metadata.namespace === namespace && !isDeleting(pod) && !isFinished(pod))
+    .filter(({ metadata }) => metadata.labels?.['app.kubernetes.io/component'] === 'controller');
+
+async function awaitNone(deadline: number, pending: () => string[] | Promise<string[]>): Promise<void> {
+  for (let left = await pending(); left.length > 0; left = await pending()) {
+    if (Date.now() > deadline) throw new Error(`gave up waiting for ${left.join('; ')}. Run this again afterwards.`);
+    await setTimeout(CHECK_MS);
+  }
 }
 
 /** One failure does not cut the other work short. */
@@ -92,7 +88,7 @@ async function allOf(work: Promise<void>[]): Promise<void> {
   await Promise.all(work);
 }
 
-async function endMaintenances(context: Context): Promise<void> {
+async function endMaintenances(context: Context, deadline: number): Promise<void> {
   const { client, fleet } = context;
   runHosts(context);
   followMaintenances(context);
@@ -101,13 +97,14 @@ async function endMaintenances(context: Context): Promise<void> {
     await client.patch(fleet.namespaces.resource, metadata, { metadata: { labels: { [PROTECTED_LABEL]: null } } });
   }
 
-  for (let left = unfinished(context); left.length > 0; left = unfinished(context)) {
+  await awaitNone(deadline, async () => {
+    const left = unfinished(context);
     for (const request of left.filter((one) => !isDeleting(one))) {
       const { namespace, name, uid } = request.metadata;
       await client.delete(namespace ? GuestMaintenances : HostMaintenances, { namespace, name, uid });
     }
-    await setTimeout(CHECK_MS);
-  }
+    return left.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`);
+  });
 }
 
 /** Finished records are the users' own, and stay. */
@@ -119,6 +116,3 @@ const unfinished = ({ fleet }: Context): (HostMaintenance | GuestMaintenance)[] 
     .unfinishedMaintenances()
     .filter((one) => isActive(one) || one.spec.dryRun || one.metadata.finalizers?.includes(FINALIZER)),
 ];
-
-const describe = (requests: (HostMaintenance | GuestMaintenance)[]): string =>
-  requests.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`).join('; ');
