@@ -112,10 +112,12 @@ function awaitRemoval(scene: Scene, departure: Departure, machine: Machine): Str
 }
 
 function awaitWorkloads(scene: Scene, departure: Departure): Stride {
-  const { tenant, cluster, now } = scene;
+  const { move, tenant, cluster, now } = scene;
   const patience = parseDuration(policyOf(tenant, scene).recoveryTimeout) ?? 0;
   const wakeAt = Date.parse(departure.since ?? '') + patience;
-  const unready = unreadyReplacements(departure.workloads ?? [], scene.move.status?.startedAt, cluster);
+  const replacements = unreadyReplacements(departure.workloads ?? [], move.status?.startedAt, cluster);
+  // One that has found no node by the time the old node has gone is taken for stranded.
+  const unready = replacements.filter(({ spec }) => spec.nodeName || !move.spec.allowStrandedPods);
   if (unready.length === 0 || now >= wakeAt) {
     return { becomes: { ...enter(departure, 'Removed', now), workloads: undefined } };
   }

@@ -109,6 +109,19 @@ test("it waits while a guest's maintenance has the tenant's slot", () => {
   expect(site.settle().phase).toBe('Succeeded');
 });
 
+test.each([
+  [false, 'Draining'],
+  [true, 'Succeeded'],
+])('with allowStrandedPods %s, a replacement that fits nowhere leaves the move %s', (allowStrandedPods, phase) => {
+  const site = new MoveSite({ nodes: 1, sourceNodes: ['old-1'], allowStrandedPods });
+  site.pods = [pod('web', 'old-1')];
+  site.settle(['reconcile', 'scale', 'join']);
+  const replacement = pod('web', undefined);
+  replacement.metadata.creationTimestamp = site.move.status.startedAt;
+  site.pods = [{ ...replacement, status: { phase: 'Pending' } }];
+  expect(site.settle().phase).toBe(phase);
+});
+
 test('it does not fight someone who scales the source back', () => {
   const site = new MoveSite();
   site.settle(['reconcile', 'scale']);
