@@ -63,6 +63,11 @@ export function resource<T extends KubeObject>(
 
 export const keyOf = ({ namespace, name }: Ref): string => (namespace ? `${namespace}/${name}` : name);
 
+export function refOf(key: string): Ref {
+  const [name = '', namespace] = key.split('/').reverse();
+  return { namespace, name };
+}
+
 export const isDeleting = (object: KubeObject | undefined): boolean => object?.metadata.deletionTimestamp !== undefined;
 
 export const controllerOf = (object: KubeObject): OwnerReference | undefined =>

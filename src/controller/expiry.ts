@@ -1,4 +1,4 @@
-import { keyOf, type KubeObject } from '../api/object';
+import { keyOf, type KubeObject, refOf } from '../api/object';
 import { isKept } from '../core/records';
 import type { Cache } from '../kube/cache';
 import type { Context } from './context';
@@ -9,8 +9,7 @@ type Expiring = KubeObject & { status?: { phase?: string; expiresAt?: string; ob
 /** Deletes forgotten previews and old records at the time that their status announces. */
 export function expire<T extends Expiring>(cache: Cache<T>, context: Context): void {
   const loop = startLoop(context, `expire ${cache.resource.plural}`, async ({ key }) => {
-    const [name = '', namespace] = key.split('/').reverse();
-    const object = cache.get({ namespace, name });
+    const object = cache.get(refOf(key));
     if (!object?.status?.expiresAt || isKept(object)) return undefined;
     const expiresAt = Date.parse(object.status.expiresAt);
     if (Date.now() < expiresAt) return expiresAt;

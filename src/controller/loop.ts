@@ -1,16 +1,12 @@
-import type { HostedCluster } from '../api/hypershift';
-import type { TenantAccess } from '../core/cluster';
 import { hasCode, messageOf } from '../kube/errors';
 import { Queue } from '../kube/queue';
 import type { Context } from './context';
-import type { TenantCaches } from './tenants/connection';
 import { Visit } from './tenants/visit';
 
 export interface Pass {
   key: string;
   /** Connects if need be. The key is woken by that tenant's changes for as long as each pass asks again. */
   withTenant: Visit['withTenant'];
-  accessTo: (tenant: HostedCluster) => TenantAccess<TenantCaches>;
   /** Why this key's last pass failed, if it did. */
   failure?: string;
 }
@@ -37,13 +33,7 @@ export function startLoop(
     if (!fleet.healthy) return RECHECK_MS;
 
     const visit = new Visit(tenants, `${name} ${key}`, (afterMs) => queue.add(key, Math.max(afterMs, tenantNewsMs)));
-    const { withTenant } = visit;
-    const wakeAt = await reconcile({
-      key,
-      withTenant,
-      accessTo: (tenant) => withTenant(tenant, (access) => access),
-      failure: failures.get(key),
-    });
+    const wakeAt = await reconcile({ key, withTenant: visit.withTenant, failure: failures.get(key) });
     failures.delete(key);
     visit.end();
     return wakeAt === undefined ? undefined : wakeAt - Date.now();

@@ -1,5 +1,4 @@
 import type { NodePool } from '../../api/hypershift';
-import type { Ref } from '../../api/object';
 import { machinesOf } from '../../core/pools/lookups';
 import type { PoolSource } from '../../core/pools/source';
 import type { Queue } from '../../kube/queue';
@@ -23,8 +22,3 @@ export const sourceOf = (nodePool: NodePool, { fleet }: Context): PoolSource => 
   namesake: fleet.hybridPools.get(nodePool.metadata),
   machines: machinesOf(nodePool, fleet),
 });
-
-export function refOf(key: string): Ref {
-  const [name = '', namespace] = key.split('/').reverse();
-  return { namespace, name };
-}

@@ -1,6 +1,6 @@
 import { NodePools } from '../../api/hypershift';
 import { FINALIZER } from '../../api/labels';
-import { isDeleting, keyOf, type KubeObject } from '../../api/object';
+import { isDeleting, keyOf, type KubeObject, refOf } from '../../api/object';
 import { type HybridNodePool, HybridNodePools, type PoolStatus } from '../../api/pools';
 import { ownMachines, ownNodePool, retirementOf, tenantOfPool } from '../../core/pools/lookups';
 import { nodePoolFor } from '../../core/pools/manifests';
@@ -15,7 +15,7 @@ import { saveStatus, setFinalizer } from '../../kube/writes';
 import type { Pass } from '../loop';
 import { announce, type Happening, newsOf } from '../telemetry/events';
 import type { Backing, PoolView } from './backing';
-import { type PoolContext, refOf, startPoolLoop } from './context';
+import { type PoolContext, startPoolLoop } from './context';
 import { Preflight, SURVEY_MS } from './preflight';
 import { AgentProviders } from './providers';
 import { backWithServers } from './servers';

@@ -1,10 +1,11 @@
 import { FINALIZER } from '../../api/labels';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import { type NodePoolMove, NodePoolMoves } from '../../api/pools';
+import type { TenantAccess } from '../../core/cluster';
 import { freeAgents } from '../../core/pools/agents';
 import { hindrance } from '../../core/pools/move/findings';
 import { isFinished, isOpen, type MoveView, needsTenant, planMove } from '../../core/pools/move/plan';
-import type { MoveStep } from '../../core/pools/move/scene';
+import type { MoveStep, Turn } from '../../core/pools/move/scene';
 import { moveStatus } from '../../core/pools/move/status';
 import { agentNamespaceOfPool, type PoolSource } from '../../core/pools/source';
 import { messageOf } from '../../kube/errors';
@@ -23,7 +24,7 @@ function tenantNameOf({ metadata: { namespace }, spec, status }: NodePoolMove, {
 const tenantKeyOf = (move: NodePoolMove, context: PoolContext): string =>
   `${move.metadata.namespace}/${tenantNameOf(move, context)}`;
 
-function observe(move: NodePoolMove, { accessTo }: Pass, context: PoolContext): MoveView & { cluster?: TenantCaches } {
+function observe(move: NodePoolMove, context: PoolContext): MoveView {
   const { fleet, caches } = context;
   const { namespace } = move.metadata;
   const [source, target] = [move.spec.from, move.spec.to].map((name): PoolSource | undefined => {
@@ -31,7 +32,6 @@ function observe(move: NodePoolMove, { accessTo }: Pass, context: PoolContext): 
     return nodePool && sourceOf(nodePool, context);
   });
   const tenant = fleet.tenants.get({ namespace, name: tenantNameOf(move, context) });
-  const access = tenant && needsTenant(move) ? accessTo(tenant) : undefined;
   const inventory =
     tenant && target?.nodePool.spec.platform.type === 'Agent' ? agentNamespaceOfPool(target, tenant) : undefined;
   return {
@@ -40,8 +40,6 @@ function observe(move: NodePoolMove, { accessTo }: Pass, context: PoolContext): 
     tenant,
     source,
     target,
-    access,
-    cluster: access?.state === 'Connected' ? access.cluster : undefined,
     freeServers: freeAgents(caches.agentsIn(inventory ?? ''), target?.nodePool.spec.platform.agent?.agentLabelSelector),
     moves: caches.moves.list().filter((other) => tenantKeyOf(other, context) === tenantKeyOf(move, context)),
   };
@@ -69,16 +67,20 @@ async function advance(
   const move = guarded && isDeleting(seen) ? seen : await setFinalizer(moves, seen, FINALIZER, guarded);
   if (isFinished(move)) return Infinity;
 
-  const view = observe(move, pass, context);
-  // Half a plan would look like a clean one.
-  if (view.access?.state === 'Connecting') return Infinity;
-  const turn = planMove(view);
+  const view = observe(move, context);
+  const plan = (access?: TenantAccess<TenantCaches>): { turn?: Turn; cluster?: TenantCaches } => ({
+    // Half a plan would look like a clean one.
+    turn: access?.state === 'Connecting' ? undefined : planMove({ ...view, access }),
+    cluster: access?.state === 'Connected' ? access.cluster : undefined,
+  });
+  const { turn, cluster } = view.tenant && needsTenant(move) ? pass.withTenant(view.tenant, plan) : plan();
+  if (!turn) return Infinity;
   const failures = failure && turn.steps?.length ? [hindrance('RequestFailed', undefined, failure)] : [];
   const status = moveStatus(view, { ...turn, hindrances: [...failures, ...(turn.hindrances ?? [])] });
   await saveStatus(moves, move, status);
   for (const happening of move.spec.dryRun ? [] : newsOf(move.status, status))
     announce(context, NodePoolMoves, move, happening);
-  for (const step of turn.steps ?? []) await take(step, view.cluster, context);
+  for (const step of turn.steps ?? []) await take(step, cluster, context);
   return turn.wakeAt ?? Infinity;
 }
 

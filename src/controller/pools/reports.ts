@@ -1,12 +1,13 @@
 import { HostedClusters } from '../../api/hypershift';
-import { isDeleting, keyOf, ownerReferenceTo, type Ref } from '../../api/object';
+import { isDeleting, keyOf, ownerReferenceTo, type Ref, refOf } from '../../api/object';
 import { NodePoolReports } from '../../api/pools';
 import { claimOf } from '../../core/pools/agents';
 import { tenantRefOf } from '../../core/pools/lookups';
 import { type Lookups, reportStatus } from '../../core/pools/report';
 import { ignoring } from '../../kube/errors';
 import { saveStatus } from '../../kube/writes';
-import { type PoolContext, refOf, sourceOf, startPoolLoop } from './context';
+import { UNHURRIED_MS } from '../loop';
+import { type PoolContext, sourceOf, startPoolLoop } from './context';
 
 /** Keeps a NodePoolReport beside each tenant, from the management cluster alone. */
 export function runReports(context: PoolContext): void {
@@ -32,19 +33,19 @@ export function runReports(context: PoolContext): void {
     return undefined;
   });
 
-  const wake = (tenant: Ref): void => loop.add(keyOf(tenant));
+  const wake = (tenant: Ref, delayMs = 0): void => loop.add(keyOf(tenant), delayMs);
   const wakeOwnerOf = (namespace = ''): void =>
-    fleet.tenantsWithControlPlaneIn(namespace).forEach(({ metadata }) => wake(metadata));
+    fleet.tenantsWithControlPlaneIn(namespace).forEach(({ metadata }) => wake(metadata, UNHURRIED_MS));
   fleet.tenants.onChange(({ metadata }) => wake(metadata));
   caches.reports.onChange(({ metadata }) => wake(metadata));
   fleet.nodePools.onChange((nodePool) => wake(tenantRefOf(nodePool)));
-  fleet.hybridPools.onChange((pool) => wake(tenantRefOf(pool)));
+  fleet.hybridPools.onChange((pool) => wake(tenantRefOf(pool), UNHURRIED_MS));
   fleet.machines.onChange(({ metadata }) => wakeOwnerOf(metadata.namespace));
   caches.agents.onChange((agent) => wakeOwnerOf(claimOf(agent)?.namespace));
   fleet.vmis.onChange(({ metadata: { namespace = '' }, status }, previous, deleted) => {
     if (previous && !deleted && status?.nodeName === previous.status?.nodeName) return;
     wakeOwnerOf(namespace);
-    for (const pool of fleet.poolsWithVMsIn(namespace)) wake(tenantRefOf(pool));
+    for (const pool of fleet.poolsWithVMsIn(namespace)) wake(tenantRefOf(pool), UNHURRIED_MS);
   });
   for (const { metadata } of fleet.tenants.list()) wake(metadata);
 }

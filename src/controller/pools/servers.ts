@@ -1,7 +1,9 @@
 import { UNINITIALIZED_TAINT } from '../../api/agents';
+import type { TenantAccess } from '../../core/cluster';
 import { machineNamespaceOf } from '../../core/pools/ownership';
-import { needsGuest, planServerMembers } from '../../core/pools/server-members';
+import { needsGuest, planServerMembers, type ServerPlan } from '../../core/pools/server-members';
 import type { Pass } from '../loop';
+import type { TenantCaches } from '../tenants/connection';
 import type { Backing, PoolView } from './backing';
 import type { PoolContext } from './context';
 import type { AgentProviders } from './providers';
@@ -13,19 +15,13 @@ export function backWithServers(
   { caches }: PoolContext,
 ): Backing {
   const { pool, tenant, nodePool, machines, retired } = view;
-  const access = tenant && needsGuest(pool, machines) ? pass.accessTo(tenant) : undefined;
-  const nodes = access?.state === 'Connected' ? access.cluster.nodes : undefined;
-  const { members, initialize } = planServerMembers(
-    {
-      pool,
-      machines,
-      agents: caches.agentsIn(view.agentNamespace),
-      nodePool,
-      nodes: nodes?.list(),
-      unreachable: access?.state === 'Unreachable' ? access.error : undefined,
-    },
-    Date.now(),
-  );
+  const state = { pool, machines, nodePool, agents: caches.agentsIn(view.agentNamespace) };
+  const plan = (access?: TenantAccess<TenantCaches>): ServerPlan & { nodes?: TenantCaches['nodes'] } => {
+    const nodes = access?.state === 'Connected' ? access.cluster.nodes : undefined;
+    const unreachable = access?.state === 'Unreachable' ? access.error : undefined;
+    return { ...planServerMembers({ ...state, nodes: nodes?.list(), unreachable }, Date.now()), nodes };
+  };
+  const { members, initialize, nodes } = tenant && needsGuest(pool, machines) ? pass.withTenant(tenant, plan) : plan();
 
   const namespace = machineNamespaceOf(pool);
   async function act(): Promise<boolean> {

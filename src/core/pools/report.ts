@@ -12,8 +12,6 @@ import type { PoolSettings } from './preflight';
 import { agentNamespaceOfPool, backingOf, type PoolSource, providerOf, totalOf, virtualSizeOf } from './source';
 import { listOf, quote } from './text';
 
-export { totalOf, virtualSizeOf };
-
 export interface Lookups {
   vmi: (ref: Ref) => VirtualMachineInstance | undefined;
   agent: (ref: Ref) => Agent | undefined;

@@ -18,6 +18,12 @@ interface ServerPool {
   unreachable?: string;
 }
 
+export interface ServerPlan {
+  members: Member[];
+  /** The KubeVirt cloud controller finds no VM for a server, and so never lifts its taint from these. */
+  initialize: Node[];
+}
+
 const memberOf = (pool: HybridNodePool, { metadata }: Machine): Member | undefined =>
   pool.status?.members?.find(({ machine }) => machine === metadata.name);
 
@@ -45,8 +51,7 @@ const hasPoolTaints = ({ metadata, spec }: Node, nodePool: NodePool | undefined)
   metadata.annotations?.['hypershift.openshift.io/labelsSynced'] !== undefined ||
   (nodePool?.spec.taints ?? []).every(({ key }) => spec?.taints?.some((taint) => taint.key === key));
 
-/** The KubeVirt cloud controller finds no VM for a server and so never lifts its taint: `initialize` lists ours. */
-export function planServerMembers(state: ServerPool, now: number): { members: Member[]; initialize: Node[] } {
+export function planServerMembers(state: ServerPool, now: number): ServerPlan {
   const { pool, agents, nodePool, nodes, unreachable } = state;
   const machines = state.machines.toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name));
   let free = freeAgents(agents, nodePool?.spec.platform.agent?.agentLabelSelector).length;
