@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { Nodes } from '../../../src/api/kubernetes';
+import { KUBECONFIG_SECRET } from '../../../src/api/hypershift';
+import { Nodes, Secrets } from '../../../src/api/kubernetes';
 import { VirtualMachines } from '../../../src/api/kubevirt';
 import { useLab } from '../support';
 import { expectCleanRun, halfDrain } from '../support/maintenance';
@@ -35,8 +36,12 @@ describe('a tenant in trouble', () => {
   });
 
   it('that throttles everything holds up only its own guest, which finishes over a slow line', async () => {
-    await lab.faultTenant('tenant-a', { api: 'throttle' });
     const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    // New credentials show that the lab has taken the fault in.
+    const credentials = () => lab.management.get(Secrets, { namespace: a1.ref.namespace, name: KUBECONFIG_SECRET });
+    const { data } = await credentials();
+    await lab.faultTenant('tenant-a', { api: 'throttle', credentials: 'throttled' });
+    await expect.poll(async () => (await credentials()).data).not.toEqual(data);
     await expect.poll(() => lab.connections()).toMatchObject({ 'tenant-a': 0 });
     const host = await lab.maintain('host-1');
 
