@@ -13,7 +13,8 @@ export async function bundlePrograms(): Promise<void> {
     platform: 'node',
     format: 'cjs',
     target: 'node20',
-    banner: { js: '#!/usr/bin/env node' },
+    // Node keeps quiet about what packages in node_modules use, but not once they are bundled. Logs must stay JSON.
+    banner: { js: '#!/usr/bin/env node\n"use strict";process.noDeprecation = true;' },
     // V8 keeps the source in memory. Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
