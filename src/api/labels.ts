@@ -21,7 +21,7 @@ export const HOLD_ANNOTATION = `${GROUP}/hold`;
 /** On a cordoned Node: why and since when, for its administrator. */
 export const NOTICE_ANNOTATION = `${GROUP}/notice`;
 /** On a VMI: changing it makes KubeVirt retry a migration that the gate now lets through. */
-export const MIGRATION_RELEASE_ANNOTATION = `${GROUP}/release-migration`;
+export const MIGRATION_NUDGE_ANNOTATION = `${GROUP}/release-migration`;
 
 // Everyone may read these two, in the namespace that the ConsolePlugin's service names.
 export const LEADER_LEASE = 'guest-drain';

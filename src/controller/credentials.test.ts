@@ -38,6 +38,16 @@ it.each(['kubeconfig', 'token'])('takes up a token that is rotated in the %s fil
   expect(await connection.headers()).toEqual({ Authorization: 'Bearer second' });
 });
 
+it('keeps its credentials while the kubeconfig is half written', async () => {
+  const kubeconfig = join(setUp(), 'kubeconfig');
+  writeFileSync(kubeconfig, kubeconfigFor(endpoint, { token: 'first' }));
+  utimesSync(kubeconfig, 0, 0);
+  const connection = await ownConnection(kubeconfig);
+  writeFileSync(kubeconfig, 'users: [{');
+  vi.advanceTimersByTime(61_000);
+  expect(await connection.headers()).toEqual({ Authorization: 'Bearer first' });
+});
+
 it("trusts the API server's new authority once the kubeconfig names it", async () => {
   const kubeconfig = join(setUp(), 'kubeconfig');
   const [old, next] = await Promise.all([Authority.create('old'), Authority.create('next')]);

@@ -48,20 +48,19 @@ export async function ownConnection(file: string | undefined): Promise<Connectio
     return { ca: ca?.toString(), cert: cert?.toString(), key: key?.toString(), ...checks };
   }
 
-  let latest = optionsOf(config);
+  let options = await optionsOf(config);
   let readAt = performance.now();
   const connection: Connection = {
     server: cluster.server,
-    tls: tlsOf(await latest),
+    tls: tlsOf(options),
     async headers() {
       if (performance.now() - readAt > REREAD_MS) {
         readAt = performance.now();
-        latest = reread().then((options) => {
-          if (!isDeepStrictEqual(tlsOf(options), connection.tls)) connection.tls = tlsOf(options);
-          return options;
-        });
+        // A file may be half written. What was read before is good until the server says otherwise.
+        options = await reread().catch(() => options);
+        if (!isDeepStrictEqual(tlsOf(options), connection.tls)) connection.tls = tlsOf(options);
       }
-      return ((await latest).headers ?? {}) as Record<string, string>;
+      return (options.headers ?? {}) as Record<string, string>;
     },
   };
   return connection;

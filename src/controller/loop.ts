@@ -1,3 +1,4 @@
+import { pause } from '../kube/backoff';
 import { hasCode, messageOf } from '../kube/errors';
 import { Queue } from '../kube/queue';
 import type { Context } from './context';
@@ -15,9 +16,23 @@ export interface Pass {
 export const UNHURRIED_MS = 250;
 
 const RECHECK_MS = 500;
+/** A write that fails can still change its object, and that news would start the next pass at once. */
+const REST_AFTER_FAILURE_MS = 1000;
+/** Planning beyond this is paid for with a rest four times as long, so no key gets over a fifth of the event loop. */
+const FREE_PLANNING_MS = 20;
+const REST_FACTOR = 4;
 
-/** The object changed or went since we saw it. The watch brings the news, and another pass with it. */
-export const isStaleView = (error: unknown): boolean => hasCode(error, 404, 409);
+/** What a pass relied on has changed since. */
+export class StaleViewError extends Error {}
+
+/** No fault: the watch brings the news, and another pass with it. */
+export const isStaleView = (error: unknown): boolean => error instanceof StaleViewError || hasCode(error, 404, 409);
+
+/** Like `Promise.all`, but one failure does not leave the other work running unseen. */
+export async function allOf<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
 
 /** Runs `reconcile` for each key that is added. It returns the time at which it must run again, if it must. */
 export function startLoop(
@@ -32,18 +47,24 @@ export function startLoop(
   async function run(key: string): Promise<number | undefined> {
     if (!fleet.healthy) return RECHECK_MS;
 
-    const visit = new Visit(tenants, `${name} ${key}`, (afterMs) => queue.add(key, Math.max(afterMs, tenantNewsMs)));
-    const wakeAt = await reconcile({ key, withTenant: visit.withTenant, failure: failures.get(key) });
+    const visit = new Visit(tenants, `${name} ${key}`, () => queue.add(key, tenantNewsMs));
+    let wakeAt: number | undefined;
+    try {
+      wakeAt = await reconcile({ key, withTenant: visit.withTenant, failure: failures.get(key) });
+    } finally {
+      if (visit.spentMs > FREE_PLANNING_MS) await pause(REST_FACTOR * (visit.spentMs - FREE_PLANNING_MS), signal);
+    }
     failures.delete(key);
     visit.end();
     return wakeAt === undefined ? undefined : wakeAt - Date.now();
   }
 
-  function onError(key: string, error: unknown): void {
+  async function onError(key: string, error: unknown): Promise<void> {
     if (isStaleView(error)) return log.debug({ loop: name, key, error: messageOf(error) }, 'pass was overtaken');
     failures.set(key, messageOf(error));
     metrics.failedPasses.inc({ loop: name });
     log.warn({ loop: name, key, error: messageOf(error) }, 'pass failed and will be retried');
+    await pause(REST_AFTER_FAILURE_MS, signal);
   }
 
   const queue = new Queue(run, onError, signal);

@@ -7,7 +7,7 @@ import {
   WORKLOAD_UPDATE_ANNOTATION,
 } from '../api/kubevirt';
 import type { GuestMaintenance } from '../api/maintenance';
-import { hasCondition, keyOf } from '../api/object';
+import { hasCondition, isDeleting, keyOf } from '../api/object';
 import type { World } from './cluster';
 import { type Guest, isBeingRemoved, policyOf } from './guest';
 import { INTENT_TRIGGERS } from './guests/situation';
@@ -32,6 +32,8 @@ const DELETION_HELD =
   'guest-drain is draining this VM\'s guest first. See "oc get guestmaintenances" in its namespace.';
 const MIGRATION_HELD = 'guest-drain holds this migration until the guest is drained. See "oc get guestmaintenances".';
 
+const NOT_CAUGHT_UP = 'guest-drain has not seen this VM yet, and holds this until it has.';
+
 export interface PodRemoval {
   pod: Pod | undefined;
   by: 'Eviction' | 'LauncherDeletion';
@@ -43,9 +45,13 @@ export interface PodRemoval {
 export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, world: World): Ruling {
   const { fleet } = world;
   // Admission comes before the 404, so refusing a missing or finished pod would hang a drain for ever.
-  const vmi = pod && !isFinished(pod) ? instanceOf(pod, fleet) : undefined;
+  if (!pod || isFinished(pod)) return ALLOW;
+  const vmi = instanceOf(pod, fleet);
+  // A live launcher has an instance, or is about to be collected. Either way, news is on its way.
+  const isNew = fleet.pods.get(pod.metadata)?.metadata.uid !== pod.metadata.uid;
+  if (isLauncher(pod) && !isDeleting(pod) && (isNew || !vmi)) return { refusal: NOT_CAUGHT_UP };
   const guest = vmi && protectedGuestOf(vmi, world);
-  if (!pod || !vmi || !guest) return ALLOW;
+  if (!vmi || !guest) return ALLOW;
 
   const vm = `VM ${keyOf(vmi.metadata)}`;
   const awaited = operationMoving(vmi, fleet);

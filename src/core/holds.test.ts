@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HOLD_ANNOTATION } from '../api/labels';
-import { holdOn, releaseHold, takeHold } from './holds';
+import { hasTakenEffect, holdOn, releaseHold, takeHold } from './holds';
 import { node, patched, T0 } from './testing/objects';
 
 const values = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.constantFrom('x', 'y'), { noNullPrototype: true });
@@ -23,6 +23,20 @@ test('any holders, leaving in any order, give back the node as it was, and it st
         current = patched(current, releaseHold(current, `${(index + rotation) % wanted.length}`)!);
       }
       expect(current).toEqual(before);
+    }),
+  );
+});
+
+test('a patch has taken effect once it is applied, and not before', () => {
+  fc.assert(
+    fc.property(marks, (wanted) => {
+      const open = node('n');
+      const take = takeHold(open, 'holder', wanted, T0)!;
+      const held = patched(open, take);
+      const release = releaseHold(held, 'holder')!;
+      expect([hasTakenEffect(take, open), hasTakenEffect(take, held)]).toEqual([false, true]);
+      expect(hasTakenEffect(take, patched(held, { spec: { unschedulable: null } }))).toBe(!wanted.cordon);
+      expect([hasTakenEffect(release, held), hasTakenEffect(release, patched(held, release))]).toEqual([false, true]);
     }),
   );
 });

@@ -94,6 +94,17 @@ export function takeHold(object: Holdable, holder: string, marks: Marks, now: nu
   };
 }
 
+/** A mutating webhook can accept a patch and undo it in the same write. */
+export function hasTakenEffect({ metadata, spec }: HoldPatch, object: Holdable): boolean {
+  const holds = (wanted: Values, present: Values = {}): boolean =>
+    Object.entries(wanted).every(([key, value]) => (present[key] ?? null) === value);
+  return (
+    holds(metadata.labels, object.metadata.labels) &&
+    holds(metadata.annotations, object.metadata.annotations) &&
+    (!spec || isUnschedulable(object) === (spec.unschedulable === true))
+  );
+}
+
 export interface ReleaseOptions {
   /** Someone else has come to rely on the cordon. */
   keepCordon?: boolean;

@@ -15,7 +15,7 @@ export const isCordoned = (node: Node | undefined): boolean => node?.spec?.unsch
 export const isOpen = (node: Node): boolean => isNodeReady(node) && !isCordoned(node);
 
 /** Nobody will confirm that its pods have stopped. A kubelet that says NotReady is still there. */
-export const isSilent = (node: Node): boolean => conditionOf(node, 'Ready')?.status === 'Unknown';
+export const isSilent = (node: Node | undefined): boolean => conditionOf(node, 'Ready')?.status === 'Unknown';
 
 export const isDeadHost = (host: Node | undefined): boolean =>
   !host || isSilent(host) || hasTaint(host, 'node.kubernetes.io/out-of-service');

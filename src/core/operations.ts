@@ -5,7 +5,7 @@ import type { Action } from '../api/reasons';
 import type { Fleet, World } from './cluster';
 import { findGuest, type Guest, isBeingRemoved, isTenantGoing, policyOf } from './guest';
 import { hasDrainTaint, isCordoned, isDeadHost } from './nodes';
-import { type Cause, causeOf, isActive, oldestFirst } from './records';
+import { type Cause, causeOf, isActive, slotHoldersFirst } from './records';
 import { isRunning } from './vms';
 
 /** A GuestMaintenance that the controller should create. */
@@ -41,7 +41,7 @@ export function operationMoving(vmi: VirtualMachineInstance, fleet: Fleet): Gues
   return fleet
     .maintenancesOf(vmi.metadata)
     .filter((maintenance) => isActive(maintenance) && maintenance.spec.action !== 'DrainOnly' && concerns(maintenance))
-    .sort(oldestFirst)[0];
+    .sort(slotHoldersFirst)[0];
 }
 
 /** The guest that the gates guard in this instance. None of them may stand in the way of removal or recovery. */

@@ -55,6 +55,9 @@ export const oldestFirst = <T extends GuestMaintenance | HostMaintenance>(a: T, 
   compare(a.metadata.creationTimestamp, b.metadata.creationTimestamp) ||
   compare(keyOf(a.metadata), keyOf(b.metadata));
 
+export const slotHoldersFirst = (a: GuestMaintenance, b: GuestMaintenance): number =>
+  Number(holdsSlot(b)) - Number(holdsSlot(a)) || oldestFirst(a, b);
+
 /** The requests that keep a host under maintenance, oldest first. */
 export const maintenancesOfHost = (host: string | undefined, fleet: Fleet): HostMaintenance[] =>
   fleet.hostMaintenances

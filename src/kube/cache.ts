@@ -28,7 +28,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
   synced = false;
   /** Why the contents may be stale. */
   error: unknown;
-  /** When `error` was first set, on the monotonic clock. */
+  /** Since when it has had no watch because of errors, on the monotonic clock. */
   failingSince = Infinity;
   /** False while the cluster does not serve the kind. */
   served = true;
@@ -93,6 +93,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
     // A kind is emptied before it is removed. One that vanishes whole may be a server that is still starting.
     if (hasCode(error, 404) && (this.size === 0 || failures > TRIES_BEFORE_FORGETTING)) {
       this.served = false;
+      this.failingSince = Infinity;
       this.swapIn([]);
     } else if (!hasCode(error, 410)) {
       this.error = error;
@@ -126,13 +127,14 @@ export class Cache<T extends KubeObject> extends Store<T> {
     if (this.healthy) return;
     this.synced = true;
     this.error = undefined;
-    this.failingSince = Infinity;
     this.markSynced();
     this.options.onHealth?.();
   }
 
   private async watch(from: string): Promise<void> {
-    for await (const { type, object } of await this.client.watch(this.resource, this.options, from)) {
+    const events = await this.client.watch(this.resource, this.options, from);
+    this.failingSince = Infinity;
+    for await (const { type, object } of events) {
       if (type === 'DELETED') this.delete(this.trim(object));
       else if (type !== 'BOOKMARK') this.update(this.trim(object));
       this.resourceVersion = object.metadata.resourceVersion;

@@ -45,6 +45,8 @@ type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 export const MAX_RESPONSE_BYTES = 32 * 2 ** 20;
 const MAX_LISTED_OBJECTS = 200_000;
 const PAGE_SIZE = 250;
+/** Finds a peer that vanished in about 15 s, long before a quiet watch's deadline would. */
+const TCP_PROBES = { keepAlive: true, keepAliveInitialDelay: 5000 };
 
 export function pathOf({ apiVersion, plural }: Resource, { namespace, name }: Partial<Ref> = {}): string {
   const root = apiVersion.includes('/') ? 'apis' : 'api';
@@ -176,7 +178,7 @@ export class Client {
     const { servername, rejectUnauthorized, ...certificates } = tls;
     // Parsed once, or every new connection would spend milliseconds of the event loop on it.
     const secureContext = createSecureContext(certificates);
-    const connect = { secureContext, servername, rejectUnauthorized, timeout: this.timeoutMs };
+    const connect = { secureContext, servername, rejectUnauthorized, timeout: this.timeoutMs, ...TCP_PROBES };
     return { tls, agent: new Agent({ connect, keepAliveTimeout: 30_000 }) };
   }
 

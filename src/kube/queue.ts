@@ -21,7 +21,8 @@ export class Queue {
 
   constructor(
     private readonly reconcile: Reconcile,
-    private readonly onError: (key: string, error: unknown) => void,
+    /** The key's next pass waits for this. */
+    private readonly onError: (key: string, error: unknown) => void | Promise<void>,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -57,7 +58,7 @@ export class Queue {
       this.add(key, (await this.reconcile(key)) ?? Infinity);
       entry.failures = 0;
     } catch (error) {
-      if (!this.signal.aborted) this.onError(key, error);
+      if (!this.signal.aborted) await this.onError(key, error);
       this.add(key, backoffMs(++entry.failures, MAX_RETRY_MS));
     }
     entry.running = false;

@@ -12,7 +12,8 @@ rules:
     verbs: [update]
 
   - { apiGroups: [''], resources: [nodes, namespaces], verbs: [list, watch, patch] }
-  - { apiGroups: [''], resources: [pods, persistentvolumes, persistentvolumeclaims], verbs: [list, watch] }
+  - { apiGroups: [''], resources: [pods], verbs: [get, list, watch] }
+  - { apiGroups: [''], resources: [persistentvolumes, persistentvolumeclaims], verbs: [list, watch] }
   - { apiGroups: [''], resources: [pods/eviction, events], verbs: [create] }
   - { apiGroups: [''], resources: [secrets], resourceNames: [service-network-admin-kubeconfig], verbs: [list, watch] }
   - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }

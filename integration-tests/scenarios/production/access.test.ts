@@ -91,7 +91,7 @@ describe('access', () => {
     }
 
     await expect.poll(() => post('a-guess-of-some-length')).toBe('404 not found');
-    await expect.poll(() => post(quoted!)).toContain('draining');
+    await expect.poll(() => post(quoted!)).toContain('has not started the drain');
     expect(await a1.maintenances()).toEqual([]);
 
     const { data } = await lab.management.get(Secrets, { namespace: 'guest-drain', name: 'guest-drain-webhook' });

@@ -1,11 +1,11 @@
-import type { Pod } from '../../api/kubernetes';
+import { type Pod, Pods } from '../../api/kubernetes';
 import type { VirtualMachineInstance } from '../../api/kubevirt';
 import type { Metadata } from '../../api/object';
 import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval, type Ruling } from '../../core/gates';
 import { messageOf } from '../../kube/errors';
 import { type Context, worldOf } from '../context';
 import { createOperation } from '../guests/create';
-import type { AdmissionRequest, Answer, Webhook } from './review';
+import { type AdmissionRequest, type Answer, hold, type Webhook } from './review';
 
 interface Eviction {
   metadata?: Partial<Metadata>;
@@ -17,10 +17,12 @@ const DRY_RUN_WARNING = "guest-drain would hold this until the VM's guest is dra
 /** The four gates, by route. They decide from caches, and their only write is to start an operation. */
 export function createGates(context: Context): Record<string, Webhook> {
   return {
-    eviction(request) {
+    async eviction(request) {
       const { metadata, deleteOptions } = request.object as Eviction;
       const { username: user } = request.userInfo;
-      const named = context.fleet.pods.get({ namespace: request.namespace, name: request.name ?? '' });
+      const ref = { namespace: request.namespace, name: request.name ?? '' };
+      // The review does not carry the pod, and one that the cache lacks may be gone or may be new.
+      const named = context.fleet.pods.get(ref) ?? (await context.client.find(Pods, ref));
       // An eviction meant for an earlier pod of this name fails by itself.
       const pod =
         (deleteOptions?.preconditions?.uid ?? named?.metadata.uid) === named?.metadata.uid ? named : undefined;
@@ -75,12 +77,14 @@ async function carryOut(
   { client, log }: Context,
 ): Promise<Answer> {
   if (dryRun) return { allowed: true, warning: refusal && DRY_RUN_WARNING };
+  if (!refusal) return { allowed: true };
+  // The backstop is answering, so the call that would have started the operation did not arrive.
+  if (start && !isAuthentic) return hold('guest-drain has not started the drain yet. Try again.');
   try {
-    if (start && isAuthentic) await createOperation(client, start);
+    if (start) await createOperation(client, start);
+    return hold(refusal);
   } catch (error) {
     log.error({ error: messageOf(error) }, 'could not start a guest maintenance');
-    if (refusal)
-      return { allowed: false, code: 429, message: `guest-drain could not start the drain: ${messageOf(error)}` };
+    return hold(`guest-drain could not start the drain: ${messageOf(error)}`);
   }
-  return refusal ? { allowed: false, code: 429, message: refusal } : { allowed: true };
 }

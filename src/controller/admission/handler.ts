@@ -3,7 +3,7 @@ import type { IncomingMessage, RequestListener } from 'node:http';
 import { readText, TooLargeError } from '../../kube/body';
 import { messageOf } from '../../kube/errors';
 import type { Context } from '../context';
-import { parseReview, type Review, toReview, type Webhook } from './review';
+import { hold, parseReview, type Review, toReview, type Webhook } from './review';
 
 /** Two copies of the largest object that etcd stores. */
 export const MAX_REVIEW_BYTES = 3 * 2 ** 20;
@@ -32,15 +32,12 @@ async function readReview(request: IncomingMessage): Promise<Review> {
   }
 }
 
-/**
- * A gate lets through what it does not know to be protected, so it must not answer from a view that may be stale.
- * Every caller retries a 429.
- */
+/** A gate lets through what it does not know to be protected, so it must not answer from a view that may be stale. */
 export function whileCurrent(gates: Record<string, Webhook>, isCurrent: () => boolean): Record<string, Webhook> {
   const message = 'guest-drain has lost sight of the cluster, and holds this until it has caught up.';
   const guarded = Object.entries(gates).map(([name, gate]): [string, Webhook] => [
     name,
-    async (request) => (isCurrent() ? gate(request) : { allowed: false, code: 429, message }),
+    async (request) => (isCurrent() ? gate(request) : hold(message)),
   ]);
   return Object.fromEntries(guarded);
 }

@@ -4,15 +4,13 @@ import { toConditions } from '../../core/conditions';
 import { needsGates, protectionOf } from '../../core/protection';
 import { saveStatus } from '../../kube/writes';
 import { type Context, worldOf } from '../context';
-import { startLoop } from '../loop';
+import { allOf, startLoop } from '../loop';
 
 /** Labels the namespaces that the gates guard, and tells each policy whether it is in force. */
 export function runProtection(context: Context): void {
   const { fleet } = context;
   const loop = startLoop(context, 'protection', async () => {
-    const work = [...labelNamespaces(context), ...reportPolicies(context)];
-    await Promise.allSettled(work);
-    await Promise.all(work);
+    await allOf([...labelNamespaces(context), ...reportPolicies(context)]);
     return undefined;
   });
 

@@ -32,6 +32,9 @@ export type Answer =
   | { allowed: true; warning?: string; patch?: object[] }
   | { allowed: false; code: 400 | 403 | 429; message: string; retryAfterSeconds?: number };
 
+/** Every caller retries a 429. */
+export const hold = (message: string): Answer => ({ allowed: false, code: 429, message });
+
 export type Webhook = (request: AdmissionRequest) => Promise<Answer>;
 
 const REASONS = { 400: 'BadRequest', 403: 'Forbidden', 429: 'TooManyRequests' } as const;

@@ -18,7 +18,7 @@ export interface RunOptions extends ReplicaOptions {
   metricsPort: number;
 }
 
-const MAX_BLIND_MS = 30_000;
+const MAX_BLIND_MS = 60_000;
 
 /** Every replica serves the gates; the one that holds the Lease also does the work. */
 export async function run(options: RunOptions): Promise<void> {
@@ -26,17 +26,16 @@ export async function run(options: RunOptions): Promise<void> {
   if ((tlsDir === undefined) !== (tokenFile === undefined)) throw new Error('--tls-dir and --token-file go together');
 
   const stop = new AbortController();
-  for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => stop.abort());
+  for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => stop.abort(name));
   const stopped = once(stop.signal, 'abort');
   const config = loadConfig(options.config);
   const { context, unfenced, election, synced } = await createReplica(options, config, stop.signal);
   const { log, fleet, metrics } = context;
 
-  let stage: string | undefined = 'the management cluster has not been listed yet';
-  const whyNotReady = (): string | undefined => stage ?? whyBlind(fleet);
-  registerGauges(context, { isReady: () => !whyNotReady(), isLeading: () => election.isLeading });
+  let whyNotReady: string | undefined = 'the management cluster has not been listed yet';
+  registerGauges(context, { isReady: () => !whyNotReady, isLeading: () => election.isLeading });
   const metricsPort = await listen(
-    createTelemetryServer(metrics.registry, whyNotReady),
+    createTelemetryServer(metrics.registry, () => whyNotReady),
     bindAddress,
     options.metricsPort,
   );
@@ -46,23 +45,27 @@ export async function run(options: RunOptions): Promise<void> {
 
   if (gates) await listen(gates, bindAddress, options.webhookPort);
   else log.warn('without --tls-dir this replica serves no gates');
-  stage = undefined;
+  whyNotReady = undefined;
   const notInstalled = fleet.all.filter(({ served }) => !served).map(({ resource }) => resource.plural);
   log.info({ identity: options.identity, metricsPort, notInstalled }, 'ready');
 
+  stopWhenBlind(fleet, stop);
   await election.run(stop.signal, () => {
     log.info('leading');
     lead(context);
   });
 
-  stage = 'shutting down';
+  whyNotReady = 'shutting down';
   log.info('stopping');
   // API servers keep calling until the Service has forgotten us.
   if (gates) await setTimeout(config.shutdownDelay);
+  if (stop.signal.reason instanceof Error) throw stop.signal.reason;
 }
 
-/** A short outage is met with 429s, which callers retry. After a long one, the other replica should get the calls. */
-function whyBlind({ all }: FleetCaches): string | undefined {
-  const broken = all.find(({ failingSince }) => performance.now() - failingSince > MAX_BLIND_MS);
-  return broken && `it cannot watch ${broken.resource.plural}`;
+/** A blind replica refuses its share of the calls and, if it leads, does no work. Stopping leaves both to the other. */
+function stopWhenBlind({ all }: FleetCaches, stop: AbortController): void {
+  setInterval(() => {
+    const broken = all.find(({ failingSince }) => performance.now() - failingSince > MAX_BLIND_MS);
+    if (broken) stop.abort(new Error(`it could not watch ${broken.resource.plural} for a minute`));
+  }, 1000).unref();
 }

@@ -16,6 +16,7 @@ import { loadConfig } from '../config';
 import type { Context } from '../context';
 import { followMaintenances } from '../guests';
 import { runHosts } from '../hosts';
+import { allOf } from '../loop';
 import { releasePools } from '../pools';
 import { GATES, Webhooks } from '../telemetry/off-switch';
 import { setPluginActive } from './activate-plugin';
@@ -55,7 +56,7 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
   await awaitNone(deadline, () => (election.isLeading ? [] : [`the Lease in namespace ${namespace}`]));
 
   const work = allOf([endMaintenances(context, deadline), releasePools(context, deadline)]);
-  await allOf([work.finally(() => done.abort()), leading]);
+  await allOf<unknown>([work.finally(() => done.abort()), leading]);
 
   await client.delete(Leases, { namespace, name: LEADER_LEASE });
   await setPluginActive(client, false);
@@ -80,12 +81,6 @@ async function awaitNone(deadline: number, pending: () => string[] | Promise<str
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${left.join('; ')}. Run this again afterwards.`);
     await setTimeout(CHECK_MS);
   }
-}
-
-/** One failure does not cut the other work short. */
-async function allOf(work: Promise<void>[]): Promise<void> {
-  await Promise.allSettled(work);
-  await Promise.all(work);
 }
 
 async function endMaintenances(context: Context, deadline: number): Promise<void> {

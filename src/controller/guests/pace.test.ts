@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { Model } from '../../core/testing/model';
 import { UNHURRIED_MS } from '../loop';
-import { postponement } from './pace';
+import { Pacer } from './pace';
+
+const pacer = new Pacer();
 
 function draining() {
   const model = new Model();
@@ -17,9 +19,9 @@ describe('pacing status writes', () => {
   it('holds back a count of pods, for a bounded time', () => {
     const { seen, status, now } = draining();
     const counted = { ...status, pods: { total: 2, remaining: 1 }, message: 'One left.' };
-    expect(postponement(seen, counted, now)).toBe(now + UNHURRIED_MS);
-    expect(postponement(seen, counted, now + UNHURRIED_MS - 1)).toBe(now + UNHURRIED_MS);
-    expect(postponement(seen, counted, now + UNHURRIED_MS)).toBeUndefined();
+    expect(pacer.postponement(seen, counted, now)).toBe(now + UNHURRIED_MS);
+    expect(pacer.postponement(seen, counted, now + UNHURRIED_MS - 1)).toBe(now + UNHURRIED_MS);
+    expect(pacer.postponement(seen, counted, now + UNHURRIED_MS)).toBeUndefined();
   });
 
   it('never holds back what a step or a gate depends on', () => {
@@ -30,6 +32,6 @@ describe('pacing status writes', () => {
       { outcome: { reason: 'RequestDeleted' } },
       { conditions: [{ type: 'Drained', status: 'True' }] },
     ];
-    for (const change of changes) expect(postponement(seen, { ...status, ...change }, now)).toBeUndefined();
+    for (const change of changes) expect(pacer.postponement(seen, { ...status, ...change }, now)).toBeUndefined();
   });
 });

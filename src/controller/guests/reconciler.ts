@@ -1,6 +1,7 @@
+import pLimit from 'p-limit';
 import { FINALIZER } from '../../api/labels';
-import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
-import { isDeleting, keyOf } from '../../api/object';
+import type { GuestMaintenance } from '../../api/maintenance';
+import { isDeleting, keyOf, type Ref } from '../../api/object';
 import type { Fleet, TenantAccess } from '../../core/cluster';
 import { type GuestPlan, planGuest } from '../../core/guests/plan';
 import { tenantOf } from '../../core/guests/situation';
@@ -8,9 +9,9 @@ import { holdsSlot, isActive, isOver, oldestFirst } from '../../core/records';
 import { messageOf } from '../../kube/errors';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import { type Context, worldOf } from '../context';
-import { isStaleView, type Pass } from '../loop';
+import { allOf, isStaleView, type Pass } from '../loop';
 import type { TenantCaches } from '../tenants/connection';
-import { postponement } from './pace';
+import { Pacer } from './pace';
 import { publish } from './publish';
 import { CancelUnsupportedError, confirmEmpty, takeStep } from './steps';
 
@@ -20,14 +21,19 @@ export function tenantKeyOf(maintenance: GuestMaintenance, fleet: Fleet): string
   return tenant ? keyOf(tenant) : 'no tenant';
 }
 
+/** Takes a stored decision's steps, and resolves to the time of the next pass. */
+type Act = () => Promise<number>;
+
+const NOTHING: Act = async () => Infinity;
 const NO_TENANT: TenantAccess<TenantCaches> = { state: 'Unreachable', error: 'it no longer exists' };
 
 export class GuestReconciler {
   /** By the maintenance's UID. */
   private readonly failures = new Map<string, string>();
   private cannotCancelEvacuations = false;
-  /** A slot that is being stored. Tenants share the hosts, so the next one waits to see the room that this one takes. */
-  private takingSlot: Promise<unknown> | undefined;
+  /** Tenants share the hosts, so each waits to see the room that the one before it has taken. */
+  private readonly inTurn = pLimit(1);
+  private readonly pacer = new Pacer();
 
   constructor(private readonly context: Context) {
     context.fleet.guestMaintenances.onChange(
@@ -41,30 +47,29 @@ export class GuestReconciler {
 
     // Each decision is stored before the next is made. The steps then run side by side.
     const work: Promise<number>[] = [];
-    for (const { metadata } of maintenances.sort(oldestFirst)) {
-      const maintenance = fleet.guestMaintenances.get(metadata);
-      if (!maintenance) continue;
-      const decided = this.decide(maintenance, pass);
+    for (const maintenance of maintenances.sort(oldestFirst)) {
+      const { metadata } = maintenance;
+      const decide = (): Promise<Act> => this.decide(metadata, pass);
+      const decided = holdsSlot(maintenance) ? decide() : this.inTurn(decide);
       const done = decided.then((act) => act());
       done.catch((error: unknown) => isStaleView(error) || this.failures.set(metadata.uid, messageOf(error)));
       work.push(done);
       await decided.catch(() => undefined);
     }
-    await Promise.allSettled(work);
-    return Math.min(...(await Promise.all(work)));
+    return Math.min(...(await allOf(work)));
   }
 
   /** Stores the decision, and returns what carries it out. */
-  private async decide(seen: GuestMaintenance, pass: Pass): Promise<() => Promise<number>> {
+  private async decide(ref: Ref, pass: Pass): Promise<Act> {
     const { context } = this;
     const { guestMaintenances } = context.fleet;
+    const seen = guestMaintenances.get(ref);
+    if (!seen) return NOTHING;
     const maintenance =
       isDeleting(seen) && isActive(seen)
         ? seen
         : await setFinalizer(guestMaintenances, seen, FINALIZER, isActive(seen));
-    if (isOver(maintenance)) return () => Promise.resolve(Infinity);
-
-    while (this.takingSlot && !holdsSlot(maintenance)) await this.takingSlot;
+    if (isOver(maintenance)) return NOTHING;
 
     const tenant = tenantOf(maintenance, context.fleet);
     const { plan, cluster } = tenant
@@ -72,8 +77,11 @@ export class GuestReconciler {
       : this.plan(maintenance, NO_TENANT);
 
     if (plan.confirmEmpty && cluster) await confirmEmpty(plan.confirmEmpty, cluster);
-    const postponedUntil = postponement(maintenance, plan.status, Date.now());
-    if (!postponedUntil) await this.save(maintenance, plan.status);
+    const postponedUntil = this.pacer.postponement(maintenance, plan.status, Date.now());
+    if (!postponedUntil) {
+      await saveStatus(guestMaintenances, maintenance, plan.status);
+      if (!maintenance.spec.dryRun) publish(maintenance, plan.status, context);
+    }
 
     return async () => {
       try {
@@ -100,14 +108,5 @@ export class GuestReconciler {
       cannotCancelEvacuations: this.cannotCancelEvacuations,
     });
     return { plan, cluster };
-  }
-
-  private async save(maintenance: GuestMaintenance, status: GuestStatus): Promise<void> {
-    const saving = saveStatus(this.context.fleet.guestMaintenances, maintenance, status);
-    if (status.prior && !holdsSlot(maintenance)) {
-      this.takingSlot = Promise.allSettled([saving]).then(() => (this.takingSlot = undefined));
-    }
-    await saving;
-    if (!maintenance.spec.dryRun) publish(maintenance, status, this.context);
   }
 }

@@ -1,27 +1,29 @@
-import { type Node, Nodes, Pods } from '../../api/kubernetes';
+import { Nodes, Pods } from '../../api/kubernetes';
 import { lifecyclePath, Migrations, VirtualMachineInstances } from '../../api/kubevirt';
-import { MIGRATION_RELEASE_ANNOTATION } from '../../api/labels';
+import { MIGRATION_NUDGE_ANNOTATION } from '../../api/labels';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/maintenance';
 import { ownerReferenceTo } from '../../api/object';
 import { mustLeave } from '../../core/drain/evictions';
 import type { Step } from '../../core/guests/decision';
+import type { GuestCheck } from '../../core/guests/plan';
+import { hasTakenEffect } from '../../core/holds';
 import { isCordoned } from '../../core/nodes';
-import { ApiError, hasCode, ignoring } from '../../kube/errors';
+import { hasCode, ignoring } from '../../kube/errors';
 import type { Context } from '../context';
+import { StaleViewError } from '../loop';
 import { announce } from '../telemetry/events';
 import type { TenantCaches } from '../tenants/connection';
 
 export class CancelUnsupportedError extends Error {}
 
 /** The last look before a VM is released, straight from the API server: a cache can be behind. */
-export async function confirmEmpty(seen: Node, tenant: TenantCaches): Promise<void> {
-  const fieldSelector = `spec.nodeName=${seen.metadata.name}`;
+export async function confirmEmpty({ name, isRegistered }: GuestCheck, tenant: TenantCaches): Promise<void> {
   const [node, pods] = await Promise.all([
-    tenant.client.get(Nodes, seen.metadata),
-    tenant.client.list(Pods, { fieldSelector }),
+    isRegistered ? tenant.client.get(Nodes, { name }) : undefined,
+    tenant.client.list(Pods, { fieldSelector: `spec.nodeName=${name}` }),
   ]);
-  if (!isCordoned(node) || pods.some((pod) => mustLeave(pod, node, tenant))) {
-    throw new ApiError(409, { message: `guest ${node.metadata.name} is no longer cordoned and empty` });
+  if ((node && !isCordoned(node)) || pods.some((pod) => mustLeave(pod, node, tenant))) {
+    throw new StaleViewError(`guest ${name} is no longer cordoned and empty`);
   }
 }
 
@@ -37,32 +39,23 @@ export async function takeStep(
       await fleet.machines.patch(step.machine, step.patch);
       return;
     case 'PatchGuest':
-      await tenant?.nodes.patch(step.node, step.patch);
-      if (tenant) announce({ client: tenant.client, log }, Nodes, step.node, step.event);
-      return;
+      if (!tenant) return;
+      if (!hasTakenEffect(step.patch, await tenant.nodes.patch(step.node, step.patch))) {
+        throw new Error(`a webhook in the tenant undid the change to guest ${step.node.metadata.name}`);
+      }
+      return announce({ client: tenant.client, log }, Nodes, step.node, step.event);
     case 'Evict':
       return tenant?.evictor.evict(step.evictions);
     case 'SetRunStrategy':
       await fleet.vms.patch(step.vm, { spec: step.spec });
       return;
     case 'AskKubeVirt':
-      // A conflict means that the VM is in that state already.
-      await client
-        .request('PUT', lifecyclePath(step.vm.metadata, step.action), {
-          ...(step.action === 'evacuate/cancel' && {
-            evacuationNodeName: fleet.vmis.get(step.vm.metadata)?.status?.evacuationNodeName,
-          }),
-        })
-        .catch((error: unknown) => {
-          if (step.action === 'evacuate/cancel' && hasCode(error, 404)) throw new CancelUnsupportedError();
-          return ignoring(409)(error);
-        });
-      return;
+      return askKubeVirt(step, context);
     case 'DeleteInstance': {
       const { namespace, name, uid } = step.vmi.metadata;
       // 429 is our own gate, on a replica that has not seen the release yet.
       return client.delete(VirtualMachineInstances, { namespace, name, uid }).catch((error: unknown) => {
-        throw hasCode(error, 429) ? new ApiError(409, error.status) : error;
+        throw hasCode(error, 429) ? new StaleViewError(error.message) : error;
       });
     }
     case 'CreateMigration':
@@ -82,8 +75,22 @@ export async function takeStep(
       const { namespace, name, uid } = step.migration.metadata;
       return client.delete(Migrations, { namespace, name, uid });
     }
-    case 'SetMigrationRelease':
-      await fleet.vmis.patch(step.vmi, { metadata: { annotations: { [MIGRATION_RELEASE_ANNOTATION]: step.value } } });
+    case 'SetNudge':
+      await fleet.vmis.patch(step.vmi, { metadata: { annotations: { [MIGRATION_NUDGE_ANNOTATION]: step.value } } });
       return;
+  }
+}
+
+async function askKubeVirt({ vm, action }: Step & { do: 'AskKubeVirt' }, { client, fleet }: Context): Promise<void> {
+  const isCancel = action === 'evacuate/cancel';
+  const evacuationNodeName = isCancel ? fleet.vmis.get(vm.metadata)?.status?.evacuationNodeName : undefined;
+  try {
+    await client.request('PUT', lifecyclePath(vm.metadata, action), { evacuationNodeName });
+  } catch (error) {
+    // A missing object is named in the answer, and a missing route is not.
+    const lacksRoute = hasCode(error, 404) && !error.message.includes(`"${vm.metadata.name}"`);
+    if (isCancel && lacksRoute) throw new CancelUnsupportedError();
+    // A conflict means that the VM is in that state already.
+    if (!hasCode(error, 409)) throw error;
   }
 }

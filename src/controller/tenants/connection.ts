@@ -10,7 +10,6 @@ import { ClusterCaches } from '../fleet/cluster-caches';
 
 const TIMEOUT_MS = 10_000;
 const PROBE_MS = 5000;
-const SUSPENSION_MS = 30_000;
 /** For each kind. About 30,000 pods, as we keep them. */
 const MAX_HELD_BYTES = 32 * 2 ** 20;
 
@@ -55,22 +54,9 @@ export class TenantConnection {
       : { state: 'Connecting' };
   }
 
-  /** Drops what the tenant has sent, and asks again later. */
-  suspend(reason: string): void {
-    this.disconnect();
-    this.failure = reason;
-    void pause(SUSPENSION_MS, this.lifetime.signal).then(() => this.lifetime.signal.aborted || this.connect());
-    this.onChange();
-  }
-
   close(): void {
     this.lifetime.abort();
-    this.disconnect();
-  }
-
-  private disconnect(): void {
     this.link?.abort.abort();
-    this.link = undefined;
   }
 
   private secretProblem(): string | undefined {
@@ -79,7 +65,8 @@ export class TenantConnection {
   }
 
   private connect(): void {
-    this.disconnect();
+    this.link?.abort.abort();
+    this.link = undefined;
     const kubeconfig = this.secrets.list()[0]?.data?.kubeconfig;
     try {
       if (kubeconfig) this.follow(inlineConnection(Buffer.from(kubeconfig, 'base64').toString()));
@@ -97,6 +84,7 @@ export class TenantConnection {
     const caches = new TenantCaches(new Client(fromOutside(connection, this.namespace), options), this.onChange);
     this.link = { caches, abort };
     for (const cache of caches.all) cache.onChange(this.onChange);
+    caches.evictor.onAnswers(this.onChange);
     caches.evictor.onAnswers(this.onChange);
     void caches.start(signal).then(() => {
       this.failure = undefined;

@@ -1,6 +1,7 @@
 import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/hypershift';
+import type { TenantAccess } from '../../core/cluster';
 import type { Client } from '../../kube/client';
-import { TenantConnection } from './connection';
+import { type TenantCaches, TenantConnection } from './connection';
 
 /** Long enough to carry a connection from a preview to the real run, or from one guest to the next. */
 const LINGER_MS = 10_000;
@@ -22,11 +23,11 @@ export class Tenants {
   }
 
   /** Never waits. `wake` is called on every change in the tenant until the user lets go. */
-  use(tenant: HostedCluster, user: string, wake: () => void): TenantConnection {
+  use(tenant: HostedCluster, user: string, wake: () => void): TenantAccess<TenantCaches> {
     const entry = this.entries.get(tenant.metadata.uid) ?? this.open(tenant);
     clearTimeout(entry.closing);
     entry.users.set(user, wake);
-    return entry.connection;
+    return entry.connection.access;
   }
 
   /** Lets go of every tenant but those whose UIDs are given. */

@@ -1,38 +1,30 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import type { HostedCluster } from '../../api/hypershift';
+import type { TenantAccess } from '../../core/cluster';
 import { meta } from '../../core/testing/objects';
 import type { Tenants } from './tenants';
 import { Visit } from './visit';
 
-const tenant = { metadata: meta('clusters/shop') } as HostedCluster;
+const [shop, bank, farm] = ['shop', 'bank', 'farm'].map((name) => ({ metadata: meta(name) }) as HostedCluster);
+const start = () => new Visit({ use: () => ({ state: 'Connected' }) } as unknown as Tenants, 'test', () => undefined);
 
-function visit() {
-  const connection = {
-    access: { state: 'Connected' } as object,
-    suspend: (error: string) => (connection.access = { state: 'Unreachable', error }),
-  };
-  const tenants = { use: vi.fn((..._: unknown[]) => connection) };
-  const wake = vi.fn();
-  const news = () => (tenants.use.mock.lastCall![2] as () => void)();
-  return { withTenant: new Visit(tenants as unknown as Tenants, 'test', wake).withTenant, news, wake };
+const quick = ({ state }: TenantAccess) => state;
+function endless({ state }: TenantAccess) {
+  while (state === 'Connected');
+  return state;
 }
 
 describe('planning with a tenant', () => {
-  it("returns the plan, and lets the planner's errors through", () => {
-    const { withTenant } = visit();
-    expect(withTenant(tenant, ({ state }) => state)).toBe('Connected');
-    expect(() => withTenant(tenant, () => JSON.parse('{'))).toThrow(SyntaxError);
+  it("lets the planner's errors through", () => {
+    expect(() => start().withTenant(shop!, () => JSON.parse('{'))).toThrow(SyntaxError);
   });
 
-  it('stops a plan that never ends, and plans as for an unreachable tenant', () => {
-    const { withTenant, news, wake } = visit();
-    const planned = withTenant(tenant, (access) => {
-      while (access.state === 'Connected');
-      return access;
-    });
-    expect(planned).toEqual({ state: 'Unreachable', error: 'planning for it took over the limit of 2000 ms' });
-
-    news();
-    expect(wake.mock.lastCall![0]).toBeGreaterThanOrEqual(4000);
+  it('takes a tenant that costs too much for unreachable, and limits the whole pass too', () => {
+    const visit = start();
+    expect(visit.withTenant(shop!, endless)).toBe('Unreachable');
+    expect(visit.withTenant(shop!, quick)).toBe('Unreachable');
+    expect(visit.withTenant(bank!, quick)).toBe('Connected');
+    expect(visit.withTenant(bank!, endless)).toBe('Unreachable');
+    expect(visit.withTenant(farm!, quick)).toBe('Unreachable');
   });
 });

@@ -60,7 +60,7 @@ const basisOf = (pod: Pod, budget?: PodDisruptionBudget): string =>
 const isCritical = (pod: Pod): boolean => (pod.spec.priority ?? 0) >= CRITICAL_PRIORITY;
 
 /** A silent kubelet never confirms a deletion, so there an accepted one has to count. */
-export const mustLeave = (pod: Pod, node: Node, cluster: Cluster): boolean =>
+export const mustLeave = (pod: Pod, node: Node | undefined, cluster: Cluster): boolean =>
   !isFinished(pod) && !staysOnNode(pod, cluster) && !(isSilent(node) && isDeleting(pod));
 
 export function planEvictions(input: DrainInput): DrainPlan {

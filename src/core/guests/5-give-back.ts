@@ -7,7 +7,7 @@ import { parseDuration, toTimestamp } from '../units';
 import { combine, type Decision, type Step } from './decision';
 import type { Ending } from './endings';
 import { releaseHolds } from './marks';
-import { ownOpenMigrations, pendingEvacuations, removeRelease } from './migration';
+import { ownOpenMigrations, pendingEvacuations, removeNudge } from './migration';
 import { restoreRunStrategy } from './run-strategy';
 import { type Situation, unreachable } from './situation';
 
@@ -35,7 +35,7 @@ export function giveBack(situation: Situation, outcome: Ending): Decision {
   if (!status.prior) return over;
 
   const keepCordon = outcome.reason === 'MachineDeleted' || outcome.reason === 'TenantDeleted';
-  const steps = [...removeRelease(situation), ...restoreRunStrategy(situation), ...releaseHolds(situation, keepCordon)];
+  const steps = [...removeNudge(situation), ...restoreRunStrategy(situation), ...releaseHolds(situation, keepCordon)];
   if (steps.length > 0) return { ...unfinished, steps };
 
   const mayHoldGuest = status.prior.nodeUID !== undefined || status.phaseTimes?.Moving !== undefined;

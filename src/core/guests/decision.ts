@@ -17,7 +17,7 @@ export type Step =
   | { do: 'DeleteInstance'; vmi: VirtualMachineInstance }
   | { do: 'CreateMigration'; name: string }
   | { do: 'DeleteMigration'; migration: Migration }
-  | { do: 'SetMigrationRelease'; vmi: VirtualMachineInstance; value: string | null };
+  | { do: 'SetNudge'; vmi: VirtualMachineInstance; value: string | null };
 
 /** What one stage concludes. */
 export interface Decision {

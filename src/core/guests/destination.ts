@@ -5,7 +5,7 @@ import { type Obstacle, stuckOn } from '../findings';
 import { findMisfits } from '../fit';
 import { hasDrainTaint, isOpen } from '../nodes';
 import { isFinished } from '../pods';
-import { holdsSlot, isActive, oldestFirst, vmOf } from '../records';
+import { isActive, slotHoldersFirst, vmOf } from '../records';
 import { isLauncher, isRunning, launcherOf, migrationUnderWay, runStrategyOf } from '../vms';
 import { type Situation, theVM } from './situation';
 
@@ -38,13 +38,11 @@ const hasTargetPod = (maintenance: GuestMaintenance, fleet: Fleet): boolean =>
 
 /** The VMs that will take room before this one does, so that no two count on the same space. */
 function earlierClaims({ maintenance, fleet }: Situation): Pod[] {
-  const order = (a: GuestMaintenance, b: GuestMaintenance): number =>
-    Number(holdsSlot(b)) - Number(holdsSlot(a)) || oldestFirst(a, b);
   const moving = fleet
     .unfinishedMaintenances()
-    .filter((other) => isActive(other) && (maintenance.spec.dryRun || order(other, maintenance) < 0))
+    .filter((other) => isActive(other) && (maintenance.spec.dryRun || slotHoldersFirst(other, maintenance) < 0))
     .filter((other) => willNeedRoom(other) && !hasTargetPod(other, fleet))
-    .sort(order)
+    .sort(slotHoldersFirst)
     .map((other) => fleet.vmis.get(vmOf(other)))
     .flatMap((vmi) => (vmi && (isRunning(vmi) || vmi.metadata.deletionTimestamp) && launcherOf(vmi, fleet)) || []);
   const unscheduled = fleet.podsOn('').filter((pod) => isLauncher(pod) && !isFinished(pod));

@@ -1,5 +1,5 @@
 import { EVACUATION_ANNOTATION, type Migration } from '../../api/kubevirt';
-import { MIGRATION_RELEASE_ANNOTATION } from '../../api/labels';
+import { MIGRATION_NUDGE_ANNOTATION } from '../../api/labels';
 import type { GuestStatus } from '../../api/maintenance';
 import { about, tidy, waitFor } from '../findings';
 import { vmOf } from '../records';
@@ -59,14 +59,14 @@ export function migrate(situation: Situation): Decision {
 
 /** After many refusals KubeVirt waits up to 1000 s to try again, but any write to the instance wakes it. */
 function awaitTargetPod({ vmi, now }: Situation, migration: Migration): Decision {
-  const [name, time = ''] = vmi?.metadata.annotations?.[MIGRATION_RELEASE_ANNOTATION]?.split(' ') ?? [];
+  const [name, time = ''] = vmi?.metadata.annotations?.[MIGRATION_NUDGE_ANNOTATION]?.split(' ') ?? [];
   const nudgeAt = name === migration.metadata.name ? Date.parse(time) + NUDGE_MS : now;
   const value = `${migration.metadata.name} ${toTimestamp(now)}`;
   const isLate = now > Date.parse(migration.metadata.creationTimestamp) + PENDING_TOO_LONG_MS;
   return {
     phase: 'Moving',
     obstacles: isLate ? [waitFor('MigrationPending', about('VirtualMachineInstanceMigration', migration))] : [],
-    ...(now < nudgeAt || !vmi ? { wakeAt: nudgeAt } : { steps: [{ do: 'SetMigrationRelease', vmi, value }] }),
+    ...(now < nudgeAt || !vmi ? { wakeAt: nudgeAt } : { steps: [{ do: 'SetNudge', vmi, value }] }),
   };
 }
 
@@ -83,7 +83,7 @@ export const pendingEvacuations = (situation: Situation): Migration[] =>
       EVACUATION_ANNOTATION in (one.metadata.annotations ?? {}) && !hasEnded(one) && !isUnderWay(one, situation.fleet),
   );
 
-export const removeRelease = ({ vmi, status }: Situation): Step[] =>
-  status.migrations && vmi?.metadata.annotations?.[MIGRATION_RELEASE_ANNOTATION] !== undefined
-    ? [{ do: 'SetMigrationRelease', vmi, value: null }]
+export const removeNudge = ({ vmi, status }: Situation): Step[] =>
+  status.migrations && vmi?.metadata.annotations?.[MIGRATION_NUDGE_ANNOTATION] !== undefined
+    ? [{ do: 'SetNudge', vmi, value: null }]
     : [];

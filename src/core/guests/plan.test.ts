@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { EVACUATION_ANNOTATION, MIGRATION_JOB_LABEL } from '../../api/kubevirt';
-import { ruleInstanceDeletion } from '../gates';
-import { unannouncedOperation } from '../operations';
+import { ruleInstanceDeletion, rulePodRemoval } from '../gates';
+import { operationMoving, unannouncedOperation } from '../operations';
 import { Model, NAMESPACE, update } from '../testing/model';
 import { meta, node, pod } from '../testing/objects';
 
@@ -86,7 +86,7 @@ test('the release is preceded by a look that bypasses the cache, and by nothing 
   requested(model);
   for (let round = 0; round < 10 && model.plan(model.maintenance('m')).status.phase !== 'Moving'; round++) model.run(1);
   expect(model.plan(model.maintenance('m'))).toMatchObject({
-    confirmEmpty: model.guest('w1'),
+    confirmEmpty: { name: 'w1', isRegistered: true },
     steps: [{ do: 'DeleteInstance' }],
   });
 });
@@ -163,4 +163,38 @@ test('a VM that its owner starts before Halted has been put back is not stopped 
   update(model.fleet.vms, model.vm('w1'), { status: { stateChangeRequests: [{ action: 'Start' }] } });
   model.runUntil(name, 'Succeeded');
   expect(model.vm('w1').spec.runStrategy).toBe('Always');
+});
+
+test('a tenant that undoes every cordon cannot veto a force', () => {
+  const model = new Model();
+  const status = requested(model, { force: { reason: 'Now' } });
+  const open = model.guest('w1');
+  for (let round = 0; round < 6; round++) {
+    model.pass();
+    model.tenant.nodes.set(open);
+  }
+  expect(status()).toMatchObject({ phase: 'Moving', forced: { source: 'Person', podCount: 2 } });
+});
+
+test('an operation that never had to queue keeps its place before a later one for the same VM', () => {
+  const model = new Model();
+  const status = requested(model);
+  model.pass();
+  expect(status().phaseTimes).toHaveProperty('Queued');
+  const { uid } = model.vmi('w1').metadata;
+  const cause = JSON.stringify({ trigger: 'VMIDeletion', vmiUID: uid, host: 'host-1' });
+  model.request('a-later-one', { virtualMachineName: 'w1' }, { 'guestdrain.io/cause': cause });
+  model.pass();
+  expect(model.maintenance('a-later-one').status?.phase).toBe('Queued');
+  expect(operationMoving(model.vmi('w1'), model.fleet)?.metadata.name).toBe('m');
+});
+
+test.each(['pods', 'vmis'] as const)('a launcher is held while the cache of %s has yet to show it', (kind) => {
+  const model = new Model();
+  const launcher = model.launcher('w1');
+  if (kind === 'pods') model.fleet.pods.delete(launcher);
+  else model.fleet.vmis.delete(model.vmi('w1'));
+  expect(rulePodRemoval({ pod: launcher, by: 'Eviction', user: 'alice' }, model.world)).toEqual({
+    refusal: expect.stringContaining('has not seen this VM yet'),
+  });
 });

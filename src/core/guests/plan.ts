@@ -1,20 +1,28 @@
-import type { Node } from '../../api/kubernetes';
 import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
 import type { World } from '../cluster';
 import { warn } from '../findings';
 import { expiryOf, previewHeartbeat } from '../records';
 import { isRunning } from '../vms';
 import { queue } from './1-queue';
-import { drainThenMove } from './3-move';
+import { drain } from './2-drain';
+import { move } from './3-move';
 import { hasLeft, recover } from './4-recover';
 import { giveBack } from './5-give-back';
 import { combine, type Decision, type Step } from './decision';
 import { refusal, takeover, withdrawal } from './endings';
+import { waitOrForce } from './force';
 import { holdGuest, holdMachine } from './marks';
 import { isMigrating, trackMigrations } from './migration';
 import { preview } from './preview';
 import { report } from './report';
-import { type Observations, type Situation, survey, theVM } from './situation';
+import { type Observations, type Situation, survey, theGuest, theVM } from './situation';
+import { chooseTreatment } from './treatment';
+
+export interface GuestCheck {
+  name: string;
+  /** False if its Node has been deleted, which leaves only its pods to look at. */
+  isRegistered: boolean;
+}
 
 export interface GuestPlan {
   /** Stored before any step is taken. */
@@ -22,7 +30,7 @@ export interface GuestPlan {
   steps: Step[];
   wakeAt: number;
   /** The status is about to release the VM: first make sure, without a cache, that this guest is empty. */
-  confirmEmpty?: Node;
+  confirmEmpty?: GuestCheck;
 }
 
 /** One pass for one VM. It works out where things stand from what it sees, so it can resume from anywhere. */
@@ -41,11 +49,13 @@ export function planGuest(maintenance: GuestMaintenance, world: World, observati
   const situation = { ...surveyed, status: { ...surveyed.status, migrations: trackMigrations(surveyed) } };
   const decision = decide(situation);
   const releases = decision.drained && decision.phase !== 'Draining' && decision.phase !== phase;
+  const { node } = situation;
+  const guest = { name: node?.metadata.name ?? theGuest(situation).name, isRegistered: node !== undefined };
   return {
     status: report(situation, decision),
     steps: decision.steps ?? [],
     wakeAt: decision.wakeAt ?? Infinity,
-    confirmEmpty: releases ? situation.node : undefined,
+    confirmEmpty: releases ? guest : undefined,
   };
 }
 
@@ -74,6 +84,16 @@ function proceed(situation: Situation): Decision {
   // Only DrainOnly gets here: the VM's owner is free to stop and start it during the hold.
   if (!situation.vm && !situation.vmi) return giveBack(situation, { reason: 'VirtualMachineDeleted' });
   return { phase: 'Held', steps: [...holdMachine(situation), ...holdGuest(situation)] };
+}
+
+function drainThenMove(situation: Situation): Decision {
+  const treatment = chooseTreatment(situation);
+  const noted = { notes: { treatment, forced: undefined } };
+  if (!treatment.drainFirst) return combine(noted, move(situation, treatment));
+
+  const draining = combine(noted, drain(situation));
+  const moving = (): Decision => move({ ...situation, status: { ...situation.status, ...draining.notes } }, treatment);
+  return draining.drained ? combine(draining, moving()) : waitOrForce(situation, draining, moving);
 }
 
 /** KubeVirt's mark outlives the drain that set it, and would have the VM restarted ten minutes later. */

@@ -14,7 +14,9 @@ export function report(situation: Situation, decision: Decision): GuestStatus {
   const { maintenance, status: old, settings, failure, now } = situation;
   const { phase, notes, obstacles = [], warnings = [] } = decision;
   const isFinal = FINAL_PHASES.some((final) => final === phase);
-  const phaseTimes = { [phase]: toTimestamp(now), ...old.phaseTimes };
+  // Its place in the queue, even if it never has to wait.
+  const queued = maintenance.spec.dryRun ? {} : { Queued: toTimestamp(now) };
+  const phaseTimes = { ...queued, [phase]: toTimestamp(now), ...old.phaseTimes };
   const failed = failure && decision.steps?.length ? [waitFor('RequestFailed', undefined, failure)] : [];
 
   const status: GuestStatus = {

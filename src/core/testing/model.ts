@@ -155,7 +155,7 @@ export class Model {
         return fleet.migrations.set({ metadata: meta(`${NAMESPACE}/${step.name}`), spec: { vmiName: name } });
       case 'DeleteMigration':
         return fleet.migrations.delete(step.migration);
-      case 'SetMigrationRelease':
+      case 'SetNudge':
         return update(fleet.vmis, step.vmi, {
           metadata: { annotations: { 'guestdrain.io/release-migration': step.value } },
         });

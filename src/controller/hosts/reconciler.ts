@@ -1,0 +1,22 @@
+import { FINALIZER } from '../../api/labels';
+import { isDeleting } from '../../api/object';
+import { planHost } from '../../core/hosts/plan';
+import { saveStatus, setFinalizer } from '../../kube/writes';
+import { type Context, worldOf } from '../context';
+import type { Pass } from '../loop';
+import { publish } from './publish';
+import { takeHostStep } from './steps';
+
+export async function reconcileHost({ key, withTenant, failure }: Pass, context: Context): Promise<number | undefined> {
+  const { hostMaintenances, evictor } = context.fleet;
+  const seen = hostMaintenances.get({ name: key });
+  if (!seen) return undefined;
+  const request = isDeleting(seen) ? seen : await setFinalizer(hostMaintenances, seen, FINALIZER, !seen.spec.dryRun);
+
+  const plan = planHost(request, worldOf(context), { withTenant, attempts: evictor.attempts, failure });
+  const saved = await saveStatus(hostMaintenances, request, plan.status);
+  if (!request.spec.dryRun) publish(request, plan.status, context);
+  for (const step of plan.steps) await takeHostStep(step, context);
+  if (plan.isOver) await setFinalizer(hostMaintenances, saved, FINALIZER, false);
+  return plan.wakeAt;
+}
