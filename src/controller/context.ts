@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
 import type { World } from '../core/cluster';
 import type { Client } from '../kube/client';
+import type { FleetCaches } from './clusters/fleet';
+import type { Tenants } from './clusters/tenants';
 import type { Config } from './config';
-import type { FleetCaches } from './fleet/fleet';
 import type { Metrics } from './telemetry/metrics';
-import type { Tenants } from './tenants/tenants';
 
 /** What every part of the controller shares. */
 export interface Context {

@@ -1,5 +1,5 @@
 import { keyOf, type KubeObject, refOf } from '../api/object';
-import { isKept } from '../core/records';
+import { isKept } from '../core/expiry';
 import type { Cache } from '../kube/cache';
 import type { Context } from './context';
 import { startLoop } from './loop';

@@ -1,9 +1,9 @@
-import { runProtection } from './admission/protection';
 import type { Context } from './context';
 import { expire } from './expiry';
 import { runGuests } from './guests';
 import { runHosts } from './hosts';
 import { runPools } from './pools';
+import { runProtection } from './protection';
 
 /** Everything that only one replica may do at a time. */
 export function lead(context: Context): void {

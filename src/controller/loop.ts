@@ -1,8 +1,8 @@
 import { pause } from '../kube/backoff';
 import { hasCode, messageOf } from '../kube/errors';
 import { Queue } from '../kube/queue';
+import { Visit } from './clusters/visit';
 import type { Context } from './context';
-import { Visit } from './tenants/visit';
 
 export interface Pass {
   key: string;

@@ -1,5 +1,6 @@
 import { HOLD_ANNOTATION } from '../api/labels';
-import type { KubeObject } from '../api/object';
+import { keyOf, type KubeObject } from '../api/object';
+import type { Fleet } from './cluster';
 import { toTimestamp } from './units';
 
 /** What a holder needs on a Node or Machine. */
@@ -34,6 +35,14 @@ export interface HoldPatch {
 
 /** For this long after a cordon, the scheduler may still bind a pod that it placed before it saw it. */
 export const SETTLE_MS = 500;
+
+export const holderName = (kind: string, { metadata }: KubeObject): string => `${kind} ${keyOf(metadata)}`;
+
+export function isHolderGone(holder: string, fleet: Fleet): boolean {
+  const [kind, key = ''] = holder.split(' ');
+  if (kind === 'HostMaintenance') return !fleet.hostMaintenances.get({ name: key });
+  return kind === 'GuestMaintenance' && !fleet.unfinishedMaintenances().some(({ metadata }) => keyOf(metadata) === key);
+}
 
 type Holdable = KubeObject & { spec?: object };
 

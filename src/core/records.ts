@@ -1,9 +1,8 @@
-import { CAUSE_ANNOTATION, KEEP_ANNOTATION, REQUESTER_ANNOTATION } from '../api/labels';
+import { CAUSE_ANNOTATION, REQUESTER_ANNOTATION } from '../api/labels';
 import type { GuestMaintenance, HostMaintenance } from '../api/maintenance';
 import { isDeleting, keyOf, type KubeObject, type Ref } from '../api/object';
 import { FINAL_PHASES, type Trigger } from '../api/reasons';
 import type { Fleet } from './cluster';
-import { toTimestamp } from './units';
 
 /** Why a GuestMaintenance exists. Only the controller can write one down; without it, someone asked. */
 export interface Cause {
@@ -64,35 +63,3 @@ export const maintenancesOfHost = (host: string | undefined, fleet: Fleet): Host
     .list()
     .filter((request) => request.spec.nodeName === host && !request.spec.dryRun && !isDeleting(request))
     .sort(oldestFirst);
-
-export const holderName = (kind: string, { metadata }: KubeObject): string => `${kind} ${keyOf(metadata)}`;
-
-export function isHolderGone(holder: string, fleet: Fleet): boolean {
-  const [kind, key = ''] = holder.split(' ');
-  if (kind === 'HostMaintenance') return !fleet.hostMaintenances.get({ name: key });
-  return kind === 'GuestMaintenance' && !fleet.unfinishedMaintenances().some(({ metadata }) => keyOf(metadata) === key);
-}
-
-/** Argo CD or Flux would create an expired request again, and it would run again. */
-const GITOPS_KEYS = [
-  'argocd.argoproj.io/tracking-id',
-  'app.kubernetes.io/instance',
-  'kustomize.toolkit.fluxcd.io/name',
-  'helm.toolkit.fluxcd.io/name',
-];
-
-export function isKept({ metadata }: KubeObject): boolean {
-  const keys = { ...metadata.labels, ...metadata.annotations };
-  return keys[KEEP_ANNOTATION]?.toLowerCase() === 'true' || GITOPS_KEYS.some((key) => key in keys);
-}
-
-export const expiryOf = (object: KubeObject, from: string, retentionMs: number): string | undefined =>
-  isKept(object) ? undefined : toTimestamp(Date.parse(from) + retentionMs);
-
-const PREVIEW_HEARTBEAT_MS = 25_000;
-
-/** Renews a preview's date often enough to show that it is current, and seldom enough to cost nothing. */
-export function previewHeartbeat(previous: string | undefined, now: number): { observedAt: string; wakeAt: number } {
-  const observedAt = previous && now < Date.parse(previous) + PREVIEW_HEARTBEAT_MS ? previous : toTimestamp(now);
-  return { observedAt, wakeAt: Date.parse(observedAt) + PREVIEW_HEARTBEAT_MS };
-}

@@ -8,7 +8,7 @@ import {
   VolumeAttachments,
 } from '../../../src/api/kubernetes';
 import { hasCondition, isDeleting } from '../../../src/api/object';
-import { Evictor } from '../../../src/controller/fleet/evictor';
+import { Evictor } from '../../../src/controller/clusters/evictor';
 import { Cache } from '../../../src/kube/cache';
 import { budget, daemonSet, deployment, eventually, pod, statefulSet, useLab } from '../support';
 import { expectCleanRun, reasonsOf } from '../support/maintenance';

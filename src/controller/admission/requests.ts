@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CAUSE_ANNOTATION, FORCED_BY_ANNOTATION, REQUESTER_ANNOTATION } from '../../api/labels';
 import type { GuestMaintenance, HostMaintenance } from '../../api/maintenance';
 import type { KubeObject } from '../../api/object';
-import { targetObstacle } from '../../core/hosts/permission';
+import { targetObstacle } from '../../core/hosts/preconditions';
 import { maintenancesOfHost } from '../../core/records';
 import type { Context } from '../context';
 import { poolPermissions } from '../pools';

@@ -4,12 +4,12 @@ import { LEADER_LEASE } from '../../api/labels';
 import { Client } from '../../kube/client';
 import { hasCode, messageOf } from '../../kube/errors';
 import { Election } from '../../kube/lease';
+import { FleetCaches } from '../clusters/fleet';
+import { Tenants } from '../clusters/tenants';
 import type { Config } from '../config';
 import type { Context } from '../context';
 import { ownConnection } from '../credentials';
-import { FleetCaches } from '../fleet/fleet';
 import { Metrics } from '../telemetry/metrics';
-import { Tenants } from '../tenants/tenants';
 
 export interface ReplicaOptions {
   kubeconfig?: string;

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { createAdmissionServer } from '../admission/server';
+import type { FleetCaches } from '../clusters/fleet';
 import { loadConfig } from '../config';
-import type { FleetCaches } from '../fleet/fleet';
 import { lead } from '../leader';
 import { listen } from '../serving';
 import { registerGauges } from '../telemetry/gauges';

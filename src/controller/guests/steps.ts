@@ -9,10 +9,10 @@ import type { GuestCheck } from '../../core/guests/plan';
 import { hasTakenEffect } from '../../core/holds';
 import { isCordoned } from '../../core/nodes';
 import { hasCode, ignoring } from '../../kube/errors';
+import type { TenantCaches } from '../clusters/tenant';
 import type { Context } from '../context';
 import { StaleViewError } from '../loop';
 import { announce } from '../telemetry/events';
-import type { TenantCaches } from '../tenants/connection';
 
 export class CancelUnsupportedError extends Error {}
 

@@ -1,8 +1,8 @@
 import pMap from 'p-map';
 import { Leases, Nodes } from '../../api/kubernetes';
 import { ownerReferenceTo } from '../../api/object';
-import { LEASE_HOLDER, NODE_LEASE_SECONDS, nodeLeaseName } from '../../core/hosts/permission';
 import type { HostStep } from '../../core/hosts/plan';
+import { LEASE_HOLDER, NODE_LEASE_SECONDS, nodeLeaseName } from '../../core/hosts/preconditions';
 import { microTime } from '../../kube/lease';
 import type { Context } from '../context';
 import { createOperation } from '../guests/create';

@@ -21,8 +21,8 @@ import {
 } from '../../api/pools';
 import { tenantRefOf } from '../../core/pools/lookups';
 import { Cache, type CacheOptions } from '../../kube/cache';
+import { trimMetadata } from '../clusters/trim';
 import type { Context } from '../context';
-import { trimMetadata } from '../fleet/trim';
 
 type AnyCache = Pick<Cache<KubeObject>, 'start' | 'healthy' | 'error' | 'resource'>;
 

@@ -10,10 +10,10 @@ import { moveStatus } from '../../core/pools/move/status';
 import { agentNamespaceOfPool, type PoolSource } from '../../core/pools/source';
 import { messageOf } from '../../kube/errors';
 import { saveStatus, setFinalizer } from '../../kube/writes';
+import type { TenantCaches } from '../clusters/tenant';
 import { worldOf } from '../context';
 import { isStaleView, type Pass } from '../loop';
 import { announce, newsOf } from '../telemetry/events';
-import type { TenantCaches } from '../tenants/connection';
 import { type PoolContext, sourceOf, startPoolLoop } from './context';
 
 function tenantNameOf({ metadata: { namespace }, spec, status }: NodePoolMove, { fleet }: PoolContext): string {

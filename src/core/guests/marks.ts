@@ -1,8 +1,7 @@
 import { NOTICE_ANNOTATION } from '../../api/labels';
 import { tidy } from '../findings';
-import { type Marks, releaseHold, type ReleaseOptions, takeHold } from '../holds';
+import { holderName, isHolderGone, type Marks, releaseHold, type ReleaseOptions, takeHold } from '../holds';
 import { otherDrainerOf } from '../nodes';
-import { holderName, isHolderGone } from '../records';
 import type { Step } from './decision';
 import type { Situation } from './situation';
 

@@ -1,7 +1,7 @@
 import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
 import type { World } from '../cluster';
+import { expiryOf, previewHeartbeat } from '../expiry';
 import { warn } from '../findings';
-import { expiryOf, previewHeartbeat } from '../records';
 import { isRunning } from '../vms';
 import { queue } from './1-queue';
 import { drain } from './2-drain';

@@ -5,20 +5,13 @@ import { isDeleting } from '../../api/object';
 import type { WithTenant, World } from '../cluster';
 import { foreignCordonOn } from '../drain/costs';
 import type { Attempt, Eviction } from '../drain/evictions';
+import { expiryOf, previewHeartbeat } from '../expiry';
 import { about, type Obstacle, stuckOn, tidy, waitFor } from '../findings';
 import { findGuest, isBeingRemoved, isTenantGoing } from '../guest';
-import { holdOn, type HoldPatch, releaseHold, SETTLE_MS, takeHold } from '../holds';
+import { holderName, holdOn, type HoldPatch, isHolderGone, releaseHold, SETTLE_MS, takeHold } from '../holds';
 import { otherDrainerOf } from '../nodes';
 import { type NewOperation, newOperation, operationMoving } from '../operations';
-import {
-  expiryOf,
-  holderName,
-  isActive,
-  isHolderGone,
-  maintenancesOfHost,
-  previewHeartbeat,
-  requesterOf,
-} from '../records';
+import { isActive, maintenancesOfHost, requesterOf } from '../records';
 import { toTimestamp } from '../units';
 import { isRunning } from '../vms';
 import { previewGuests, trackGuests } from './guest-rows';
@@ -31,7 +24,7 @@ import {
   NODE_LEASE_SECONDS,
   nodeLeaseOf,
   obstaclesToCordoning,
-} from './permission';
+} from './preconditions';
 import { type HostFindings, reportHost } from './report';
 
 export type HostStep =

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Node, Pod, PodDisruptionBudget } from '../../api/kubernetes';
 import type { Metadata } from '../../api/object';
+import { FleetCaches } from '../../controller/clusters/fleet';
+import { TenantCaches } from '../../controller/clusters/tenant';
 import { parseConfig } from '../../controller/config';
-import { FleetCaches } from '../../controller/fleet/fleet';
-import { TenantCaches } from '../../controller/tenants/connection';
 import type { Client } from '../../kube/client';
 
 export const T0 = Date.parse('2026-01-01T00:00:00Z');

@@ -1,9 +1,10 @@
 import type { DepartureStage, MoveOutcome } from '../../../api/pool-reasons';
 import type { MoveStatus } from '../../../api/pools';
 import { toConditions } from '../../conditions';
+import { expiryOf } from '../../expiry';
 import { blockedVerdict, toBlockers } from '../../findings';
 import { plural } from '../../messages';
-import { expiryOf, requesterOf } from '../../records';
+import { requesterOf } from '../../records';
 import type { MoveView } from './plan';
 import type { Turn } from './scene';
 

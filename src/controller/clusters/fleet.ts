@@ -9,7 +9,7 @@ import type { Fleet, PoolMembership, Settings } from '../../core/cluster';
 import { isOver, vmOf } from '../../core/records';
 import type { Cache } from '../../kube/cache';
 import type { Client } from '../../kube/client';
-import { ClusterCaches } from './cluster-caches';
+import { ClusterCaches } from './caches';
 import { trimVM, trimVMI } from './trim';
 
 const byRef =

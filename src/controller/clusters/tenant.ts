@@ -6,7 +6,7 @@ import { Cache } from '../../kube/cache';
 import { Client } from '../../kube/client';
 import { type Connection, inlineConnection } from '../../kube/connection';
 import { hasCode, messageOf } from '../../kube/errors';
-import { ClusterCaches } from '../fleet/cluster-caches';
+import { ClusterCaches } from './caches';
 
 const TIMEOUT_MS = 10_000;
 const PROBE_MS = 5000;

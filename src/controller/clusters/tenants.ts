@@ -1,7 +1,7 @@
 import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/hypershift';
 import type { TenantAccess } from '../../core/cluster';
 import type { Client } from '../../kube/client';
-import { type TenantCaches, TenantConnection } from './connection';
+import { type TenantCaches, TenantConnection } from './tenant';
 
 /** Long enough to carry a connection from a preview to the real run, or from one guest to the next. */
 const LINGER_MS = 10_000;

@@ -1,7 +1,7 @@
 import type { HostedCluster } from '../../api/hypershift';
 import type { TenantAccess } from '../../core/cluster';
-import type { TenantCaches } from './connection';
 import { withCpuLimit } from './cpu-limit';
+import type { TenantCaches } from './tenant';
 import type { Tenants } from './tenants';
 
 // Both are under the 5 s in which the gates, on the same event loop, must answer.

@@ -1,10 +1,10 @@
-import { controlPlaneNamespaceOf } from '../../api/hypershift';
-import { PROTECTED_LABEL } from '../../api/labels';
-import { toConditions } from '../../core/conditions';
-import { needsGates, protectionOf } from '../../core/protection';
-import { saveStatus } from '../../kube/writes';
-import { type Context, worldOf } from '../context';
-import { allOf, startLoop } from '../loop';
+import { controlPlaneNamespaceOf } from '../api/hypershift';
+import { PROTECTED_LABEL } from '../api/labels';
+import { toConditions } from '../core/conditions';
+import { needsGates, protectionOf } from '../core/protection';
+import { saveStatus } from '../kube/writes';
+import { type Context, worldOf } from './context';
+import { allOf, startLoop } from './loop';
 
 /** Labels the namespaces that the gates guard, and tells each policy whether it is in force. */
 export function runProtection(context: Context): void {
