@@ -23,7 +23,7 @@ const SHEDDING_MS = 60_000;
  * For uninstalling, once no replica leads. Moves are cancelled and give back what they changed. Pools only lose their
  * finalizer: their NodePools, VMs and provider keep running.
  */
-export async function releasePools(shared: Context, deadline = Date.now() + 240_000): Promise<void> {
+export async function releasePools(shared: Context, deadline: number): Promise<void> {
   const serving = new AbortController();
   const caches = new PoolCaches(shared);
   const context: PoolContext = { ...shared, caches, signal: AbortSignal.any([shared.signal, serving.signal]) };
@@ -43,9 +43,8 @@ async function cancelMoves({ client, caches: { moves } }: PoolContext, deadline:
     const open = moves.list().filter((move) => !move.spec.dryRun && isOpen(move));
     if (moves.healthy && open.length === 0) return;
     const left = open.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`).join('; ');
-    const why = moves.error === undefined ? left : messageOf(moves.error);
-    if (why && Date.now() > deadline)
-      throw new Error(`not every move could be cancelled in time. Run this again once these are cleared: ${why}`);
+    const why = moves.error === undefined ? left : `the list of moves (${messageOf(moves.error)})`;
+    if (why && Date.now() > deadline) throw new Error(`gave up waiting for ${why}. Run this again afterwards.`);
     for (const { metadata } of open.filter((move) => !isDeleting(move) && !isFinished(move))) {
       await client.delete(NodePoolMoves, { ...metadata, resourceVersion: undefined });
     }
