@@ -143,7 +143,6 @@ async function emptySources() {
 
 /** Sees one member of each pool out. */
 async function shrink(size: number, begin: (pool: string) => Promise<unknown>) {
-  await faultVMs({ 'shutdown-after': 'never' });
   const holds = await onBothSides(async ({ pool, tenant }) => {
     const [{ machine: name, node }] = (await pools.hasReady(pool, size)).members;
     const annotate = (annotations: object) =>
@@ -151,6 +150,7 @@ async function shrink(size: number, begin: (pool: string) => Promise<unknown>) {
     await annotate({ [HOOK]: '', [DELETE_MACHINE_ANNOTATION]: 'true' });
     return { letGo: await pools.linger(tenant, node), unhook: () => annotate({ [HOOK]: null }) };
   });
+  await faultVMs({ 'shutdown-after': 'never' });
   await onBothSides(({ pool }) => begin(pool).then(() => oneIs(pool, 'Draining')));
   await killLeader(lab);
 
@@ -185,6 +185,7 @@ test('the leader can be killed in every stage of a pool and of a move', async ()
     'only the hold',
     async () => (await management.get(AgentClusters, metadata)).metadata.finalizers.length === 1,
   );
+  await killLeader(lab);
   await management.patch(AgentClusters, metadata, { metadata: { finalizers: null } });
 
   await onBothSides(({ pool }) => pools.remove(pool));

@@ -81,11 +81,6 @@ export class Pools {
     return this.statusOf(NodePoolMoves, name, ({ blockers }) => blockers.some((blocker) => blocker.reason === reason));
   }
 
-  /** Waits until the move's first node is at this stage. */
-  departureReaches(name: string, stage: string) {
-    return this.statusOf(NodePoolMoves, name, ({ departures }) => departures[0].stage === stage);
-  }
-
   /** Runs a pod on the node that never stops, and returns the function that lets it go. */
   async linger(tenant: string, node: string) {
     const guest = this.lab.guest(tenant);
