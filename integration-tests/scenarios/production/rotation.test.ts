@@ -1,20 +1,22 @@
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
-import { connect } from 'node:tls';
+import { readFileSync } from 'node:fs';
+import { get } from 'node:https';
 import { expect, it } from 'vitest';
 import { Secrets } from '../../../src/api/kubernetes';
+import { inlineConnection } from '../../../src/kube/connection';
 import { useLab } from '../support';
 import { scrape } from './helpers';
 
 const lab = useLab();
 
-async function serialServedAt(url: string) {
-  const { hostname: host, port } = new URL(url);
-  const socket = connect({ host, port: Number(port), rejectUnauthorized: false });
-  await once(socket, 'secureConnect');
-  const { serialNumber } = socket.getPeerCertificate();
-  socket.destroy();
-  return serialNumber;
+/** The certificate that a replica shows, and whether it takes the token: past that check, a GET gets 405. */
+async function knock(webhook: string, token: string) {
+  const { ca } = inlineConnection(readFileSync(lab.file.management, 'utf8')).tls;
+  const [response] = await once(get(`${webhook}/${token}/eviction`, { ca, agent: false }), 'response');
+  const { serialNumber } = response.socket.getPeerCertificate();
+  response.destroy();
+  return { serialNumber, takesToken: response.statusCode === 405 };
 }
 
 it('the off switch is reported, and the gates come back with a new certificate and token in the same processes', async () => {
@@ -32,10 +34,15 @@ it('the off switch is reported, and the gates come back with a new certificate a
   );
   await management.patch(Secrets, plugins!.metadata, { data: ours!.data });
   await management.patch(Secrets, ours!.metadata, { data: plugins!.data });
-  await lab.install({ values: { controller: { webhookToken: 'a-second-token-for-the-gates' } } });
-
   const { serialNumber } = new X509Certificate(atob(plugins!.data!['tls.crt']!));
-  for (const { webhook } of replicas) await expect.poll(() => serialServedAt(webhook)).toBe(serialNumber);
+
+  // The second is the lab's own again, since a reset would not wait for the replicas to have it.
+  for (const values of [{ controller: { webhookToken: 'a-second-token-for-the-gates' } }, {}]) {
+    await lab.install({ values });
+    const token = atob((await management.get(Secrets, { namespace, name: 'guest-drain-webhook' })).data!.token!);
+    for (const { webhook } of replicas)
+      await expect.poll(() => knock(webhook, token)).toEqual({ serialNumber, takesToken: true });
+  }
   const { ref } = lab.worker('a1');
   const rehearse = () => management.background('delete', 'vmi', ref.name, '-n', ref.namespace, '--dry-run=server').done;
   await expect.poll(async () => (await rehearse()).output).toContain('guest-drain would hold this');
