@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { parse } from 'yaml';
+import { version } from '../../package.json';
 import { messageOf } from '../../src/kube/errors';
 import { findBinaries } from './control-plane/binaries';
 import { isFree } from './control-plane/ports';
@@ -65,6 +66,7 @@ function stop(code: number): void {
 
 async function main(): Promise<void> {
   const flags = new Command('guest-drain-lab')
+    .version(version)
     .description('Runs guest-drain on real Kubernetes control planes with simulated machines, until interrupted.')
     .option('--dir <dir>', `where lab.json, kubeconfigs, logs and the ledger go (default: ${DEFAULT_DIR})`)
     .option(

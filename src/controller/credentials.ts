@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { isDeepStrictEqual } from 'node:util';
 import { KubeConfig } from '@kubernetes/client-node';
@@ -10,6 +10,7 @@ const REREAD_MS = 10_000;
 function load(file: string | undefined): KubeConfig {
   const config = new KubeConfig();
   try {
+    if (file && !readFileSync(file, 'utf8').trim()) throw new Error('it is empty');
     if (file) config.loadFromFile(file);
     else config.loadFromDefault();
   } catch (error) {

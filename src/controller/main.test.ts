@@ -9,6 +9,7 @@ import { bundlePrograms } from '../../scripts/bundle';
 const folder = mkdtempSync(join(tmpdir(), 'guest-drain-cli-'));
 const FILES = {
   'bad.yaml': 'leaseDuration: soon',
+  'blank.kubeconfig': '',
   'broken.kubeconfig': 'users:\n- user: {token: hunter2\n',
   'empty.kubeconfig': 'apiVersion: v1\nkind: Config\n',
 };
@@ -40,6 +41,9 @@ describe('the command line', () => {
     ['--log-level loud', 'It must be one of debug, info, warn, error'],
     ['--namespace Guest_Drain', 'It must be the name of a namespace'],
     ['uninstall --timeout 5', 'It must be a duration with units'],
+    ['--kubeconfig x uninstall', '--kubeconfig must come after "uninstall"'],
+    ['uninstal', 'there is no command "uninstal"'],
+    ['--kubeconfig blank.kubeconfig', 'blank.kubeconfig: it is empty'],
     ['--tls-dir .', '--tls-dir and --token-file go together'],
     ['--config bad.yaml', 'bad.yaml: leaseDuration: must be a duration'],
     ['--kubeconfig broken.kubeconfig', 'cannot read the kubeconfig broken.kubeconfig'],

@@ -5,7 +5,7 @@ import { version } from '../../package.json';
 import { parseDuration } from '../core/units';
 import { messageOf } from '../kube/errors';
 import { activatePlugin } from './commands/activate-plugin';
-import { run } from './commands/run';
+import { run, type RunOptions } from './commands/run';
 import { servePlugin } from './commands/serve-plugin';
 import { uninstall } from './commands/uninstall';
 import { NAMESPACE_NAME } from './config';
@@ -62,7 +62,11 @@ withCluster(program)
   .addOption(bindAddress)
   .option('--webhook-port <port>', 'the admission webhooks', port, 9443)
   .option('--metrics-port <port>', '/metrics, /healthz and /readyz; 0 picks a free one', port, 8080)
-  .action(run);
+  .allowExcessArguments()
+  .action((options: RunOptions) => {
+    const [word] = program.args;
+    return word === undefined ? run(options) : program.error(`error: there is no command "${word}"`);
+  });
 
 program
   .command('serve-plugin')
@@ -83,6 +87,12 @@ program
   .description("add the plugin to the console operator's configuration")
   .option('--kubeconfig <file>', 'the management cluster')
   .action(activatePlugin);
+
+// Or "--kubeconfig staging uninstall" would give the flag to the program, and uninstall from the default cluster.
+program.hook('preSubcommand', (_, command) => {
+  const early = program.options.find((option) => program.getOptionValueSource(option.attributeName()) === 'cli');
+  if (early) program.error(`error: ${early.long} must come after "${command.name()}"`);
+});
 
 // Watches never end by themselves, so the process has to be ended.
 program.parseAsync().then(
