@@ -11,6 +11,9 @@ export const isReady = (pod: Pod): boolean => hasCondition(pod, 'Ready');
 
 export const hasEmptyDir = ({ spec }: Pod): boolean => spec.volumes?.some((volume) => volume.emptyDir) ?? false;
 
+export const hasClaims = ({ spec }: Pod): boolean =>
+  spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.ephemeral) ?? false;
+
 /** Nothing would recreate it: it has no controller, or its DaemonSet is gone. */
 export function isUnmanaged(pod: Pod, cluster: Cluster): boolean {
   const owner = controllerOf(pod);

@@ -43,7 +43,7 @@ describe('status stays small', () => {
     crowd(model, 'w1', 498);
     model.request('crowded', { virtualMachineName: 'w1', dryRun });
 
-    model.pass();
+    model.pass(0);
     const refusal = { answer: 'Refused', message: 'no '.repeat(1000), at: model.now } as const;
     const attempts = new Map(model.tenant.pods.list().map(({ metadata }) => [metadata.uid, refusal]));
     const access = { state: 'Connected', cluster: model.tenant } as const;

@@ -32,9 +32,10 @@ export class Cache<T extends KubeObject> extends Store<T> {
   failingSince = Infinity;
   /** False while the cluster does not serve the kind. */
   served = true;
+  /** As JSON. Counted only if the client has a limit on it. */
+  heldBytes = 0;
 
   private resourceVersion: string | undefined;
-  private heldBytes = 0;
   private markSynced = (): void => undefined;
   private readonly firstSync = new Promise<void>((resolve) => (this.markSynced = resolve));
 

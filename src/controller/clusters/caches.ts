@@ -19,7 +19,10 @@ import type { Client } from '../../kube/client';
 import { Evictor } from './evictor';
 import { trimClaim, trimDaemonSet, trimMetadata, trimNode, trimPod, trimVolume } from './trim';
 
-type AnyCache = Pick<Cache<KubeObject>, 'start' | 'healthy' | 'synced' | 'served' | 'error' | 'failingSince'> & {
+type AnyCache = Pick<
+  Cache<KubeObject>,
+  'start' | 'healthy' | 'synced' | 'served' | 'error' | 'failingSince' | 'heldBytes'
+> & {
   resource: Resource;
   onChange(listener: () => void): void;
 };

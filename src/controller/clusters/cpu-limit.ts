@@ -21,14 +21,21 @@ function withTimeout<T>(ms: number, work: () => T): { result: T } | undefined {
   }
 }
 
-/** Gives up on `work` once it has used this much CPU. It may be interrupted and called again, so it must be pure. */
-export function withCpuLimit<T>(limitMs: number, work: () => T): { spentMs: number; done?: { result: T } } {
+/**
+ * Gives up on `work` once it has used this much CPU. It may be interrupted and called again, so it must be pure.
+ * Being able to interrupt costs a thread, so work that is known to be short is only measured.
+ */
+export function withCpuLimit<T>(
+  limitMs: number,
+  isShort: boolean,
+  work: () => T,
+): { spentMs: number; done?: { result: T } } {
   const startedAt = cpuMs();
   let done: { result: T } | undefined;
   let spentMs = 0;
   // The timeout goes by the clock, and a busy machine or a frozen process is no fault of the work.
   while (!done && spentMs < limitMs) {
-    done = withTimeout(limitMs - spentMs, work);
+    done = isShort ? { result: work() } : withTimeout(limitMs - spentMs, work);
     spentMs = cpuMs() - startedAt;
   }
   return { spentMs, done };

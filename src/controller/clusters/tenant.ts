@@ -15,6 +15,10 @@ const MAX_HELD_BYTES = 32 * 2 ** 20;
 
 export class TenantCaches extends ClusterCaches implements TenantCluster {
   readonly attachments = this.cache(VolumeAttachments);
+
+  get heldBytes(): number {
+    return this.all.reduce((sum, { heldBytes }) => sum + heldBytes, 0);
+  }
 }
 
 /** The Secret names the Service as its own namespace sees it. The certificate covers the long name too. */

@@ -6,7 +6,12 @@ import type { Tenants } from './tenants';
 import { Visit } from './visit';
 
 const [shop, bank, farm] = ['shop', 'bank', 'farm'].map((name) => ({ metadata: meta(name) }) as HostedCluster);
-const start = () => new Visit({ use: () => ({ state: 'Connected' }) } as unknown as Tenants, 'test', () => undefined);
+const start = () =>
+  new Visit(
+    { use: () => ({ state: 'Connected', cluster: { heldBytes: 2 ** 20 } }) } as unknown as Tenants,
+    'test',
+    () => undefined,
+  );
 
 const quick = ({ state }: TenantAccess) => state;
 function endless({ state }: TenantAccess) {

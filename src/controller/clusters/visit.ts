@@ -7,6 +7,8 @@ import type { Tenants } from './tenants';
 // Both are under the 5 s in which the gates, on the same event loop, must answer.
 const MAX_TENANT_MS = 2000;
 const MAX_PASS_MS = 3000;
+/** However its objects are chosen, one plan for a tenant this small is far within the limit. */
+const SMALL_TENANT_BYTES = 256 * 1024;
 const TOO_COSTLY = { state: 'Unreachable', error: 'planning for it ran past the limit on CPU time' } as const;
 
 /**
@@ -33,7 +35,7 @@ export class Visit {
     if (access.state !== 'Connected') return plan(access);
 
     const limitMs = Math.min(MAX_TENANT_MS - before, MAX_PASS_MS - this.spentMs);
-    const { spentMs, done } = withCpuLimit(limitMs, () => plan(access));
+    const { spentMs, done } = withCpuLimit(limitMs, access.cluster.heldBytes < SMALL_TENANT_BYTES, () => plan(access));
     this.spentMs += spentMs;
     this.spentByTenant.set(uid, before + spentMs);
     return done ? done.result : plan(TOO_COSTLY);

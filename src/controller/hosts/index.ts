@@ -28,9 +28,10 @@ export function runHosts(context: Context): void {
 
   fleet.hostMaintenances.onChange((request, previous, deleted) => {
     const isNewWork = deleted || request.metadata.generation !== previous?.metadata.generation;
-    if (isNewWork) loop.add(request.metadata.name);
+    const hasJustStarted = request.status?.startedAt !== previous?.status?.startedAt;
+    loop.add(request.metadata.name, isNewWork || hasJustStarted ? 0 : UNHURRIED_MS);
     // Requests wait for each other, but not for each other's progress.
-    wake((other) => isNewWork || other === request);
+    if (isNewWork) wake();
   });
   fleet.pods.onChange(({ spec }) => wakeHosts(spec.nodeName));
   fleet.vmis.onChange(({ status }, previous) => wakeHosts(status?.nodeName, previous?.status?.nodeName));
@@ -38,8 +39,8 @@ export function runHosts(context: Context): void {
     const host = maintenance.status?.fromHost;
     wake(({ spec }) => spec.dryRun || !host || spec.nodeName === host, deleted || hasSettled(maintenance));
   });
-  for (const cache of [fleet.nodes, fleet.budgets, fleet.nodeLeases, fleet.policies, fleet.machines])
-    cache.onChange(() => wake());
+  for (const cache of [fleet.nodes, fleet.budgets, fleet.nodeLeases]) cache.onChange(() => wake());
+  for (const cache of [fleet.policies, fleet.machines]) cache.onChange(() => wake(undefined, false));
   fleet.evictor.onAnswers(() => wake());
   wake();
 }

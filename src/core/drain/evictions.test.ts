@@ -86,3 +86,9 @@ test('a pod that was refused while it ran is cleared away once it has finished',
     plan([pod('ns/p', 'n', { phase: 'Succeeded', resourceVersion })], { attempt }).evicted;
   expect([evictedAt('2'), evictedAt('1')]).toEqual([['p'], []]);
 });
+
+test('pods with a volume or a budget are evicted before the rest', () => {
+  const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+  const pods = [pod('a/plain', 'n'), pod('b/stateful', 'n', { spec: { volumes } }), pod('c/paced', 'n')];
+  expect(plan(pods, { budgets: [budget('c/all', { allowed: 1 })] }).evicted).toEqual(['stateful', 'paced', 'plain']);
+});

@@ -5,7 +5,7 @@ import type { PodWait } from '../../api/reasons';
 import type { Cluster } from '../cluster';
 import { about, type Obstacle, stuckOn, waitFor } from '../findings';
 import { isSilent } from '../nodes';
-import { DRAIN_LABEL, hasEmptyDir, isFinished, isReady, isUnmanaged, staysOnNode } from '../pods';
+import { DRAIN_LABEL, hasClaims, hasEmptyDir, isFinished, isReady, isUnmanaged, staysOnNode } from '../pods';
 import { matchesLabels } from '../selectors';
 
 export interface Eviction {
@@ -84,9 +84,13 @@ export function planEvictions(input: DrainInput): DrainPlan {
     .map((pod) => ({ pod, basis: basisOf(pod) }))
     .filter(({ pod, basis }) => attempts.get(pod.metadata.uid)?.basis !== basis);
 
+  const evictions = remaining.flatMap(({ eviction }) => eviction ?? []);
+  const slow = new Set(evictions.filter(({ pod }) => hasClaims(pod) || budgetsOf(pod, cluster).length > 0));
+
   return {
     remaining,
-    evictions: [...remaining.flatMap(({ eviction }) => eviction ?? []), ...finished],
+    // Those that others must follow, or whose volumes must detach, set the length of the drain. They go first.
+    evictions: [...slow, ...evictions.filter((one) => !slow.has(one)), ...finished],
     obstacles: remaining.flatMap(({ obstacle }) => obstacle ?? []),
     wakeAt: Math.min(...remaining.map(({ wakeAt }) => wakeAt ?? Infinity)),
   };

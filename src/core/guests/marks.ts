@@ -2,6 +2,7 @@ import { NOTICE_ANNOTATION } from '../../api/labels';
 import { tidy } from '../findings';
 import { holderName, isHolderGone, type Marks, releaseHold, type ReleaseOptions, takeHold } from '../holds';
 import { otherDrainerOf } from '../nodes';
+import { toTimestamp } from '../units';
 import type { Step } from './decision';
 import type { Situation } from './situation';
 
@@ -25,7 +26,7 @@ export function holdMachine(situation: Situation): Step[] {
 export function holdGuest(situation: Situation): Step[] {
   const { node, status, maintenance, now } = situation;
   const reason = tidy(maintenance.spec.reason) || 'no reason was given';
-  const message = `Cordoned since ${status.phaseTimes?.Draining} for maintenance of its virtual machine: ${reason}`;
+  const message = `Cordoned since ${status.phaseTimes?.Draining ?? toTimestamp(now)} for maintenance of its virtual machine: ${reason}`;
   const patch = node && takeHold(node, holderOf(situation), guestMarks(message), now);
   return patch ? [{ do: 'PatchGuest', node, patch, event: { reason: 'GuestDrainStarted', message } }] : [];
 }

@@ -73,8 +73,20 @@ function decide(situation: Situation): Decision {
   if (isBeyondRecall && maintenance.spec.action !== 'DrainOnly') return { phase: status.phase ?? 'Draining' };
   if (ending) return giveBack(situation, ending);
 
-  return callOffEvacuation(situation, status.prior ? proceed(situation) : queue(situation));
+  return callOffEvacuation(situation, status.prior ? proceed(situation) : begin(situation));
 }
+
+/** The write that takes the slot announces the drain's first steps too. */
+function begin(situation: Situation): Decision {
+  const queued = queue(situation);
+  const { prior, treatment } = queued.notes ?? {};
+  return prior && treatment?.drainFirst ? combine(queued, proceed(after(queued, situation))) : queued;
+}
+
+const after = ({ notes }: Decision, situation: Situation): Situation => ({
+  ...situation,
+  status: { ...situation.status, ...notes },
+});
 
 function proceed(situation: Situation): Decision {
   if (isRunning(situation.vmi)) {
@@ -92,7 +104,7 @@ function drainThenMove(situation: Situation): Decision {
   if (!treatment.drainFirst) return combine(noted, move(situation, treatment));
 
   const draining = combine(noted, drain(situation));
-  const moving = (): Decision => move({ ...situation, status: { ...situation.status, ...draining.notes } }, treatment);
+  const moving = (): Decision => move(after(draining, situation), treatment);
   return draining.drained ? combine(draining, moving()) : waitOrForce(situation, draining, moving);
 }
 
