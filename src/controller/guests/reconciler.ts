@@ -21,6 +21,8 @@ export function tenantKeyOf(maintenance: GuestMaintenance, fleet: Fleet): string
   return tenant ? keyOf(tenant) : 'no tenant';
 }
 
+type Planned = GuestPlan & { cluster?: TenantCaches };
+
 /** Takes a stored decision's steps, and resolves to the time of the next pass. */
 type Act = () => Promise<number>;
 
@@ -31,7 +33,6 @@ export class GuestReconciler {
   /** By the maintenance's UID. */
   private readonly failures = new Map<string, string>();
   private cannotCancelEvacuations = false;
-  /** Tenants share the hosts, so each waits to see the room that the one before it has taken. */
   private readonly inTurn = pLimit(1);
   private readonly pacer = new Pacer();
 
@@ -47,10 +48,8 @@ export class GuestReconciler {
 
     // Each decision is stored before the next is made. The steps then run side by side.
     const work: Promise<number>[] = [];
-    for (const maintenance of maintenances.sort(oldestFirst)) {
-      const { metadata } = maintenance;
-      const decide = (): Promise<Act> => this.decide(metadata, pass);
-      const decided = holdsSlot(maintenance) ? decide() : this.inTurn(decide);
+    for (const { metadata } of maintenances.sort(oldestFirst)) {
+      const decided = this.decide(metadata, pass);
       const done = decided.then((act) => act());
       done.catch((error: unknown) => isStaleView(error) || this.failures.set(metadata.uid, messageOf(error)));
       work.push(done);
@@ -61,8 +60,7 @@ export class GuestReconciler {
 
   /** Stores the decision, and returns what carries it out. */
   private async decide(ref: Ref, pass: Pass): Promise<Act> {
-    const { context } = this;
-    const { guestMaintenances } = context.fleet;
+    const { guestMaintenances } = this.context.fleet;
     const seen = guestMaintenances.get(ref);
     if (!seen) return NOTHING;
     const maintenance =
@@ -71,42 +69,48 @@ export class GuestReconciler {
         : await setFinalizer(guestMaintenances, seen, FINALIZER, isActive(seen));
     if (isOver(maintenance)) return NOTHING;
 
-    const tenant = tenantOf(maintenance, context.fleet);
-    const { plan, cluster } = tenant
-      ? pass.withTenant(tenant, (access) => this.plan(maintenance, access))
-      : this.plan(maintenance, NO_TENANT);
-
-    if (plan.confirmEmpty && cluster) await confirmEmpty(plan.confirmEmpty, cluster);
-    const postponedUntil = this.pacer.postponement(maintenance, plan.status, Date.now());
-    if (!postponedUntil) {
-      await saveStatus(guestMaintenances, maintenance, plan.status);
-      if (!maintenance.spec.dryRun) publish(maintenance, plan.status, context);
-    }
-
-    return async () => {
-      try {
-        for (const step of plan.steps) await takeStep(step, maintenance, cluster, context);
-      } catch (error) {
-        if (!(error instanceof CancelUnsupportedError)) throw error;
-        this.cannotCancelEvacuations = true;
-        return Date.now();
-      }
-      this.failures.delete(maintenance.metadata.uid);
-      return Math.min(plan.wakeAt, postponedUntil ?? Infinity);
-    };
+    const planned = this.plan(maintenance, pass);
+    const takesSlot = planned.status.prior !== undefined && !holdsSlot(maintenance);
+    if (!takesSlot) return this.store(maintenance, planned);
+    // Tenants share the hosts, so each plans again once it can see the room that the one before it has taken.
+    return this.inTurn(() => this.store(maintenance, this.plan(maintenance, pass)));
   }
 
-  private plan(
-    maintenance: GuestMaintenance,
-    access: TenantAccess<TenantCaches>,
-  ): { plan: GuestPlan; cluster?: TenantCaches } {
-    const cluster = access.state === 'Connected' ? access.cluster : undefined;
-    const plan = planGuest(maintenance, worldOf(this.context), {
-      access,
-      attempts: cluster?.evictor.attempts ?? new Map(),
-      failure: this.failures.get(maintenance.metadata.uid),
-      cannotCancelEvacuations: this.cannotCancelEvacuations,
-    });
-    return { plan, cluster };
+  private plan(maintenance: GuestMaintenance, { withTenant }: Pass): Planned {
+    const planWith = (access: TenantAccess<TenantCaches>): Planned => {
+      const cluster = access.state === 'Connected' ? access.cluster : undefined;
+      const plan = planGuest(maintenance, worldOf(this.context), {
+        access,
+        attempts: cluster?.evictor.attempts ?? new Map(),
+        failure: this.failures.get(maintenance.metadata.uid),
+        cannotCancelEvacuations: this.cannotCancelEvacuations,
+      });
+      return { ...plan, cluster };
+    };
+    const tenant = tenantOf(maintenance, this.context.fleet);
+    return tenant ? withTenant(tenant, planWith) : planWith(NO_TENANT);
+  }
+
+  private async store(maintenance: GuestMaintenance, planned: Planned): Promise<Act> {
+    const { status, cluster } = planned;
+    if (planned.confirmEmpty && cluster) await confirmEmpty(planned.confirmEmpty, cluster);
+    const postponedUntil = this.pacer.postponement(maintenance, status, Date.now());
+    if (!postponedUntil) {
+      await saveStatus(this.context.fleet.guestMaintenances, maintenance, status);
+      if (!maintenance.spec.dryRun) publish(maintenance, status, this.context);
+    }
+    return async () => Math.min(await this.act(maintenance, planned), postponedUntil ?? Infinity);
+  }
+
+  private async act(maintenance: GuestMaintenance, { steps, cluster, wakeAt }: Planned): Promise<number> {
+    try {
+      for (const step of steps) await takeStep(step, maintenance, cluster, this.context);
+    } catch (error) {
+      if (!(error instanceof CancelUnsupportedError)) throw error;
+      this.cannotCancelEvacuations = true;
+      return Date.now();
+    }
+    this.failures.delete(maintenance.metadata.uid);
+    return wakeAt;
   }
 }
