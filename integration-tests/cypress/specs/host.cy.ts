@@ -54,6 +54,7 @@ it('maintains host-1 with no disrupted pod, and gives everything back at the end
   cy.contains('nav a', 'Nodes').click();
   row('host-1').contains('button', 'Safe to power off').click();
   cy.contains('[role=dialog]', 'Firmware, CHG-1042').find('[aria-label=Close]').click();
+  cy.get('[role=dialog]').should('not.exist');
   chooseAction('host-1', 'End maintenance');
   dialog().within(() => press('End maintenance'));
   row('host-1').should('not.contain', 'scheduling disabled').and('not.contain', 'maintenance');

@@ -10,7 +10,8 @@ export function visit(path: string, { user = '', language = 'en' }: Preferences 
   cy.visit(path, { onBeforeLoad: ({ localStorage }) => localStorage.setItem('language', language) });
 }
 
-export const dialog = () => cy.get('[role=dialog][aria-modal]');
+/** Not by role: a popover has the same one, and lingers while it fades. */
+export const dialog = () => cy.get('.pf-v6-c-modal-box');
 export const row = (text: string) => cy.contains('tbody tr', text);
 export const section = (title: string) => cy.contains('h2', new RegExp(`^${title}$`)).closest('section');
 
