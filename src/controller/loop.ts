@@ -15,7 +15,8 @@ export interface Pass {
 /** News that only people wait for is gathered for this long. A busy drain would otherwise write for every pod. */
 export const UNHURRIED_MS = 250;
 
-const RECHECK_MS = 500;
+/** How soon a pass tries again when a cache may be stale. */
+export const RECHECK_MS = 500;
 /** A write that fails can still change its object, and that news would start the next pass at once. */
 const REST_AFTER_FAILURE_MS = 1000;
 /** Planning beyond this is paid for with a rest four times as long, so no key gets over a fifth of the event loop. */

@@ -89,7 +89,6 @@ export class TenantConnection {
     this.link = { caches, abort };
     for (const cache of caches.all) cache.onChange(this.onChange);
     caches.evictor.onAnswers(this.onChange);
-    caches.evictor.onAnswers(this.onChange);
     void caches.start(signal).then(() => {
       this.failure = undefined;
       this.onChange();

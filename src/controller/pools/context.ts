@@ -3,7 +3,7 @@ import { machinesOf } from '../../core/pools/lookups';
 import type { PoolSource } from '../../core/pools/source';
 import type { Queue } from '../../kube/queue';
 import type { Context } from '../context';
-import { type Pass, startLoop } from '../loop';
+import { type Pass, RECHECK_MS, startLoop } from '../loop';
 import type { PoolCaches } from './caches';
 
 export interface PoolContext extends Context {
@@ -15,7 +15,8 @@ export const startPoolLoop = (
   context: PoolContext,
   name: string,
   reconcile: (pass: Pass) => Promise<number | undefined>,
-): Queue => startLoop(context, name, async (pass) => (context.caches.healthy ? reconcile(pass) : Date.now() + 500));
+): Queue =>
+  startLoop(context, name, async (pass) => (context.caches.healthy ? reconcile(pass) : Date.now() + RECHECK_MS));
 
 export const sourceOf = (nodePool: NodePool, { fleet }: Context): PoolSource => ({
   nodePool,

@@ -13,6 +13,8 @@ export interface Eviction {
   gracePeriodSeconds?: number;
   /** The versions of the pod and its budget that this was decided on. A change in either is a reason to ask again. */
   basis: string;
+  /** Others must follow it, or its volumes must detach, so it sets the length of the drain. */
+  goesFirst?: boolean;
 }
 
 /** The last answer to a pod's eviction. Forgetting it only means asking again. */
@@ -84,13 +86,13 @@ export function planEvictions(input: DrainInput): DrainPlan {
     .map((pod) => ({ pod, basis: basisOf(pod) }))
     .filter(({ pod, basis }) => attempts.get(pod.metadata.uid)?.basis !== basis);
 
-  const evictions = remaining.flatMap(({ eviction }) => eviction ?? []);
-  const slow = new Set(evictions.filter(({ pod }) => hasClaims(pod) || budgetsOf(pod, cluster).length > 0));
+  const evictions = remaining
+    .flatMap(({ eviction }) => eviction ?? [])
+    .sort((a, b) => Number(b.goesFirst) - Number(a.goesFirst));
 
   return {
     remaining,
-    // Those that others must follow, or whose volumes must detach, set the length of the drain. They go first.
-    evictions: [...slow, ...evictions.filter((one) => !slow.has(one)), ...finished],
+    evictions: [...evictions, ...finished],
     obstacles: remaining.flatMap(({ obstacle }) => obstacle ?? []),
     wakeAt: Math.min(...remaining.map(({ wakeAt }) => wakeAt ?? Infinity)),
   };
@@ -173,7 +175,8 @@ function askOrWait(pod: Pod, spent: Map<PodDisruptionBudget, number>, input: Dra
 
 function ask(pod: Pod, input: DrainInput, budget?: PodDisruptionBudget): RemainingPod {
   const basis = basisOf(pod, budget);
-  const eviction = { pod, basis, gracePeriodSeconds: isSilent(input.node) ? 1 : undefined };
+  const goesFirst = budget !== undefined || hasClaims(pod);
+  const eviction = { pod, basis, goesFirst, gracePeriodSeconds: isSilent(input.node) ? 1 : undefined };
   const last = input.attempts.get(pod.metadata.uid);
   if (!last) return { pod, waitingFor: 'Eviction', eviction };
 

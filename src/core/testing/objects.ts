@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Node, Pod, PodDisruptionBudget } from '../../api/kubernetes';
-import type { Metadata } from '../../api/object';
+import { type Metadata, refOf } from '../../api/object';
 import { FleetCaches } from '../../controller/clusters/fleet';
 import { TenantCaches } from '../../controller/clusters/tenant';
 import { parseConfig } from '../../controller/config';
@@ -16,11 +16,9 @@ export const emptyTenant = () => new TenantCaches({} as Client);
 let serial = 0;
 
 export function meta(key: string, rest: Partial<Metadata> = {}): Metadata {
-  const [name = '', namespace] = key.split('/').reverse();
   const uid = createHash('md5').update(String(++serial)).digest('hex');
   return {
-    name,
-    namespace,
+    ...refOf(key),
     uid,
     resourceVersion: '1',
     generation: 1,
