@@ -1,4 +1,4 @@
-import { CAUSE_ANNOTATION, REQUESTER_ANNOTATION } from '../api/labels';
+import { CAUSE_ANNOTATION, FINALIZER, REQUESTER_ANNOTATION } from '../api/labels';
 import type { GuestMaintenance, HostMaintenance } from '../api/maintenance';
 import { isDeleting, keyOf, type KubeObject, type Ref } from '../api/object';
 import { FINAL_PHASES, type Trigger } from '../api/reasons';
@@ -27,6 +27,8 @@ export function causeOf({ metadata }: GuestMaintenance): Cause {
 
 export const requesterOf = ({ metadata }: KubeObject): string | undefined =>
   metadata.annotations?.[REQUESTER_ANNOTATION];
+
+export const hasFinalizer = ({ metadata }: KubeObject): boolean => metadata.finalizers?.includes(FINALIZER) ?? false;
 
 export const vmOf = ({ metadata, spec }: GuestMaintenance): Ref => ({
   namespace: metadata.namespace,

@@ -1,12 +1,11 @@
 import { controlPlaneNamespaceOf, HostedClusters, Machines, NetworkConfigs, NodePools } from '../../api/hypershift';
 import { type Lease, Leases, Namespaces } from '../../api/kubernetes';
 import { MIGRATION_JOB_LABEL, Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/kubevirt';
-import { FINALIZER } from '../../api/labels';
 import { type GuestMaintenance, GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../api/maintenance';
 import { keyOf, type Ref } from '../../api/object';
 import { HybridNodePools } from '../../api/pools';
 import type { Fleet, PoolMembership, Settings } from '../../core/cluster';
-import { isOver, vmOf } from '../../core/records';
+import { hasFinalizer, isOver, vmOf } from '../../core/records';
 import type { Cache } from '../../kube/cache';
 import type { Client } from '../../kube/client';
 import { ClusterCaches } from './caches';
@@ -44,7 +43,7 @@ export class FleetCaches extends ClusterCaches implements Fleet {
   );
 
   private readonly maintenancesBy = this.guestMaintenances.index((maintenance) =>
-    isOver(maintenance) && !maintenance.metadata.finalizers?.includes(FINALIZER) ? undefined : 'unfinished',
+    isOver(maintenance) && !hasFinalizer(maintenance) ? undefined : 'unfinished',
   );
 
   constructor(client: Client, settings: Settings, onHealth?: () => void) {

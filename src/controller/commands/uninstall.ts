@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Deployments, Leases, type Pod } from '../../api/kubernetes';
-import { FINALIZER, LEADER_LEASE, PROTECTED_LABEL } from '../../api/labels';
+import { LEADER_LEASE, PROTECTED_LABEL } from '../../api/labels';
 import {
   type GuestMaintenance,
   GuestMaintenances,
@@ -9,7 +9,7 @@ import {
 } from '../../api/maintenance';
 import { isDeleting, keyOf } from '../../api/object';
 import { isFinished } from '../../core/pods';
-import { isActive } from '../../core/records';
+import { hasFinalizer, isActive } from '../../core/records';
 import { type Client, pathOf } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
 import { loadConfig } from '../config';
@@ -104,10 +104,6 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
 
 /** Finished records are the users' own, and stay. */
 const unfinished = ({ fleet }: Context): (HostMaintenance | GuestMaintenance)[] => [
-  ...fleet.hostMaintenances
-    .list()
-    .filter((request) => !isDeleting(request) || request.metadata.finalizers?.includes(FINALIZER)),
-  ...fleet
-    .unfinishedMaintenances()
-    .filter((one) => isActive(one) || one.spec.dryRun || one.metadata.finalizers?.includes(FINALIZER)),
+  ...fleet.hostMaintenances.list().filter((request) => !isDeleting(request) || hasFinalizer(request)),
+  ...fleet.unfinishedMaintenances().filter((one) => isActive(one) || one.spec.dryRun || hasFinalizer(one)),
 ];

@@ -4,8 +4,9 @@ import { isDeleting, keyOf, type Ref } from '../../api/object';
 import type { HybridNodePool } from '../../api/pools';
 import type { Fleet } from '../cluster';
 import { isTenantGoing } from '../guest';
+import { hasFinalizer } from '../records';
 import { claimOf } from './agents';
-import { agentNameOf, belongsTo, hasClaimed, hasFinalizer, machineNamespaceOf } from './ownership';
+import { agentNameOf, belongsTo, hasClaimed, machineNamespaceOf } from './ownership';
 import { isLeaving } from './stages';
 
 type Pool = HybridNodePool | NodePool;

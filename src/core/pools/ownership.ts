@@ -1,6 +1,5 @@
 import { type Agent, AGENT_ID_PREFIX } from '../../api/agents';
 import { controlPlaneNamespaceOf, type HostedCluster, type Machine, type NodePool } from '../../api/hypershift';
-import { FINALIZER } from '../../api/labels';
 import { hasCondition, isDeleting, type KubeObject } from '../../api/object';
 import { type HybridNodePool, POOL_UID_LABEL } from '../../api/pools';
 import { claimOf } from './agents';
@@ -9,8 +8,6 @@ export const belongsTo = (pool: HybridNodePool | undefined, object: KubeObject |
   pool !== undefined &&
   object !== undefined &&
   (object.metadata.labels?.[POOL_UID_LABEL] === pool.metadata.uid || object.metadata.uid === pool.status?.nodePoolUID);
-
-export const hasFinalizer = ({ metadata }: KubeObject): boolean => metadata.finalizers?.includes(FINALIZER) ?? false;
 
 /** Until then it has created nothing. */
 export const hasStarted = (pool: HybridNodePool): boolean => pool.status?.agentNamespace !== undefined;
