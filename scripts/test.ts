@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { findBinaries } from '../integration-tests/lab/control-plane/binaries';
 import { messageOf } from '../src/kube/errors';
 import { runBrowserTests } from './cypress';
@@ -13,7 +13,14 @@ interface Stage {
   essential?: true;
 }
 
-const tally = { passed: 0, failed: 0 };
+interface VitestReport {
+  numPassedTests: number;
+  testResults: { name: string; assertionResults: { fullName: string; status: string; failureMessages: string[] }[] }[];
+}
+
+let passedTests = 0;
+/** Repeated at the very end, which may be all that a CI system keeps. */
+const failures: string[] = [];
 
 function npmRun(script: string, ...args: string[]): void {
   const { status } = spawnSync('npm', ['run', '--silent', script, '--', ...args], { stdio: 'inherit' });
@@ -26,10 +33,18 @@ function vitest(script: string): void {
   try {
     npmRun(script, '--reporter=default', '--reporter=json', `--outputFile=${report}`);
   } finally {
-    const counts = JSON.parse(readFileSync(report, 'utf8')) as { numPassedTests: number; numFailedTests: number };
-    tally.passed += counts.numPassedTests;
-    tally.failed += counts.numFailedTests;
+    count(JSON.parse(readFileSync(report, 'utf8')) as VitestReport);
     rmSync(dir, { recursive: true });
+  }
+}
+
+function count({ numPassedTests, testResults }: VitestReport): void {
+  passedTests += numPassedTests;
+  for (const { name: file, assertionResults } of testResults) {
+    for (const { fullName, failureMessages } of assertionResults.filter(({ status }) => status === 'failed')) {
+      const excerpt = failureMessages.join('\n').split('\n').slice(0, 6).join('\n');
+      failures.push(`${relative('.', file)}: ${fullName}\n${excerpt}`);
+    }
   }
 }
 
@@ -45,13 +60,12 @@ const STAGES: Stage[] = [
 
 /** Resolves to whether it passed. A stage that fails with no failed test counts as one, so the last line is never a false 0. */
 async function attempt(stage: Stage): Promise<boolean> {
-  const failedBefore = tally.failed;
+  const failedBefore = failures.length;
   try {
     await stage.run();
     return true;
   } catch (error) {
-    console.error(messageOf(error));
-    if (tally.failed === failedBefore) tally.failed++;
+    if (failures.length === failedBefore) failures.push(`${stage.name}: ${messageOf(error)}`);
     return false;
   }
 }
@@ -66,5 +80,6 @@ for (const [index, stage] of STAGES.entries()) {
   if (!passed && stage.essential) break;
 }
 
-console.log(`\n${summary.join('\n')}\n\n${tally.passed} passed, ${tally.failed} failed`);
-process.exitCode = tally.failed === 0 ? 0 : 1;
+for (const failure of failures) console.log(`\nFAILED ${failure}`);
+console.log(`\n${summary.join('\n')}\n\n${passedTests} passed, ${failures.length} failed`);
+process.exitCode = failures.length === 0 ? 0 : 1;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Nodes } from '../../../src/api/kubernetes';
+import { Nodes, Pods } from '../../../src/api/kubernetes';
 import { isDeleting } from '../../../src/api/object';
 import { faultAnnotations } from '../../lab/fixture/workloads';
 import { useLab, type Worker } from '../support';
@@ -19,6 +19,12 @@ const enableAutoRepair = () =>
 
 /** Its Node is deleted soon after its VM stops, which auto-repair takes for a fault at once. */
 const loseNodeQuickly = ({ guest, name }: Worker) => guest.fault(Nodes, { name }, { 'notice-after': '0s' });
+
+/** Not with kubectl, which can wait for ever on a StatefulSet's pod that has come back under the same name. */
+async function deleteWorkloads({ guest, name: node }: Worker) {
+  const pods = await guest.list(Pods, { labelSelector: 'app!=logs', fieldSelector: `spec.nodeName=${node}` });
+  for (const { metadata } of pods) await guest.delete(Pods, { namespace: metadata.namespace, name: metadata.name });
+}
 
 describe('auto-repair', () => {
   it('spares a guest that is down for maintenance, and still replaces one that is broken', async () => {
@@ -67,8 +73,7 @@ describe('the autoscaler', () => {
 
     // This one is empty later than a1, so its removal shows that a1 was passed over.
     await a3.guest.cordon(a3.name);
-    await a3.guest.kubectl('delete', 'pods', '-A', '-l', 'app!=logs', `--field-selector=spec.nodeName=${a3.name}`);
-    await expect.poll(() => fateOf(a3)).toBe('removed');
+    await expect.poll(() => deleteWorkloads(a3).then(() => fateOf(a3))).toBe('removed');
     expect(await fateOf(a1)).toBe('Running');
 
     await hold.end();
