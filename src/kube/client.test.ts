@@ -1,11 +1,15 @@
+import { constants } from 'node:http2';
 import { describe, expect, it } from 'vitest';
+import { readText } from './body';
 import { MAX_RESPONSE_BYTES, pathOf } from './client';
 import { messageOf } from './errors';
-import { answer, serve, thing, Things } from './testing/server';
+import { answer, serve as serveOver, thing, Things } from './testing/server';
 
 const ref = { name: 'a' };
 
-describe('the client', () => {
+describe.each(['HTTP/2', 'HTTP/1.1'])('the client, over %s', (protocol) => {
+  const serve = (handler) => serveOver(handler, protocol);
+
   it('lists page by page', async () => {
     const connect = await serve((url, response) => {
       const isLast = url.searchParams.get('continue') === 'next';
@@ -35,6 +39,38 @@ describe('the client', () => {
       response.on('close', () => clearInterval(timer));
     });
     expect(await connect({ timeoutMs: 200 }).get(Things, ref).catch(messageOf)).toMatch(/in time|timeout/i);
+  });
+
+  it('gives up on a watch that is never accepted', async () => {
+    const client = (await serve(() => undefined))({ timeoutMs: 200, watchSeconds: 3600 });
+    expect(await client.watch(Things, {}, '1').catch(messageOf)).toMatch(/in time|timeout/i);
+  });
+
+  it('takes no answer that was cut off for a whole one', async () => {
+    const responses = [];
+    const connect = await serve((_, response) => responses.push(response) && response.flushHeaders());
+    const events = await connect().watch(Things, {}, '1');
+    if (protocol === 'HTTP/2') responses[0].stream.close(constants.NGHTTP2_CANCEL);
+    else responses[0].destroy();
+    await expect(events[Symbol.asyncIterator]().next()).rejects.toThrow();
+  });
+
+  it("sends a deletion's preconditions", async () => {
+    let sent;
+    const connect = await serve(async (_, response, request) => {
+      sent = JSON.parse(await readText(request, Infinity));
+      answer(response, {});
+    });
+    await connect().delete(Things, { ...ref, uid: 'u1' });
+    expect(sent).toEqual({ preconditions: { uid: 'u1' } });
+  });
+
+  it('ends its watches when it is closed, and sends nothing more', async () => {
+    const client = (await serve((_, response) => response.flushHeaders()))();
+    const events = await client.watch(Things, {}, '1');
+    client.close();
+    await expect(events[Symbol.asyncIterator]().next()).rejects.toThrow();
+    await expect(client.get(Things, ref)).rejects.toThrow('has been closed');
   });
 
   it('follows no redirect', async () => {
@@ -71,9 +107,9 @@ describe('the client', () => {
     await client.get(Things, ref);
     expect(methods).toEqual(['GET']);
   });
+});
 
-  it('keeps a name inside its path segment', () => {
-    expect(pathOf(Things, { name: '../secrets?x' })).toBe('/apis/example.test/v1/things/..%2Fsecrets%3Fx');
-    for (const name of ['', '.', '..']) expect(() => pathOf(Things, { name })).toThrow("is not an object's name");
-  });
+it('keeps a name inside its path segment', () => {
+  expect(pathOf(Things, { name: '../secrets?x' })).toBe('/apis/example.test/v1/things/..%2Fsecrets%3Fx');
+  for (const name of ['', '.', '..']) expect(() => pathOf(Things, { name })).toThrow("is not an object's name");
 });

@@ -1,9 +1,8 @@
-import { createSecureContext } from 'node:tls';
-import { Agent, type Dispatcher } from 'undici';
 import type { KubeObject, Metadata, Ref, Resource } from '../api/object';
 import { readLines, readText } from './body';
 import type { Connection } from './connection';
 import { ApiError, ignoring, type Status } from './errors';
+import { Transport } from './transport';
 
 export interface Selection {
   namespace?: string;
@@ -45,8 +44,6 @@ type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 export const MAX_RESPONSE_BYTES = 32 * 2 ** 20;
 const MAX_LISTED_OBJECTS = 200_000;
 const PAGE_SIZE = 250;
-/** Finds a peer that vanished in about 15 s, long before a quiet watch's deadline would. */
-const TCP_PROBES = { keepAlive: true, keepAliveInitialDelay: 5000 };
 
 export function pathOf({ apiVersion, plural }: Resource, { namespace, name }: Partial<Ref> = {}): string {
   const root = apiVersion.includes('/') ? 'apis' : 'api';
@@ -72,7 +69,8 @@ function parseStatus(text: string): Status {
 
 /** One cluster's API. Every answer is bounded in size and time, and redirects are errors. */
 export class Client {
-  private pool: { tls: Connection['tls']; agent: Agent };
+  private transport: Transport;
+  private closed: Error | undefined;
   private readonly server: URL;
   private readonly timeoutMs: number;
 
@@ -82,12 +80,13 @@ export class Client {
   ) {
     this.server = new URL(connection.server);
     this.timeoutMs = options.timeoutMs ?? 15_000;
-    this.pool = this.openPool();
+    this.transport = new Transport(this.server, connection.tls, this.timeoutMs);
     options.signal?.addEventListener('abort', () => this.close(), { once: true });
   }
 
   close(): void {
-    void this.pool.agent.destroy();
+    this.closed = new Error('the client has been closed');
+    this.transport.close(this.closed);
   }
 
   get<T extends KubeObject>(resource: Resource<T>, ref: Ref): Promise<T> {
@@ -173,22 +172,14 @@ export class Client {
     return eventsOf(await this.send('GET', collectionPath(resource, selection, query), undefined, deadline));
   }
 
-  private openPool(): Client['pool'] {
-    const { tls } = this.connection;
-    const { servername, rejectUnauthorized, ...certificates } = tls;
-    // Parsed once, or every new connection would spend milliseconds of the event loop on it.
-    const secureContext = createSecureContext(certificates);
-    const connect = { secureContext, servername, rejectUnauthorized, timeout: this.timeoutMs, ...TCP_PROBES };
-    return { tls, agent: new Agent({ connect, keepAliveTimeout: 30_000 }) };
-  }
-
-  private currentAgent(): Agent {
-    const { tls, agent } = this.pool;
-    if (tls === this.connection.tls || agent.destroyed) return agent;
-    this.pool = this.openPool();
-    // Requests and watches that are under way run to their end.
-    void agent.close();
-    return this.pool.agent;
+  private currentTransport(): Transport {
+    if (this.closed) throw this.closed;
+    if (this.transport.tls !== this.connection.tls) {
+      const outdated = this.transport;
+      this.transport = new Transport(this.server, this.connection.tls, this.timeoutMs);
+      outdated.close();
+    }
+    return this.transport;
   }
 
   private async send(
@@ -196,18 +187,14 @@ export class Client {
     path: string,
     body: object | undefined,
     signal: AbortSignal,
-  ): Promise<Dispatcher.ResponseData['body']> {
+  ): Promise<AsyncIterable<Buffer>> {
     const credentials = await this.connection.headers();
     if (method !== 'GET') this.options.beforeWrite?.();
     const patchType = Array.isArray(body) ? 'json-patch+json' : 'merge-patch+json';
-    const response = await this.currentAgent().request({
-      origin: this.server.origin,
+    const response = await this.currentTransport().send({
       path: this.server.pathname.replace(/\/$/, '') + path,
       method,
       signal,
-      // Or the connection would be closed after every DELETE that has a body.
-      reset: false,
-      headersTimeout: this.timeoutMs,
       body: body && JSON.stringify(body),
       headers: {
         ...credentials,
@@ -216,8 +203,8 @@ export class Client {
         'user-agent': this.options.userAgent ?? 'node',
       },
     });
-    if (response.statusCode < 300) return response.body;
-    throw new ApiError(response.statusCode, parseStatus(await readText(response.body, MAX_RESPONSE_BYTES)));
+    if (response.status < 300) return response.body;
+    throw new ApiError(response.status, parseStatus(await readText(response.body, MAX_RESPONSE_BYTES)));
   }
 }
 

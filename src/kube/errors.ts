@@ -35,6 +35,7 @@ export const ignoring =
 
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError) return messageOf(error.errors[0]);
+  if (error instanceof Error && error.name === 'AbortError' && error.cause) return messageOf(error.cause);
   if (error instanceof Error && error.name === 'TimeoutError') return 'the server did not answer in time';
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,12 +1,12 @@
 import { X509Certificate } from 'node:crypto';
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Agent, createServer, request as forward } from 'node:https';
+import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
 import type { Socket } from 'node:net';
-import { pipeline } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import type { TLSSocket } from 'node:tls';
 import { type HostedCluster, HostedClusters, KUBECONFIG_SECRET } from '../../../src/api/hypershift';
 import { Secrets } from '../../../src/api/kubernetes';
+import { readText } from '../../../src/kube/body';
+import { Transport } from '../../../src/kube/transport';
 import type { Cluster } from '../cluster';
 import { base64, kubeconfigFor } from '../control-plane/kubeconfig';
 import { listen, LOOPBACK } from '../control-plane/ports';
@@ -14,13 +14,15 @@ import { delayOf, faultOf, hasFault } from '../faults';
 import { failure } from '../http';
 import type { Tenant } from '../world';
 
+const OF_THIS_HOP = /^(:.*|host|connection|keep-alive|transfer-encoding)$/;
+
 /**
  * The address in a tenant's kubeconfig Secrets: a proxy to its API server that annotations on the HostedCluster can
  * cut, slow down or throttle. Kubelets, the witness and people go to the server directly.
  */
 export class TenantDoor {
   readonly connections = new Set<Socket>();
-  private readonly agent: Agent;
+  private readonly upstream: Transport;
   private port = 0;
   private acceptedSerial = '';
   private hosted: HostedCluster | undefined;
@@ -29,14 +31,17 @@ export class TenantDoor {
     private readonly management: Cluster,
     readonly tenant: Tenant,
   ) {
-    this.agent = new Agent({ keepAlive: true, ca: tenant.cluster.connection.tls.ca });
+    const { server, tls } = tenant.cluster.connection;
+    this.upstream = new Transport(new URL(server), tls, 60_000);
   }
 
   async open(): Promise<void> {
     const { authority } = this.tenant.cluster.plane;
     const tls = { ...(await authority.issue('kube-apiserver')), ca: authority.cert, requestCert: true };
-    const server = createServer({ ...tls, keepAliveTimeout: 0 }, (request, response) => {
-      this.serve(request, response).catch(() => response.destroy());
+    // As an API server has them.
+    const protocols = { allowHTTP1: true, settings: { maxConcurrentStreams: 100 } };
+    const server = createSecureServer({ ...tls, ...protocols }, (request, response) => {
+      this.serve(request, response).catch((error: Error) => response.destroy(error));
     });
     server.on('connection', (socket: Socket) => {
       if (hasFault(this.hosted, 'api', 'cut')) return void socket.destroy();
@@ -67,7 +72,7 @@ export class TenantDoor {
     }
   }
 
-  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  private async serve(request: Http2ServerRequest, response: Http2ServerResponse): Promise<void> {
     const refuse = (code: number, message: string, headers?: object): void =>
       void response
         .writeHead(code, { 'content-type': 'application/json', ...headers })
@@ -80,22 +85,23 @@ export class TenantDoor {
     const serial = (request.socket as TLSSocket).getPeerX509Certificate()?.serialNumber;
     if (serial !== this.acceptedSerial) return refuse(401, 'Unauthorized');
     const throttled = hasFault(this.hosted, 'api', 'throttle');
-    if (throttled || (hasFault(this.hosted, 'api', 'throttle-evictions') && request.url?.includes('/eviction'))) {
+    if (throttled || (hasFault(this.hosted, 'api', 'throttle-evictions') && request.url.includes('/eviction'))) {
       return refuse(429, 'Too many requests, please try again later.', { 'retry-after': '1' });
     }
 
-    const { connection } = this.tenant.cluster;
-    const { host: _host, ...headers } = { ...request.headers, ...(await connection.headers()) };
-    const options = { path: request.url, method: request.method, headers, agent: this.agent };
-    const upstream = forward(connection.server, options, (answer) => {
-      response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
-      const unlessHung = async function* (chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-        for await (const chunk of chunks) if (!hangs()) yield chunk;
-      };
-      pipeline(answer, unlessHung, response, () => undefined);
+    const hungUp = new AbortController();
+    response.once('close', () => hungUp.abort());
+    const forwarded = Object.entries(request.headers).filter(([name]) => !OF_THIS_HOP.test(name));
+    const { status, headers, body } = await this.upstream.send({
+      method: request.method,
+      path: request.url,
+      headers: { ...Object.fromEntries(forwarded), ...(await this.tenant.cluster.connection.headers()) },
+      body: await readText(request, Infinity),
+      signal: hungUp.signal,
     });
-    upstream.on('error', () => response.destroy());
-    response.on('close', () => response.writableFinished || upstream.destroy());
-    request.pipe(upstream);
+    // The empty write sends the headers, even if a watch has nothing to tell.
+    response.writeHead(status, headers).write('');
+    for await (const chunk of body) if (!hangs()) response.write(chunk);
+    response.end();
   }
 }

@@ -19,7 +19,7 @@ export async function takeHostStep(step: HostStep, context: Context): Promise<vo
       return;
     case 'StartOperations':
       await pMap(step.operations, (operation) => createOperation(client, operation), {
-        concurrency: 8,
+        concurrency: 32,
         stopOnError: false,
       });
       return;

@@ -1,7 +1,10 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createSecureServer } from 'node:http2';
+import { createServer } from 'node:https';
+import type { AddressInfo, Server, Socket } from 'node:net';
 import { onTestFinished, vi } from 'vitest';
+import { Authority } from '../../../integration-tests/lab/control-plane/certificates';
 import { type KubeObject, resource } from '../../api/object';
 import { readText } from '../body';
 import { Client, type ClientOptions } from '../client';
@@ -24,15 +27,29 @@ export function lifetime() {
 
 type Handler = (url: URL, response: ServerResponse, request: IncomingMessage) => unknown;
 
-/** Serves on loopback until the test ends, and returns a way to make clients for it. */
-export async function serve(handler: Handler) {
-  const server = createServer((request, response) => handler(new URL(request.url!, origin), response, request));
+const authority = await Authority.create('test');
+export const certificate = await authority.issue('server');
+
+/** Listens on loopback until the test ends. */
+export async function listen(server: Server) {
+  const sockets: Socket[] = [];
+  server.on('connection', (socket) => sockets.push(socket));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  onTestFinished(() => server.close().closeAllConnections());
-  const connection = { server: origin, tls: {}, headers: async () => ({}) };
-  return (options: ClientOptions = {}) =>
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  const { port } = server.address() as AddressInfo;
+  const connection = { server: `https://127.0.0.1:${port}`, tls: { ca: authority.cert }, headers: async () => ({}) };
+  const connect = (options: ClientOptions = {}) =>
     new Client(connection, { signal: lifetime().signal, timeoutMs: 50_000, ...options });
+  return { port, sockets, connection, connect };
+}
+
+/** Returns a way to make clients for it. */
+export async function serve(handler: Handler, protocol = 'HTTP/2') {
+  const respond = (request, response) => handler(new URL(request.url, 'https://test'), response, request);
+  return (await listen((protocol === 'HTTP/2' ? createSecureServer : createServer)(certificate, respond))).connect;
 }
 
 /** One kind's list, watch, create and replace, with the controls that a test needs to break them. */
@@ -64,7 +81,7 @@ export class FakeApi {
   }
 
   reset() {
-    for (const watch of this.watches) watch.destroy();
+    for (const watch of this.watches) watch.destroy(new Error('reset'));
   }
 
   /** Makes this the only object. */
