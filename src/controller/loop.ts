@@ -12,7 +12,7 @@ export interface Pass {
   failure?: string;
 }
 
-/** News that only people wait for is gathered for this long. A busy drain would otherwise write for every pod. */
+/** News that only people wait for is gathered for this long. */
 export const UNHURRIED_MS = 250;
 
 /** How soon a pass tries again when a cache may be stale. */

@@ -37,7 +37,7 @@ export interface TenantCluster extends Cluster {
 
 /** An unreachable tenant is unknown, never empty, so it has no cluster to look at. */
 export type TenantAccess<C = TenantCluster> =
-  { state: 'Connecting' } | { state: 'Unreachable'; error: string } | { state: 'Connected'; cluster: C };
+  { state: 'Connecting'; since: number } | { state: 'Unreachable'; error: string } | { state: 'Connected'; cluster: C };
 
 /** Runs a planner with what is known of a tenant. */
 export type WithTenant = <T>(tenant: HostedCluster, plan: (access: TenantAccess) => T) => T;

@@ -3,8 +3,10 @@ import type { KubeObject } from '../api/object';
 import type { Cache } from './cache';
 
 /** The round trip drops undefined fields, as the server would. */
+export const asStored = (value: object): object => JSON.parse(JSON.stringify(value)) as object;
+
 export const isSameStatus = (stored: object | undefined, planned: object): boolean =>
-  isDeepStrictEqual(stored, JSON.parse(JSON.stringify(planned)));
+  isDeepStrictEqual(stored, asStored(planned));
 
 /** Writes only a change, and only if the object is still as we saw it. Returns the object as it now is. */
 export async function saveStatus<T extends KubeObject & { status?: object }>(

@@ -30,6 +30,7 @@ function fromOutside(connection: Connection, namespace: string): Connection {
 
 /** One tenant's API server, followed through outages and rotations of its credentials. */
 export class TenantConnection {
+  private readonly openedAt = Date.now();
   private readonly lifetime = new AbortController();
   private readonly secrets: Cache<Secret>;
   private link: { caches: TenantCaches; abort: AbortController } | undefined;
@@ -55,7 +56,7 @@ export class TenantConnection {
     if (error) return { state: 'Unreachable', error };
     return caches?.all.every(({ synced }) => synced)
       ? { state: 'Connected', cluster: caches }
-      : { state: 'Connecting' };
+      : { state: 'Connecting', since: this.openedAt };
   }
 
   close(): void {

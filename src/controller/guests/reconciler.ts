@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { FINALIZER } from '../../api/labels';
 import type { GuestMaintenance } from '../../api/maintenance';
-import { isDeleting, keyOf, type Ref } from '../../api/object';
+import { isDeleting, keyOf, type Ref, refOf } from '../../api/object';
 import type { Fleet, TenantAccess } from '../../core/cluster';
 import { type GuestPlan, planGuest } from '../../core/guests/plan';
 import { tenantOf } from '../../core/guests/situation';
@@ -11,7 +11,7 @@ import { saveStatus, setFinalizer } from '../../kube/writes';
 import type { TenantCaches } from '../clusters/tenant';
 import { type Context, worldOf } from '../context';
 import { allOf, isStaleView, type Pass } from '../loop';
-import { Pacer } from './pace';
+import { guestEssentials, postponement } from '../pace';
 import { publish } from './publish';
 import { CancelUnsupportedError, confirmEmpty, takeStep } from './steps';
 
@@ -28,13 +28,16 @@ type Act = () => Promise<number>;
 
 const NOTHING: Act = async () => Infinity;
 const NO_TENANT: TenantAccess<TenantCaches> = { state: 'Unreachable', error: 'it no longer exists' };
+const CONNECTING_MS = 500;
+
+const expectedConnection = (access: TenantAccess): number =>
+  access.state === 'Connecting' ? access.since + CONNECTING_MS : 0;
 
 export class GuestReconciler {
   /** By the maintenance's UID. */
   private readonly failures = new Map<string, string>();
   private cannotCancelEvacuations = false;
   private readonly inTurn = pLimit(1);
-  private readonly pacer = new Pacer();
 
   constructor(private readonly context: Context) {
     context.fleet.guestMaintenances.onChange(
@@ -45,6 +48,11 @@ export class GuestReconciler {
   async reconcile(pass: Pass): Promise<number> {
     const { fleet } = this.context;
     const maintenances = fleet.unfinishedMaintenances().filter((one) => tenantKeyOf(one, fleet) === pass.key);
+
+    // Saying that each guest is queued would only hold up the write that starts the first.
+    const tenant = fleet.tenants.get(refOf(pass.key));
+    const connectedBy = tenant && maintenances.length > 0 ? pass.withTenant(tenant, expectedConnection) : 0;
+    if (Date.now() < connectedBy) return connectedBy;
 
     // Each decision is stored before the next is made. The steps then run side by side.
     const work: Promise<number>[] = [];
@@ -94,7 +102,7 @@ export class GuestReconciler {
   private async store(maintenance: GuestMaintenance, planned: Planned): Promise<Act> {
     const { status, cluster } = planned;
     if (planned.confirmEmpty && cluster) await confirmEmpty(planned.confirmEmpty, cluster);
-    const postponedUntil = this.pacer.postponement(maintenance, status, Date.now());
+    const postponedUntil = postponement(maintenance, status, guestEssentials, Date.now());
     if (!postponedUntil) {
       await saveStatus(this.context.fleet.guestMaintenances, maintenance, status);
       if (!maintenance.spec.dryRun) publish(maintenance, status, this.context);

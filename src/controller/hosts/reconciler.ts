@@ -4,6 +4,7 @@ import { planHost } from '../../core/hosts/plan';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import { type Context, worldOf } from '../context';
 import type { Pass } from '../loop';
+import { hostEssentials, postponement } from '../pace';
 import { publish } from './publish';
 import { takeHostStep } from './steps';
 
@@ -14,9 +15,10 @@ export async function reconcileHost({ key, withTenant, failure }: Pass, context:
   const request = isDeleting(seen) ? seen : await setFinalizer(hostMaintenances, seen, FINALIZER, !seen.spec.dryRun);
 
   const plan = planHost(request, worldOf(context), { withTenant, attempts: evictor.attempts, failure });
-  const saved = await saveStatus(hostMaintenances, request, plan.status);
-  if (!request.spec.dryRun) publish(request, plan.status, context);
+  const postponedUntil = postponement(request, plan.status, hostEssentials, Date.now());
+  const saved = postponedUntil ? request : await saveStatus(hostMaintenances, request, plan.status);
+  if (!postponedUntil && !request.spec.dryRun) publish(request, plan.status, context);
   for (const step of plan.steps) await takeHostStep(step, context);
   if (plan.isOver) await setFinalizer(hostMaintenances, saved, FINALIZER, false);
-  return plan.wakeAt;
+  return Math.min(plan.wakeAt, postponedUntil ?? Infinity);
 }

@@ -10,7 +10,7 @@ import { holdOn, isCordonedByOthers, SETTLE_MS } from '../holds';
 import { isCordoned, isSilent, isUpgrading } from '../nodes';
 import { workloadsOn } from '../pods';
 import { parseDuration, toTimestamp } from '../units';
-import { combine, type Decision } from './decision';
+import { combine, type Decision, type Step } from './decision';
 import { holdGuest, holdMachine } from './marks';
 import { type Situation, theGuest, unreachable } from './situation';
 
@@ -28,8 +28,9 @@ export function drain(situation: Situation): Decision {
   if (isUpgrading(node)) return { ...NOT_YET, obstacles: [waitFor('UpgradeInProgress', theGuest(situation))] };
 
   const plan = planGuestEvictions(situation, node, cluster);
-  const steps = [...holdMachine(situation), ...holdGuest(situation)];
-  if (plan.evictions.length > 0) steps.push({ do: 'Evict', evictions: plan.evictions });
+  const evictions: Step[] = plan.evictions.length > 0 ? [{ do: 'Evict', evictions: plan.evictions }] : [];
+  // Auto-repair is a danger only once the VM goes, so holding it off need not hold up the evictions.
+  const steps = [...holdGuest(situation), ...evictions, ...holdMachine(situation)];
 
   const evicting: Decision = {
     ...NOT_YET,

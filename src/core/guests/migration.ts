@@ -20,7 +20,7 @@ const migrationsIn = ({ fleet, maintenance }: Situation): Migration[] => fleet.m
 const find = (situation: Situation, { name }: MigrationAttempt): Migration | undefined =>
   migrationsIn(situation).find(({ metadata }) => metadata.name === name);
 
-const isSettled = ({ phase }: MigrationAttempt): boolean => phase === 'Succeeded' || phase === 'Failed';
+export const isSettled = ({ phase }: MigrationAttempt): boolean => phase === 'Succeeded' || phase === 'Failed';
 
 /** Copies each attempt's state into the record, which outlives the migrations and their Events. */
 export function trackMigrations(situation: Situation): MigrationAttempt[] | undefined {
@@ -48,7 +48,7 @@ export function migrate(situation: Situation): Decision {
     migrations: [...attempts.filter(isSettled), attempt].slice(-MAX_RECORDED_ATTEMPTS),
   });
 
-  if (open && open.metadata.name === last?.name) return awaitTargetPod(situation, open);
+  if (open && open.metadata.name === last?.name) return awaitTargetPod(situation, open, last);
   if (open) return { phase: 'Moving', notes: record({ name: open.metadata.name, adopted: true, phase: 'Pending' }) };
 
   // The name is settled before the object exists, so a crash in between cannot make two.
@@ -58,11 +58,14 @@ export function migrate(situation: Situation): Decision {
 }
 
 /** After many refusals KubeVirt waits up to 1000 s to try again, but any write to the instance wakes it. */
-function awaitTargetPod({ vmi, now }: Situation, migration: Migration): Decision {
+function awaitTargetPod({ vmi, now }: Situation, migration: Migration, { adopted }: MigrationAttempt): Decision {
   const [name, time = ''] = vmi?.metadata.annotations?.[MIGRATION_NUDGE_ANNOTATION]?.split(' ') ?? [];
-  const nudgeAt = name === migration.metadata.name ? Date.parse(time) + NUDGE_MS : now;
+  const createdAt = Date.parse(migration.metadata.creationTimestamp);
+  // One of our own was released before it existed, so it has not been refused yet.
+  const firstNudgeAt = adopted ? now : createdAt + NUDGE_MS;
+  const nudgeAt = name === migration.metadata.name ? Date.parse(time) + NUDGE_MS : firstNudgeAt;
   const value = `${migration.metadata.name} ${toTimestamp(now)}`;
-  const isLate = now > Date.parse(migration.metadata.creationTimestamp) + PENDING_TOO_LONG_MS;
+  const isLate = now > createdAt + PENDING_TOO_LONG_MS;
   return {
     phase: 'Moving',
     obstacles: isLate ? [waitFor('MigrationPending', about('VirtualMachineInstanceMigration', migration))] : [],

@@ -37,6 +37,21 @@ test('migratability is judged again once the drain has unplugged the volumes', (
   expect(model.ledger).toMatchObject([{ event: 'migrated' }]);
 });
 
+test('KubeVirt is nudged at once about a migration that we held, and about our own only when it is slow', () => {
+  const nudgesAfter = (ms: number, { adopted }: { adopted: boolean }) => {
+    const model = new Model({ network: 'OVNKubernetes' });
+    const status = requested(model);
+    model.runUntil('m', 'Moving');
+    const metadata = { creationTimestamp: new Date(model.now).toISOString() };
+    update(model.fleet.migrations, model.fleet.migrations.list()[0]!, { metadata });
+    status().migrations![0]!.adopted = adopted;
+    model.now += ms;
+    return model.plan(model.maintenance('m')).steps.some((step) => step.do === 'SetNudge');
+  };
+  expect(nudgesAfter(0, { adopted: true })).toBe(true);
+  expect([nudgesAfter(4999, { adopted: false }), nudgesAfter(5000, { adopted: false })]).toEqual([false, true]);
+});
+
 test('a guest leaves its load balancers for the configured time before its VM goes', () => {
   const model = new Model({ policy: { drain: { loadBalancerDelay: '20s' } } });
   const status = requested(model);
