@@ -68,10 +68,17 @@ export class Bench {
 
   /** Measures once in each run, on a fresh lab. */
   async repeat<T>(measure: () => Promise<T>): Promise<T[]> {
-    const samples: T[] = [];
+    return (await this.alternate({ measure })).measure;
+  }
+
+  /** Like `repeat` for each, but in turns, so that a slow spell of the machine does not fall on one alone. */
+  async alternate<Name extends string, T>(measures: Record<Name, () => Promise<T>>): Promise<Record<Name, T[]>> {
+    const samples = {} as Record<Name, T[]>;
     for (let run = 0; run < this.runs; run++) {
-      await this.reset();
-      samples.push(await measure());
+      for (const name of Object.keys(measures) as Name[]) {
+        await this.reset();
+        (samples[name] ??= []).push(await measures[name]());
+      }
     }
     return samples;
   }

@@ -38,17 +38,18 @@ async function race(
   replicas: number,
   isPaced: boolean,
 ): Promise<{ ours: number[]; theirs: number[]; delays: number[] }> {
-  const delays: number[][] = [];
-  const ours = await bench.repeat(async () => {
-    delays.push(await fill(bench, replicas, isPaced));
-    return drainGuest(bench, TENANT, GUEST);
+  const delays: number[] = [];
+  const times = await bench.alternate({
+    async ours() {
+      const own = await fill(bench, replicas, isPaced);
+      return drainGuest(bench, TENANT, GUEST).finally(() => delays.push(...own));
+    },
+    async theirs() {
+      await fill(bench, replicas, isPaced);
+      return seconds(() => bench.kubectl(TENANT, 'drain', GUEST, ...DRAIN_FLAGS));
+    },
   });
-  const ourDelays = delays.flat();
-  const theirs = await bench.repeat(async () => {
-    await fill(bench, replicas, isPaced);
-    return seconds(() => bench.kubectl(TENANT, 'drain', GUEST, ...DRAIN_FLAGS));
-  });
-  return { ours, theirs, delays: ourDelays };
+  return { ...times, delays };
 }
 
 export async function paced(bench: Bench): Promise<Result[]> {
@@ -87,6 +88,6 @@ export async function besideAHangingTenant(bench: Bench): Promise<Result[]> {
     }
     return drainGuest(bench, TENANT, GUEST);
   };
-  const [alone, beside] = [await bench.repeat(measure(false)), await bench.repeat(measure(true))];
+  const { alone, beside } = await bench.alternate({ alone: measure(false), beside: measure(true) });
   return [comparison('Healthy tenant while another hangs', beside, 'alone', alone, 1.1)];
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -36,6 +37,7 @@ const { json, runs, only } = new Command('npm run bench --')
   .parse()
   .opts<{ json?: boolean; runs: number; only?: string[] }>();
 
+setMaxListeners(0);
 const say = (line: string): void => void (json || console.log(line));
 const machine = `${cpus().length} x ${cpus()[0]?.model}, Node.js ${process.versions.node}`;
 const dir = mkdtempSync(join(tmpdir(), 'guest-drain-bench-'));
