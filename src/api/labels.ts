@@ -4,6 +4,8 @@ export const FINALIZER = `${GROUP}/give-back`;
 
 /** "true" on each namespace that the gates guard. */
 export const PROTECTED_LABEL = `${GROUP}/protected`;
+/** On a protected namespace while the gates are missing. The console cannot look for them: their URLs are secret. */
+export const GATES_REMOVED_ANNOTATION = `${GROUP}/gates-removed`;
 /** On the VMs of a HybridNodePool: its name. Only a hint; the pool's status decides. */
 export const POOL_LABEL = `${GROUP}/pool`;
 /** Cluster API puts this on a native pool's VMs. Only a hint; the Machine decides. */

@@ -4,9 +4,9 @@ import { expect, it, onTestFinished } from 'vitest';
 import { HostedClusters, NodePools } from '../../../src/api/hypershift';
 import { Leases, Namespaces } from '../../../src/api/kubernetes';
 import { VirtualMachines } from '../../../src/api/kubevirt';
-import { POOL_LABEL, PROTECTED_LABEL } from '../../../src/api/labels';
+import { GATES_REMOVED_ANNOTATION, POOL_LABEL, PROTECTED_LABEL } from '../../../src/api/labels';
 import { GuestMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
-import { hasCondition, type KubeObject, resource } from '../../../src/api/object';
+import { conditionOf, type KubeObject, resource } from '../../../src/api/object';
 import { HybridNodePools } from '../../../src/api/pools';
 import { Definitions, minimalDefinition } from '../../lab/crds';
 import { MutatingWebhooks } from '../../lab/kinds';
@@ -122,6 +122,7 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
   await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 stopped']);
   expect(await b1.isInService()).toBe(true);
   expect(await management.list(Namespaces, { labelSelector: PROTECTED_LABEL })).toEqual([]);
+  expect(JSON.stringify(await management.list(Namespaces))).not.toContain(GATES_REMOVED_ANNOTATION);
   expect(await management.list(Leases, { namespace: 'guest-drain' })).toEqual([]);
   expect(await plugins()).toEqual(['another']);
   expect((await management.get(HybridNodePools, pool)).metadata.finalizers).toBeUndefined();
@@ -165,7 +166,10 @@ it('the controller starts on a cluster that has none of its kinds, and takes the
   const spec = { virtualMachineName: metadata.name, dryRun: true };
   await eventually('requests', () => bare.create(GuestMaintenances, { metadata, spec }));
 
-  await expect.poll(async () => hasCondition(await bare.get(MaintenancePolicies, metadata), 'Protected')).toBe(true);
+  // Without the tenant in view, this would be TenantNotFound.
+  await expect
+    .poll(async () => conditionOf(await bare.get(MaintenancePolicies, metadata), 'Protected')?.reason)
+    .toBe('GatesRemoved');
   // Without the VM in view, this would be VirtualMachineNotFound.
   await expect
     .poll(async () => (await bare.get(GuestMaintenances, metadata)).status?.outcome?.reason)

@@ -3,7 +3,10 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { expect, it } from 'vitest';
-import { Secrets } from '../../../src/api/kubernetes';
+import { Namespaces, Secrets } from '../../../src/api/kubernetes';
+import { GATES_REMOVED_ANNOTATION } from '../../../src/api/labels';
+import { MaintenancePolicies } from '../../../src/api/maintenance';
+import { conditionOf } from '../../../src/api/object';
 import { inlineConnection } from '../../../src/kube/connection';
 import { useLab } from '../support';
 import { scrape } from './helpers';
@@ -25,8 +28,15 @@ it('the off switch is reported, and the gates come back with a new certificate a
   const namespace = 'guest-drain';
   const metrics = () => scrape(replicas[0]!);
 
+  const policy = await lab.setPolicy('tenant-a', {});
+  const reported = async () => [
+    conditionOf(await management.get(MaintenancePolicies, policy.metadata), 'Protected')?.reason,
+    (await management.get(Namespaces, { name: 'clusters-tenant-a' })).metadata.annotations?.[GATES_REMOVED_ANNOTATION],
+  ];
+
   await management.kubectl('delete', 'mutatingwebhookconfiguration', 'guest-drain-gates');
   await expect.poll(metrics).toContain('guestdrain_unprotected_vms{reason="GatesRemoved"} 6');
+  await expect.poll(reported).toEqual(['GatesRemoved', 'true']);
 
   // The plugin's certificate is from the same authority, so the two can change places.
   const [ours, plugins] = await Promise.all(
@@ -47,5 +57,6 @@ it('the off switch is reported, and the gates come back with a new certificate a
   const rehearse = () => management.background('delete', 'vmi', ref.name, '-n', ref.namespace, '--dry-run=server').done;
   await expect.poll(async () => (await rehearse()).output).toContain('guest-drain would hold this');
   await expect.poll(metrics).not.toContain('GatesRemoved');
+  await expect.poll(reported).toEqual(['Enabled', undefined]);
   expect(lab.file.controller.pids).toEqual(pids);
 });

@@ -4,6 +4,7 @@ import { createAdmissionServer } from '../admission/server';
 import type { FleetCaches } from '../clusters/fleet';
 import { loadConfig } from '../config';
 import { lead } from '../leader';
+import { watchOffSwitch } from '../off-switch';
 import { listen } from '../serving';
 import { registerGauges } from '../telemetry/gauges';
 import { createTelemetryServer } from '../telemetry/server';
@@ -33,7 +34,8 @@ export async function run(options: RunOptions): Promise<void> {
   const { log, fleet, metrics } = context;
 
   let whyNotReady: string | undefined = 'the management cluster has not been listed yet';
-  registerGauges(context, { isReady: () => !whyNotReady, isLeading: () => election.isLeading });
+  const offSwitch = watchOffSwitch(context);
+  registerGauges(context, offSwitch, { isReady: () => !whyNotReady, isLeading: () => election.isLeading });
   const metricsPort = await listen(
     createTelemetryServer(metrics.registry, () => whyNotReady),
     bindAddress,
@@ -52,7 +54,7 @@ export async function run(options: RunOptions): Promise<void> {
   stopWhenBlind(fleet, stop);
   await election.run(stop.signal, () => {
     log.info('leading');
-    lead(context);
+    lead(context, offSwitch);
   });
 
   whyNotReady = 'shutting down';

@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { Deployments, Leases, type Pod } from '../../api/kubernetes';
 import { LEADER_LEASE, PROTECTED_LABEL } from '../../api/labels';
 import {
@@ -12,13 +11,15 @@ import { isFinished } from '../../core/pods';
 import { hasFinalizer, isActive } from '../../core/records';
 import { type Client, pathOf } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
+import { awaitNone } from '../await-none';
 import { loadConfig } from '../config';
 import type { Context } from '../context';
 import { followMaintenances } from '../guests';
 import { runHosts } from '../hosts';
 import { allOf } from '../loop';
+import { GATES, Webhooks } from '../off-switch';
 import { releasePools } from '../pools';
-import { GATES, Webhooks } from '../telemetry/off-switch';
+import { protectionMarks } from '../protection';
 import { setPluginActive } from './activate-plugin';
 import { createReplica, type ReplicaOptions } from './replica';
 
@@ -26,8 +27,6 @@ export interface UninstallOptions extends ReplicaOptions {
   config?: string;
   timeout: number;
 }
-
-const CHECK_MS = 250;
 
 /** Takes the controller's place and ends every request, so it works even if the controller is dead. Safe to repeat. */
 export async function uninstall(options: UninstallOptions): Promise<void> {
@@ -76,20 +75,13 @@ const replicasIn = (namespace: string, { fleet }: Context): Pod[] =>
     .filter((pod) => pod.metadata.namespace === namespace && !isDeleting(pod) && !isFinished(pod))
     .filter(({ metadata }) => metadata.labels?.['app.kubernetes.io/component'] === 'controller');
 
-async function awaitNone(deadline: number, pending: () => string[] | Promise<string[]>): Promise<void> {
-  for (let left = await pending(); left.length > 0; left = await pending()) {
-    if (Date.now() > deadline) throw new Error(`gave up waiting for ${left.join('; ')}. Run this again afterwards.`);
-    await setTimeout(CHECK_MS);
-  }
-}
-
 async function endMaintenances(context: Context, deadline: number): Promise<void> {
   const { client, fleet } = context;
   runHosts(context);
   followMaintenances(context);
 
   for (const { metadata } of fleet.namespaces.list().filter(({ metadata }) => metadata.labels?.[PROTECTED_LABEL])) {
-    await client.patch(fleet.namespaces.resource, metadata, { metadata: { labels: { [PROTECTED_LABEL]: null } } });
+    await client.patch(fleet.namespaces.resource, metadata, { metadata: protectionMarks(false, false) });
   }
 
   await awaitNone(deadline, async () => {

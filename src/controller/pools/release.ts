@@ -8,6 +8,7 @@ import { isLeaving } from '../../core/pools/stages';
 import { hasFinalizer } from '../../core/records';
 import { messageOf } from '../../kube/errors';
 import { setFinalizer } from '../../kube/writes';
+import { awaitNone, CHECK_MS } from '../await-none';
 import type { Context } from '../context';
 import { isStaleView } from '../loop';
 import { PoolCaches } from './caches';
@@ -15,7 +16,6 @@ import type { PoolContext } from './context';
 import { runHybridPools } from './hybrid-pools';
 import { runMoves } from './moves';
 
-const CHECK_MS = 100;
 /** Cluster API's drain can last for hours, and goes on without us. */
 const SHEDDING_MS = 60_000;
 
@@ -38,17 +38,15 @@ export async function releasePools(shared: Context, deadline: number): Promise<v
   await dropFinalizers(shared);
 }
 
-async function cancelMoves({ client, caches: { moves } }: PoolContext, deadline: number): Promise<void> {
-  for (; ; await setTimeout(CHECK_MS)) {
+function cancelMoves({ client, caches: { moves } }: PoolContext, deadline: number): Promise<void> {
+  return awaitNone(deadline, async () => {
+    if (!moves.healthy) return [`the list of moves (${messageOf(moves.error ?? 'no answer yet')})`];
     const open = moves.list().filter((move) => !move.spec.dryRun && isOpen(move));
-    if (moves.healthy && open.length === 0) return;
-    const left = open.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`).join('; ');
-    const why = moves.error === undefined ? left : `the list of moves (${messageOf(moves.error)})`;
-    if (why && Date.now() > deadline) throw new Error(`gave up waiting for ${why}. Run this again afterwards.`);
     for (const { metadata } of open.filter((move) => !isDeleting(move) && !isFinished(move))) {
       await client.delete(NodePoolMoves, { ...metadata, resourceVersion: undefined });
     }
-  }
+    return open.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`);
+  });
 }
 
 async function awaitShedding({ fleet, log }: PoolContext, deadline: number): Promise<void> {

@@ -7,13 +7,17 @@ import { findGuest } from '../../core/guest';
 import { protectionOf } from '../../core/protection';
 import { isActive } from '../../core/records';
 import { type Context, worldOf } from '../context';
-import { watchOffSwitch } from './off-switch';
+import type { OffSwitch } from '../off-switch';
 import { stallsOf } from './stalls';
 
 type Labels = Record<string, string>;
 
 /** Gauges are counted from the caches at each scrape, so every replica reports them and a restart loses nothing. */
-export function registerGauges(context: Context, replica: { isReady: () => boolean; isLeading: () => boolean }): void {
+export function registerGauges(
+  context: Context,
+  offSwitch: OffSwitch,
+  replica: { isReady: () => boolean; isLeading: () => boolean },
+): void {
   const { fleet, tenants, metrics } = context;
   const gauge = (name: string, help: string, labelNames: string[], samples: () => [Labels, number][]): void => {
     new Gauge({
@@ -29,7 +33,6 @@ export function registerGauges(context: Context, replica: { isReady: () => boole
   };
   const hosts = (): HostMaintenance[] => fleet.hostMaintenances.list().filter(({ spec }) => !spec.dryRun);
   const active = (): GuestMaintenance[] => fleet.unfinishedMaintenances().filter(isActive);
-  const isSwitchedOff = watchOffSwitch(context);
 
   gauge('leader', '1 on the replica that leads.', [], () => [[{}, Number(replica.isLeading())]]);
   gauge('ready', '1 while this replica answers the gates.', [], () => [[{}, Number(replica.isReady())]]);
@@ -59,7 +62,7 @@ export function registerGauges(context: Context, replica: { isReady: () => boole
       .map(({ source }) => [{ source }, 1]),
   );
   gauge('unprotected_vms', 'Worker VMs that no gate holds.', ['reason'], () =>
-    unprotected(worldOf(context), isSwitchedOff()),
+    unprotected(worldOf(context), offSwitch.isThrown()),
   );
 }
 
@@ -73,9 +76,8 @@ function unprotected(world: World, isSwitchedOff: boolean): [Labels, number][] {
   const here = fleet.vmis.list().flatMap(({ metadata }) => {
     const guest = findGuest(metadata, fleet);
     if (!guest) return [];
-    const { holds, reason } = protectionOf(guest.tenant, world);
+    const { holds, reason } = protectionOf(guest.tenant, world, isSwitchedOff);
     if (!holds) return reason;
-    if (isSwitchedOff) return 'GatesRemoved';
     const namespace = fleet.namespaces.get({ name: metadata.namespace ?? '' });
     return namespace?.metadata.labels?.[PROTECTED_LABEL] === 'true' ? [] : 'NamespaceNotLabelled';
   });

@@ -1,6 +1,6 @@
 import { screen, within } from '@testing-library/react';
 import user from '@testing-library/user-event';
-import { PROTECTED_LABEL } from '../../api/labels';
+import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/labels';
 import { at, budgetBlocker, guestMaintenance, namespace, tenant, vm } from '../testing/fixtures';
 import { cluster, httpError, k8sPatch, render } from '../testing/sdk';
 import GuestTab from './GuestTab';
@@ -93,8 +93,11 @@ test('an idle VM is called protected only while its namespace is gated', () => {
   expect(tab.textContent).toContain('Tenanttenant-aGuest nodeguest-1NodePoolworkers-a');
   expect(tab.textContent).toContain('ProtectionNot protected');
 
-  cluster.put({ kind: 'Namespace', metadata: { name: namespace, labels: { [PROTECTED_LABEL]: 'true' } } });
+  const metadata = { name: namespace, labels: { [PROTECTED_LABEL]: 'true' } };
+  cluster.put({ kind: 'Namespace', metadata });
   expect(tab.textContent).toContain('ProtectionProtected');
+  cluster.put({ kind: 'Namespace', metadata: { ...metadata, annotations: { [GATES_REMOVED_ANNOTATION]: 'true' } } });
+  expect(tab.textContent).toContain('ProtectionNot protected');
   cluster.failWatch('Namespace', httpError(403, 'no'));
   expect(tab.textContent).toContain('ProtectionUnknown');
 });

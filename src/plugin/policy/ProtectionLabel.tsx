@@ -9,7 +9,11 @@ export function ProtectionLabel({ protection }: { protection: Protection }): Rea
   const texts: Record<Protection, [label: string, status: LabelProps['status'], why: string]> = {
     Protected: [t('Protected'), 'success', t('Stops, restarts and host drains wait for the guest.')],
     Disabled: [t('Not protected'), 'warning', t("The tenant's policy turns protection off.")],
-    NotGated: [t('Not protected'), 'danger', t("The VMs' namespace is not gated. Check the controller.")],
+    NotGated: [
+      t('Not protected'),
+      'danger',
+      t("The VMs' namespace is not gated. Check the controller and the off switch."),
+    ],
     External: [t('Not protected'), 'warning', t('The VMs run on another cluster.')],
     NoVirtualMachines: [t('No VMs'), undefined, t('There is nothing to protect.')],
     Unknown: [t('Unknown'), undefined, t('Telling needs permission to list namespaces and policies.')],

@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import { Namespaces } from '../../api/kubernetes';
-import { PROTECTED_LABEL } from '../../api/labels';
+import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/labels';
 import type { Policy } from '../../api/maintenance';
 import { useList } from '../shared/watch';
 
@@ -26,8 +26,8 @@ export function protectionOf({ isExternal, setting, vmNamespaces, gated }: Evide
 
 export function useGatedNamespaces(): Set<string> | undefined {
   const { data, state } = useList(Namespaces, { labels: { [PROTECTED_LABEL]: 'true' } });
-  return useMemo(
-    () => (state === 'ready' ? new Set(data.map(({ metadata }) => metadata.name)) : undefined),
-    [data, state],
-  );
+  return useMemo(() => {
+    const gated = data.filter(({ metadata }) => !metadata.annotations?.[GATES_REMOVED_ANNOTATION]);
+    return state === 'ready' ? new Set(gated.map(({ metadata }) => metadata.name)) : undefined;
+  }, [data, state]);
 }
