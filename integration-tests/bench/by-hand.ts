@@ -1,8 +1,9 @@
 import { Machines } from '../../src/api/hypershift';
-import { type Node, Nodes, Pods } from '../../src/api/kubernetes';
+import { Nodes, Pods } from '../../src/api/kubernetes';
 import { lifecyclePath, VirtualMachineInstances } from '../../src/api/kubevirt';
 import { MaintenancePolicies } from '../../src/api/maintenance';
-import { hasCondition, type Ref } from '../../src/api/object';
+import { hasCondition, type KubeObject, type Ref, type Resource } from '../../src/api/object';
+import type { Selection } from '../../src/kube/client';
 import { type Bench, seconds, soon } from './bench';
 import { DRAIN_FLAGS } from './requests';
 
@@ -14,17 +15,34 @@ const NO_TRAFFIC = 'node.kubernetes.io/exclude-from-external-load-balancers';
 const tenantOf = ({ namespace = '' }: Ref): string =>
   namespace === 'pool-vms' ? 'tenant-c' : namespace.replace('clusters-', '');
 
-/**
- * Seconds for a script that takes the controller's steps with kubectl, VM by VM. It is given the best of it: where a
- * script would poll, it has a watch that was opened beforehand.
- */
-export async function maintainByHand(bench: Bench, host: string, vms: Ref[]): Promise<number> {
+/** Prepares the way in which a script looks at some objects while it waits. */
+export type Sight = <T extends KubeObject>(
+  bench: Bench,
+  cluster: string,
+  resource: Resource<T>,
+  selection: Selection,
+) => Promise<() => Promise<T[]>>;
+
+/** As a script does, but with no sleep between its tries. */
+export const polling: Sight = async (bench, cluster, { plural }, { namespace, fieldSelector = '' }) => {
+  const scope = [namespace ? `--namespace=${namespace}` : '--all-namespaces', `--field-selector=${fieldSelector}`];
+  return async () => JSON.parse(await bench.kubectl(cluster, 'get', plural, ...scope, '--output=json')).items;
+};
+
+/** Better than any script can do: looking takes no time. */
+export const watching: Sight = async (bench, cluster, resource, selection) => {
+  const cache = await bench.watch(cluster, resource, selection);
+  return async () => cache.list();
+};
+
+/** Seconds for a script that takes the controller's steps with kubectl, VM by VM. */
+export async function maintainByHand(bench: Bench, host: string, vms: Ref[], sight: Sight): Promise<number> {
   for (const name of TENANTS) {
     const metadata = { namespace: 'clusters', name };
     await bench.management.create(MaintenancePolicies, { metadata, spec: { protection: 'Disabled' } });
   }
   const moves: (() => Promise<void>)[] = [];
-  for (const vm of vms) moves.push(await prepareMove(bench, host, vm));
+  for (const vm of vms) moves.push(await prepareMove(bench, host, vm, sight));
 
   return seconds(async () => {
     await bench.kubectl('management', 'cordon', host);
@@ -33,19 +51,18 @@ export async function maintainByHand(bench: Bench, host: string, vms: Ref[]): Pr
   });
 }
 
-async function prepareMove(bench: Bench, host: string, vm: Ref): Promise<() => Promise<void>> {
+async function prepareMove(bench: Bench, host: string, vm: Ref, sight: Sight): Promise<() => Promise<void>> {
   const { namespace, name } = vm;
   const tenant = tenantOf(vm);
   const fieldSelector = `metadata.name=${name}`;
-  const vmis = await bench.watch('management', VirtualMachineInstances, { namespace, fieldSelector });
-  const nodes = await bench.watch(tenant, Nodes, { fieldSelector });
-  const pods = await bench.watch(tenant, Pods);
+  const vmis = await sight(bench, 'management', VirtualMachineInstances, { namespace, fieldSelector });
+  const nodes = await sight(bench, tenant, Nodes, { fieldSelector });
+  const pods = await sight(bench, tenant, Pods, {});
   const machines = await bench.management.list(Machines, { namespace: `clusters-${tenant}` });
   const machine = machines.find(({ status }) => status?.nodeRef?.name === name)?.metadata.name;
 
-  const node = (): Node | undefined => nodes.get({ name });
-  const bootID = node()?.status?.nodeInfo?.bootID;
-  const migrates = tenant !== 'tenant-a' && hasCondition(vmis.get(vm), 'LiveMigratable');
+  const bootID = (await nodes())[0]?.status?.nodeInfo?.bootID;
+  const migrates = tenant !== 'tenant-a' && hasCondition((await vmis())[0], 'LiveMigratable');
   // kubectl sets a key with the suffix "=true", and removes it with "-".
   async function mark(suffix: string): Promise<void> {
     const target = `machines.cluster.x-k8s.io/${machine}`;
@@ -57,18 +74,18 @@ async function prepareMove(bench: Bench, host: string, vm: Ref): Promise<() => P
   return async () => {
     await mark('=true');
     await bench.kubectl(tenant, 'drain', name, ...DRAIN_FLAGS);
-    await soon(`${name}'s volumes to detach`, () => !node()?.status?.volumesAttached?.length);
+    await soon(`${name}'s volumes to detach`, async () => !(await nodes())[0]?.status?.volumesAttached?.length);
     await bench.management.request('PUT', lifecyclePath(vm, migrates ? 'migrate' : 'restart'), {});
-    await soon(
-      `${name} to move`,
-      () => vmis.get(vm)?.status?.phase === 'Running' && vmis.get(vm)?.status?.nodeName !== host,
+    await soon(`${name} to move`, async () =>
+      (await vmis()).some(({ status }) => status?.phase === 'Running' && status.nodeName !== host),
     );
-    await soon(
-      `${name} to be back`,
-      () => hasCondition(node(), 'Ready') && (migrates || node()?.status?.nodeInfo?.bootID !== bootID),
+    await soon(`${name} to be back`, async () =>
+      (await nodes()).some(
+        (node) => hasCondition(node, 'Ready') && (migrates || node.status?.nodeInfo?.bootID !== bootID),
+      ),
     );
     await bench.kubectl(tenant, 'uncordon', name);
     await mark('-');
-    await soon(`${name}'s workloads`, () => pods.list().every((pod) => hasCondition(pod, 'Ready')));
+    await soon(`${name}'s workloads`, async () => (await pods()).every((pod) => hasCondition(pod, 'Ready')));
   };
 }
