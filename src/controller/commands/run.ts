@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { createAdmissionServer } from '../admission/server';
-import type { FleetCaches } from '../clusters/fleet';
+import { stopWhenBlind } from '../blindness';
 import { loadConfig } from '../config';
 import { lead } from '../leader';
 import { watchOffSwitch } from '../off-switch';
@@ -18,8 +18,6 @@ export interface RunOptions extends ReplicaOptions {
   webhookPort: number;
   metricsPort: number;
 }
-
-const MAX_BLIND_MS = 60_000;
 
 /** Every replica serves the gates; the one that holds the Lease also does the work. */
 export async function run(options: RunOptions): Promise<void> {
@@ -62,12 +60,4 @@ export async function run(options: RunOptions): Promise<void> {
   // API servers keep calling until the Service has forgotten us.
   if (gates) await setTimeout(config.shutdownDelay);
   if (stop.signal.reason instanceof Error) throw stop.signal.reason;
-}
-
-/** A blind replica refuses its share of the calls and, if it leads, does no work. Stopping leaves both to the other. */
-function stopWhenBlind({ all }: FleetCaches, stop: AbortController): void {
-  setInterval(() => {
-    const broken = all.find(({ failingSince }) => performance.now() - failingSince > MAX_BLIND_MS);
-    if (broken) stop.abort(new Error(`it could not watch ${broken.resource.plural} for a minute`));
-  }, 1000).unref();
 }
