@@ -34,11 +34,13 @@ describe('a cache', () => {
     api.reset();
     await until(() => expect(cache.healthy).toBe(false));
     await holds('a', 'b');
+    expect(cache.failingSince).toBeLessThan(Infinity);
 
     api.items = [thing('b'), thing('c')];
     api.failure = undefined;
     await holds('b', 'c');
     expect(cache.healthy).toBe(true);
+    await until(() => expect(cache.failingSince).toBe(Infinity));
   });
 
   it('lists again after a 410, which is no fault', async () => {

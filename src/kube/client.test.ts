@@ -55,6 +55,11 @@ describe.each(['HTTP/2', 'HTTP/1.1'])('the client, over %s', (protocol) => {
     await expect(events[Symbol.asyncIterator]().next()).rejects.toThrow();
   });
 
+  it('takes no empty answer for an object that is missing', async () => {
+    const client = (await serve((_, response) => response.end()))();
+    await expect(client.find(Things, ref)).rejects.toThrow();
+  });
+
   it("sends a deletion's preconditions", async () => {
     let sent;
     const connect = await serve(async (_, response, request) => {

@@ -1,8 +1,8 @@
 import type { KubeObject, Metadata, Ref, Resource } from '../api/object';
 import { readLines, readText } from './body';
 import type { Connection } from './connection';
-import { ApiError, ignoring, type Status } from './errors';
-import { Transport } from './transport';
+import { ApiError, ignoring, type Status, UnsentError } from './errors';
+import { type Answer, type Question, Transport } from './transport';
 
 export interface Selection {
   namespace?: string;
@@ -157,7 +157,8 @@ export class Client {
   async request<T = unknown>(method: Method, path: string, body?: object): Promise<T> {
     const response = await this.send(method, path, body, AbortSignal.timeout(this.timeoutMs));
     const text = await readText(response, MAX_RESPONSE_BYTES);
-    return (text ? JSON.parse(text) : undefined) as T;
+    // An empty answer to a read must not pass for an object that is missing.
+    return (text || method === 'GET' ? JSON.parse(text) : undefined) as T;
   }
 
   /** Resolves once the server has accepted the watch. Its events end when the server ends it. */
@@ -172,14 +173,15 @@ export class Client {
     return eventsOf(await this.send('GET', collectionPath(resource, selection, query), undefined, deadline));
   }
 
-  private currentTransport(): Transport {
+  private async attempt(question: Question): Promise<Answer> {
     if (this.closed) throw this.closed;
+    if (question.method !== 'GET') this.options.beforeWrite?.();
     if (this.transport.tls !== this.connection.tls) {
       const outdated = this.transport;
       this.transport = new Transport(this.server, this.connection.tls, this.timeoutMs);
       outdated.close();
     }
-    return this.transport;
+    return this.transport.send(question);
   }
 
   private async send(
@@ -189,9 +191,8 @@ export class Client {
     signal: AbortSignal,
   ): Promise<AsyncIterable<Buffer>> {
     const credentials = await this.connection.headers();
-    if (method !== 'GET') this.options.beforeWrite?.();
     const patchType = Array.isArray(body) ? 'json-patch+json' : 'merge-patch+json';
-    const response = await this.currentTransport().send({
+    const question = {
       path: this.server.pathname.replace(/\/$/, '') + path,
       method,
       signal,
@@ -202,6 +203,10 @@ export class Client {
         'content-type': `application/${method === 'PATCH' ? patchType : 'json'}`,
         'user-agent': this.options.userAgent ?? 'node',
       },
+    };
+    const response = await this.attempt(question).catch((error: unknown) => {
+      if (error instanceof UnsentError) return this.attempt(question);
+      throw error;
     });
     if (response.status < 300) return response.body;
     throw new ApiError(response.status, parseStatus(await readText(response.body, MAX_RESPONSE_BYTES)));

@@ -22,6 +22,9 @@ export class ApiError extends Error {
   }
 }
 
+/** The server has not acted on the request, so even a write may be sent again. */
+export class UnsentError extends Error {}
+
 export const hasCode = (error: unknown, ...codes: number[]): error is ApiError =>
   error instanceof ApiError && codes.includes(error.code);
 

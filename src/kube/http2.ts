@@ -1,9 +1,7 @@
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from 'node:http2';
 import type { Socket } from 'node:net';
+import { UnsentError } from './errors';
 import type { Answer, Question } from './transport';
-
-/** The server has not acted on the request, so it may be sent again. */
-export class RefusedStreamError extends Error {}
 
 /** What an API server allows by default. More would wait behind watches, which do not end. */
 const MAX_STREAMS = 100;
@@ -55,30 +53,36 @@ export class Http2Connection {
     const settings = { enablePush: false, initialWindowSize: WINDOW_BYTES };
     const session = connect(origin, { createConnection: () => socket, settings });
     session.setLocalWindowSize(WINDOW_BYTES);
-    session.on('remoteSettings', ({ maxConcurrentStreams = MAX_STREAMS }) => (this.maxStreams = maxConcurrentStreams));
+    session.on('remoteSettings', ({ maxConcurrentStreams = MAX_STREAMS }) => {
+      // With none, each request would leave a connection behind.
+      this.maxStreams = Math.max(1, maxConcurrentStreams);
+    });
     // Each stream gets the error too.
     session.on('error', () => undefined);
-    dropWhenSilent(session, this.timeoutMs);
+    dropWhenSilent(session, socket, this.timeoutMs);
     return session;
   }
 }
 
 /** Counts pings instead of timing one, so that a pause of our own is not taken for the server's. */
-function dropWhenSilent(session: ClientHttp2Session, timeoutMs: number): void {
+function dropWhenSilent(session: ClientHttp2Session, socket: Socket, timeoutMs: number): void {
   let unanswered = 0;
   const timer = setInterval(() => {
-    if (session.destroyed) clearInterval(timer);
-    else if (unanswered++ < 2) session.ping(() => (unanswered = 0));
-    else session.destroy(new Error('the server stopped answering'));
+    if (!session.destroyed && unanswered++ < 2) return void session.ping(() => (unanswered = 0));
+    clearInterval(timer);
+    session.destroy(new Error('the server stopped answering'));
+    // However a session ends, Node keeps its socket until the server closes that.
+    socket.destroy();
   }, timeoutMs / 3).unref();
 }
 
 function answerTo(stream: ClientHttp2Stream, timeoutMs: number): Promise<Answer> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => stream.destroy(new DOMException('no answer', 'TimeoutError')), timeoutMs);
-    const fail = (error = new Error(CUT_OFF)): void => {
+    const fail = (error: NodeJS.ErrnoException = new Error(CUT_OFF)): void => {
       clearTimeout(timer);
-      reject(stream.rstCode === constants.NGHTTP2_REFUSED_STREAM ? new RefusedStreamError(error.message) : error);
+      const wasRefused = error.code === 'ERR_HTTP2_STREAM_ERROR' && stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
+      reject(wasRefused ? new UnsentError(error.message) : error);
     };
     stream.on('error', fail).once('close', fail);
     stream.once('response', ({ ':status': status = 0, ...headers }) => {

@@ -9,6 +9,11 @@ const times = <T>(count: number, work: () => Promise<T>) => Promise.all(Array.fr
 const next = <T>(events: AsyncIterable<T>) => events[Symbol.asyncIterator]().next();
 const EVENT = `${JSON.stringify({ type: 'ADDED', object: thing('a') })}\n`;
 
+function reset(stream: ServerHttp2Stream, code?: number) {
+  stream.close(code);
+  return true;
+}
+
 /** Answers requests and leaves watches open, unless `intercept` has dealt with the stream. */
 async function start({ maxConcurrentStreams = 100, intercept = (_: ServerHttp2Stream): unknown => false } = {}) {
   const watches: ServerHttp2Stream[] = [];
@@ -56,7 +61,7 @@ describe('HTTP/2', () => {
   it('repeats a write only if the server says that it has not acted on it, and only once', async () => {
     const { NGHTTP2_REFUSED_STREAM: refused, NGHTTP2_INTERNAL_ERROR: broken } = constants;
     let codes: number[] = [];
-    const { connect } = await start({ intercept: (stream) => codes.length > 0 && !void stream.close(codes.shift()) });
+    const { connect } = await start({ intercept: (stream) => codes.length > 0 && reset(stream, codes.shift()) });
     const client = connect();
     const create = () => client.create(Things, thing('a'));
 
@@ -66,6 +71,35 @@ describe('HTTP/2', () => {
     await expect(create()).rejects.toThrow('REFUSED_STREAM');
     codes = [broken];
     await expect(create()).rejects.toThrow('INTERNAL_ERROR');
+  });
+
+  it('does not take a GOAWAY with the code of a refusal for one', async () => {
+    let seen = 0;
+    function intercept({ session, id }) {
+      session.goaway(constants.NGHTTP2_REFUSED_STREAM, id);
+      return ++seen;
+    }
+    const { connect } = await start({ intercept });
+    await expect(connect().create(Things, thing('a'))).rejects.toThrow();
+    expect(seen).toBe(1);
+  });
+
+  it('asks the fence again before it repeats a write', async () => {
+    let isLeading = true;
+    function intercept(stream) {
+      isLeading = false;
+      return reset(stream, constants.NGHTTP2_REFUSED_STREAM);
+    }
+    const { connect } = await start({ intercept });
+    const client = connect({ beforeWrite: () => expect(isLeading, 'fenced').toBe(true) });
+    await expect(client.create(Things, thing('a'))).rejects.toThrow('fenced');
+  });
+
+  it('opens no connection for each request to a server that allows no streams', async () => {
+    const { connect, sockets } = await start({ maxConcurrentStreams: 0 });
+    const client = connect({ timeoutMs: 100 });
+    for (let count = 0; count < 6; count++) await expect(client.get(Things, ref)).rejects.toThrow();
+    await until(() => expect(sockets.filter(({ destroyed }) => !destroyed).length).toBeLessThan(2));
   });
 
   it('drops a connection that a proxy keeps open to a server that has gone, and makes another', async () => {

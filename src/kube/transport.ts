@@ -5,7 +5,8 @@ import { urlToHttpOptions } from 'node:url';
 import { promisify } from 'node:util';
 import { Agent, buildConnector } from 'undici';
 import type { Connection } from './connection';
-import { Http2Connection, RefusedStreamError } from './http2';
+import { UnsentError } from './errors';
+import { Http2Connection } from './http2';
 
 export interface Question {
   method: string;
@@ -20,8 +21,6 @@ export interface Answer {
   headers: IncomingHttpHeaders;
   body: AsyncIterable<Buffer>;
 }
-
-class NoHttp2Error extends Error {}
 
 /** Finds a peer that vanished in about 15 s, long before a quiet watch's deadline would. */
 const TCP_PROBES = { keepAlive: true, keepAliveInitialDelay: 5000 };
@@ -50,20 +49,13 @@ export class Transport {
 
   /** Resolves when the answer begins, which it must within the timeout. */
   send(question: Question): Promise<Answer> {
-    return this.attempt(question).catch((error: unknown) => {
-      if (error instanceof NoHttp2Error || error instanceof RefusedStreamError) return this.attempt(question);
-      throw error;
-    });
+    return this.offersHttp2 ? this.connectionWithRoom().send(question) : this.overHttp1(question);
   }
 
   /** Without an error, what is under way runs to its end. */
   close(error?: Error): void {
     for (const connection of this.http2) connection.close(error);
     void (error ? this.http1.destroy(error) : this.http1.close());
-  }
-
-  private attempt(question: Question): Promise<Answer> {
-    return this.offersHttp2 ? this.connectionWithRoom().send(question) : this.overHttp1(question);
   }
 
   private connectionWithRoom(): Http2Connection {
@@ -81,7 +73,7 @@ export class Transport {
     if (socket.alpnProtocol === 'h2') return socket;
     socket.destroy();
     this.offersHttp2 = false;
-    throw new NoHttp2Error();
+    throw new UnsentError('the server offers no HTTP/2');
   }
 
   private async overHttp1(question: Question): Promise<Answer> {
