@@ -28,17 +28,10 @@ export function ControllerAlert(): ReactNode {
 
   if (renewal === undefined || renewal !== lastRenewal) return null;
   return (
-    <InlineAlert
-      role="alert"
-
-      variant="warning"
-      title={t('The guest-drain controller is not responding')}
-    >
+    <InlineAlert role="alert" variant="warning" title={t('The guest-drain controller is not responding')}>
       {t(
         'What you see may be out of date, and requests wait until it is back. Check its pods in namespace {{namespace}}.',
-        {
-          namespace,
-        },
+        { namespace },
       )}
     </InlineAlert>
   );

@@ -66,7 +66,6 @@ export function PoolProblems({ pool, tenant }: { pool: Pool; tenant: HostedClust
       {rejectionsOf(pool).map(({ type, message }) => (
         <InlineAlert
           key={type}
-
           variant="warning"
           title={t('HyperShift rejects this NodePool: {{condition}} is false', { condition: type })}
         >
