@@ -52,6 +52,19 @@ test('KubeVirt is nudged at once about a migration that we held, and about our o
   expect([nudgesAfter(4999, { adopted: false }), nudgesAfter(5000, { adopted: false })]).toEqual([false, true]);
 });
 
+test.each([
+  [1999, 'VMStop'],
+  [2000, 'VMIDeletion'],
+])('a stop that shows %i ms into the drain for a deleted instance makes the trigger %s', (lagMs, trigger) => {
+  const model = new Model();
+  model.start(ruleInstanceDeletion(model.vmi('w1'), 'kubevirt-controller', model.world).start);
+  model.pass();
+  model.now += lagMs;
+  update(model.fleet.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
+  model.pass();
+  expect(model.active()[0]!.status).toMatchObject({ phase: 'Draining', trigger });
+});
+
 test('a guest leaves its load balancers for the configured time before its VM goes', () => {
   const model = new Model({ policy: { drain: { loadBalancerDelay: '20s' } } });
   const status = requested(model);

@@ -62,6 +62,12 @@ function refine(trigger: Trigger, intent: Intent | undefined, host: Node | undef
   return (trigger === 'Eviction' || trigger === 'LauncherDeletion') && isCordoned(host) ? 'HostDrain' : trigger;
 }
 
+/** What comes to light later than this is a new event, and not the cause. */
+const CACHE_LAG_MS = 2000;
+
+const isCauseSettled = ({ prior, phase, phaseTimes }: GuestStatus, now: number): boolean =>
+  prior !== undefined && (phase !== 'Draining' || now >= Date.parse(phaseTimes?.Draining ?? '') + CACHE_LAG_MS);
+
 /** The strategy to put back follows what the VM's owner has done since we switched it to Manual. */
 function reviseStrategy(status: GuestStatus, vm?: VirtualMachine, vmi?: VirtualMachineInstance): GuestStatus {
   const { prior } = status;
@@ -90,8 +96,8 @@ export function survey(maintenance: GuestMaintenance, world: World, observations
   const intent = intentOf(vm, status.prior?.runStrategy);
   const hostName = status.prior ? status.fromHost : (cause.host ?? vmi?.status?.nodeName);
   const host = fleet.nodes.get({ name: hostName ?? '' });
-  const trigger =
-    status.prior && status.trigger ? status.trigger : refine(status.trigger ?? cause.trigger, intent, host);
+  const recorded = status.trigger ?? cause.trigger;
+  const trigger = isCauseSettled(status, world.now) ? recorded : refine(recorded, intent, host);
 
   const guest = findGuest(vmOf(maintenance), fleet);
   const tenant = tenantOf(maintenance, fleet);
