@@ -100,11 +100,12 @@ test('a target that never comes up leaves the source untouched and gets its auto
   await lab.management.patch(NodePools, inClusters('servers'), { spec: { replicas: null, autoScaling } });
   const { generation } = (await pools.nodePool('workers-b')).metadata;
 
-  await pools.move('never', { from: 'workers-b', to: 'servers', nodes: 1 });
-  const waiting = await pools.moveWaitsFor('never', 'TargetNotReady');
-  expect(waiting.warnings.map(({ reason }) => reason)).toEqual(
-    expect.arrayContaining(['FreeServers', 'AutoscalingSuspended']),
-  );
+  await pools.move('never', { from: 'workers-b', to: 'servers', nodes: 1, dryRun: true });
+  await expect
+    .poll(async () => (await pools.moveReaches('never', 'Planned')).warnings.map(({ reason }) => reason))
+    .toEqual(expect.arrayContaining(['FreeServers', 'AutoscalingSuspended']));
+  await pools.editMove('never', { dryRun: false });
+  await pools.moveWaitsFor('never', 'TargetNotReady');
   await pools.stalls('servers', 'NoFreeServer');
   expect((await pools.nodePool('servers')).spec.autoScaling).toBeUndefined();
 

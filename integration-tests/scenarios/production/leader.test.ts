@@ -51,6 +51,10 @@ describe('the leader', () => {
     await Promise.all([allReach('Moving', moving), b3.reaches('Held')]);
     await killLeader(lab);
 
+    // A VM that has yet to leave would rightly stay, once its guest is out of sight.
+    await expect.poll(() => lab.moves()).toHaveLength(3);
+    for (const worker of [b1, b2])
+      await expect.poll(() => worker.migrations()).toMatchObject([{ status: { phase: 'Running' } }]);
     await setReach('cut');
     await Promise.all(moving.map((worker) => worker.fault({ 'shutdown-after': '0s', 'migrate-after': '0s' })));
     await Promise.all([a2.reaches('Held'), allReach('Recovering', [a1, a3, b1, b2])]);
