@@ -15,34 +15,25 @@ const NO_TRAFFIC = 'node.kubernetes.io/exclude-from-external-load-balancers';
 const tenantOf = ({ namespace = '' }: Ref): string =>
   namespace === 'pool-vms' ? 'tenant-c' : namespace.replace('clusters-', '');
 
-/** Prepares the way in which a script looks at some objects while it waits. */
-export type Sight = <T extends KubeObject>(
+/** One `kubectl get`, to be repeated. A real script would sleep between its tries, and this one does not. */
+function looking<T extends KubeObject>(
   bench: Bench,
   cluster: string,
-  resource: Resource<T>,
-  selection: Selection,
-) => Promise<() => Promise<T[]>>;
-
-/** As a script does, but with no sleep between its tries. */
-export const polling: Sight = async (bench, cluster, { plural }, { namespace, fieldSelector = '' }) => {
+  { plural }: Resource<T>,
+  { namespace, fieldSelector = '' }: Selection = {},
+): () => Promise<T[]> {
   const scope = [namespace ? `--namespace=${namespace}` : '--all-namespaces', `--field-selector=${fieldSelector}`];
   return async () => JSON.parse(await bench.kubectl(cluster, 'get', plural, ...scope, '--output=json')).items;
-};
-
-/** Better than any script can do: looking takes no time. */
-export const watching: Sight = async (bench, cluster, resource, selection) => {
-  const cache = await bench.watch(cluster, resource, selection);
-  return async () => cache.list();
-};
+}
 
 /** Seconds for a script that takes the controller's steps with kubectl, VM by VM. */
-export async function maintainByHand(bench: Bench, host: string, vms: Ref[], sight: Sight): Promise<number> {
+export async function maintainByHand(bench: Bench, host: string, vms: Ref[]): Promise<number> {
   for (const name of TENANTS) {
     const metadata = { namespace: 'clusters', name };
     await bench.management.create(MaintenancePolicies, { metadata, spec: { protection: 'Disabled' } });
   }
   const moves: (() => Promise<void>)[] = [];
-  for (const vm of vms) moves.push(await prepareMove(bench, host, vm, sight));
+  for (const vm of vms) moves.push(await prepareMove(bench, host, vm));
 
   return seconds(async () => {
     await bench.kubectl('management', 'cordon', host);
@@ -51,13 +42,13 @@ export async function maintainByHand(bench: Bench, host: string, vms: Ref[], sig
   });
 }
 
-async function prepareMove(bench: Bench, host: string, vm: Ref, sight: Sight): Promise<() => Promise<void>> {
+async function prepareMove(bench: Bench, host: string, vm: Ref): Promise<() => Promise<void>> {
   const { namespace, name } = vm;
   const tenant = tenantOf(vm);
   const fieldSelector = `metadata.name=${name}`;
-  const vmis = await sight(bench, 'management', VirtualMachineInstances, { namespace, fieldSelector });
-  const nodes = await sight(bench, tenant, Nodes, { fieldSelector });
-  const pods = await sight(bench, tenant, Pods, {});
+  const vmis = looking(bench, 'management', VirtualMachineInstances, { namespace, fieldSelector });
+  const nodes = looking(bench, tenant, Nodes, { fieldSelector });
+  const pods = looking(bench, tenant, Pods);
   const machines = await bench.management.list(Machines, { namespace: `clusters-${tenant}` });
   const machine = machines.find(({ status }) => status?.nodeRef?.name === name)?.metadata.name;
 

@@ -5,7 +5,7 @@ import { faultOf } from '../lab/faults';
 import { faultAnnotations } from '../lab/fixture/workloads';
 import { until } from '../lab/wait';
 import { type Bench, soon } from './bench';
-import { maintainByHand, polling, watching } from './by-hand';
+import { maintainByHand } from './by-hand';
 import { maintainHost } from './requests';
 import { comparison, type Result } from './results';
 
@@ -46,15 +46,13 @@ async function gather(bench: Bench): Promise<Ref[]> {
 }
 
 export async function fullHost(bench: Bench): Promise<Result[]> {
-  const { ours, script, ideal } = await bench.alternate({
+  const { ours, script } = await bench.alternate({
     ours: () => gather(bench).then(() => maintainHost(bench, HOST)),
-    script: async () => maintainByHand(bench, HOST, await gather(bench), polling),
-    ideal: async () => maintainByHand(bench, HOST, await gather(bench), watching),
+    script: async () => maintainByHand(bench, HOST, await gather(bench)),
   });
   const name = 'Host with 9 VMs of 3 tenants';
   return [
     comparison(name, ours, 'a kubectl script', script, 0.25),
-    comparison(name, ours, 'that script if looking took no time', ideal, 0.25),
     comparison(name, ours, 'the critical path', [CRITICAL_PATH_SECONDS], 1.2),
   ];
 }
