@@ -5,6 +5,7 @@ import type { Cache } from '../../kube/cache';
 import { pathOf } from '../../kube/client';
 import { ApiError, hasCode, messageOf } from '../../kube/errors';
 
+/** With a tenant's watches, they fit into the 100 streams of one connection. */
 const CONCURRENCY = 64;
 /** The rest wait for the next pass, so that a slow server cannot keep a pass from seeing its deadline or a cancellation. */
 const BATCH_MS = 3000;

@@ -28,6 +28,7 @@ type Act = () => Promise<number>;
 
 const NOTHING: Act = async () => Infinity;
 const NO_TENANT: TenantAccess<TenantCaches> = { state: 'Unreachable', error: 'it no longer exists' };
+/** A tenant that takes longer to connect is reported on all the same. */
 const CONNECTING_MS = 500;
 
 const expectedConnection = (access: TenantAccess): number =>
