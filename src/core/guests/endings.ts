@@ -4,7 +4,8 @@ import { isBeingRemoved, isTenantGoing } from '../guest';
 import { hasDrainTaint, isCordoned } from '../nodes';
 import { causeOf, isActive, maintenancesOfHost, oldestFirst, vmOf } from '../records';
 import { hasEnded, isRunning } from '../vms';
-import { HOST_TRIGGERS, type Situation } from './situation';
+import type { Decision } from './decision';
+import { CACHE_LAG_MS, HOST_TRIGGERS, type Situation } from './situation';
 import { drainMayUnblockMigration, failedMigrations, requestedAction, whyNotMigratable } from './treatment';
 
 export type Ending = NonNullable<GuestStatus['outcome']>;
@@ -49,6 +50,14 @@ export function withdrawal(situation: Situation): Ending | undefined {
   if (leftAnyway && HOST_TRIGGERS.includes(trigger) && !intent) return { reason: 'AlreadyMoved' };
   // Whatever began it, a stop or restart that arrived since is waiting for this same drain.
   return intent ? undefined : (lapsedCause(situation) ?? migrationFailure(situation));
+}
+
+/** A cause that seems to be gone from the outset may have yet to reach our caches. */
+export function awaitCause({ status, now }: Situation, { reason }: Ending): Decision | undefined {
+  const wakeAt = (Date.parse(status.phaseTimes?.Queued ?? '') || now) + CACHE_LAG_MS;
+  // The tenant is noted by the first pass that sees the cause.
+  const mayBeUnseen = !status.tenant && (reason === 'HostReturned' || reason === 'CauseWithdrawn');
+  return mayBeUnseen && now < wakeAt ? { phase: 'Queued', wakeAt } : undefined;
 }
 
 /** Silence is never cancellation: a drainer may retry only every five minutes. */

@@ -65,6 +65,24 @@ test.each([
   expect(model.active()[0]!.status).toMatchObject({ phase: 'Draining', trigger });
 });
 
+test.each([
+  [1999, 'Draining'],
+  [2000, 'Cancelled'],
+])("a drain whose host's cordon only the gate had seen for %i ms is %s", (lagMs, phase) => {
+  const model = new Model();
+  const cordon = (unschedulable: boolean) => model.fleet.nodes.set(node('host-1', { unschedulable }));
+  cordon(true);
+  model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'admin' }, model.world).start);
+  cordon(false);
+  model.pass();
+  model.now += lagMs;
+  model.pass();
+  expect(model.guest('w1').spec?.unschedulable).toBeFalsy();
+  cordon(true);
+  model.pass();
+  expect(model.fleet.guestMaintenances.list()).toMatchObject([{ status: { phase } }]);
+});
+
 test('a guest leaves its load balancers for the configured time before its VM goes', () => {
   const model = new Model({ policy: { drain: { loadBalancerDelay: '20s' } } });
   const status = requested(model);

@@ -9,7 +9,7 @@ import { move } from './3-move';
 import { hasLeft, recover } from './4-recover';
 import { giveBack } from './5-give-back';
 import { combine, type Decision, type Step } from './decision';
-import { refusal, takeover, withdrawal } from './endings';
+import { awaitCause, refusal, takeover, withdrawal } from './endings';
 import { waitOrForce } from './force';
 import { holdGuest, holdMachine } from './marks';
 import { isMigrating, trackMigrations } from './migration';
@@ -71,7 +71,7 @@ function decide(situation: Situation): Decision {
   // A migration that someone else started runs to its end, and the guest stays closed until then.
   const isBeyondRecall = status.prior && isMigrating(situation) && (!ending || status.migrations?.at(-1)?.adopted);
   if (isBeyondRecall && maintenance.spec.action !== 'DrainOnly') return { phase: status.phase ?? 'Draining' };
-  if (ending) return giveBack(situation, ending);
+  if (ending) return awaitCause(situation, ending) ?? giveBack(situation, ending);
 
   return callOffEvacuation(situation, status.prior ? proceed(situation) : begin(situation));
 }

@@ -62,8 +62,8 @@ function refine(trigger: Trigger, intent: Intent | undefined, host: Node | undef
   return (trigger === 'Eviction' || trigger === 'LauncherDeletion') && isCordoned(host) ? 'HostDrain' : trigger;
 }
 
-/** What comes to light later than this is a new event, and not the cause. */
-const CACHE_LAG_MS = 2000;
+/** For this long, one cache may be behind another, or behind that of the replica whose gate began the operation. */
+export const CACHE_LAG_MS = 2000;
 
 const isCauseSettled = ({ prior, phase, phaseTimes }: GuestStatus, now: number): boolean =>
   prior !== undefined && (phase !== 'Draining' || now >= Date.parse(phaseTimes?.Draining ?? '') + CACHE_LAG_MS);
