@@ -14,6 +14,8 @@ const deadlineOf = async ({ ref }: Worker) =>
 async function markWhileUnprotected(worker: Worker) {
   await lab.setPolicy(worker.tenant, { protection: 'Disabled' });
   await lab.management.cordon('host-1');
+  const preview = await lab.maintain('host-1', { dryRun: true });
+  await preview.shows('the cordon', ({ warnings }) => warnings?.some(({ reason }) => reason === 'AlreadyCordoned'));
   await eventually('the mark', () => worker.evict().catch(() => markOn(worker)));
   await eventually("CAPK's cordon", () => worker.isCordoned());
   await lab.setPolicy(worker.tenant, { protection: 'Enabled' });

@@ -61,9 +61,14 @@ it('counts a guest that is already down against the budget, until policy allows 
   await a3.guest.fault(Nodes, { name: a3.name }, { kubelet: 'silent', 'notice-after': '0s' });
   await eventually('the guest to be down', async () => !(await a3.isInService()));
 
-  const request = await a1.maintain();
+  // The preview shows when the controller has heard of it too.
+  const request = await a1.maintain({ dryRun: true });
+  await request.isBlockedBy('TenantBudgetFull');
+  await request.change({ dryRun: false });
 
-  expect(await request.isBlockedBy('TenantBudgetFull')).toMatchObject({ object: { kind: 'Node', name: a3.name } });
+  expect((await request.reaches('Queued')).blockers).toMatchObject([
+    { reason: 'TenantBudgetFull', object: { kind: 'Node', name: a3.name } },
+  ]);
   await lab.setPolicy('tenant-a', { maxUnavailable: '67%' });
   await request.shows('a slot', ({ phaseTimes }) => phaseTimes?.Draining);
 });
