@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { Cache } from './cache';
 import type { ClientOptions } from './client';
@@ -41,6 +42,33 @@ describe('a cache', () => {
     await holds('b', 'c');
     expect(cache.healthy).toBe(true);
     await until(() => expect(cache.failingSince).toBe(Infinity));
+  });
+
+  it('takes in no event once it has been stopped', async () => {
+    const api = new FakeApi();
+    const [cache, stop] = [new Cache((await serve(api.handler))(), Things), lifetime()];
+    await cache.start(stop.signal);
+    await until(() => expect(api.watches.size).toBe(1));
+
+    stop.abort();
+    api.send('ADDED', thing('late', '200'));
+
+    await until(() => expect(api.watches.size === 0 || cache.size > 0).toBe(true));
+    expect(cache.list()).toEqual([]);
+  });
+
+  it('takes in no list once it has been stopped', async () => {
+    const stop = lifetime();
+    const page = { metadata: { resourceVersion: '1' }, items: [thing('late')] };
+    const client = (await serve(() => undefined))();
+    client.pages = async function* () {
+      stop.abort();
+      yield page;
+    };
+    const cache = new Cache(client, Things);
+    void cache.start(stop.signal);
+    await setImmediate();
+    expect(cache.list()).toEqual([]);
   });
 
   it('lists again after a 410, which is no fault', async () => {

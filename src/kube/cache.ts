@@ -51,7 +51,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
     return this.synced && this.error === undefined;
   }
 
-  /** Follows the cluster until the signal aborts. Resolves after the first list. */
+  /** Follows the cluster until the signal aborts, and takes in nothing after that. Resolves after the first list. */
   start(signal: AbortSignal): Promise<void> {
     this.onChange((object, previous, deleted) => {
       this.heldBytes += (deleted ? 0 : this.client.weigh(object)) - this.client.weigh(previous);
@@ -77,7 +77,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
     for (let failures = 0; !signal.aborted;) {
       try {
         const startedAt = performance.now();
-        await this.watch(this.resourceVersion ?? (await this.relist()));
+        await this.watch(this.resourceVersion ?? (await this.relist(signal)), signal);
         failures = 0;
         await pause(Math.max(0, startedAt + MIN_WATCH_MS - performance.now()), signal);
       } catch (error) {
@@ -103,7 +103,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
     }
   }
 
-  private async relist(): Promise<string> {
+  private async relist(signal: AbortSignal): Promise<string> {
     const objects: T[] = [];
     let resourceVersion = '';
     let bytes = 0;
@@ -113,6 +113,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
       objects.push(...trimmed);
       resourceVersion = page.metadata.resourceVersion;
     }
+    signal.throwIfAborted();
     this.served = true;
     this.swapIn(objects);
     return (this.resourceVersion = resourceVersion);
@@ -132,10 +133,11 @@ export class Cache<T extends KubeObject> extends Store<T> {
     this.options.onHealth?.();
   }
 
-  private async watch(from: string): Promise<void> {
+  private async watch(from: string, signal: AbortSignal): Promise<void> {
     const events = await this.client.watch(this.resource, this.options, from);
     this.failingSince = Infinity;
     for await (const { type, object } of events) {
+      signal.throwIfAborted();
       if (type === 'DELETED') this.delete(this.trim(object));
       else if (type !== 'BOOKMARK') this.update(this.trim(object));
       this.resourceVersion = object.metadata.resourceVersion;
