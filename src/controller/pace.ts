@@ -1,5 +1,6 @@
-import type { Blocker, GuestStatus, HostStatus } from '../api/maintenance';
+import type { GuestStatus, HostStatus } from '../api/maintenance';
 import { hasCondition } from '../api/object';
+import { needsAPerson } from '../core/findings';
 import { isSettled } from '../core/guests/migration';
 import { asStored, isSameStatus } from '../kube/writes';
 
@@ -23,15 +24,13 @@ export function postponement<Status extends object>(
   return isSameStatus(asStored(essentials(seen.status)), essentials(planned)) ? dueAt : undefined;
 }
 
-const needingAPerson = (blockers: Blocker[] = []): Blocker[] => blockers.filter(({ selfResolving }) => !selfResolving);
-
 /** All that a step, a gate or another guest's place in the queue depends on. */
 export function guestEssentials(status: GuestStatus): object {
   if (status.phase !== 'Draining' && status.phase !== 'Moving' && status.phase !== 'Recovering') return status;
-  const { pods, remainingPods, progress, message, toHost, blockers, migrations, conditions, ...rest } = status;
+  const { pods, remainingPods, progress, message, toHost, blockers = [], migrations, conditions, ...rest } = status;
   return {
     ...rest,
-    blockers: needingAPerson(blockers),
+    blockers: blockers.filter(needsAPerson),
     migrations: migrations?.map((one) => (one.phase && !isSettled(one) ? { ...one, phase: 'Open' } : one)),
     drained: hasCondition({ status }, 'Drained'),
   };
@@ -40,10 +39,10 @@ export function guestEssentials(status: GuestStatus): object {
 /** All that a step or a decision to power off depends on. */
 export function hostEssentials(status: HostStatus): object {
   if (status.phase !== 'Running') return status;
-  const { pods, drainProgress, message, guests, blockers, conditions, ...rest } = status;
+  const { pods, drainProgress, message, guests, blockers = [], conditions, ...rest } = status;
   return {
     ...rest,
-    blockers: needingAPerson(blockers),
+    blockers: blockers.filter(needsAPerson),
     operations: guests?.flatMap(({ maintenance }) => maintenance ?? []),
     verdicts: ['SafeToPowerOff', 'GuestsRecovered'].map((type) => hasCondition({ status }, type)),
   };

@@ -1,6 +1,7 @@
 import { controlPlaneNamespaceOf } from '../api/hypershift';
 import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../api/labels';
 import { toConditions } from '../core/conditions';
+import { hasTakenEffect, type HoldPatch } from '../core/holds';
 import { needsGates, protectionOf } from '../core/protection';
 import { saveStatus } from '../kube/writes';
 import { type Context, worldOf } from './context';
@@ -30,7 +31,7 @@ export function runProtection(context: Context, offSwitch: OffSwitch): void {
 }
 
 /** The label stays through the off switch, so that gates which come back guard at once. */
-export const protectionMarks = (isProtected: boolean, isSwitchedOff: boolean): object => ({
+export const protectionMarks = (isProtected: boolean, isSwitchedOff: boolean): HoldPatch['metadata'] => ({
   labels: { [PROTECTED_LABEL]: isProtected ? 'true' : null },
   annotations: { [GATES_REMOVED_ANNOTATION]: isProtected && isSwitchedOff ? 'true' : null },
 });
@@ -42,7 +43,7 @@ function labelNamespaces(context: Context, isSwitchedOff: boolean): Promise<unkn
   const candidates = new Set([...fleet.tenants.list().map(controlPlaneNamespaceOf), ...poolNamespaces]);
 
   return fleet.namespaces.list().flatMap((namespace) => {
-    const { name, labels, annotations } = namespace.metadata;
+    const { name } = namespace.metadata;
     const poolOwners = fleet
       .poolsWithVMsIn(name)
       .filter(({ spec }) => !spec.dryRun)
@@ -50,10 +51,8 @@ function labelNamespaces(context: Context, isSwitchedOff: boolean): Promise<unkn
         ({ metadata, spec }) => fleet.tenants.get({ namespace: metadata.namespace, name: spec.clusterName }) ?? [],
       );
     const isProtected = candidates.has(name) && needsGates(name, poolOwners, world);
-    const isMarked =
-      labels?.[PROTECTED_LABEL] === (isProtected ? 'true' : undefined) &&
-      annotations?.[GATES_REMOVED_ANNOTATION] === (isProtected && isSwitchedOff ? 'true' : undefined);
-    return isMarked ? [] : fleet.namespaces.patch(namespace, { metadata: protectionMarks(isProtected, isSwitchedOff) });
+    const patch = { metadata: protectionMarks(isProtected, isSwitchedOff) };
+    return hasTakenEffect(patch, namespace) ? [] : fleet.namespaces.patch(namespace, patch);
   });
 }
 

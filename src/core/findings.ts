@@ -76,3 +76,5 @@ export const blockedVerdict = ([first]: Finding[]): Verdict =>
   first
     ? { holds: true, reason: first.reason, message: first.message }
     : { holds: false, reason: 'NothingInTheWay', message: 'Nothing is in the way.' };
+
+export const needsAPerson = ({ selfResolving }: { selfResolving: boolean }): boolean => !selfResolving;

@@ -2,7 +2,7 @@ import type { GuestStatus } from '../../api/maintenance';
 import { keyOf } from '../../api/object';
 import type { ForceSource } from '../../api/reasons';
 import { volumesToDetach } from '../drain/volumes';
-import { stuckOn } from '../findings';
+import { needsAPerson, stuckOn } from '../findings';
 import { workloadsOn } from '../pods';
 import { toTimestamp } from '../units';
 import { MAX_LISTED_PODS } from './2-drain';
@@ -31,7 +31,7 @@ export function waitOrForce(situation: Situation, draining: Decision, move: () =
   if (interrupted.steps.length > 0) return interrupted;
 
   const moving = move();
-  if (moving.obstacles?.some(({ selfResolving }) => !selfResolving)) return combine(draining, moving);
+  if (moving.obstacles?.some(needsAPerson)) return combine(draining, moving);
   const forced = moving.phase === 'Moving' ? recordLoss(situation, source) : undefined;
   return combine({ ...interrupted, notes: { ...interrupted.notes, forced } }, moving);
 }

@@ -6,7 +6,7 @@ import type { WithTenant, World } from '../cluster';
 import { foreignCordonOn } from '../drain/costs';
 import type { Attempt, Eviction } from '../drain/evictions';
 import { expiryOf, previewHeartbeat } from '../expiry';
-import { about, type Obstacle, stuckOn, tidy, waitFor } from '../findings';
+import { about, needsAPerson, stuckOn, tidy, waitFor } from '../findings';
 import { findGuest, isBeingRemoved, isTenantGoing } from '../guest';
 import { holderName, holdOn, type HoldPatch, isHolderGone, releaseHold, SETTLE_MS, takeHold } from '../holds';
 import { otherDrainerOf } from '../nodes';
@@ -72,8 +72,6 @@ function decide(request: HostMaintenance, world: World, observations: HostObserv
     obstacles: [stuckOn('NodeNotFound', about('Node', { name: request.spec.nodeName }))],
   };
 }
-
-const needsAPerson = ({ selfResolving }: Obstacle): boolean => !selfResolving;
 
 function preview(
   request: HostMaintenance,
