@@ -105,7 +105,10 @@ test('a target that never comes up leaves the source untouched and gets its auto
     .poll(async () => (await pools.moveReaches('never', 'Planned')).warnings.map(({ reason }) => reason))
     .toEqual(expect.arrayContaining(['FreeServers', 'AutoscalingSuspended']));
   await pools.editMove('never', { dryRun: false });
-  await pools.moveWaitsFor('never', 'TargetNotReady');
+  const waiting = await pools.moveWaitsFor('never', 'TargetNotReady');
+  expect(waiting.warnings.map(({ reason }) => reason)).toEqual(
+    expect.arrayContaining(['FreeServers', 'AutoscalingSuspended']),
+  );
   await pools.stalls('servers', 'NoFreeServer');
   expect((await pools.nodePool('servers')).spec.autoScaling).toBeUndefined();
 
