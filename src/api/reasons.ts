@@ -108,6 +108,38 @@ export const BLOCKER_REASONS = [
   'AddressMismatch',
   /** A replacement Pod that is not Ready yet. */
   'WorkloadsRecovering',
+  /** The NodeMaintenance, or the host that carries medik8s' taint. */
+  'NodeMaintenanceExists',
+  /** A closed host that has to reopen before this one's VMs, or its own, have somewhere to go. */
+  'WaitingForHost',
+  /** No object; the kind that the controller cannot watch, and the error. */
+  'WatchLost',
+  /** The HostedCluster; the limit that it passes. */
+  'TenantTooLarge',
+  /** Another VirtualMachine of the tenant on the same host, which can move. */
+  'PinnedGoesLast',
+  /** The VirtualMachine; how many of the tenant's VMs can run only on this host. */
+  'PinnedBeyondBudget',
+  /** The PodDisruptionBudget; a pod whose replacement would fit on no other node, and why. */
+  'DrainCannotFinish',
+  /** The PodDisruptionBudget; why Kubernetes cannot count its pods. */
+  'DisruptionBudgetInvalid',
+  /** The shut PodDisruptionBudget; the custom resource that owns it or its pod. */
+  'AwaitingOperator',
+  /** The PodDisruptionBudget; a pod that it holds although that is not becoming Ready. */
+  'UnreadyPodHeld',
+  /** The Pod that a disruption budget waits for; that budget's name and the scheduler's words. */
+  'ReplacementUnschedulable',
+  /** The Pod that a disruption budget waits for; that budget's name and the pod's state. */
+  'ReplicaNotReady',
+  /** The workload that lacks pods; how many it has, and why if its controller says. */
+  'WorkloadShort',
+  /** The PodDisruptionBudget; a pod that came back past the cordon, and that it cannot spare. */
+  'ReturnedPodsOverBudget',
+  /** The Pod that is slow to stop; the end of its grace period. */
+  'PodTerminating',
+  /** The Pod that KubeVirt needs on the VM's host before it unplugs a volume. */
+  'HotplugPodUnschedulable',
   /** No object; the error from the controller's own last write. */
   'RequestFailed',
 ] as const;
@@ -138,6 +170,32 @@ export const WARNING_REASONS = [
   'WorkloadsNotRecovered',
   /** The VirtualMachine. */
   'EvacuationNotCancellable',
+  /** The Pod, whose replacement may come back to the same node. */
+  'PodIgnoresCordon',
+  /** The Pod that came back past the cordon, and stays. */
+  'PodReturned',
+  /** The Job; its pod. */
+  'JobWillFail',
+  /** The Job; its pod. */
+  'JobInterrupted',
+  /** The workload that cannot create pods; its controller's words. */
+  'ReplacementRefused',
+  /** The Pod; its grace period. */
+  'GraceOutlastsDeadline',
+  /** The VirtualMachine; the drain's timeout. */
+  'ForcedAtDeadline',
+  /** The VirtualMachine; a pod that has nowhere else to run. */
+  'MigratesUndrained',
+  /** The VirtualMachine. */
+  'TrafficNotWithdrawn',
+  /** The guest Node, whose NodePool has attachDefaultNetwork: false. */
+  'AddressNotRefreshed',
+  /** The VirtualMachine, which has several hotplugged volumes and is not protected. */
+  'HotplugMayStall',
+  /** The host that an upgrade is draining. */
+  'UpgradeReportsFailure',
+  /** The NodeMaintenance. */
+  'NodeMaintenanceConflict',
   /** The PodDisruptionBudget that keeps one of the tenant's control-plane pods on the drained host; that pod. */
   'ControlPlaneCannotLeave',
 ] as const;

@@ -42,8 +42,37 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   DeadlineExceeded: (guest) => `The drain of guest ${guest} is past its deadline. Clear its blockers, force or cancel.`,
   VirtualMachineNotStarting: (vm, state) => `VM ${vm} has not started${aside(state)}. Check its events.`,
   GuestNotReady: (guest) => `The VM is running, but guest ${guest} has not reported Ready. Check its console.`,
-  AddressMismatch: (guest, addresses) => `Guest ${guest} does not have its VM's address${aside(addresses)}.`,
+  AddressMismatch: (guest, addresses) =>
+    `Guest ${guest} does not have its VM's address${aside(addresses)}. The cloud controller updates it within 5 minutes, unless attachDefaultNetwork is false. Failing that, delete the Node and restart its kubelet.`,
   WorkloadsRecovering: (pod) => `Replacement pod ${pod} is not Ready yet.`,
+  NodeMaintenanceExists: () => 'A medik8s NodeMaintenance has this host. Delete it first.',
+  WaitingForHost: (host) =>
+    `This host stays open until ${host} is back in service, or VMs would have nowhere to run. Finish the work on ${host} first.`,
+  WatchLost: (_, error) => `The controller cannot watch what this depends on${aside(error)}, and waits until it can.`,
+  TenantTooLarge: (tenant, limit) =>
+    `Tenant ${tenant} is too large for guest-drain${aside(limit)}. Delete objects that it no longer needs, or drain the guest yourself and force.`,
+  PinnedGoesLast: (vm) => `This VM stays stopped until its host is back, so VM ${vm} leaves first.`,
+  PinnedBeyondBudget: (vm, count) =>
+    `${count} of the tenant's VMs, ${vm} among them, can run only on this host and must be down together. Set maxUnavailable to ${count} in its MaintenancePolicy.`,
+  DrainCannotFinish: (budget, pod) =>
+    `Disruption budget ${budget} would never let this drain finish, because a replacement would be Unschedulable: ${pod}. Add a node that it fits on, or relax the budget or the pod's rules.`,
+  DisruptionBudgetInvalid: (budget, error) =>
+    `Kubernetes cannot evaluate disruption budget ${budget}${aside(error)}, so it stays shut. Correct the budget.`,
+  AwaitingOperator: (budget, owner) =>
+    `Disruption budget ${budget} is shut until the operator of ${owner} reacts to the cordon. If it does not, ask that operator to move its pod.`,
+  UnreadyPodHeld: (budget, pod) =>
+    `Disruption budget ${budget} holds pod ${pod}, which is not becoming Ready. Set unhealthyPodEvictionPolicy: AlwaysAllow on the budget, or repair the pod.`,
+  ReplacementUnschedulable: (pod, why) =>
+    `A disruption budget waits for pod ${pod}, which is Unschedulable${aside(why)}. It needs a node that it fits on, or looser rules.`,
+  ReplicaNotReady: (pod, state) =>
+    `A disruption budget waits for pod ${pod}, which is not becoming Ready${aside(state)}. Repair it, or relax the budget.`,
+  WorkloadShort: (workload, why) =>
+    `Workload ${workload} is short of pods${aside(why)}. Its events say what keeps them from being created.`,
+  ReturnedPodsOverBudget: (budget, pod) =>
+    `Pod ${pod} came back past the cordon, and disruption budget ${budget} cannot spare it. Make its workload run elsewhere, or relax the budget.`,
+  PodTerminating: (pod, end) => `Pod ${pod} is still shutting down. Its grace period lasts until ${end}.`,
+  HotplugPodUnschedulable: (pod) =>
+    `No volume can detach until KubeVirt's pod ${pod} runs on the closed host. Add a toleration for the host's taints to that pod.`,
   RequestFailed: (_, error) => `The controller's last request failed and is being retried: ${error}`,
 };
 
@@ -61,6 +90,30 @@ export const WARNING_TEXT: Record<WarningReason, FindingText> = {
   VolumeNotDetached: (volume) => `Volume ${volume} was still attached when the NodePool's detach timeout passed.`,
   WorkloadsNotRecovered: (pod) => `Replacement pod ${pod} was still not Ready when the recovery timeout passed.`,
   EvacuationNotCancellable: (vm) => `This KubeVirt cannot call off the evacuation of VM ${vm}, so it goes ahead.`,
+  PodIgnoresCordon: (pod) =>
+    `Pod ${pod} ignores the cordon, so its replacement may come back and go down with the node.`,
+  PodReturned: (pod) => `Pod ${pod} came back past the cordon, and stays until the node goes down.`,
+  JobWillFail: (job, pod) =>
+    `Job ${job} has no retry left, so it fails for good when pod ${pod} is evicted. Let it finish first.`,
+  JobInterrupted: (job, pod) => `Job ${job} loses the work that pod ${pod} has done.`,
+  ReplacementRefused: (workload, why) =>
+    `Workload ${workload} cannot create pods now${aside(why)}, so one that is evicted may not be replaced.`,
+  GraceOutlastsDeadline: (pod, grace) =>
+    `Pod ${pod} has a grace period of ${grace}, which outlasts the drain's deadline. Raise drain.timeout if it needs that long.`,
+  ForcedAtDeadline: (vm, timeout) =>
+    `Policy says Force: after ${timeout}, VM ${vm} goes with whatever is still on its guest.`,
+  MigratesUndrained: (vm, pod) =>
+    `VM ${vm} migrates without a drain, because pods such as ${pod} have nowhere else to run.`,
+  TrafficNotWithdrawn: (vm) =>
+    `HyperShift keeps sending the tenant's ingress traffic to VM ${vm} while it is down, so some connections fail.`,
+  AddressNotRefreshed: (guest) =>
+    `Nothing updates the address of guest ${guest} if its VM comes back with another. Then delete the Node and restart its kubelet.`,
+  HotplugMayStall: (vm) =>
+    `This KubeVirt cannot unplug the volumes of VM ${vm} one by one on a cordoned host, which can stall the drain. Protect the tenant, and guest-drain mends that.`,
+  UpgradeReportsFailure: (host) =>
+    `The machine-config operator calls the drain of host ${host} failed after an hour. It keeps trying, and recovers once the VMs have left.`,
+  NodeMaintenanceConflict: (other) =>
+    `NodeMaintenance ${other} was created for this host too. medik8s does not wait, and may uncordon the host for a moment. Delete one of the two.`,
   ControlPlaneCannotLeave: (budget, pod) =>
     `Disruption budget ${budget} will never let the tenant's control-plane pod ${pod} leave the host.`,
 };

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { BlockerReason, WarningReason } from '../../api/reasons';
 import { FindingList, type FindingsProps } from '../shared/FindingList';
-import { blockerText, warningText } from './text/findings';
+import { blockerText } from './text/blockers';
+import { warningText } from './text/warnings';
 
 export const Findings = (props: FindingsProps<BlockerReason, WarningReason>): ReactNode => (
   <FindingList {...props} blockerText={blockerText} warningText={warningText} />

@@ -7,7 +7,7 @@ import { useT } from '../shared/i18n';
 import { type Look, LOOKS } from '../shared/looks';
 import { Subtle } from '../shared/Subtle';
 import { guestStatusOf, isActive, isForHost, isSafeToPowerOff, type Maintenance, needsAction } from './records';
-import { blockerText } from './text/findings';
+import { blockerText } from './text/blockers';
 import { guestPhaseLabel, hostPhaseLabel, outcomeLabel } from './text/labels';
 
 const GUEST_LOOKS: Record<GuestPhase, Look> = {

@@ -365,6 +365,22 @@ spec:
                           - GuestNotReady
                           - AddressMismatch
                           - WorkloadsRecovering
+                          - NodeMaintenanceExists
+                          - WaitingForHost
+                          - WatchLost
+                          - TenantTooLarge
+                          - PinnedGoesLast
+                          - PinnedBeyondBudget
+                          - DrainCannotFinish
+                          - DisruptionBudgetInvalid
+                          - AwaitingOperator
+                          - UnreadyPodHeld
+                          - ReplacementUnschedulable
+                          - ReplicaNotReady
+                          - WorkloadShort
+                          - ReturnedPodsOverBudget
+                          - PodTerminating
+                          - HotplugPodUnschedulable
                           - RequestFailed
                         description: What is in the way.
                       message:
@@ -430,6 +446,19 @@ spec:
                           - VolumeNotDetached
                           - WorkloadsNotRecovered
                           - EvacuationNotCancellable
+                          - PodIgnoresCordon
+                          - PodReturned
+                          - JobWillFail
+                          - JobInterrupted
+                          - ReplacementRefused
+                          - GraceOutlastsDeadline
+                          - ForcedAtDeadline
+                          - MigratesUndrained
+                          - TrafficNotWithdrawn
+                          - AddressNotRefreshed
+                          - HotplugMayStall
+                          - UpgradeReportsFailure
+                          - NodeMaintenanceConflict
                           - ControlPlaneCannotLeave
                         description: What to be aware of.
                       message:

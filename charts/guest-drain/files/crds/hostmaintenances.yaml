@@ -279,6 +279,22 @@ spec:
                                 - GuestNotReady
                                 - AddressMismatch
                                 - WorkloadsRecovering
+                                - NodeMaintenanceExists
+                                - WaitingForHost
+                                - WatchLost
+                                - TenantTooLarge
+                                - PinnedGoesLast
+                                - PinnedBeyondBudget
+                                - DrainCannotFinish
+                                - DisruptionBudgetInvalid
+                                - AwaitingOperator
+                                - UnreadyPodHeld
+                                - ReplacementUnschedulable
+                                - ReplicaNotReady
+                                - WorkloadShort
+                                - ReturnedPodsOverBudget
+                                - PodTerminating
+                                - HotplugPodUnschedulable
                                 - RequestFailed
                               description: What is in the way.
                             message:
@@ -344,6 +360,19 @@ spec:
                                 - VolumeNotDetached
                                 - WorkloadsNotRecovered
                                 - EvacuationNotCancellable
+                                - PodIgnoresCordon
+                                - PodReturned
+                                - JobWillFail
+                                - JobInterrupted
+                                - ReplacementRefused
+                                - GraceOutlastsDeadline
+                                - ForcedAtDeadline
+                                - MigratesUndrained
+                                - TrafficNotWithdrawn
+                                - AddressNotRefreshed
+                                - HotplugMayStall
+                                - UpgradeReportsFailure
+                                - NodeMaintenanceConflict
                                 - ControlPlaneCannotLeave
                               description: What to be aware of.
                             message:
@@ -433,6 +462,22 @@ spec:
                           - GuestNotReady
                           - AddressMismatch
                           - WorkloadsRecovering
+                          - NodeMaintenanceExists
+                          - WaitingForHost
+                          - WatchLost
+                          - TenantTooLarge
+                          - PinnedGoesLast
+                          - PinnedBeyondBudget
+                          - DrainCannotFinish
+                          - DisruptionBudgetInvalid
+                          - AwaitingOperator
+                          - UnreadyPodHeld
+                          - ReplacementUnschedulable
+                          - ReplicaNotReady
+                          - WorkloadShort
+                          - ReturnedPodsOverBudget
+                          - PodTerminating
+                          - HotplugPodUnschedulable
                           - RequestFailed
                         description: What is in the way.
                       message:
@@ -499,6 +544,19 @@ spec:
                           - VolumeNotDetached
                           - WorkloadsNotRecovered
                           - EvacuationNotCancellable
+                          - PodIgnoresCordon
+                          - PodReturned
+                          - JobWillFail
+                          - JobInterrupted
+                          - ReplacementRefused
+                          - GraceOutlastsDeadline
+                          - ForcedAtDeadline
+                          - MigratesUndrained
+                          - TrafficNotWithdrawn
+                          - AddressNotRefreshed
+                          - HotplugMayStall
+                          - UpgradeReportsFailure
+                          - NodeMaintenanceConflict
                           - ControlPlaneCannotLeave
                         description: What to be aware of.
                       message:

@@ -6,7 +6,8 @@ import type {
   MoveWarningReason,
   Obstacle,
 } from '../../../api/pool-reasons';
-import { blockerText, warningText } from '../../maintenance/text/findings';
+import { blockerText } from '../../maintenance/text/blockers';
+import { warningText } from '../../maintenance/text/warnings';
 import { findingTexts, labels } from '../../shared/vocabulary';
 import { formatFreeServers, formatNodes, formatReady, resourceLabel, type ResourceName } from './labels';
 

@@ -1,10 +1,6 @@
-import type { BlockerReason, TreatmentReason, WarningReason } from '../../../api/reasons';
-import type { Translate } from '../../shared/i18n';
+import type { BlockerReason } from '../../../api/reasons';
 import { findingTexts } from '../../shared/vocabulary';
-import { treatmentReasonLabel } from './labels';
-
-const heldPod = (t: Translate) => (pod: string) => t('holds pod {{pod}}', { pod });
-const treatmentReason = (t: Translate) => (code: string) => treatmentReasonLabel(t, code as TreatmentReason);
+import { heldPod, treatmentReason } from './details';
 
 export const blockerText = findingTexts<BlockerReason>((t) => ({
   NodeNotFound: {
@@ -120,73 +116,100 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
   },
   AddressMismatch: {
     title: t("The guest's address is not the VM's"),
-    remedy: t('If this lasts, restart the VM so that the guest registers its new address.'),
+    remedy: t(
+      'The cloud controller updates it within 5 minutes, unless the NodePool has no default network. Failing that, delete the Node and restart its kubelet. Restarting the VM does not help.',
+    ),
   },
   WorkloadsRecovering: {
     title: t('Displaced workloads are not Ready yet'),
     remedy: t("The wait ends when they are, or at the policy's recovery timeout."),
   },
+  NodeMaintenanceExists: {
+    title: t('A medik8s NodeMaintenance has the host'),
+    remedy: t('Delete the NodeMaintenance when its work is done. This maintenance starts then.'),
+  },
+  WaitingForHost: {
+    title: t('Another host has to come back first'),
+    remedy: t(
+      'This host stays open, or VMs would have nowhere to run. Finish the work on the other host and reopen it.',
+    ),
+  },
+  WatchLost: {
+    title: t('The controller has lost sight of the cluster'),
+    remedy: t(
+      "Work goes on when it can read that kind again. If this lasts, check the API server and the controller's rights.",
+    ),
+  },
+  TenantTooLarge: {
+    title: t('The tenant is too large to follow'),
+    remedy: t(
+      'Delete objects that the tenant no longer needs, or drain the guest yourself and then force the maintenance.',
+    ),
+  },
+  PinnedGoesLast: {
+    title: t('Another VM of the tenant leaves the host first'),
+    remedy: t('This VM stays stopped until the host is back, so it goes last.'),
+  },
+  PinnedBeyondBudget: {
+    title: t('More VMs must stop together than the tenant allows'),
+    remedy: t(
+      "They can run only on this host. Raise the limit of unavailable nodes in the tenant's policy to their number.",
+    ),
+    describe: (number) => t('{{number}} must be down together', { number }),
+  },
+  DrainCannotFinish: {
+    title: t('The drain could never finish'),
+    remedy: t(
+      "Replacement pods would fit on no other node, so their disruption budget would stay shut. Add a node, or relax the budget or the pods' rules.",
+    ),
+  },
+  DisruptionBudgetInvalid: {
+    title: t('Kubernetes cannot evaluate a disruption budget'),
+    remedy: t('It stays shut until it is corrected. A whole number for minAvailable works with any pod.'),
+  },
+  AwaitingOperator: {
+    title: t('A disruption budget is waiting for an operator'),
+    remedy: t(
+      'Operators usually move their pod once its node is cordoned. If this one does not, ask it to, for example with a switchover.',
+    ),
+  },
+  UnreadyPodHeld: {
+    title: t('A disruption budget holds a pod that is not Ready'),
+    remedy: t('Set unhealthyPodEvictionPolicy to AlwaysAllow on the budget, or repair the pod.'),
+    describe: heldPod(t),
+  },
+  ReplacementUnschedulable: {
+    title: t('A pod that a disruption budget waits for cannot be scheduled'),
+    remedy: t("It needs a node that it fits on. Add one, or relax the budget or the pod's rules."),
+  },
+  ReplicaNotReady: {
+    title: t('A pod that a disruption budget waits for is not becoming Ready'),
+    remedy: t('Repair the pod, or relax the budget.'),
+  },
+  WorkloadShort: {
+    title: t('A workload is short of pods'),
+    remedy: t('Its events say what keeps them from being created, such as a quota or an admission webhook.'),
+  },
+  ReturnedPodsOverBudget: {
+    title: t('A disruption budget cannot spare pods that came back'),
+    remedy: t(
+      'They ignore the cordon, and would go down with the node. Make their workload run elsewhere, or relax the budget.',
+    ),
+    describe: heldPod(t),
+  },
+  PodTerminating: {
+    title: t('A pod is still shutting down'),
+    remedy: t('It may take its whole grace period.'),
+    describe: (time) => t('grace period until {{time}}', { time }),
+  },
+  HotplugPodUnschedulable: {
+    title: t('KubeVirt cannot unplug a volume on the closed host'),
+    remedy: t(
+      "Add a toleration for the host's taints to this pod. KubeVirt 1.8 and later tolerate a cordon by themselves.",
+    ),
+  },
   RequestFailed: {
     title: t("The controller's last request failed"),
     remedy: t("It is retried. If this lasts, read the controller's log."),
-  },
-}));
-
-export const warningText = findingTexts<WarningReason>((t) => ({
-  SingleReplica: {
-    title: t('Workloads with one replica will be down until they restart'),
-    remedy: t('To avoid the gap, add a replica first.'),
-  },
-  EmptyDirData: {
-    title: t('Data in emptyDir volumes will be lost'),
-    remedy: t('Copy out anything that you need first.'),
-  },
-  UnmanagedPod: {
-    title: t('Nothing will recreate these pods'),
-    remedy: t('Create them again afterwards if they are needed.'),
-  },
-  LocalVolume: {
-    title: t('Pods with local volumes cannot run elsewhere'),
-    remedy: t('They stay Pending until this guest is back.'),
-  },
-  PodDoesNotFit: {
-    title: t('These pods fit on no other guest'),
-    remedy: t('Scale up the NodePool first, or they stay Pending until this guest is back.'),
-  },
-  UnsafeMigration: {
-    title: t("Migration may break the guest's network"),
-    remedy: t('Restart the VM instead, unless you know that its address survives.'),
-    describe: treatmentReason(t),
-  },
-  VirtualMachineShutsDown: {
-    title: t('Other VMs will be shut down'),
-    remedy: t(
-      'They are not guests, and their eviction strategy does not migrate them. Move them first if they must stay up.',
-    ),
-  },
-  ControlPlaneCannotLeave: {
-    title: t('A disruption budget may keep a pod on the host'),
-    remedy: t('Make room for the pod on another host, add a replica, or relax the budget.'),
-    describe: heldPod(t),
-  },
-  AlreadyCordoned: {
-    title: t('Someone else cordoned this node'),
-    remedy: t('It stays cordoned afterwards, until they lift that.'),
-  },
-  ShutdownUnconfirmed: {
-    title: t("The guest's kubelet did not confirm that its pods stopped"),
-    remedy: t('Check the workloads that ran there.'),
-  },
-  VolumeNotDetached: {
-    title: t('A volume was still attached when the VM moved'),
-    remedy: t('Check that its pod has started on another guest.'),
-  },
-  WorkloadsNotRecovered: {
-    title: t('Displaced workloads did not become Ready in time'),
-    remedy: t('Find out in the tenant why they are not.'),
-  },
-  EvacuationNotCancellable: {
-    title: t("KubeVirt's evacuation of the VM could not be cancelled"),
-    remedy: t('KubeVirt may still try to migrate it. Watch its migrations.'),
   },
 }));
