@@ -13,7 +13,11 @@ export interface HostedCluster extends KubeObject {
       type: string;
       agent?: { agentNamespace: string };
       /** Credentials mean that the VMs run on another cluster. */
-      kubevirt?: { credentials?: { infraNamespace?: string }; storageDriver?: { type?: string } };
+      kubevirt?: {
+        credentials?: { infraNamespace?: string };
+        storageDriver?: { type?: string };
+        baseDomainPassthrough?: boolean;
+      };
     };
   };
   status?: {

@@ -20,6 +20,7 @@ export interface VirtualMachineInstance extends KubeObject {
   spec: {
     evictionStrategy?: EvictionStrategy;
     terminationGracePeriodSeconds?: number;
+    nodeSelector?: Record<string, string>;
     domain?: { firmware?: { uuid?: string; serial?: string } };
   };
   status?: {
@@ -33,7 +34,7 @@ export interface VirtualMachineInstance extends KubeObject {
 }
 
 export interface Migration extends KubeObject {
-  spec: { vmiName: string };
+  spec: { vmiName: string; addedNodeSelector?: Record<string, string> };
   status?: { phase?: string; migrationState?: { failureReason?: string } };
 }
 

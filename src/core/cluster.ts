@@ -1,6 +1,8 @@
 import type { HostedCluster, Machine, NetworkConfig, NodePool } from '../api/hypershift';
 import type {
+  CSINode,
   DaemonSet,
+  Job,
   Lease,
   Namespace,
   Node,
@@ -8,24 +10,40 @@ import type {
   PersistentVolumeClaim,
   Pod,
   PodDisruptionBudget,
+  Replicator,
+  StorageClass,
   VolumeAttachment,
 } from '../api/kubernetes';
 import type { Migration, VirtualMachine, VirtualMachineInstance } from '../api/kubevirt';
 import type { GuestMaintenance, HostMaintenance, MaintenancePolicy, Policy } from '../api/maintenance';
-import type { Ref } from '../api/object';
+import type { NodeMaintenance } from '../api/medik8s';
+import type { OwnerReference, Ref } from '../api/object';
 
 export interface Lookup<T> {
   get(ref: Ref): T | undefined;
   list(): T[];
 }
 
+/** The objects that create pods, for the kinds that Kubernetes itself has. */
+export interface Workloads {
+  jobs: Lookup<Job>;
+  replicators(): Replicator[];
+  replicator(namespace: string | undefined, owner: OwnerReference): Replicator | undefined;
+}
+
 /** What it takes to drain a node, in the management cluster and in a tenant's alike. */
 export interface Cluster {
+  namespaces: Lookup<Namespace>;
   nodes: Lookup<Node>;
   pods: Lookup<Pod>;
   daemonSets: Lookup<DaemonSet>;
   claims: Lookup<PersistentVolumeClaim>;
   volumes: Lookup<PersistentVolume>;
+  storageClasses: Lookup<StorageClass>;
+  csiNodes: Lookup<CSINode>;
+  /** Followed only in tenants: the management cluster has too many to keep. */
+  workloads?: Workloads;
+  podsIn(namespace: string): Pod[];
   /** The empty name gives the pods that are not scheduled yet. */
   podsOn(nodeName: string): Pod[];
   budgetsIn(namespace: string): PodDisruptionBudget[];
@@ -37,7 +55,9 @@ export interface TenantCluster extends Cluster {
 
 /** An unreachable tenant is unknown, never empty, so it has no cluster to look at. */
 export type TenantAccess<C = TenantCluster> =
-  { state: 'Connecting'; since: number } | { state: 'Unreachable'; error: string } | { state: 'Connected'; cluster: C };
+  | { state: 'Connecting'; since: number }
+  | { state: 'Unreachable'; error: string; tooLarge?: true }
+  | { state: 'Connected'; cluster: C };
 
 /** Runs a planner with what is known of a tenant. */
 export type WithTenant = <T>(tenant: HostedCluster, plan: (access: TenantAccess) => T) => T;
@@ -51,9 +71,9 @@ export interface PoolMembership {
 
 /** The management cluster. */
 export interface Fleet extends Cluster {
-  namespaces: Lookup<Namespace>;
   networks: Lookup<NetworkConfig>;
   nodeLeases: Lookup<Lease>;
+  nodeMaintenances: Lookup<NodeMaintenance>;
   tenants: Lookup<HostedCluster>;
   nodePools: Lookup<NodePool>;
   machines: Lookup<Machine>;

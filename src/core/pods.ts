@@ -9,6 +9,10 @@ export const isFinished = ({ status }: Pod): boolean => status?.phase === 'Succe
 
 export const isReady = (pod: Pod): boolean => hasCondition(pod, 'Ready');
 
+/** Who wrote the node's name into the pod's spec, past the scheduler. A binding by the scheduler leaves no such trace. */
+export const nodeNamerOf = ({ metadata }: Pod): string | undefined =>
+  metadata.managedFields?.find(({ fieldsV1 }) => 'f:nodeName' in (fieldsV1?.['f:spec'] ?? {}))?.manager;
+
 export const hasEmptyDir = ({ spec }: Pod): boolean => spec.volumes?.some((volume) => volume.emptyDir) ?? false;
 
 export const hasClaims = ({ spec }: Pod): boolean =>

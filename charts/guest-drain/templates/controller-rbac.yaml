@@ -17,6 +17,7 @@ rules:
   - { apiGroups: [''], resources: [pods/eviction, events], verbs: [create] }
   - { apiGroups: [''], resources: [secrets], resourceNames: [service-network-admin-kubeconfig], verbs: [list, watch] }
   - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }
+  - { apiGroups: [storage.k8s.io], resources: [storageclasses, csinodes], verbs: [list, watch] }
   - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch] }
   - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
   # To report that the off switch has been used.
@@ -37,6 +38,7 @@ rules:
 
   - { apiGroups: [hypershift.openshift.io], resources: [hostedclusters, nodepools], verbs: [list, watch] }
   - { apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [list, watch, patch] }
+  - { apiGroups: [nodemaintenance.medik8s.io], resources: [nodemaintenances], verbs: [list, watch] }
   - { apiGroups: [config.openshift.io], resources: [networks], verbs: [list, watch] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1

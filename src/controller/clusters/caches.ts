@@ -1,6 +1,10 @@
 import {
+  type CSINode,
+  CSINodes,
   type DaemonSet,
   DaemonSets,
+  type Namespace,
+  Namespaces,
   type Node,
   Nodes,
   type PersistentVolume,
@@ -11,6 +15,8 @@ import {
   type PodDisruptionBudget,
   PodDisruptionBudgets,
   Pods,
+  type StorageClass,
+  StorageClasses,
 } from '../../api/kubernetes';
 import type { KubeObject, Resource } from '../../api/object';
 import type { Cluster } from '../../core/cluster';
@@ -30,12 +36,16 @@ type AnyCache = Pick<
 /** A live view of what it takes to drain a node, in the management cluster or a tenant's. */
 export class ClusterCaches implements Cluster {
   readonly all: AnyCache[] = [];
+  readonly namespaces: Cache<Namespace>;
   readonly nodes: Cache<Node>;
   readonly pods: Cache<Pod>;
   readonly budgets: Cache<PodDisruptionBudget>;
   readonly daemonSets: Cache<DaemonSet>;
   readonly claims: Cache<PersistentVolumeClaim>;
   readonly volumes: Cache<PersistentVolume>;
+  readonly storageClasses: Cache<StorageClass>;
+  readonly csiNodes: Cache<CSINode>;
+  readonly podsIn: (namespace: string) => Pod[];
   readonly podsOn: (nodeName: string) => Pod[];
   readonly budgetsIn: (namespace: string) => PodDisruptionBudget[];
   readonly evictor: Evictor;
@@ -44,12 +54,16 @@ export class ClusterCaches implements Cluster {
     readonly client: Client,
     private readonly onHealth?: () => void,
   ) {
+    this.namespaces = this.cache(Namespaces);
     this.nodes = this.cache(Nodes, { trim: trimNode });
     this.pods = this.cache(Pods, { trim: trimPod });
     this.budgets = this.cache(PodDisruptionBudgets);
     this.daemonSets = this.cache(DaemonSets, { trim: trimDaemonSet });
     this.claims = this.cache(PersistentVolumeClaims, { trim: trimClaim });
     this.volumes = this.cache(PersistentVolumes, { trim: trimVolume });
+    this.storageClasses = this.cache(StorageClasses);
+    this.csiNodes = this.cache(CSINodes);
+    this.podsIn = this.pods.index(({ metadata }) => metadata.namespace);
     this.podsOn = this.pods.index(({ spec }) => spec.nodeName ?? '');
     this.budgetsIn = this.budgets.index(({ metadata }) => metadata.namespace);
     this.evictor = new Evictor(this.pods);

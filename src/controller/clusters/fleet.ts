@@ -1,7 +1,8 @@
 import { controlPlaneNamespaceOf, HostedClusters, Machines, NetworkConfigs, NodePools } from '../../api/hypershift';
-import { type Lease, Leases, Namespaces } from '../../api/kubernetes';
+import { type Lease, Leases } from '../../api/kubernetes';
 import { MIGRATION_JOB_LABEL, Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/kubevirt';
 import { type GuestMaintenance, GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../api/maintenance';
+import { NodeMaintenances } from '../../api/medik8s';
 import { keyOf, type Ref } from '../../api/object';
 import { HybridNodePools } from '../../api/pools';
 import type { Fleet, PoolMembership, Settings } from '../../core/cluster';
@@ -18,7 +19,6 @@ const byRef =
 
 /** The management cluster, as every replica keeps it: the gates answer from this alone. */
 export class FleetCaches extends ClusterCaches implements Fleet {
-  readonly namespaces = this.cache(Namespaces);
   readonly networks = this.cache(NetworkConfigs);
   readonly tenants = this.cache(HostedClusters);
   readonly nodePools = this.cache(NodePools);
@@ -30,6 +30,7 @@ export class FleetCaches extends ClusterCaches implements Fleet {
   readonly hostMaintenances = this.cache(HostMaintenances);
   readonly guestMaintenances = this.cache(GuestMaintenances);
   readonly hybridPools = this.cache(HybridNodePools);
+  readonly nodeMaintenances = this.cache(NodeMaintenances);
   readonly nodeLeases: Cache<Lease>;
 
   readonly tenantsWithControlPlaneIn = this.tenants.index(controlPlaneNamespaceOf);

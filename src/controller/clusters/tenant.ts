@@ -1,12 +1,21 @@
 import { KUBECONFIG_SECRET } from '../../api/hypershift';
-import { type Secret, Secrets, VolumeAttachments } from '../../api/kubernetes';
-import type { TenantAccess, TenantCluster } from '../../core/cluster';
+import {
+  Jobs,
+  ReplicaSets,
+  ReplicationControllers,
+  type Secret,
+  Secrets,
+  StatefulSets,
+  VolumeAttachments,
+} from '../../api/kubernetes';
+import type { TenantAccess, TenantCluster, Workloads } from '../../core/cluster';
 import { pause } from '../../kube/backoff';
 import { Cache } from '../../kube/cache';
 import { Client } from '../../kube/client';
 import { type Connection, inlineConnection } from '../../kube/connection';
 import { hasCode, messageOf } from '../../kube/errors';
 import { ClusterCaches } from './caches';
+import { trimJob, trimReplicator } from './trim';
 
 const TIMEOUT_MS = 10_000;
 const PROBE_MS = 5000;
@@ -15,6 +24,16 @@ const MAX_HELD_BYTES = 32 * 2 ** 20;
 
 export class TenantCaches extends ClusterCaches implements TenantCluster {
   readonly attachments = this.cache(VolumeAttachments);
+  private readonly replicators = [ReplicaSets, StatefulSets, ReplicationControllers].map((resource) =>
+    this.cache(resource, { trim: (object) => ({ ...trimReplicator(object), kind: resource.kind }) }),
+  );
+
+  readonly workloads = {
+    jobs: this.cache(Jobs, { trim: trimJob }),
+    replicators: () => this.replicators.flatMap((cache) => cache.list()),
+    replicator: (namespace, { name, uid }) =>
+      this.replicators.map((cache) => cache.get({ namespace, name })).find((one) => one?.metadata.uid === uid),
+  } satisfies Workloads;
 
   get heldBytes(): number {
     return this.all.reduce((sum, { heldBytes }) => sum + heldBytes, 0);

@@ -1,8 +1,16 @@
-import type { DaemonSet, Node, PersistentVolume, PersistentVolumeClaim, Pod } from '../../api/kubernetes';
+import type {
+  DaemonSet,
+  Job,
+  Node,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Pod,
+  Replicator,
+} from '../../api/kubernetes';
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/kubevirt';
 import type { KubeObject, Metadata } from '../../api/object';
 import { cordonManagerOf } from '../../core/nodes';
-import { MIRROR_ANNOTATION } from '../../core/pods';
+import { isReady, MIRROR_ANNOTATION, nodeNamerOf } from '../../core/pods';
 
 // Only what the planners read is kept, since a fleet's pods and VMs are most of the controller's memory.
 
@@ -18,15 +26,46 @@ export function trimMetadata<T extends KubeObject>(object: T): T {
   return { ...object, metadata: { ...metadata, annotations } };
 }
 
+const trimProbe = (probe: Container['readinessProbe']): Container['readinessProbe'] =>
+  probe && {
+    initialDelaySeconds: probe.initialDelaySeconds,
+    periodSeconds: probe.periodSeconds,
+    failureThreshold: probe.failureThreshold,
+  };
+
 const trimContainer = ({ name, restartPolicy, resources }: Container): Container => ({
   name,
   restartPolicy,
   resources: { requests: resources?.requests },
 });
 
-export function trimPod({ metadata, spec, status }: Pod): Pod {
-  const { labels, ownerReferences, finalizers, annotations } = metadata;
+const withProbes = (container: Container): Container => ({
+  ...trimContainer(container),
+  startupProbe: trimProbe(container.startupProbe),
+  readinessProbe: trimProbe(container.readinessProbe),
+});
+
+/** Why a pod is not Ready, and since when, is kept only while it is not. */
+function trimPodStatus({ status = {} }: Pod): Pod['status'] {
+  const { phase, nominatedNodeName, conditions = [], initContainerStatuses = [], containerStatuses = [] } = status;
+  const waiting = [...initContainerStatuses, ...containerStatuses].find(({ state }) => state?.waiting);
+  return {
+    phase,
+    nominatedNodeName,
+    reason: waiting?.state?.waiting?.reason,
+    conditions: conditions
+      .filter(({ type, status }) => type === 'Ready' || (type === 'PodScheduled' && status === 'False'))
+      .map(({ type, status, reason, message, lastTransitionTime }) =>
+        status === 'True' ? { type, status } : { type, status, reason, message, lastTransitionTime },
+      ),
+  };
+}
+
+export function trimPod(pod: Pod): Pod {
+  const { metadata, spec } = pod;
+  const { labels, ownerReferences, finalizers, annotations, deletionGracePeriodSeconds } = metadata;
   const mirror = annotations?.[MIRROR_ANNOTATION];
+  const namer = nodeNamerOf(pod);
   const { nodeName, priority, nodeSelector, tolerations, overhead, affinity } = spec;
   return {
     metadata: {
@@ -34,7 +73,9 @@ export function trimPod({ metadata, spec, status }: Pod): Pod {
       labels,
       ownerReferences,
       finalizers,
+      deletionGracePeriodSeconds,
       annotations: mirror === undefined ? undefined : { [MIRROR_ANNOTATION]: mirror },
+      managedFields: namer ? [{ manager: namer, fieldsV1: { 'f:spec': { 'f:nodeName': {} } } }] : undefined,
     },
     spec: {
       nodeName,
@@ -42,17 +83,29 @@ export function trimPod({ metadata, spec, status }: Pod): Pod {
       nodeSelector,
       tolerations,
       overhead,
+      restartPolicy: spec.restartPolicy,
+      terminationGracePeriodSeconds: spec.terminationGracePeriodSeconds,
       affinity: affinity?.nodeAffinity && { nodeAffinity: affinity.nodeAffinity },
-      containers: spec.containers.map(trimContainer),
+      containers: spec.containers.map(isReady(pod) ? trimContainer : withProbes),
       initContainers: spec.initContainers?.map(trimContainer),
       volumes: spec.volumes?.filter((volume) => volume.emptyDir ?? volume.persistentVolumeClaim ?? volume.ephemeral),
     },
-    status: {
-      phase: status?.phase,
-      conditions: status?.conditions
-        ?.filter(({ type }) => type === 'Ready')
-        .map(({ type, status }) => ({ type, status })),
-    },
+    status: trimPodStatus(pod),
+  };
+}
+
+export const trimReplicator = ({ metadata, spec, status }: Replicator): Replicator => ({
+  metadata: { ...identity(metadata), ownerReferences: metadata.ownerReferences },
+  spec: { replicas: spec?.replicas },
+  status: { conditions: status?.conditions },
+});
+
+export function trimJob({ metadata, spec, status }: Job): Job {
+  const { backoffLimit, backoffLimitPerIndex, podFailurePolicy } = spec ?? {};
+  return {
+    metadata: identity(metadata),
+    spec: { backoffLimit, backoffLimitPerIndex, podFailurePolicy, template: {} },
+    status: { failed: status?.failed },
   };
 }
 
@@ -92,11 +145,11 @@ export function trimVM(vm: VirtualMachine): VirtualMachine {
 }
 
 export function trimVMI(vmi: VirtualMachineInstance): VirtualMachineInstance {
-  const { evictionStrategy, terminationGracePeriodSeconds, domain } = vmi.spec;
+  const { evictionStrategy, terminationGracePeriodSeconds, domain, nodeSelector } = vmi.spec;
   const { phase, nodeName, evacuationNodeName, conditions, interfaces, volumeStatus } = vmi.status ?? {};
   return {
     metadata: trimMetadata(vmi).metadata,
-    spec: { evictionStrategy, terminationGracePeriodSeconds, domain },
+    spec: { evictionStrategy, terminationGracePeriodSeconds, domain, nodeSelector },
     status: {
       phase,
       nodeName,
