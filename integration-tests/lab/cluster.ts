@@ -2,9 +2,11 @@ import { createHash } from 'node:crypto';
 import { Events } from '../../src/api/kubernetes';
 import type { KubeObject, Ref, Resource } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
-import { Client, type Manifest, type Target } from '../../src/kube/client';
+import type { Client, Manifest, Target } from '../../src/kube/client';
 import { type Connection, inlineConnection } from '../../src/kube/connection';
 import { ignoring } from '../../src/kube/errors';
+import { ConvertingClient } from './cluster-api/client';
+import type { CapiVersion } from './cluster-api/conversion';
 import { now } from './conditions';
 import type { ControlPlane } from './control-plane/control-plane';
 import { INERT_LABEL } from './faults';
@@ -21,6 +23,7 @@ export class Cluster {
   readonly name: string;
   readonly connection: Connection;
   readonly client: Client;
+  storedCapiVersion = (): Promise<CapiVersion> => Promise.resolve('v1beta1');
   private readonly users = new Map<string, Client>();
   private readonly caches = new Map<string, Cache<KubeObject>>();
   private readonly stopwatches = new Map<string, Map<string, number>>();
@@ -135,9 +138,10 @@ export class Cluster {
       .catch(ignoring(403, 409));
   }
 
-  private connect(extra: Record<string, string>): Client {
+  /** The administrator's client, with these headers besides. */
+  connect(extra: Record<string, string>): Client {
     const headers = async (): Promise<Record<string, string>> => ({ ...(await this.connection.headers()), ...extra });
     const options = { signal: this.site.signal, timeoutMs: 60_000, userAgent: 'guest-drain-lab' };
-    return new Client({ ...this.connection, headers }, options);
+    return new ConvertingClient({ ...this.connection, headers }, options, () => this.storedCapiVersion());
   }
 }

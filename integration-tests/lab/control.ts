@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
+import type { Serving } from './cluster-api/serving';
 import { listen, LOOPBACK } from './control-plane/ports';
 import { refusal, serveJson } from './http';
 
@@ -8,6 +9,8 @@ export interface Commands {
   reset(): Promise<void>;
   /** Installs the chart again, until the next reset. */
   install(options: { values?: object; active?: boolean }): Promise<void>;
+  /** Serves Cluster API's kinds in another way, until the next reset. */
+  'serve-cluster-api'(options: Partial<Serving>): Promise<void>;
   'restart-api-server'(options: { cluster?: string }): Promise<void>;
   /** How many connections each tenant's kubeconfig Secret is being used for. */
   connections(): Promise<Record<string, number>>;

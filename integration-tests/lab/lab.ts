@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { startConsole } from '../console/server';
 import { startAgents } from './agents';
 import { Cluster } from './cluster';
+import { type CapiVersions, ClusterApiServer, isClusterApi, parseVersions } from './cluster-api/serving';
 import { serveCommands } from './control';
 import { ControlPlane, startEtcd } from './control-plane/control-plane';
 import { LOOPBACK } from './control-plane/ports';
@@ -40,19 +41,26 @@ export interface LabOptions {
   port: number | undefined;
   installation: Installation;
   crdDir: string | undefined;
+  capiVersions: CapiVersions;
   progress(message: string): void;
 }
 
-async function startManagement(site: Site, etcd: string, { crdDir, installation }: LabOptions): Promise<Cluster> {
+async function startManagement(site: Site, etcd: string, options: LabOptions): Promise<[Cluster, ClusterApiServer]> {
+  const { crdDir, installation, capiVersions } = options;
   const foreign = foreignDefinitions(crdDir);
   const [plane, chart] = await Promise.all([
     ControlPlane.start(site, 'management', etcd, CONTROLLER_USER),
     renderChart(site, [LAB_VALUES, ...installation.values]),
   ]);
   const cluster = new Cluster(site, plane);
-  await installDefinitions(cluster, [...foreign, ...chart.filter(({ kind }) => kind === 'CustomResourceDefinition')]);
+  const clusterApi = new ClusterApiServer(cluster, foreign.filter(isClusterApi), { versions: capiVersions });
+  await installDefinitions(cluster, [
+    ...(await clusterApi.start()),
+    ...foreign.filter((definition) => !isClusterApi(definition)),
+    ...chart.filter(({ kind }) => kind === 'CustomResourceDefinition'),
+  ]);
   plane.startControllers();
-  return cluster;
+  return [cluster, clusterApi];
 }
 
 async function startTenant(site: Site, etcd: string, name: string, platform: Tenant['platform']): Promise<Tenant> {
@@ -106,10 +114,10 @@ function describeController({ running, leader }: Product): LabFile['controller']
 
 /** Resolves when the lab is ready and has written lab.json. */
 export async function startLab(site: Site, options: LabOptions): Promise<LabFile> {
-  const { installation, progress } = options;
+  const { installation, capiVersions, progress } = options;
   progress('Starting the management cluster and three tenants');
   const etcd = await startEtcd(site);
-  const [management, ...tenants] = await Promise.all([
+  const [[management, clusterApi], ...tenants] = await Promise.all([
     startManagement(site, etcd, options),
     ...Object.entries(TENANTS).map(([name, { platform }]) => startTenant(site, etcd, name, platform)),
   ]);
@@ -137,6 +145,8 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
 
   const control = await serveCommands({
     async reset() {
+      await clusterApi.serve({ versions: capiVersions });
+      publish();
       product.refresh();
       await product.install(installation);
       await reset.run();
@@ -147,6 +157,10 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
         () => product.pending().join(', '),
         () => product.pending().length === 0,
       );
+    },
+    async 'serve-cluster-api'({ versions = capiVersions, ...faults }) {
+      await clusterApi.serve({ ...faults, versions: parseVersions(String(versions)) });
+      publish();
     },
     async 'restart-api-server'({ cluster: name = management.name }) {
       const cluster = [management, ...tenants.map(({ cluster }) => cluster)].find((cluster) => cluster.name === name);
@@ -166,6 +180,7 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
     management: management.plane.kubeconfigPath,
     guests: Object.fromEntries(tenants.map(({ name, cluster }) => [name, cluster.plane.kubeconfigPath])),
     controller: describeController(product),
+    clusterApi: clusterApi.serving,
     helm: site.binaries.helm,
     control,
     pid: process.pid,

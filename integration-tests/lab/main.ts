@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { parse } from 'yaml';
 import { version } from '../../package.json';
 import { messageOf } from '../../src/kube/errors';
+import { type CapiVersions, parseVersions } from './cluster-api/serving';
 import { findBinaries } from './control-plane/binaries';
 import { isFree } from './control-plane/ports';
 import { isAlive } from './control-plane/processes';
@@ -19,6 +20,7 @@ interface Flags {
   ui: boolean;
   product: boolean;
   values?: object;
+  clusterApi?: CapiVersions;
   exitWith?: number;
 }
 
@@ -29,13 +31,18 @@ const wholeNumber =
     throw new InvalidArgumentError(`Give a whole number from 0 to ${max}.`);
   };
 
-function valuesIn(file: string): object {
-  try {
-    return { ...(parse(readFileSync(file, 'utf8')) as object) };
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
-  }
-}
+/** Has commander name the flag whose value `read` refuses. */
+const argument =
+  <T>(read: (text: string) => T) =>
+  (text: string): T => {
+    try {
+      return read(text);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  };
+
+const valuesIn = (file: string): object => ({ ...(parse(readFileSync(file, 'utf8')) as object) });
 
 async function consolePort({ ui, port }: Flags): Promise<number | undefined> {
   if (!ui) return undefined;
@@ -76,7 +83,12 @@ async function main(): Promise<void> {
     )
     .option('--no-ui', 'leave out the development console')
     .option('--no-product', 'leave out the controller and its gates')
-    .option('--values <file>', 'more values for the chart', valuesIn)
+    .option('--values <file>', 'more values for the chart', argument(valuesIn))
+    .option(
+      '--cluster-api <versions>',
+      'those to serve, the stored one first, such as v1beta2,v1beta1 (default: v1beta1)',
+      argument(parseVersions),
+    )
     .option('--exit-with <pid>', 'stop when this process has ended', wholeNumber(2 ** 31))
     .addHelpText('after', "\nLAB_CRDS=DIR swaps in real CustomResourceDefinitions for the lab's minimal ones.")
     .parse()
@@ -97,7 +109,8 @@ async function main(): Promise<void> {
   const progress = (message: string): void =>
     console.log(`[${((performance.now() - startedAt) / 1000).toFixed(0).padStart(3)} s] ${message}`);
   const installation = { values: flags.values ? [flags.values] : [], active: flags.product };
-  const lab = await startLab(site, { port, installation, crdDir: process.env.LAB_CRDS, progress });
+  const capiVersions = flags.clusterApi ?? ['v1beta1'];
+  const lab = await startLab(site, { port, installation, capiVersions, crdDir: process.env.LAB_CRDS, progress });
   progress('The lab is ready');
   console.log(welcome(lab, dir));
 }

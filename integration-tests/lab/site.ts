@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Serving } from './cluster-api/serving';
 import type { Binaries } from './control-plane/binaries';
 import { Ports } from './control-plane/ports';
 import { isAlive, Processes } from './control-plane/processes';
@@ -32,6 +33,7 @@ export interface LabFile {
     metrics: string | null;
     replicas: { pod: string; host: string; pid: number; metrics: string; webhook: string; log: string }[];
   };
+  clusterApi: Serving;
   helm: string;
   /** Takes the commands of control.ts. */
   control: string;

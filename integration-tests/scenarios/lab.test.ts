@@ -48,6 +48,7 @@ describe('the lab', () => {
   it.each([
     ['--port=http', 'Give a whole number from 0 to 65535'],
     ['--values=no-such-file.yaml', 'no such file'],
+    ['--cluster-api=v1', 'Give v1beta1, v1beta2, or both'],
     ['--ui', "unknown option '--ui'"],
   ])('refuses %s', (flag, message) => {
     expect(run(flag)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });

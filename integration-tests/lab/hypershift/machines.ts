@@ -9,12 +9,13 @@ import {
   type Resource,
 } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
-import { condition, withConditions } from '../conditions';
+import { condition } from '../conditions';
 import { parseDelay } from '../faults';
 import { AgentMachines, CapiClusters, type InfrastructureMachine, KubevirtMachines } from '../kinds';
 import { attachableVolumes } from '../kubelet/pod-state';
 import { Drainer } from '../neighbours/drain';
 import { type Tenant, tenantIn, type World } from '../world';
+import { deletingConditions, type DeletionStage, livingConditions } from './machine-conditions';
 import { poolOf } from './machine-templates';
 
 export const MACHINE_FINALIZER = 'machine.cluster.x-k8s.io';
@@ -68,8 +69,6 @@ export class MachineController {
     const nodeName = node?.metadata.name ?? machine.status?.nodeRef?.name;
     const failureReason = status?.failureReason ?? machine.status?.failureReason;
 
-    const unhealthy = node ? 'NodeConditionsFailed' : nodeName ? 'NodeNotFound' : 'WaitingForNodeRef';
-    const healthy = hasCondition(node, 'Ready');
     const provisioning = machine.spec.providerID ? 'Provisioned' : 'Provisioning';
     await cluster.setStatus(Machines, machine, {
       phase: failureReason ? 'Failed' : nodeName ? 'Running' : provisioning,
@@ -78,10 +77,7 @@ export class MachineController {
       addresses: status?.addresses,
       failureReason,
       failureMessage: status?.failureMessage,
-      conditions: withConditions(machine, [
-        condition('Ready', ready, ready ? undefined : 'WaitingForInfrastructure'),
-        condition('NodeHealthy', healthy, healthy ? undefined : unhealthy),
-      ]),
+      ...livingConditions(machine, ready, node),
     });
   }
 
@@ -101,29 +97,41 @@ export class MachineController {
 
   private async tearDown(seen: Machine): Promise<number | undefined> {
     const { cluster } = this;
-    let machine = seen;
-    const report = async (...conditions: Condition[]): Promise<undefined> => {
-      machine = await cluster.setStatus(Machines, machine, {
+    const passed: Condition[] = [];
+    const report = (stage: DeletionStage, ...failing: Condition[]): Promise<Machine> =>
+      cluster.setStatus(Machines, seen, {
         phase: 'Deleting',
-        conditions: withConditions(machine, conditions),
+        ...deletingConditions(seen, stage, [...passed, ...failing]),
       });
-    };
 
-    const tenant = tenantIn(this.world, machine.metadata.namespace);
-    const node = nodeOf(machine, tenant);
-    const owner = cluster.cache(CapiClusters).get({ namespace: tenant?.namespace, name: machine.spec.clusterName });
+    const tenant = tenantIn(this.world, seen.metadata.namespace);
+    const node = nodeOf(seen, tenant);
+    const owner = cluster.cache(CapiClusters).get({ namespace: tenant?.namespace, name: seen.spec.clusterName });
     const tenantStays = owner && !isDeleting(owner);
-    if (tenant && node && tenantStays && !hasCondition(machine, 'VolumeDetachSucceeded')) {
-      const wait = await this.drain(machine, node, tenant);
-      if (wait) return (await report(condition('DrainingSucceeded', false, 'Draining'))) ?? wait;
-      await report(condition('DrainingSucceeded', true));
-      if (hasCondition(node, 'Ready') && volumesRemain(node, tenant)) return;
-      await report(condition('VolumeDetachSucceeded', true));
+    if (tenant && node && tenantStays && !hasCondition(seen, 'VolumeDetachSucceeded')) {
+      const wait = await this.drain(seen, node, tenant);
+      if (wait) {
+        await report('DrainingNode', condition('DrainingSucceeded', false, 'Draining'));
+        return wait;
+      }
+      passed.push(condition('DrainingSucceeded', true));
+      if (hasCondition(node, 'Ready') && volumesRemain(node, tenant)) {
+        return void (await report(
+          'WaitingForVolumeDetach',
+          condition('VolumeDetachSucceeded', false, 'WaitingForVolumeDetach'),
+        ));
+      }
+      passed.push(condition('VolumeDetachSucceeded', true));
     }
 
-    const hooked = Object.keys(machine.metadata.annotations ?? {}).some((key) => key.startsWith(HOOK_PREFIX));
-    await report(condition('PreTerminateDeleteHookSucceeded', !hooked, hooked ? 'WaitingExternalHook' : undefined));
-    if (hooked) return;
+    if (Object.keys(seen.metadata.annotations ?? {}).some((key) => key.startsWith(HOOK_PREFIX))) {
+      return void (await report(
+        'WaitingForPreTerminateHook',
+        condition('PreTerminateDeleteHookSucceeded', false, 'WaitingExternalHook'),
+      ));
+    }
+    passed.push(condition('PreTerminateDeleteHookSucceeded', true));
+    const machine = await report('WaitingForInfrastructureDeletion');
 
     const infrastructure = await cluster.lookUp(infrastructureKind(machine), infrastructureRef(machine));
     if (infrastructure)

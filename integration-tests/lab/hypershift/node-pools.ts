@@ -2,6 +2,7 @@ import { type Machine, Machines, type NodePool, NodePools } from '../../../src/a
 import { hasCondition, isDeleting, keyOf, ownerReferenceTo, type Ref } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';
+import { CAPI_GROUP } from '../cluster-api/conversion';
 import { condition, withConditions } from '../conditions';
 import { FAULT_PREFIX } from '../faults';
 import type { Loop } from '../loop';
@@ -91,7 +92,9 @@ export class NodePoolController {
         infrastructureRef: { apiVersion: kind.apiVersion, kind: kind.kind, namespace: tenant.namespace, name },
       },
     });
-    const ownerReferences = [{ ...ownerReferenceTo(Machines, machine), controller: true }];
+    // The garbage collector takes an owner in a version that is no longer served for gone.
+    const apiVersion = `${CAPI_GROUP}/${await this.cluster.storedCapiVersion()}`;
+    const ownerReferences = [{ ...ownerReferenceTo(Machines, machine), apiVersion, controller: true }];
     const metadata = { ...poolMetadata(pool, tenant), name, ownerReferences };
     await client.create(kind, { metadata, spec }).catch(ignoring(409));
   }

@@ -4,10 +4,11 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Namespaces, Nodes, Pods } from '../../../src/api/kubernetes';
 import { hasCondition, isDeleting, type KubeObject, keyOf, type Ref, type Resource } from '../../../src/api/object';
-import { Client } from '../../../src/kube/client';
 import { inlineConnection } from '../../../src/kube/connection';
 import { ignoring } from '../../../src/kube/errors';
+import { ConvertingClient } from '../../lab/cluster-api/client';
 import { type Built, faultAnnotations, type Faults } from '../../lab/fixture/workloads';
+import { readLabFile } from '../../lab/launch';
 import { eventually } from './eventually';
 
 /** A kubectl that is still running. It is stopped when the test ends. */
@@ -21,7 +22,7 @@ export interface Job {
 }
 
 /** A cluster as its administrator: the typed client, and real kubectl. */
-export class TestCluster extends Client {
+export class TestCluster extends ConvertingClient {
   constructor(
     private readonly binary: string,
     readonly kubeconfig: string,
@@ -29,7 +30,11 @@ export class TestCluster extends Client {
   ) {
     const connection = inlineConnection(readFileSync(kubeconfig, 'utf8'));
     const headers = async () => ({ ...(await connection.headers()), ...(user && { 'impersonate-user': user }) });
-    super({ ...connection, headers }, { timeoutMs: 60_000 });
+    super(
+      { ...connection, headers },
+      { timeoutMs: 60_000 },
+      () => readLabFile(dirname(kubeconfig)).clusterApi.versions[0],
+    );
   }
 
   /** With only the rights that the test binds to this user. */

@@ -15,6 +15,7 @@ import {
 import { type KubeObject, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
 import { ignoring } from '../../../src/kube/errors';
+import type { Serving } from '../../lab/cluster-api/serving';
 import type { Faults } from '../../lab/fixture/workloads';
 import { command, readLabFile, readLedger } from '../../lab/launch';
 import { LOG_DIR } from '../../lab/site';
@@ -115,6 +116,11 @@ export class Lab {
     return this.ledger().flatMap(({ disrupted }) => disrupted);
   }
 
+  /** Pods that came back to a cordoned guest, and went down with it. */
+  returned() {
+    return this.ledger().flatMap(({ returned }) => returned);
+  }
+
   leftovers() {
     return leftovers(
       this.management,
@@ -134,6 +140,11 @@ export class Lab {
   /** Installs the chart with other values, or with no gates and no controller, until the next reset. */
   async install(options: { values?: object; active?: boolean }) {
     await command(this.directory, 'install', options);
+  }
+
+  /** Until the next reset. Such as { versions: ['v1beta2', 'v1beta1'], conversion: 'down' } or { machines: 'withdrawn' }. */
+  async serveClusterApi(serving: Partial<Serving> = {}) {
+    await command(this.directory, 'serve-cluster-api', serving);
   }
 
   async restartApiServer(cluster = 'management') {
