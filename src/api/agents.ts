@@ -66,5 +66,6 @@ export const AGENT_ID_PREFIX = 'agent://';
 /** Upstream spells it this way. */
 export const AGENT_CLUSTER_FINALIZER = 'agentclustercapi-provider.agent-install.openshift.io/deprovision';
 
+export const AGENT_MACHINE_HOOK = 'pre-terminate.delete.hook.machine.cluster.x-k8s.io/agentmachine';
 export const DELETE_MACHINE_ANNOTATION = 'cluster.x-k8s.io/delete-machine';
 export const UNINITIALIZED_TAINT = 'node.cloudprovider.kubernetes.io/uninitialized';

@@ -1,6 +1,7 @@
 import {
   type Agent,
   AGENT_ID_PREFIX,
+  AGENT_MACHINE_HOOK as HOOK,
   AgentClusters,
   type AgentMachine,
   AgentMachines,
@@ -17,7 +18,6 @@ import { stateOf } from './assisted-service';
 import { acceleratorsOf, addressOf, hostnameOf } from './hosts';
 import type { FindProvider, Provider } from './provider-process';
 
-const HOOK = 'pre-terminate.delete.hook.machine.cluster.x-k8s.io/agentmachine';
 const FINALIZER = 'agentmachine.agent-install.openshift.io/deprovision';
 
 function selects(
@@ -38,6 +38,11 @@ const isClaimable = (agent: Agent): boolean =>
   !hasCondition(agent, 'Bound') &&
   !agent.metadata.labels?.[CLAIM_LABEL] &&
   ['Connected', 'Validated'].every((type) => hasCondition(agent, type));
+
+/** As Cluster API v1beta1 and v1beta2 say it. */
+const waitsAtHook = (machine: Machine): boolean =>
+  conditionOf(machine, 'PreTerminateDeleteHookSucceeded')?.reason === 'WaitingExternalHook' ||
+  conditionOf(machine, 'Deleting')?.reason === 'WaitingForPreTerminateHook';
 
 /** The six fields that a claim sets; without a claimant, the patch that clears them. */
 function claimPatch({ metadata }: Agent, claimant?: Ref, cluster?: string): object {
@@ -126,8 +131,7 @@ export function startAgentMachines(world: World, providerIn: FindProvider): void
   }
 
   async function release(provider: Provider, agentMachine: AgentMachine, machine: Machine): Promise<void> {
-    const waiting = conditionOf(machine, 'PreTerminateDeleteHookSucceeded')?.reason === 'WaitingExternalHook';
-    if (!waiting) return;
+    if (!waitsAtHook(machine)) return;
     const claimed = claimedBy(agentMachine);
     if (claimed) {
       await report(provider, agentMachine, claimed);
@@ -137,8 +141,8 @@ export function startAgentMachines(world: World, providerIn: FindProvider): void
     const agent = agentMachine.status?.agentRef && agents.get(agentMachine.status.agentRef);
     if (agent && !/unbound$|pending-user-action$/.test(stateOf(agent) ?? '') && !agent.spec.clusterDeploymentName)
       return;
-    await management.setFinalizer(AgentMachines, agentMachine, FINALIZER, false, provider.client);
     await setHook(provider, machine, false);
+    await management.setFinalizer(AgentMachines, agentMachine, FINALIZER, false, provider.client);
   }
 
   const loop = management.control('agent-machines', AgentMachines, async (seen) => {
@@ -155,6 +159,8 @@ export function startAgentMachines(world: World, providerIn: FindProvider): void
     if (isDeleting(machine)) return void (await release(provider, seen, machine));
 
     await setHook(provider, machine, true);
+    // An AgentMachine that is deleted first, as with its NodePool, waits for its Machine to reach the hook.
+    if (isDeleting(seen)) return;
     const agentMachine = await management.setFinalizer(AgentMachines, seen, FINALIZER, true, provider.client);
     const agent = claimedBy(agentMachine);
     if (agent) return void (await report(provider, agentMachine, agent));

@@ -2,7 +2,7 @@ import { AgentClusters, AgentMachines, Agents, Clusters } from '../../../src/api
 import { Machines } from '../../../src/api/hypershift';
 import { type Deployment, Deployments } from '../../../src/api/kubernetes';
 import { isDeleting } from '../../../src/api/object';
-import { Client } from '../../../src/kube/client';
+import type { Client } from '../../../src/kube/client';
 import { tenantIn, type World } from '../world';
 import { INVENTORY } from './hosts';
 
@@ -30,13 +30,7 @@ export function providerFinder(world: World): FindProvider {
   const started = new Set<string>();
 
   function clientAs(user: string): Client {
-    const { connection, site } = management;
-    const headers = async (): Promise<Record<string, string>> => ({
-      ...(await connection.headers()),
-      'impersonate-user': user,
-    });
-    const client =
-      clients.get(user) ?? new Client({ ...connection, headers }, { signal: site.signal, timeoutMs: 60_000 });
+    const client = clients.get(user) ?? management.connect({ 'impersonate-user': user });
     clients.set(user, client);
     return client;
   }

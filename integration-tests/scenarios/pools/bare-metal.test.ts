@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
-import { AgentMachines, UNINITIALIZED_TAINT } from '../../../src/api/agents';
-import { HostedClusters, NodePools } from '../../../src/api/hypershift';
+import { AGENT_MACHINE_HOOK, AgentMachines, UNINITIALIZED_TAINT } from '../../../src/api/agents';
+import { HostedClusters, Machines, NodePools } from '../../../src/api/hypershift';
 import { Deployments, Namespaces, Nodes } from '../../../src/api/kubernetes';
 import { hasCondition } from '../../../src/api/object';
-import { BARE_METAL_TAINT, NodePoolMoves } from '../../../src/api/pools';
+import { BARE_METAL_TAINT, HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
+import { ignoring } from '../../../src/kube/errors';
 import { killLeader } from '../production/helpers';
 import { deployment, eventually, useLab } from '../support';
 import { inClusters, Pools, resultsOf, serverPool } from './support';
@@ -71,6 +72,36 @@ test('servers join a KubeVirt tenant, survive its cloud controller and leave wit
   expect(await pools.claimedServers()).toBe(2);
   expect(await pools.nodeNames('tenant-b')).not.toContain('gpu-1');
   expect(lab.ledger()).toEqual([]);
+});
+
+test('a pool whose AgentMachines are deleted first goes, and keeps its provider while a Machine has the hook', async () => {
+  await pools.add(serverPool({}, { hardware: 'gpu' }));
+  await pools.hasReady('servers', 1);
+  await pools.scale('servers', 2);
+  const [other, hooked] = await eventually('both Machines to have the hook', async () => {
+    const machines = (await pools.machinesOf('servers')).filter(
+      ({ metadata }) => AGENT_MACHINE_HOOK in metadata.annotations,
+    );
+    return machines.length === 2 && machines.sort((a, b) => Number(!a.spec.providerID) - Number(!b.spec.providerID));
+  });
+  const agentMachineOf = ({ metadata, spec }) => ({ namespace: metadata.namespace, name: spec.infrastructureRef.name });
+  for (const machine of [hooked, other]) await lab.management.delete(AgentMachines, agentMachineOf(machine));
+  // The state that a provider leaves if it drops its finalizer before its hook.
+  await lab.management
+    .patch(AgentMachines, agentMachineOf(hooked), { metadata: { finalizers: null } })
+    .catch(ignoring(404));
+
+  await lab.management.delete(HybridNodePools, inClusters('servers'));
+  await expect.poll(() => lab.management.list(AgentMachines, { namespace: PROVIDER.namespace })).toEqual([]);
+  // A new leader has looked at the provider by the time that it has looked at the pool.
+  await killLeader(lab);
+  await lab.management.patch(HybridNodePools, inClusters('servers'), { spec: { nodeLabels: { seen: 'again' } } });
+  const status = await pools.reaches('servers', ({ members }) => members.length === 1);
+  expect(status.conditions).toContainEqual(expect.objectContaining({ type: 'ProviderReady', status: 'True' }));
+
+  await lab.management.patch(Machines, hooked.metadata, { metadata: { annotations: { [AGENT_MACHINE_HOOK]: null } } });
+  await pools.remove('servers');
+  expect(await pools.made()).toEqual([]);
 });
 
 test('a mismatched NodePool hangs and is flagged, and a tenant on the pod network is told what to change', async () => {

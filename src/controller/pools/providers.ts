@@ -2,6 +2,7 @@ import { AGENT_CLUSTER_FINALIZER, type AgentCluster, Clusters } from '../../api/
 import { isDeleting, type KubeObject } from '../../api/object';
 import { type HybridNodePool, PROVIDER_LABEL } from '../../api/pools';
 import type { Verdict } from '../../core/conditions';
+import { hasProviderHook } from '../../core/pools/deletion';
 import { retirementOf, tenantOfPool } from '../../core/pools/lookups';
 import type { Manifest } from '../../core/pools/manifests';
 import { machineNamespaceOf } from '../../core/pools/ownership';
@@ -30,7 +31,7 @@ async function createIfMissing<T extends KubeObject>(cache: Cache<T>, manifest: 
 
 /**
  * One stock Agent provider for each KubeVirt tenant with a pool of servers, keyed by control-plane namespace. It stays
- * until the last AgentMachine has gone, because only it can let a Machine past its deletion hook.
+ * until the last AgentMachine and the last of its hooks on a Machine have gone, because only it can remove either.
  */
 export class AgentProviders {
   private readonly failures = new Map<string, string>();
@@ -61,6 +62,10 @@ export class AgentProviders {
       cache.onChange((object: KubeObject) => wake(servedBy(object)));
     }
     caches.agentMachines.onChange(({ metadata }, _, deleted) => deleted && wake(metadata.namespace));
+    fleet.machines.onChange((machine, previous, deleted) => {
+      const isReleased = hasProviderHook(machine) ? deleted : previous && hasProviderHook(previous);
+      if (isReleased) wake(machine.metadata.namespace);
+    });
     fleet.hybridPools.onChange(wakeFor);
     fleet.tenants.onChange(wakePools);
     fleet.nodePools.onChange((_, __, deleted) => deleted && wakePools());
@@ -100,7 +105,10 @@ export class AgentProviders {
   }
 
   private hasMachines(namespace: string): boolean {
-    return this.caches.agentMachines.list().some(({ metadata }) => metadata.namespace === namespace);
+    return (
+      this.caches.agentMachines.list().some(({ metadata }) => metadata.namespace === namespace) ||
+      this.context.fleet.machinesIn(namespace).some(hasProviderHook)
+    );
   }
 
   private agentClusterIn(namespace: string): AgentCluster | undefined {

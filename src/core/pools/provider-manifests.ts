@@ -72,7 +72,8 @@ export function agentClusterFor(tenant: HostedCluster, cluster: Cluster): Manife
     metadata: {
       ...metadataIn(namespace),
       name: cluster.spec?.infrastructureRef?.name ?? name,
-      ownerReferences: [ownerReferenceTo(Clusters, cluster)],
+      // The provider 2.17 ignores an owner of any other version, whichever one the Cluster was read in.
+      ownerReferences: [{ ...ownerReferenceTo(Clusters, cluster), apiVersion: 'cluster.x-k8s.io/v1beta1' }],
     },
     spec: {
       controlPlaneEndpoint: tenant.status?.controlPlaneEndpoint,

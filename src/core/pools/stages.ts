@@ -5,6 +5,7 @@ import type { MemberStage, StallReason } from '../../api/pool-reasons';
 import type { Member } from '../../api/pools';
 import { toTimestamp } from '../units';
 import { isBound } from './agents';
+import { emptyingMessageOf, isEmptied } from './deletion';
 import { isServing } from './ownership';
 import { listOf, quote } from './text';
 
@@ -92,9 +93,8 @@ export function agentTrouble(agent: Agent | undefined): Cause | undefined {
 export function claimedStanding(machine: Machine, agent: Agent | undefined, previous: Member | undefined): Standing {
   const suspicion: Cause = ['TakingTooLong', agent?.status?.debugInfo?.state];
   if (isDeleting(machine)) {
-    const drained = conditionOf(machine, 'PreTerminateDeleteHookSucceeded') !== undefined || (agent && !isBound(agent));
-    if (drained) return { stage: 'Releasing', suspicion };
-    return { stage: 'Draining', suspicion: ['DrainBlocked', conditionOf(machine, 'DrainingSucceeded')?.message] };
+    if (isEmptied(machine) || (agent && !isBound(agent))) return { stage: 'Releasing', suspicion };
+    return { stage: 'Draining', suspicion: ['DrainBlocked', emptyingMessageOf(machine)] };
   }
   if (isServing(machine)) return { stage: 'Ready' };
   if (!machine.spec.providerID) return { stage: 'Installing', stall: agentTrouble(agent), suspicion };
