@@ -8,6 +8,8 @@ interface Requirement {
   values?: string[];
 }
 
+const toInteger = (text = ''): number => (/^[+-]?\d+$/.test(text) ? Number(text) : NaN);
+
 function meets({ key, operator, values = [] }: Requirement, labels: Labels): boolean {
   const value = labels && Object.hasOwn(labels, key) ? labels[key] : undefined;
   switch (operator) {
@@ -20,9 +22,9 @@ function meets({ key, operator, values = [] }: Requirement, labels: Labels): boo
     case 'DoesNotExist':
       return value === undefined;
     case 'Gt':
-      return Number(value) > Number(values[0]);
+      return toInteger(value) > toInteger(values[0]);
     case 'Lt':
-      return Number(value) < Number(values[0]);
+      return toInteger(value) < toInteger(values[0]);
     default:
       return false;
   }

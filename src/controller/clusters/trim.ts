@@ -10,11 +10,19 @@ import type {
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/kubevirt';
 import type { KubeObject, Metadata } from '../../api/object';
 import { cordonManagerOf } from '../../core/nodes';
+import { inlineDisksOf } from '../../core/placement/conflicts';
+import { DEFAULT_SCHEDULER } from '../../core/placement/rehearsal';
+import { isHardSpread } from '../../core/placement/spread';
+import { SINGLE_POD_ACCESS, ZONE_LABELS } from '../../core/placement/storage';
 import { isReady, MIRROR_ANNOTATION, nodeNamerOf } from '../../core/pods';
 
 // Only what the planners read is kept, since a fleet's pods and VMs are most of the controller's memory.
 
-type Container = Pod['spec']['containers'][number];
+type Spec = Pod['spec'];
+type Container = Spec['containers'][number];
+type Volume = NonNullable<Spec['volumes']>[number];
+
+const unlessEmpty = <T>(items: T[] | undefined): T[] | undefined => (items?.length ? items : undefined);
 
 function identity({ name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp }: Metadata): Metadata {
   return { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp };
@@ -33,11 +41,10 @@ const trimProbe = (probe: Container['readinessProbe']): Container['readinessProb
     failureThreshold: probe.failureThreshold,
   };
 
-const trimContainer = ({ name, restartPolicy, resources }: Container): Container => ({
-  name,
-  restartPolicy,
-  resources: { requests: resources?.requests },
-});
+function trimContainer({ name, restartPolicy, resources, ports }: Container): Container {
+  const hostPorts = unlessEmpty(ports?.filter(({ hostPort }) => hostPort));
+  return { name, restartPolicy, resources: { requests: resources?.requests }, ...(hostPorts && { ports: hostPorts }) };
+}
 
 const withProbes = (container: Container): Container => ({
   ...trimContainer(container),
@@ -59,6 +66,39 @@ function trimPodStatus({ status = {} }: Pod): Pod['status'] {
         status === 'True' ? { type, status } : { type, status, reason, message, lastTransitionTime },
       ),
   };
+}
+
+function onlyRequired<T>(rules: { requiredDuringSchedulingIgnoredDuringExecution?: T } = {}): typeof rules | undefined {
+  const required = rules.requiredDuringSchedulingIgnoredDuringExecution;
+  return required ? { requiredDuringSchedulingIgnoredDuringExecution: required } : undefined;
+}
+
+function trimAffinity(affinity: Spec['affinity']): Spec['affinity'] {
+  const nodeAffinity = onlyRequired(affinity?.nodeAffinity);
+  const podAffinity = onlyRequired(affinity?.podAffinity);
+  const podAntiAffinity = onlyRequired(affinity?.podAntiAffinity);
+  return (nodeAffinity ?? podAffinity ?? podAntiAffinity) && { nodeAffinity, podAffinity, podAntiAffinity };
+}
+
+/** Few pods have these, and a field that is undefined still takes room. */
+function rarePlacementOf({
+  topologySpreadConstraints,
+  resources,
+  preemptionPolicy,
+  schedulerName,
+}: Spec): Partial<Spec> {
+  const spread = unlessEmpty(topologySpreadConstraints?.filter(isHardSpread));
+  return {
+    ...(spread && { topologySpreadConstraints: spread }),
+    ...(resources?.requests && { resources: { requests: resources.requests } }),
+    ...(preemptionPolicy === 'Never' && { preemptionPolicy }),
+    ...(schedulerName !== DEFAULT_SCHEDULER && { schedulerName }),
+  };
+}
+
+function trimPodVolume(volume: Volume): Volume[] {
+  if (volume.ephemeral) return [{ name: volume.name, ephemeral: {} }];
+  return (volume.emptyDir ?? volume.persistentVolumeClaim ?? inlineDisksOf(volume)[0]) ? [volume] : [];
 }
 
 export function trimPod(pod: Pod): Pod {
@@ -85,10 +125,11 @@ export function trimPod(pod: Pod): Pod {
       overhead,
       restartPolicy: spec.restartPolicy,
       terminationGracePeriodSeconds: spec.terminationGracePeriodSeconds,
-      affinity: affinity?.nodeAffinity && { nodeAffinity: affinity.nodeAffinity },
+      affinity: trimAffinity(affinity),
       containers: spec.containers.map(isReady(pod) ? trimContainer : withProbes),
       initContainers: spec.initContainers?.map(trimContainer),
-      volumes: spec.volumes?.filter((volume) => volume.emptyDir ?? volume.persistentVolumeClaim ?? volume.ephemeral),
+      volumes: spec.volumes?.flatMap(trimPodVolume),
+      ...rarePlacementOf(spec),
     },
     status: trimPodStatus(pod),
   };
@@ -123,16 +164,25 @@ export const trimDaemonSet = ({ metadata }: DaemonSet): DaemonSet => ({ metadata
 
 export const trimClaim = ({ metadata, spec }: PersistentVolumeClaim): PersistentVolumeClaim => ({
   metadata: identity(metadata),
-  spec: { volumeName: spec?.volumeName },
-});
-
-export const trimVolume = ({ metadata, spec }: PersistentVolume): PersistentVolume => ({
-  metadata: identity(metadata),
   spec: {
-    nodeAffinity: spec?.nodeAffinity,
-    csi: spec?.csi && { driver: spec.csi.driver, volumeHandle: spec.csi.volumeHandle },
+    volumeName: spec?.volumeName,
+    storageClassName: spec?.storageClassName,
+    accessModes: spec?.accessModes?.includes(SINGLE_POD_ACCESS) ? spec.accessModes : undefined,
   },
 });
+
+export function trimVolume({ metadata, spec, status }: PersistentVolume): PersistentVolume {
+  const zones = unlessEmpty(Object.entries(metadata.labels ?? {}).filter(([key]) => ZONE_LABELS.includes(key)));
+  return {
+    metadata: { ...identity(metadata), labels: zones && Object.fromEntries(zones) },
+    spec: {
+      nodeAffinity: spec?.nodeAffinity,
+      storageClassName: spec?.storageClassName,
+      csi: spec?.csi && { driver: spec.csi.driver, volumeHandle: spec.csi.volumeHandle },
+    },
+    status: { phase: status?.phase },
+  };
+}
 
 export function trimVM(vm: VirtualMachine): VirtualMachine {
   const { runStrategy, running, template } = vm.spec;

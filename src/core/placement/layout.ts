@@ -1,0 +1,137 @@
+import type { Node, Pod } from '../../api/kubernetes';
+import { isDeleting } from '../../api/object';
+import type { Cluster } from '../cluster';
+import { isFinished } from '../pods';
+import { type Amounts, amountsOf, requestsOf } from './resources';
+
+/** Some of the pods, counted by node. */
+export interface Group {
+  /** Groups of one name and namespace have the same members, so they are counted only once. */
+  name: string;
+  /** Undefined if members may be in any. */
+  namespace: string | undefined;
+  includes(pod: Pod): boolean;
+}
+
+interface Tally {
+  group: Group;
+  counts: Map<Node, number>;
+}
+
+interface Occupancy {
+  pods: Set<Pod>;
+  free: Amounts;
+}
+
+interface Memory<K, V> {
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
+export function remembered<K, V>(known: Memory<K, V>, key: K, make: () => V): V {
+  let value = known.get(key);
+  if (value === undefined) known.set(key, (value = make()));
+  return value;
+}
+
+/** The room that a terminating pod holds comes free by itself. */
+const isStaying = (pod: Pod): boolean => !isFinished(pod) && !isDeleting(pod);
+
+function reserve(free: Amounts, pod: Pod, change: number): void {
+  const requests = requestsOf(pod);
+  for (const name in requests) free[name] = (free[name] ?? 0) - change * (requests[name] ?? 0);
+}
+
+function record({ group, counts }: Tally, pod: Pod, node: Node, change: number): void {
+  if (!group.includes(pod)) return;
+  const count = (counts.get(node) ?? 0) + change;
+  if (count > 0) counts.set(node, count);
+  else counts.delete(node);
+}
+
+/** Which pod is on which node, while moves are rehearsed. Pods are read only when a rule asks for them. */
+export class Layout {
+  private readonly occupancies = new Map<Node, Occupancy>();
+  private readonly tallies = new Map<string | undefined, Map<string, Tally>>();
+  private readonly moves: [Pod, Node, number][] = [];
+
+  constructor(
+    readonly cluster: Cluster,
+    /** By name. */
+    readonly nodes: ReadonlyMap<string | undefined, Node>,
+    /** The pods that may be added. */
+    readonly arrivals: Pod[],
+  ) {}
+
+  podsOn(node: Node): Pod[] {
+    return [...this.occupancyOf(node).pods];
+  }
+
+  freeOn(node: Node): Amounts {
+    return this.occupancyOf(node).free;
+  }
+
+  /** Has only the nodes with a member, and stays current. */
+  count(group: Group): ReadonlyMap<Node, number> {
+    const tallies = remembered(this.tallies, group.namespace, () => new Map<string, Tally>());
+    return remembered(tallies, group.name, () => {
+      const tally = { group, counts: new Map<Node, number>() };
+      const { namespace } = group;
+      for (const pod of namespace === undefined ? this.cluster.pods.list() : this.cluster.podsIn(namespace)) {
+        const node = this.nodes.get(pod.spec.nodeName);
+        if (node && isStaying(pod)) record(tally, pod, node, 1);
+      }
+      for (const [pod, node, change] of this.moves) {
+        if (namespace === undefined || namespace === pod.metadata.namespace) record(tally, pod, node, change);
+      }
+      return tally;
+    }).counts;
+  }
+
+  add(pod: Pod, node: Node): void {
+    this.moves.push([pod, node, 1]);
+    this.apply(pod, node, 1);
+  }
+
+  remove(pod: Pod, node: Node): void {
+    this.moves.push([pod, node, -1]);
+    this.apply(pod, node, -1);
+  }
+
+  /** Undoes whatever `work` moved. */
+  tryOut<T>(work: () => T): T {
+    const before = this.moves.length;
+    const result = work();
+    for (const [pod, node, change] of this.moves.splice(before).reverse()) this.apply(pod, node, -change);
+    return result;
+  }
+
+  private apply(pod: Pod, node: Node, change: number): void {
+    const { namespace = '' } = pod.metadata;
+    const { pods, free } = this.occupancyOf(node);
+    if (change > 0) pods.add(pod);
+    else pods.delete(pod);
+    reserve(free, pod, change);
+    for (const scope of [namespace, undefined]) {
+      for (const tally of this.tallies.get(scope)?.values() ?? []) record(tally, pod, node, change);
+    }
+  }
+
+  private occupancyOf(node: Node): Occupancy {
+    return remembered(this.occupancies, node, () => {
+      const pods = this.cluster.podsOn(node.metadata.name).filter(isStaying);
+      const free = amountsOf(node.status?.allocatable);
+      for (const pod of pods) reserve(free, pod, 1);
+      return { pods: new Set(pods), free };
+    });
+  }
+}
+
+/** Whether the node passes a rule, until the layout next changes. */
+export type Filter = (node: Node) => boolean;
+
+/** Does a rule's work for one pod. Gives nothing if the rule does not concern that pod. */
+export type FilterFor = (pod: Pod, layout: Layout) => Filter | undefined;
+
+export const labelOf = ({ metadata: { labels } }: Node, key: string): string | undefined =>
+  labels && Object.hasOwn(labels, key) ? labels[key] : undefined;

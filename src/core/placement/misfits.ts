@@ -1,0 +1,82 @@
+import type { Node, Pod } from '../../api/kubernetes';
+import type { Cluster } from '../cluster';
+import { asCordoned, asOpen } from './cordon';
+import { Layout, remembered } from './layout';
+import { type Choice, dependsOnPods, leastBy, type Misfit, type Origin, rehearse, type Task } from './rehearsal';
+import { amountsOf, loadOf, requestsOf, sumOf } from './resources';
+import { judge, RULES } from './rules';
+
+const first: Choice = (nodes, passes) => nodes.find(passes);
+
+/** Much as the scheduler chooses. */
+const emptiest: Choice = (nodes, passes, pod, layout) =>
+  leastBy(nodes.filter(passes), (node) => loadOf(requestsOf(pod), layout.freeOn(node)));
+
+const fullest: Choice = (nodes, passes, pod, layout) =>
+  leastBy(nodes.filter(passes), (node) => -loadOf(requestsOf(pod), layout.freeOn(node)));
+
+/** Those that found no place, then the largest. */
+function hardestFirst(pods: Pod[], misfits: Map<Pod, Misfit>): Pod[] {
+  const total = sumOf(pods.map(requestsOf));
+  const sizeOf = (pod: Pod): number => Number(misfits.has(pod)) + loadOf(requestsOf(pod), total);
+  return pods.toSorted((a, b) => sizeOf(b) - sizeOf(a));
+}
+
+/** For when the cheapest way, the first node that passes, leaves pods over. */
+const FURTHER_TRIES: { order: typeof hardestFirst; choose: Choice }[] = [
+  { order: (pods) => pods, choose: emptiest },
+  { order: hardestFirst, choose: fullest },
+  { order: hardestFirst, choose: emptiest },
+];
+
+function taskOf(pods: Pod[], offered: Node[], cluster: Cluster): Task {
+  const left = new Set(pods.map(({ spec }) => spec.nodeName));
+  const others = cluster.nodes.list().map((node) => (left.has(node.metadata.name) ? asCordoned(node) : node));
+  const candidates = new Map(offered.map((node) => [node.metadata.name, asOpen(node)]));
+  const nodes = new Map([...others.map((node) => [node.metadata.name, node] as const), ...candidates]);
+  const layout = new Layout(cluster, nodes, pods);
+
+  const residents = new Map<Node, Map<string, Pod>>();
+  const origins = new Map<Pod, Origin>();
+  for (const pod of pods) {
+    const node = nodes.get(pod.spec.nodeName ?? '');
+    if (!node) continue;
+    const byUID = remembered(residents, node, () => new Map(layout.podsOn(node).map((one) => [one.metadata.uid, one])));
+    const cached = byUID.get(pod.metadata.uid);
+    if (cached) origins.set(pod, { node, cached });
+  }
+  return { layout, candidates: [...candidates.values()], origins };
+}
+
+/**
+ * Takes the pods in order: each leaves its node, which stays in the cluster, cordoned, and its replacement goes to a
+ * candidate. Candidates count as open and Ready, whatever they are today.
+ *
+ * Returns the pods left over. Each comes with what the nearest candidate lacks if resources are all that it lacks, else
+ * with the name of the rule that it fails, and with nothing if there is no candidate.
+ */
+export function findMisfits(pods: Pod[], candidates: Node[], cluster: Cluster): Map<Pod, string | undefined> {
+  const task = taskOf(pods, candidates, cluster);
+  let best = rehearse(task, pods, first);
+  for (const { order, choose } of FURTHER_TRIES) {
+    if (pods.length === 1 || ![...best.values()].some(dependsOnPods)) break;
+    const misfits = rehearse(task, order(pods, best), choose);
+    // The caller's order says who has the first claim, so no pod may lose its place to another.
+    if (misfits.size < best.size && [...misfits.keys()].every((pod) => best.has(pod))) best = misfits;
+  }
+  return new Map(pods.filter((pod) => best.has(pod)).map((pod) => [pod, best.get(pod)?.detail]));
+}
+
+const LASTING_RULES = RULES.filter(({ dependsOn }) => dependsOn === 'node');
+
+function offersEveryResource(node: Node, pod: Pod): boolean {
+  const offered = amountsOf(node.status?.allocatable);
+  return Object.entries(requestsOf(pod)).every(([name, amount]) => amount === 0 || name in offered);
+}
+
+/** Whether no other node could ever run the pod, however full, closed or tainted it is today. */
+export function isPinned(pod: Pod, cluster: Cluster): boolean {
+  const others = cluster.nodes.list().filter(({ metadata }) => metadata.name !== pod.spec.nodeName);
+  const brokenOn = judge(pod, new Layout(cluster, new Map(), [pod]), LASTING_RULES);
+  return !others.some((node) => !brokenOn(node) && offersEveryResource(node, pod));
+}
