@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import type { Node, Pod } from '../../api/kubernetes';
 import { trimPod } from '../../controller/clusters/trim';
 import { emptyFleet, meta, node, ownedBy, pod } from '../testing/objects';
-import { findMisfits, isPinned } from './misfits';
+import { findMisfits } from './misfits';
+import { isPinned, refusalsOn } from './refusals';
 import { requestsOf } from './resources';
 
 const HOSTNAME = 'kubernetes.io/hostname';
@@ -94,6 +95,18 @@ test('a selector, a local volume or a device pins a VM; a cordon elsewhere does 
     { containers: [{ name: 'compute', resources: { requests: { 'nvidia.com/gpu': '1' } } }] },
   ];
   expect(specs.map((spec) => isPinned(pod('ns/vm', 'here', { spec }), fleet))).toEqual([false, true, true, true]);
+});
+
+test('an empty node refuses for every reason at once, and names what it objects to', () => {
+  const spec = { nodeSelector: { disk: 'ssd' }, ...near('cache') };
+  const small = node('b', { memory: '1Gi', taints: [{ key: 'gpu', effect: 'NoSchedule' }] });
+  const cluster = clusterOf([a, small], [replica('web', 'a', {}, '64Gi')]);
+  expect(refusalsOn(replica('db', 'c', spec, '2Gi'), small, cluster)).toEqual([
+    { rule: 'node selector or affinity' },
+    { rule: 'taints', detail: 'gpu' },
+    { rule: 'resources', detail: 'memory' },
+  ]);
+  expect(refusalsOn(replica('db', 'c'), a, cluster)).toEqual([]);
 });
 
 test('the emptied node holds a spread down, unless the spread honours taints', () => {

@@ -3,8 +3,7 @@ import type { Cluster } from '../cluster';
 import { asCordoned, asOpen } from './cordon';
 import { Layout, remembered } from './layout';
 import { type Choice, dependsOnPods, leastBy, type Misfit, type Origin, rehearse, type Task } from './rehearsal';
-import { amountsOf, loadOf, requestsOf, sumOf } from './resources';
-import { judge, RULES } from './rules';
+import { loadOf, requestsOf, sumOf } from './resources';
 
 const first: Choice = (nodes, passes) => nodes.find(passes);
 
@@ -52,10 +51,9 @@ function taskOf(pods: Pod[], offered: Node[], cluster: Cluster): Task {
  * Takes the pods in order: each leaves its node, which stays in the cluster, cordoned, and its replacement goes to a
  * candidate. Candidates count as open and Ready, whatever they are today.
  *
- * Returns the pods left over. Each comes with what the nearest candidate lacks if resources are all that it lacks, else
- * with the name of the rule that it fails, and with nothing if there is no candidate.
+ * Returns the pods left over, in order.
  */
-export function findMisfits(pods: Pod[], candidates: Node[], cluster: Cluster): Map<Pod, string | undefined> {
+export function explainMisfits(pods: Pod[], candidates: Node[], cluster: Cluster): Map<Pod, Misfit> {
   const task = taskOf(pods, candidates, cluster);
   let best = rehearse(task, pods, first);
   for (const { order, choose } of FURTHER_TRIES) {
@@ -64,19 +62,8 @@ export function findMisfits(pods: Pod[], candidates: Node[], cluster: Cluster): 
     // The caller's order says who has the first claim, so no pod may lose its place to another.
     if (misfits.size < best.size && [...misfits.keys()].every((pod) => best.has(pod))) best = misfits;
   }
-  return new Map(pods.filter((pod) => best.has(pod)).map((pod) => [pod, best.get(pod)?.detail]));
+  return new Map(pods.filter((pod) => best.has(pod)).map((pod) => [pod, best.get(pod) ?? {}]));
 }
 
-const LASTING_RULES = RULES.filter(({ dependsOn }) => dependsOn === 'node');
-
-function offersEveryResource(node: Node, pod: Pod): boolean {
-  const offered = amountsOf(node.status?.allocatable);
-  return Object.entries(requestsOf(pod)).every(([name, amount]) => amount === 0 || name in offered);
-}
-
-/** Whether no other node could ever run the pod, however full, closed or tainted it is today. */
-export function isPinned(pod: Pod, cluster: Cluster): boolean {
-  const others = cluster.nodes.list().filter(({ metadata }) => metadata.name !== pod.spec.nodeName);
-  const brokenOn = judge(pod, new Layout(cluster, new Map(), [pod]), LASTING_RULES);
-  return !others.some((node) => !brokenOn(node) && offersEveryResource(node, pod));
-}
+export const findMisfits = (pods: Pod[], candidates: Node[], cluster: Cluster): Map<Pod, string | undefined> =>
+  new Map([...explainMisfits(pods, candidates, cluster)].map(([pod, { detail }]) => [pod, detail]));

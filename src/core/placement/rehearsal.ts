@@ -24,6 +24,7 @@ export type Choice = (nodes: Node[], passes: (node: Node) => boolean, pod: Pod, 
 export interface Misfit {
   /** What the nearest candidate fails; undefined if there is no candidate. */
   rule?: Rule;
+  /** For people: what that candidate lacks if it lacks only resources, and otherwise the rule's name. */
   detail?: string;
 }
 

@@ -68,12 +68,13 @@ export function shortfallOf(requests: Amounts, free: Amounts): number {
   return parts;
 }
 
+export const lackingIn = (requests: Amounts, free: Amounts): string[] =>
+  Object.keys(requests).filter((name) => isShort(requests[name], free[name]));
+
 export function describeShortfall(node: Node, requests: Amounts, free: Amounts): string {
-  const amounts = Object.entries(requests)
-    .filter(([name, requested]) => isShort(requested, free[name]))
-    .map(([name, requested]) => {
-      const amount = requested - (free[name] ?? 0);
-      return `${name} ${/memory|storage|hugepages/.test(name) ? formatBytes(amount) : Number(amount.toFixed(3))}`;
-    });
+  const amounts = lackingIn(requests, free).map((name) => {
+    const amount = (requests[name] ?? 0) - (free[name] ?? 0);
+    return `${name} ${/memory|storage|hugepages/.test(name) ? formatBytes(amount) : Number(amount.toFixed(3))}`;
+  });
   return `${node.metadata.name}: ${amounts.join(', ')}`;
 }

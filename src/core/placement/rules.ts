@@ -11,9 +11,9 @@ import { hasRoom, requestsOf } from './resources';
 import { topologySpread } from './spread';
 import { attachLimits, singlePodClaims, unboundClaims, volumeAffinity, volumeZone } from './storage';
 
-export interface Rule {
+export interface Rule<Name extends string = RuleName> {
   /** For people, who read it in parentheses. */
-  name: string;
+  name: Name;
   /** What would have to change for a node to pass: what the node is, the state that it is in, or where pods are. */
   dependsOn: 'node' | 'state' | 'pods';
   filterFor: FilterFor;
@@ -41,7 +41,7 @@ const resources: FilterFor = (pod, layout) => {
   return (node) => hasRoom(requests, layout.freeOn(node));
 };
 
-export const RESOURCES: Rule = { name: 'resources', dependsOn: 'pods', filterFor: resources };
+export const RESOURCES = { name: 'resources', dependsOn: 'pods', filterFor: resources } as const;
 
 /**
  * The filters of kube-scheduler 1.34. A node that fails a later rule is nearer to taking the pod.
@@ -49,7 +49,7 @@ export const RESOURCES: Rule = { name: 'resources', dependsOn: 'pods', filterFor
  * What cannot be known from the cluster's objects refuses no node: resource claims, storage capacity, scheduling gates,
  * a claim that is missing or that binds at once, and the attach limits of volumes that are not CSI.
  */
-export const RULES: Rule[] = [
+export const RULES = [
   { name: 'fixed node name', dependsOn: 'node', filterFor: nodeName },
   { name: 'node selector or affinity', dependsOn: 'node', filterFor: nodeSelector },
   { name: 'volume node affinity', dependsOn: 'node', filterFor: volumeAffinity },
@@ -66,10 +66,12 @@ export const RULES: Rule[] = [
   { name: 'disk in use', dependsOn: 'pods', filterFor: inlineDisks },
   { name: 'volume attach limit', dependsOn: 'pods', filterFor: attachLimits },
   RESOURCES,
-];
+] as const satisfies Rule<string>[];
+
+export type RuleName = (typeof RULES)[number]['name'];
 
 /** Gives the first rule that keeps the pod off a node, until the layout next changes. */
-export function judge(pod: Pod, layout: Layout, rules = RULES): (node: Node) => Rule | undefined {
+export function judge(pod: Pod, layout: Layout, rules: readonly Rule[] = RULES): (node: Node) => Rule | undefined {
   const filters = rules.flatMap((rule) => {
     const passes = rule.filterFor(pod, layout);
     return passes ? { rule, passes } : [];

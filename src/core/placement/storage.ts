@@ -1,7 +1,7 @@
 import type { Node, PersistentVolume, PersistentVolumeClaim, Pod, StorageClass } from '../../api/kubernetes';
 import type { Cluster } from '../cluster';
 import { matchesNode } from '../selectors';
-import { type Filter, type FilterFor, labelOf } from './layout';
+import { type Filter, type FilterFor, labelOf, type Layout } from './layout';
 
 interface Mount {
   claim: PersistentVolumeClaim;
@@ -22,18 +22,23 @@ function mountsOf({ metadata, spec }: Pod, cluster: Cluster): Mount[] {
   });
 }
 
+/** The volumes that a replacement would mount too. */
+export const lastingVolumesOf = (pod: Pod, cluster: Cluster): PersistentVolume[] =>
+  mountsOf(pod, cluster).flatMap(({ volume }) => volume ?? []);
+
 const classOf = ({ spec }: PersistentVolumeClaim, cluster: Cluster): StorageClass | undefined =>
   cluster.storageClasses.get({ name: spec?.storageClassName ?? '' });
 
 /** A rule that each of the pod's claims must pass. */
-function forEachMount(filterFor: (mount: Mount, cluster: Cluster) => Filter | undefined): FilterFor {
-  return (pod, { cluster }) => {
-    const filters = mountsOf(pod, cluster).flatMap((mount) => filterFor(mount, cluster) ?? []);
+function forEachMount(filterFor: (mount: Mount, layout: Layout) => Filter | undefined): FilterFor {
+  return (pod, layout) => {
+    const filters = mountsOf(pod, layout.cluster).flatMap((mount) => filterFor(mount, layout) ?? []);
     return filters.length > 0 ? (node) => filters.every((passes) => passes(node)) : undefined;
   };
 }
 
-const reaches = ({ spec }: PersistentVolume, node: Node): boolean => matchesNode(spec?.nodeAffinity?.required, node);
+export const reaches = ({ spec }: PersistentVolume, node: Node): boolean =>
+  matchesNode(spec?.nodeAffinity?.required, node);
 
 export const volumeAffinity = forEachMount(({ volume }) => volume && ((node) => reaches(volume, node)));
 
@@ -41,18 +46,17 @@ const OLD_PREFIX = 'failure-domain.beta.kubernetes.io/';
 const PREFIX = 'topology.kubernetes.io/';
 export const ZONE_LABELS = [OLD_PREFIX, PREFIX].flatMap((prefix) => [`${prefix}zone`, `${prefix}region`]);
 
-export const volumeZone = forEachMount(({ volume }) => {
-  const wanted = ZONE_LABELS.flatMap((key) => {
-    const values = volume?.metadata.labels?.[key]?.split('__');
-    return values?.every(Boolean) ? { key, values } : [];
-  });
-  if (wanted.length === 0) return undefined;
-  return (node) =>
-    ZONE_LABELS.every((key) => labelOf(node, key) === undefined) ||
-    wanted.every(({ key, values }) =>
-      values.includes(labelOf(node, key) ?? labelOf(node, key.replace(OLD_PREFIX, PREFIX)) ?? ''),
-    );
-});
+/** A node with no zone or region at all is taken for one of a single-zone cluster. */
+export function sharesZone({ metadata: { labels } }: PersistentVolume, node: Node): boolean {
+  const agreesOn = (key: string): boolean => {
+    const zones = labels?.[key]?.split('__');
+    const own = labelOf(node, key) ?? labelOf(node, key.replace(OLD_PREFIX, PREFIX));
+    return !zones?.every(Boolean) || zones.includes(own ?? '');
+  };
+  return ZONE_LABELS.every(agreesOn) || ZONE_LABELS.every((key) => labelOf(node, key) === undefined);
+}
+
+export const volumeZone = forEachMount(({ volume }) => volume?.metadata.labels && ((node) => sharesZone(volume, node)));
 
 function provisionsOn({ provisioner, allowedTopologies = [] }: StorageClass, node: Node): boolean {
   if (provisioner === 'kubernetes.io/no-provisioner') return false;
@@ -63,7 +67,7 @@ function provisionsOn({ provisioner, allowedTopologies = [] }: StorageClass, nod
 }
 
 /** Where a class that binds at once will put the volume is unknown. A spare volume counts whatever its size. */
-export const unboundClaims = forEachMount(({ claim, volume }, cluster) => {
+export const unboundClaims = forEachMount(({ claim, volume }, { cluster }) => {
   const storageClass = volume ? undefined : classOf(claim, cluster);
   if (storageClass?.volumeBindingMode !== 'WaitForFirstConsumer') return undefined;
   const isSpare = ({ spec, status }: PersistentVolume): boolean =>
@@ -76,16 +80,14 @@ export const unboundClaims = forEachMount(({ claim, volume }, cluster) => {
 
 export const SINGLE_POD_ACCESS = 'ReadWriteOncePod';
 
-export const singlePodClaims: FilterFor = (pod, layout) => {
-  const isTaken = ({ claim: { metadata, spec }, isEphemeral }: Mount): boolean => {
-    if (isEphemeral || !spec?.accessModes?.includes(SINGLE_POD_ACCESS)) return false;
-    const includes = (other: Pod): boolean =>
-      other.spec.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName === metadata.name) ??
-      false;
-    return layout.count({ name: `mounts ${metadata.name}`, namespace: metadata.namespace, includes }).size > 0;
-  };
-  return mountsOf(pod, layout.cluster).some(isTaken) ? () => false : undefined;
-};
+export const singlePodClaims = forEachMount(({ claim: { metadata, spec }, isEphemeral }, layout) => {
+  if (isEphemeral || !spec?.accessModes?.includes(SINGLE_POD_ACCESS)) return undefined;
+  const includes = (other: Pod): boolean =>
+    other.spec.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName === metadata.name) ??
+    false;
+  const users = layout.count({ name: `mounts ${metadata.name}`, namespace: metadata.namespace, includes });
+  return () => users.size === 0;
+});
 
 interface Attachment {
   driver: string;
