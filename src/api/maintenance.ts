@@ -10,6 +10,7 @@ export type Blocker = z.output<typeof common.blockers>[number];
 export type Warning = z.output<typeof common.warnings>[number];
 export type Subject = z.output<typeof common.subject>;
 export type Treatment = z.output<typeof common.treatment>;
+export type Headcount = z.output<typeof common.headcounts>[number];
 export type StatusCondition = z.output<typeof common.conditions>[number];
 
 export type GuestStatus = z.output<typeof guest.status>;

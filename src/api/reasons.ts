@@ -106,7 +106,7 @@ export const BLOCKER_REASONS = [
   'GuestNotReady',
   /** The guest Node; both addresses. */
   'AddressMismatch',
-  /** A replacement Pod that is not Ready yet. */
+  /** A replacement Pod that is not Ready yet; why, if its node or the scheduler says. */
   'WorkloadsRecovering',
   /** The NodeMaintenance, or the host that carries medik8s' taint. */
   'NodeMaintenanceExists',
@@ -154,7 +154,7 @@ export const WARNING_REASONS = [
   'UnmanagedPod',
   /** The Pod; the PersistentVolume's name. */
   'LocalVolume',
-  /** The Pod that fits on no other guest. */
+  /** The Pod that fits on no other guest; what it lacks there. */
   'PodDoesNotFit',
   /** The VirtualMachine; why migration is unsafe, as a treatment reason. */
   'UnsafeMigration',
@@ -166,7 +166,7 @@ export const WARNING_REASONS = [
   'ShutdownUnconfirmed',
   /** The PersistentVolume. */
   'VolumeNotDetached',
-  /** A replacement Pod. */
+  /** A replacement Pod, or a workload that is short of pods. */
   'WorkloadsNotRecovered',
   /** The VirtualMachine. */
   'EvacuationNotCancellable',

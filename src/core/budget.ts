@@ -20,6 +20,17 @@ export const activeMaintenancesIn = (tenant: HostedCluster, fleet: Fleet): Guest
 const isDeparting = (machine: Machine): boolean =>
   isDeleting(machine) || machine.metadata.annotations?.[MOVE_ANNOTATION] !== undefined;
 
+const nodeNamesOf = (machines: Machine[]): string[] => machines.flatMap(({ status }) => status?.nodeRef?.name ?? []);
+
+/** How many of the tenant's nodes may be out at once. */
+export function slotLimitOf(tenant: HostedCluster, nodes: Node[] = [], world: World): number {
+  const joined = nodeNamesOf(world.fleet.machinesIn(controlPlaneNamespaceOf(tenant)));
+  return maxUnavailableOf(
+    policyOf(tenant, world),
+    new Set([...nodes.map(({ metadata }) => metadata.name), ...joined]).size,
+  );
+}
+
 export interface SlotRequest {
   tenant: HostedCluster;
   /** Undefined if the tenant cannot be asked; then only what the management cluster knows counts. */
@@ -36,14 +47,14 @@ export function budgetObstacles({ tenant, nodes, nodeName, ahead = [] }: SlotReq
   const machines = fleet.machinesIn(controlPlaneNamespaceOf(tenant));
   const slotHolders = activeMaintenancesIn(tenant, fleet).filter(holdsSlot);
   const registered = new Set(nodes?.map(({ metadata }) => metadata.name));
-  const joined = machines.flatMap((machine) => machine.status?.nodeRef?.name ?? []);
+  const joined = nodeNamesOf(machines);
 
   const down = [
     ...(nodes ?? []).filter((node) => !isNodeReady(node) || isUpgrading(node)).map(({ metadata }) => metadata.name),
     ...(nodes ? joined.filter((name) => !registered.has(name)) : []),
-    ...machines.filter(isDeparting).flatMap((machine) => machine.status?.nodeRef?.name ?? []),
+    ...nodeNamesOf(machines.filter(isDeparting)),
   ];
-  const limit = maxUnavailableOf(policyOf(tenant, world), new Set([...registered, ...joined]).size);
+  const limit = slotLimitOf(tenant, nodes, world);
 
   const users = new Map<string | undefined, Obstacle>();
   for (const name of down) users.set(name, waitFor('TenantBudgetFull', about('Node', { name }, true), `${limit}`));

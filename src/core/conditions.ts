@@ -3,7 +3,8 @@ import type { KubeObject } from '../api/object';
 import { toTimestamp } from './units';
 
 export interface Verdict {
-  holds: boolean;
+  /** Undefined while that is not known. */
+  holds: boolean | undefined;
   reason: string;
   message: string;
 }
@@ -15,7 +16,7 @@ export function toConditions(
   now: number,
 ): StatusCondition[] {
   return Object.entries(verdicts).map(([type, { holds, reason, message }]) => {
-    const status = holds ? 'True' : 'False';
+    const status = holds === undefined ? 'Unknown' : holds ? 'True' : 'False';
     const previous = owner.status?.conditions?.find((old) => old.type === type && old.status === status);
     const lastTransitionTime = previous?.lastTransitionTime ?? toTimestamp(now);
     return { type, status, reason, message, lastTransitionTime, observedGeneration: owner.metadata.generation };

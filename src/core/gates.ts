@@ -32,6 +32,7 @@ const DELETION_HELD =
   'guest-drain is draining this VM\'s guest first. See "oc get guestmaintenances" in its namespace.';
 const MIGRATION_HELD = 'guest-drain holds this migration until the guest is drained. See "oc get guestmaintenances".';
 
+const NOT_EVACUATING = 'guest-drain: this VM is no longer being evacuated, so it stays.';
 const NOT_CAUGHT_UP = 'guest-drain has not seen this VM yet, and holds this until it has.';
 
 export interface PodRemoval {
@@ -80,6 +81,9 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, wor
   return { refusal, start: newOperation(vmi, { ...request, requester: user }, fleet) };
 }
 
+const isCapk = (user: string, { metadata }: VirtualMachineInstance): boolean =>
+  user === `system:serviceaccount:${metadata.namespace}:capi-provider`;
+
 const INTENT_REASONS = {
   Delete: 'The VM is being deleted',
   Stop: 'The VM is being stopped',
@@ -99,6 +103,8 @@ export function ruleInstanceDeletion(vmi: VirtualMachineInstance, user: string, 
   if (mayShutDown(awaited)) return ALLOW;
 
   const intent = intentOf(fleet.vms.get(vmi.metadata));
+  // CAPK deletes by name at the end of a 20 s round. By then the mark may be gone, or the VM may have restarted.
+  if (!intent && !vmi.status?.evacuationNodeName && isCapk(user, vmi)) return { refusal: NOT_EVACUATING, awaited };
   const request = {
     cause: { trigger: intent ? INTENT_TRIGGERS[intent] : 'VMIDeletion' },
     action: intent === 'Stop' || intent === 'Delete' ? 'Stop' : 'Restart',

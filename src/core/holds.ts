@@ -6,6 +6,8 @@ import { toTimestamp } from './units';
 /** What a holder needs on a Node or Machine. */
 export interface Marks {
   cordon?: boolean;
+  /** A cordon that is there already becomes ours to lift, because whoever set it never will. */
+  adoptsCordon?: boolean;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
 }
@@ -71,6 +73,15 @@ export function holdOn({ metadata }: Holdable): Hold | undefined {
 
 export const isCordonedByOthers = (node: Holdable): boolean => isUnschedulable(node) && !holdOn(node)?.cordon;
 
+/**
+ * The first whole second of our hold on a cordoned node, or Infinity before there is one. Creation times are cut to
+ * whole seconds, so only a pod that is stamped with this second or a later one is known to be younger than the cordon.
+ */
+export function closedSince(node: Holdable | undefined): number {
+  const since = node && isUnschedulable(node) ? holdOn(node)?.since : undefined;
+  return since ? (Math.floor(Date.parse(since) / 1000) + 1) * 1000 : Infinity;
+}
+
 /** A value that an earlier holder set is left alone, or two holders would overwrite each other for ever. */
 function unmet(wanted: Values = {}, present: Values = {}, recorded: Values = {}): Values {
   const isMet = (key: string): boolean => present[key] === wanted[key] || (key in recorded && key in present);
@@ -86,7 +97,7 @@ export function takeHold(object: Holdable, holder: string, marks: Marks, now: nu
   const hold = holdOn(object);
   const labels = unmet(marks.labels, metadata.labels, hold?.labels);
   const annotations = unmet(marks.annotations, metadata.annotations, hold?.annotations);
-  const cordon = marks.cordon === true && !isUnschedulable(object);
+  const cordon = marks.cordon === true && (!isUnschedulable(object) || (marks.adoptsCordon === true && !hold?.cordon));
   const changes = cordon || Object.keys({ ...labels, ...annotations }).length > 0;
   if (!changes && hold?.holders.includes(holder)) return undefined;
 

@@ -15,10 +15,11 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   VirtualMachineCannotMove: (vm, strategy) =>
     `VM ${vm} is no guest, and its eviction strategy ${strategy} will not move it. Stop or move it yourself.`,
   TenantUnreachable: (tenant, error) => `Tenant ${tenant} cannot be reached${aside(error)}.`,
-  TenantBudgetFull: (user, limit) => `The tenant allows ${limit} of its nodes to be out at once, and ${user} counts.`,
+  TenantBudgetFull: (user, limit) =>
+    `The tenant allows ${limit} of its nodes to be out at once, and ${user} counts. To let more go, raise maxUnavailable in its MaintenancePolicy.`,
   NoRoom: (vm, shortfall) =>
     shortfall
-      ? `No host has room for VM ${vm}. The nearest is short of this: ${shortfall}. Free or add capacity.`
+      ? `No host has room for VM ${vm} (${shortfall}). Free or add capacity.`
       : `No other host is open to VM ${vm}. Uncordon or add one.`,
   CannotMigrate: (vm, why) =>
     `VM ${vm} cannot migrate${aside(why)} and policy says Wait. Restart it, or set whenCannotMigrate to Restart.`,
@@ -44,7 +45,7 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   GuestNotReady: (guest) => `The VM is running, but guest ${guest} has not reported Ready. Check its console.`,
   AddressMismatch: (guest, addresses) =>
     `Guest ${guest} does not have its VM's address${aside(addresses)}. The cloud controller updates it within 5 minutes, unless attachDefaultNetwork is false. Failing that, delete the Node and restart its kubelet.`,
-  WorkloadsRecovering: (pod) => `Replacement pod ${pod} is not Ready yet.`,
+  WorkloadsRecovering: (pod, why) => `Replacement pod ${pod} is not Ready yet${aside(why)}.`,
   NodeMaintenanceExists: () => 'A medik8s NodeMaintenance has this host. Delete it first.',
   WaitingForHost: (host) =>
     `This host stays open until ${host} is back in service, or VMs would have nowhere to run. Finish the work on ${host} first.`,
@@ -55,7 +56,7 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   PinnedBeyondBudget: (vm, count) =>
     `${count} of the tenant's VMs, ${vm} among them, can run only on this host and must be down together. Set maxUnavailable to ${count} in its MaintenancePolicy.`,
   DrainCannotFinish: (budget, pod) =>
-    `Disruption budget ${budget} would never let this drain finish, because a replacement would be Unschedulable: ${pod}. Add a node that it fits on, or relax the budget or the pod's rules.`,
+    `Disruption budget ${budget} would never let this drain finish, because it cannot spare pods whose replacements would be Unschedulable, such as ${pod}. Add a node that they fit on, or relax the budget or the pods' rules.`,
   DisruptionBudgetInvalid: (budget, error) =>
     `Kubernetes cannot evaluate disruption budget ${budget}${aside(error)}, so it stays shut. Correct the budget.`,
   AwaitingOperator: (budget, owner) =>
@@ -81,21 +82,22 @@ export const WARNING_TEXT: Record<WarningReason, FindingText> = {
   EmptyDirData: (pod) => `Pod ${pod} loses its emptyDir data.`,
   UnmanagedPod: (pod) => `Nothing will recreate pod ${pod}.`,
   LocalVolume: (pod, volume) => `Pod ${pod} needs volume ${volume}, so it is down until this guest is back.`,
-  PodDoesNotFit: (pod) => `Pod ${pod} fits on no other guest, so it is down until this one is back.`,
+  PodDoesNotFit: (pod, why) => `Pod ${pod} fits on no other guest${aside(why)}, so it is down until this one is back.`,
   UnsafeMigration: (vm, why) => `VM ${vm} may lose its network when it migrates${aside(why)}. Restart it if it does.`,
   VirtualMachineShutsDown: (vm) => `VM ${vm} is no guest and does not migrate, so eviction shuts it down.`,
   AlreadyCordoned: (node, who) => `Someone else cordoned ${node}${aside(who)}, and it stays cordoned.`,
   ShutdownUnconfirmed: (guest) =>
     `The kubelet of guest ${guest} was silent, so nothing confirms that its pods stopped.`,
   VolumeNotDetached: (volume) => `Volume ${volume} was still attached when the NodePool's detach timeout passed.`,
-  WorkloadsNotRecovered: (pod) => `Replacement pod ${pod} was still not Ready when the recovery timeout passed.`,
+  WorkloadsNotRecovered: (name, why) =>
+    `The displaced ${name} had not recovered${aside(why)} when the recovery timeout passed.`,
   EvacuationNotCancellable: (vm) => `This KubeVirt cannot call off the evacuation of VM ${vm}, so it goes ahead.`,
   PodIgnoresCordon: (pod) =>
     `Pod ${pod} ignores the cordon, so its replacement may come back and go down with the node.`,
   PodReturned: (pod) => `Pod ${pod} came back past the cordon, and stays until the node goes down.`,
   JobWillFail: (job, pod) =>
     `Job ${job} has no retry left, so it fails for good when pod ${pod} is evicted. Let it finish first.`,
-  JobInterrupted: (job, pod) => `Job ${job} loses the work that pod ${pod} has done.`,
+  JobInterrupted: (job, pod) => `The job ${job} loses the work that pod ${pod} has done.`,
   ReplacementRefused: (workload, why) =>
     `Workload ${workload} cannot create pods now${aside(why)}, so one that is evicted may not be replaced.`,
   GraceOutlastsDeadline: (pod, grace) =>

@@ -10,6 +10,9 @@ const machineConfig = (node: Node, key: string): string | undefined =>
 
 export const isNodeReady = (node: Node | undefined): boolean => hasCondition(node, 'Ready');
 
+export const hasReportedSince = (node: Node, time = ''): boolean =>
+  Date.parse(conditionOf(node, 'Ready')?.lastHeartbeatTime ?? '') >= Date.parse(time);
+
 export const isCordoned = (node: Node | undefined): boolean => node?.spec?.unschedulable === true;
 
 export const isOpen = (node: Node): boolean => isNodeReady(node) && !isCordoned(node);
@@ -23,16 +26,19 @@ export const isDeadHost = (host: Node | undefined): boolean =>
 export const hasDrainTaint = (host: Node | undefined, keys: string[]): boolean =>
   host?.spec?.taints?.some(({ key, effect }) => effect === 'NoSchedule' && keys.includes(key)) ?? false;
 
-const isDrainedForUpgrade = (node: Node): boolean => machineConfig(node, 'desiredDrain')?.startsWith('drain-') ?? false;
+export const isDrainedForUpgrade = (node: Node): boolean =>
+  machineConfig(node, 'desiredDrain')?.startsWith('drain-') ?? false;
 
 export const isUpgrading = (node: Node): boolean =>
   isDrainedForUpgrade(node) ||
   machineConfig(node, 'desiredDrain') !== machineConfig(node, 'lastAppliedDrain') ||
   machineConfig(node, 'desiredConfig') !== machineConfig(node, 'currentConfig');
 
+export const hasMedik8sTaint = (node: Node): boolean => hasTaint(node, 'medik8s.io/drain');
+
 /** Cordoning a cordoned node leaves no trace, but these two announce themselves, and uncordon when they finish. */
 export function otherDrainerOf(node: Node): string | undefined {
-  if (hasTaint(node, 'medik8s.io/drain')) return 'a medik8s NodeMaintenance';
+  if (hasMedik8sTaint(node)) return 'a medik8s NodeMaintenance';
   return isDrainedForUpgrade(node) ? 'an upgrade' : undefined;
 }
 

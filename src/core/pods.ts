@@ -1,9 +1,25 @@
-import type { PersistentVolume, Pod } from '../api/kubernetes';
+import type { Node, PersistentVolume, Pod, Taint } from '../api/kubernetes';
 import { controllerOf, hasCondition } from '../api/object';
 import type { Cluster } from './cluster';
+import { closedSince } from './holds';
+import { untoleratedTaints } from './selectors';
 
 export const DRAIN_LABEL = 'cluster.x-k8s.io/drain';
 export const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
+export const CORDON_TAINT: Taint = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
+
+/** Where OpenShift, Kubernetes, the network plugins and the hub's agents run their own pods. */
+const PLATFORM_NAMESPACE =
+  /^(openshift|kube|open-cluster-management|calico|tigera)-|^(openshift|cilium|multicluster-engine|hypershift)$/;
+
+/** Its operator expects to lose it with any node, and the tenant's administrator can change nothing about it. */
+export const isPlatformPod = ({ metadata }: Pod): boolean => PLATFORM_NAMESPACE.test(metadata.namespace ?? '');
+
+export const mustComplete = ({ metadata }: Pod): boolean =>
+  metadata.labels?.[DRAIN_LABEL]?.toLowerCase() === 'wait-completed';
+
+/** Its controller keeps a number of such pods running, where a Job's only sees that work gets done. */
+export const isLongRunning = ({ spec }: Pod): boolean => (spec.restartPolicy ?? 'Always') === 'Always';
 
 export const isFinished = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
@@ -25,15 +41,28 @@ export function isUnmanaged(pod: Pod, cluster: Cluster): boolean {
   return !cluster.daemonSets.get({ namespace: pod.metadata.namespace, name: owner.name });
 }
 
-/** The pods that a drain leaves where they are. */
+/** Its replacement may come straight back to the cordoned node, which is the emptiest. */
+export const ignoresCordon = (pod: Pod): boolean =>
+  controllerOf(pod) !== undefined &&
+  (untoleratedTaints(pod, [CORDON_TAINT]).length === 0 || nodeNamerOf(pod) !== undefined);
+
+/** It came past the cordon. Evicting it would only bring the next, for ever. */
+export const hasReturned = (pod: Pod, node: Node | undefined): boolean =>
+  ignoresCordon(pod) && Date.parse(pod.metadata.creationTimestamp) >= closedSince(node);
+
+/** The pods that a drain never touches. */
 export const staysOnNode = (pod: Pod, cluster: Cluster): boolean =>
   pod.metadata.annotations?.[MIRROR_ANNOTATION] !== undefined ||
   pod.metadata.labels?.[DRAIN_LABEL]?.toLowerCase() === 'skip' ||
   (controllerOf(pod)?.kind === 'DaemonSet' && !isUnmanaged(pod, cluster));
 
-/** The pods that would die with the node. */
-export const workloadsOn = (nodeName: string, cluster: Cluster): Pod[] =>
-  cluster.podsOn(nodeName).filter((pod) => !isFinished(pod) && !staysOnNode(pod, cluster));
+/** The pods that a drain has yet to remove from the node. */
+export function workloadsOn(nodeName: string, cluster: Cluster): Pod[] {
+  const node = cluster.nodes.get({ name: nodeName });
+  return cluster
+    .podsOn(nodeName)
+    .filter((pod) => !isFinished(pod) && !staysOnNode(pod, cluster) && !hasReturned(pod, node));
+}
 
 export function volumesOf({ metadata, spec }: Pod, cluster: Cluster): PersistentVolume[] {
   return (spec.volumes ?? []).flatMap((volume) => {

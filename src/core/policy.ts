@@ -1,5 +1,6 @@
 import type { NodePool } from '../api/hypershift';
 import type { MaintenancePolicy, Policy } from '../api/maintenance';
+import { parseDuration } from './units';
 
 export const DEFAULT_POLICY: Policy = {
   protection: 'Enabled',
@@ -14,7 +15,9 @@ export const DEFAULT_POLICY: Policy = {
 
 /** The tenant's policy wins over its NodePool, and both over the defaults. */
 export function effectivePolicy(defaults: Policy, own: MaintenancePolicy['spec'] = {}, pool?: NodePool): Policy {
-  const timeout = pool?.spec.nodeDrainTimeout ?? defaults.drain.timeout;
+  // `hcp create cluster` writes 0s into every NodePool, so that is nobody's choice.
+  const { nodeDrainTimeout = '' } = pool?.spec ?? {};
+  const timeout = parseDuration(nodeDrainTimeout) ? nodeDrainTimeout : defaults.drain.timeout;
   return { ...defaults, ...own, drain: { ...defaults.drain, timeout, ...own.drain } };
 }
 

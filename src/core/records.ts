@@ -65,3 +65,7 @@ export const maintenancesOfHost = (host: string | undefined, fleet: Fleet): Host
     .list()
     .filter((request) => request.spec.nodeName === host && !request.spec.dryRun && !isDeleting(request))
     .sort(oldestFirst);
+
+/** It is ours to keep closed, even in a moment in which someone else has uncordoned it. */
+export const isUnderMaintenance = (host: string | undefined, fleet: Fleet): boolean =>
+  maintenancesOfHost(host, fleet).some(({ status }) => status?.startedAt);

@@ -30,3 +30,10 @@ export function formatBytes(bytes: number): string {
 }
 
 export const toTimestamp = (ms: number): string => new Date(ms).toISOString();
+
+/** As people write it, such as "1h30m". */
+export function formatDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  const parts = { h: Math.floor(seconds / 3600), m: Math.floor(seconds / 60) % 60, s: seconds % 60 };
+  return Object.entries(parts).reduce((text, [unit, amount]) => (amount ? text + amount + unit : text), '') || '0s';
+}

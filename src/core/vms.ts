@@ -61,5 +61,8 @@ export function instanceOf(pod: Pod, fleet: Fleet): VirtualMachineInstance | und
 
 export const isLauncher = (pod: Pod): boolean => controllerOf(pod)?.kind === 'VirtualMachineInstance';
 
+/** It carries a VM's hotplugged volumes, and belongs to its launcher. */
+export const isAttachmentPod = (pod: Pod): boolean => controllerOf(pod)?.kind === 'Pod';
+
 export const launcherOf = ({ metadata, status }: VirtualMachineInstance, fleet: Fleet): Pod | undefined =>
   fleet.podsOn(status?.nodeName ?? '').find((pod) => controllerOf(pod)?.uid === metadata.uid && !isFinished(pod));

@@ -43,6 +43,12 @@ webhooks:
       - name: not-kubevirt
         expression: "!request.userInfo.username.matches('^system:serviceaccount:[^:]+:kubevirt-(controller|handler|apiserver)$')"
   {{- end }}
+  # Refuses nothing. It lets the pod that unplugs a guest's volumes run on a closed host, as KubeVirt does from 1.8.
+  - {{- include "guest-drain.gate" (list $ "hotplug" "Ignore") | nindent 4 }}
+    rules:
+      - { apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE] }
+    objectSelector:
+      matchLabels: { kubevirt.io: hotplug-disk }
 ---
 # Checks that a requester may do what they ask of us, and records who they are.
 apiVersion: admissionregistration.k8s.io/v1

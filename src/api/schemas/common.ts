@@ -77,6 +77,7 @@ export const blockers = z
     z.object({
       reason: z.enum(BLOCKER_REASONS).describe('What is in the way.'),
       ...finding,
+      tenant: reference.optional().describe("In a host's status: the HostedCluster whose guest it holds up."),
       since: time.describe('When it was first seen.'),
       selfResolving: z.boolean().describe('True if waiting can help; false if someone has to act.'),
     }),
@@ -103,6 +104,16 @@ export const podCounts = z
     remaining: z.int().describe('Pods that have not left yet.'),
   })
   .describe('How far the drain has come.');
+
+export const headcounts = z
+  .array(
+    z.object({
+      id: z.string().describe("The UID prefix of the pods' controller."),
+      pods: z.int().describe('How many pods it had before the drain.'),
+      owner: subject.optional().describe('The controller, if it is a custom resource.'),
+    }),
+  )
+  .describe('For displaced workloads whose spec does not say how many pods to await.');
 
 export const summary = z.string().describe('One line on where things stand.');
 export const requester = z.string().describe('The authenticated user or service account whose request caused this.');

@@ -78,7 +78,11 @@ const prior = z.object({
   usesRunning: z.boolean().optional().describe('True if the VM spelled it as spec.running.'),
   emptyAt: common.time.optional().describe('When the last pod left, and the wait for volumes began.'),
   backAt: common.time.optional().describe('When the guest was reopened, and the wait for its workloads began.'),
-  workloads: z.array(z.string()).optional().describe("UID prefixes of the displaced pods' controllers."),
+  workloads: z
+    .array(z.string())
+    .optional()
+    .describe("UID prefixes of the displaced pods' controllers. Set once evictions begin."),
+  headcounts: common.headcounts.optional(),
 });
 
 export const status = z

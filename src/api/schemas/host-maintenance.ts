@@ -34,7 +34,7 @@ export const status = z
     drainProgress: common.percent.describe('From 0 to 100; 100 means that the host is empty.'),
     guests: z.array(guest).describe('The worker VMs on the host. Only a dry run lists findings for each.'),
     pods: common.podCounts.describe("The host's other pods and VMs."),
-    blockers: common.blockers.describe("What the host waits for; outside a dry run, its guests' blockers too."),
+    blockers: common.blockers.describe("What the host waits for, and its guests' blockers, each with its tenant."),
     warnings: common.warnings,
     startedAt: common.time.describe('When the checks passed and the host was cordoned.'),
     observedAt: common.observedAt,

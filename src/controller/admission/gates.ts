@@ -2,6 +2,7 @@ import { type Pod, Pods } from '../../api/kubernetes';
 import type { VirtualMachineInstance } from '../../api/kubevirt';
 import type { Metadata } from '../../api/object';
 import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval, type Ruling } from '../../core/gates';
+import { taintsToTolerate } from '../../core/guests/hotplug';
 import { messageOf } from '../../kube/errors';
 import { type Context, worldOf } from '../context';
 import { createOperation } from '../guests/create';
@@ -14,7 +15,7 @@ interface Eviction {
 
 const DRY_RUN_WARNING = "guest-drain would hold this until the VM's guest is drained";
 
-/** The four gates, by route. They decide from caches, and their only write is to start an operation. */
+/** The four gates and the hotplug webhook, by route. They decide from caches, and write only to start an operation. */
 export function createGates(context: Context): Record<string, Webhook> {
   return {
     async eviction(request) {
@@ -58,6 +59,16 @@ export function createGates(context: Context): Record<string, Webhook> {
       const { metadata, spec } = request.object as Pod;
       const target = { metadata: { ...metadata, namespace: request.namespace }, spec };
       return carryOut(ruleMigrationTarget(target, request.userInfo.username, worldOf(context)), request, context);
+    },
+
+    async hotplug(request) {
+      const pod = request.object as Pod;
+      const added = taintsToTolerate(pod, context.config.drainTaints).map((taint) => ({
+        ...taint,
+        operator: 'Exists',
+      }));
+      const value = [...(pod.spec.tolerations ?? []), ...added];
+      return { allowed: true, patch: added.length > 0 ? [{ op: 'add', path: '/spec/tolerations', value }] : undefined };
     },
   };
 }

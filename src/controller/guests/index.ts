@@ -1,15 +1,17 @@
 import type { GuestMaintenance } from '../../api/maintenance';
 import { keyOf, type KubeObject } from '../../api/object';
 import { unannouncedOperation } from '../../core/operations';
-import { isLauncher } from '../../core/vms';
+import { isAttachmentPod, isLauncher } from '../../core/vms';
 import { type Context, worldOf } from '../context';
 import { startLoop } from '../loop';
 import { createOperation } from './create';
 import { GuestReconciler, tenantKeyOf } from './reconciler';
+import { followStoppedVMs } from './stopped';
 
 export function runGuests(context: Context): void {
   followMaintenances(context);
   followEvacuations(context);
+  followStoppedVMs(context);
 }
 
 const lacksRoom = ({ status }: GuestMaintenance): boolean =>
@@ -35,7 +37,7 @@ export function followMaintenances(context: Context): void {
     wake(lacksRoom);
   });
   for (const cache of [fleet.vms, fleet.vmis, fleet.migrations, fleet.machines]) cache.onChange(wakeNeighbours);
-  fleet.pods.onChange((pod) => (isLauncher(pod) ? wakeNeighbours(pod) : wake(lacksRoom)));
+  fleet.pods.onChange((pod) => (isLauncher(pod) || isAttachmentPod(pod) ? wakeNeighbours(pod) : wake(lacksRoom)));
   for (const cache of [fleet.nodes, fleet.namespaces, fleet.networks, fleet.hostMaintenances])
     cache.onChange(() => wake());
   for (const cache of [fleet.tenants, fleet.nodePools, fleet.policies, fleet.hybridPools]) {

@@ -1,9 +1,10 @@
-import { Nodes, Pods } from '../../api/kubernetes';
+import { Nodes, PodDisruptionBudgets, Pods } from '../../api/kubernetes';
 import { lifecyclePath, Migrations, VirtualMachineInstances } from '../../api/kubevirt';
 import { MIGRATION_NUDGE_ANNOTATION } from '../../api/labels';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/maintenance';
-import { ownerReferenceTo } from '../../api/object';
-import { mustLeave } from '../../core/drain/evictions';
+import { keyOf, ownerReferenceTo } from '../../api/object';
+import { canSpare, groupByBudget } from '../../core/drain/budgets';
+import { mustLeave, returnedAmong } from '../../core/drain/evictions';
 import type { Step } from '../../core/guests/decision';
 import type { GuestCheck } from '../../core/guests/plan';
 import { hasTakenEffect } from '../../core/holds';
@@ -24,6 +25,12 @@ export async function confirmEmpty({ name, isRegistered }: GuestCheck, tenant: T
   ]);
   if ((node && !isCordoned(node)) || pods.some((pod) => mustLeave(pod, node, tenant))) {
     throw new StaleViewError(`guest ${name} is no longer cordoned and empty`);
+  }
+  const stayers = groupByBudget(returnedAmong(pods, node, tenant), tenant);
+  for (const [{ metadata }, returned] of stayers) {
+    if (!canSpare(await tenant.client.get(PodDisruptionBudgets, metadata), returned)) {
+      throw new StaleViewError(`disruption budget ${keyOf(metadata)} can no longer spare the pods on guest ${name}`);
+    }
   }
 }
 

@@ -33,13 +33,18 @@ export function runHosts(context: Context): void {
     // Requests wait for each other, but not for each other's progress.
     if (isNewWork) wake();
   });
-  fleet.pods.onChange(({ spec }) => wakeHosts(spec.nodeName));
+  fleet.pods.onChange(({ spec }) => {
+    wakeHosts(spec.nodeName);
+    // A pod anywhere may free room, or be the replacement that a budget waits for.
+    wake(({ status }) => Boolean(status?.blockers?.length), false);
+  });
   fleet.vmis.onChange(({ status }, previous) => wakeHosts(status?.nodeName, previous?.status?.nodeName));
   fleet.guestMaintenances.onChange((maintenance, _, deleted) => {
     const host = maintenance.status?.fromHost;
     wake(({ spec }) => spec.dryRun || !host || spec.nodeName === host, deleted || hasSettled(maintenance));
   });
-  for (const cache of [fleet.nodes, fleet.budgets, fleet.nodeLeases]) cache.onChange(() => wake());
+  for (const cache of [fleet.nodes, fleet.budgets, fleet.nodeLeases, fleet.nodeMaintenances])
+    cache.onChange(() => wake());
   for (const cache of [fleet.policies, fleet.machines]) cache.onChange(() => wake(undefined, false));
   fleet.evictor.onAnswers(() => wake());
   wake();

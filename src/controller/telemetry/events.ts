@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { Events } from '../../api/kubernetes';
 import type { Blocker } from '../../api/maintenance';
 import { keyOf, type KubeObject, type Resource } from '../../api/object';
+import { cut } from '../../api/text';
 import type { Client } from '../../kube/client';
 import { messageOf } from '../../kube/errors';
 
@@ -30,7 +31,7 @@ export function announce(
       source: { component: 'guest-drain' },
       type,
       reason,
-      message: message.slice(0, MAX_MESSAGE_LENGTH),
+      message: cut(message, MAX_MESSAGE_LENGTH),
       firstTimestamp: now,
       lastTimestamp: now,
       count: 1,

@@ -20,5 +20,6 @@ it.each([
   ['that policy would force and cannot', minutesAgo(10), [], { NoRoom: 3600 }],
 ])('counts a drain %s, and its host, only if no other alert will', (_, deadline, more, expected) => {
   const blockers = [blocker('NoRoom', 60), ...more];
-  expect(stalls([{ blockers }], [{ phase: 'Draining', deadline, blockers }])).toEqual(expected);
+  const repeated = blockers.map((one) => ({ ...one, tenant: { namespace: 'clusters', name: 'shop' } }));
+  expect(stalls([{ blockers: repeated }], [{ phase: 'Draining', deadline, blockers }])).toEqual(expected);
 });

@@ -11,10 +11,9 @@ function answersToDeadline(maintenance: GuestMaintenance, now: number): boolean 
 
 /** By reason, the age in seconds of the oldest blocker that no deadline watches. */
 export function stallsOf(hosts: HostMaintenance[], guests: GuestMaintenance[], now: number): Map<string, number> {
-  // A host's status repeats its guests' blockers.
-  const repeated = new Set(guests.flatMap(blockersOf).map(({ message }) => message));
   const blockers = [
-    ...hosts.flatMap(blockersOf).filter(({ message }) => !repeated.has(message)),
+    // A host's status repeats its guests' blockers, each with its tenant.
+    ...hosts.flatMap(blockersOf).filter(({ tenant }) => !tenant),
     ...guests.filter((guest) => !answersToDeadline(guest, now)).flatMap(blockersOf),
   ];
   const ages = new Map<string, number>();

@@ -1,54 +1,104 @@
-import type { Node } from '../../api/kubernetes';
+import type { Job, Node, Pod } from '../../api/kubernetes';
 import type { Warning } from '../../api/maintenance';
 import { controllerOf, isDeleting } from '../../api/object';
 import type { Cluster } from '../cluster';
 import { about, warn } from '../findings';
-import { findMisfits } from '../fit';
 import { isCordonedByOthers } from '../holds';
-import { cordonManagerOf, isOpen, otherDrainerOf } from '../nodes';
-import { hasEmptyDir, isFinished, isUnmanaged, volumesOf, workloadsOn } from '../pods';
+import { cordonManagerOf, otherDrainerOf } from '../nodes';
+import {
+  hasEmptyDir,
+  ignoresCordon,
+  isLongRunning,
+  isPlatformPod,
+  isUnmanaged,
+  mustComplete,
+  volumesOf,
+} from '../pods';
 import { matchesNode } from '../selectors';
+import { formatDuration } from '../units';
+import { strandedBy } from './forecast';
+import { aboutWorkload, countPodsByOwner, refusalOf, replicatorOf } from './workloads';
 
-const REPLICATING_KINDS = ['ReplicaSet', 'StatefulSet', 'ReplicationController'];
+const DEFAULT_BACKOFF_LIMIT = 6;
 
 export const foreignCordonOn = (node: Node, inTenant: boolean): Warning[] =>
   isCordonedByOthers(node)
     ? [warn('AlreadyCordoned', about('Node', node, inTenant), otherDrainerOf(node) ?? cordonManagerOf(node))]
     : [];
 
-function countReplicas(cluster: Cluster): Map<string | undefined, number> {
-  const counts = new Map<string | undefined, number>();
-  for (const pod of cluster.pods.list().filter((pod) => !isFinished(pod) && !isDeleting(pod))) {
-    const uid = controllerOf(pod)?.uid;
-    counts.set(uid, (counts.get(uid) ?? 0) + 1);
-  }
-  return counts;
+/** The pods that a drain evicts and that someone other than the platform cares about. */
+const atStake = (pods: Pod[]): Pod[] =>
+  pods.filter((pod) => !isDeleting(pod) && !mustComplete(pod) && !isPlatformPod(pod));
+
+function failsAfter(evictions: number, { spec, status }: Job): boolean {
+  const rule = spec?.podFailurePolicy?.rules.find(({ onPodConditions }) =>
+    onPodConditions?.some(({ type }) => type === 'DisruptionTarget'),
+  );
+  if (rule && rule.action !== 'Count') return rule.action !== 'Ignore';
+  return (
+    spec?.backoffLimitPerIndex === 0 ||
+    (status?.failed ?? 0) + evictions > (spec?.backoffLimit ?? DEFAULT_BACKOFF_LIMIT)
+  );
 }
 
-/** What draining a guest costs its workloads, even when all goes well. */
-export function costsOfDraining(node: Node, cluster: Cluster): Warning[] {
-  const pods = workloadsOn(node.metadata.name, cluster).filter((pod) => !isDeleting(pod));
-  const otherGuests = cluster.nodes.list().filter((other) => other !== node);
-  const recreated = pods.filter((pod) => !isUnmanaged(pod, cluster));
-  const misfits = findMisfits(recreated, otherGuests.filter(isOpen), cluster);
-  const replicas = countReplicas(cluster);
-
+/** What is gone for good once these pods have been evicted, wherever their replacements go. */
+export function lossesOf(leaving: Pod[], cluster: Cluster, inTenant: boolean): Warning[] {
+  const pods = atStake(leaving);
+  const evictionsOf = countPodsByOwner(pods);
   return pods.flatMap((pod) => {
+    const { namespace, name } = pod.metadata;
+    const object = about('Pod', pod, inTenant);
+    const owner = controllerOf(pod);
+
+    const warnings: Warning[] = [];
+    if (isUnmanaged(pod, cluster)) warnings.push(warn('UnmanagedPod', object));
+    if (hasEmptyDir(pod)) warnings.push(warn('EmptyDirData', object));
+    if (owner && !isLongRunning(pod)) {
+      const ref = { namespace, name: owner.name };
+      const job = owner.kind === 'Job' ? cluster.workloads?.jobs.get(ref) : undefined;
+      const reason = job && failsAfter(evictionsOf(owner), job) ? 'JobWillFail' : 'JobInterrupted';
+      warnings.push(warn(reason, about(owner.kind, ref, inTenant), name));
+    }
+    return warnings;
+  });
+}
+
+/** The pods that may still be stopping when a drain of `timeoutMs` is over. 0 is no limit. */
+export const slowToStop = (leaving: Pod[], timeoutMs: number): Warning[] =>
+  leaving.flatMap((pod) => {
+    const graceMs = (pod.spec.terminationGracePeriodSeconds ?? 0) * 1000;
+    // Routers ask for an hour, and use it only while connections are open.
+    const outlasts = timeoutMs > 0 && graceMs > timeoutMs && !isPlatformPod(pod) && !mustComplete(pod);
+    return outlasts ? warn('GraceOutlastsDeadline', about('Pod', pod, true), formatDuration(graceMs)) : [];
+  });
+
+/** Which of a guest's workloads are down or short while it is out. `others` are the guests that can take its pods. */
+export function gapsOf(leaving: Pod[], node: Node, others: Node[], cluster: Cluster): Warning[] {
+  const stranded = strandedBy(node, others, cluster);
+  const replicasOf = countPodsByOwner(cluster.pods.list());
+  const otherGuests = cluster.nodes.list().filter((other) => other !== node);
+
+  return atStake(leaving).flatMap((pod) => {
     const object = about('Pod', pod, true);
     const owner = controllerOf(pod);
+    const replicator = replicatorOf(pod, cluster);
+    const refusal = refusalOf(replicator);
     const local = volumesOf(pod, cluster).find(({ spec }) => {
       const affinity = spec?.nodeAffinity?.required;
       return affinity && !otherGuests.some((other) => matchesNode(affinity, other));
     });
 
     const warnings: Warning[] = [];
-    if (isUnmanaged(pod, cluster)) warnings.push(warn('UnmanagedPod', object));
-    if (hasEmptyDir(pod)) warnings.push(warn('EmptyDirData', object));
-    if (owner && REPLICATING_KINDS.includes(owner.kind) && replicas.get(owner.uid) === 1) {
+    if (owner && !isUnmanaged(pod, cluster) && isLongRunning(pod) && replicasOf(owner) === 1) {
       warnings.push(warn('SingleReplica', object));
     }
+    if (replicator && refusal) warnings.push(warn('ReplacementRefused', aboutWorkload(replicator), refusal));
+    if (ignoresCordon(pod)) warnings.push(warn('PodIgnoresCordon', object));
     if (local) warnings.push(warn('LocalVolume', object, local.metadata.name));
-    else if (misfits.has(pod)) warnings.push(warn('PodDoesNotFit', object));
+    else if (stranded.has(pod)) warnings.push(warn('PodDoesNotFit', object, stranded.get(pod)));
     return warnings;
   });
 }
+
+export const returnsOf = (returned: Pod[], inTenant: boolean): Warning[] =>
+  returned.map((pod) => warn('PodReturned', about('Pod', pod, inTenant)));

@@ -4,9 +4,23 @@ import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import type { PodWait } from '../../api/reasons';
 import type { Cluster } from '../cluster';
 import { about, type Obstacle, stuckOn, waitFor } from '../findings';
+import { closedSince } from '../holds';
 import { isSilent } from '../nodes';
-import { DRAIN_LABEL, hasClaims, hasEmptyDir, isFinished, isReady, isUnmanaged, staysOnNode } from '../pods';
-import { matchesLabels } from '../selectors';
+import {
+  hasClaims,
+  hasEmptyDir,
+  hasReturned,
+  ignoresCordon,
+  isFinished,
+  isPlatformPod,
+  isReady,
+  isUnmanaged,
+  mustComplete,
+  staysOnNode,
+} from '../pods';
+import { allowanceOf, budgetsOf, canSpare, groupByBudget, lastTurnOf } from './budgets';
+import { type Circumstances, judgeBudget, type Outlook, outlookOf } from './outlook';
+import { isLive } from './workloads';
 
 export interface Eviction {
   pod: Pod;
@@ -25,15 +39,19 @@ export interface Attempt {
   basis: string;
 }
 
-export interface DrainInput {
-  cluster: Cluster;
-  inTenant: boolean;
+export interface DrainInput extends Omit<Circumstances, 'closedAt'> {
   node: Node;
   pods: Pod[];
   rules: Pick<Policy['drain'], 'emptyDir' | 'unmanagedPods'>;
   /** By pod UID. */
   attempts: ReadonlyMap<string, Attempt>;
-  now: number;
+}
+
+/** One plan's input, and what it has worked out so far. */
+interface Round extends DrainInput, Circumstances {
+  /** How many of each budget's allowed evictions have been handed out. */
+  spent: Map<PodDisruptionBudget, number>;
+  outlooks: Map<PodDisruptionBudget, Outlook>;
 }
 
 export interface RemainingPod {
@@ -41,18 +59,25 @@ export interface RemainingPod {
   waitingFor: PodWait;
   obstacle?: Obstacle;
   eviction?: Eviction;
+  /** The budget that holds it. */
+  budget?: PodDisruptionBudget;
   wakeAt?: number;
 }
 
 export interface DrainPlan {
   remaining: RemainingPod[];
+  /** They came back past the cordon, and stay. Those that their budget cannot spare are in `remaining` too. */
+  returned: Pod[];
   evictions: Eviction[];
   obstacles: Obstacle[];
   wakeAt: number;
 }
 
 const CRITICAL_PRIORITY = 2_000_000_000;
+const SLOW_AFTER_MS = 5000;
 const STUCK_AFTER_MS = 60_000;
+/** How long critical pods wait behind a budget that stays shut. It may be waiting for one of them. */
+const ORDER_MS = 30_000;
 /** Only for what no watch announces. A budget that opens is retried at once. */
 const RETRY_MS: Record<Attempt['answer'], number> = { Accepted: 5000, Budget: 5000, Throttled: 1000, Refused: 2000 };
 
@@ -63,57 +88,92 @@ const isCritical = (pod: Pod): boolean => (pod.spec.priority ?? 0) >= CRITICAL_P
 
 /** A silent kubelet never confirms a deletion, so there an accepted one has to count. */
 export const mustLeave = (pod: Pod, node: Node | undefined, cluster: Cluster): boolean =>
-  !isFinished(pod) && !staysOnNode(pod, cluster) && !(isSilent(node) && isDeleting(pod));
+  !isFinished(pod) && !staysOnNode(pod, cluster) && !hasReturned(pod, node) && !(isSilent(node) && isDeleting(pod));
+
+export const returnedAmong = (pods: Pod[], node: Node | undefined, cluster: Cluster): Pod[] =>
+  pods.filter((pod) => isLive(pod) && !staysOnNode(pod, cluster) && hasReturned(pod, node));
 
 export function planEvictions(input: DrainInput): DrainPlan {
-  const { cluster, node, attempts } = input;
+  const { cluster, node } = input;
+  const round: Round = { ...input, closedAt: closedSince(node), spent: new Map(), outlooks: new Map() };
   const pods = input.pods.toSorted((a, b) => keyOf(a.metadata).localeCompare(keyOf(b.metadata)));
   const leaving = pods.filter((pod) => mustLeave(pod, node, cluster));
+  const returned = returnedAmong(pods, node, cluster);
+
   // Storage, network and logging helpers must outlive the applications, not merely their evictions.
-  const criticalPodsWait = !leaving.every(isCritical);
-  const spent = new Map<PodDisruptionBudget, number>();
+  const ordinary = leaving.filter((pod) => !isCritical(pod)).map((pod) => planPod(pod, round));
+  const criticalPodsWait = ordinary.some((one) => isWorthAwaiting(one, round));
+  const critical = leaving
+    .filter(isCritical)
+    .map((pod) => (criticalPodsWait ? postpone(pod, round) : planPod(pod, round)));
 
-  const remaining = leaving.map((pod): RemainingPod => {
-    if (isDeleting(pod)) return awaitTermination(pod, input);
-    const hasItsTurn = !isCritical(pod) || !criticalPodsWait;
-    const plan = heldByRule(pod, input) ?? askOrWait(pod, hasItsTurn ? spent : new Map(), input);
-    if (hasItsTurn) return plan;
-    return { pod, waitingFor: 'EarlierPods', obstacle: plan.obstacle?.selfResolving ? undefined : plan.obstacle };
-  });
-  // kubectl clears these away too. Nothing depends on it, so a refusal is neither reported nor retried.
-  const finished = pods
-    .filter((pod) => isFinished(pod) && !isDeleting(pod) && !staysOnNode(pod, cluster))
-    .map((pod) => ({ pod, basis: basisOf(pod) }))
-    .filter(({ pod, basis }) => attempts.get(pod.metadata.uid)?.basis !== basis);
-
+  const remaining = [...ordinary, ...critical, ...beyondTheirBudgets(returned, round)].sort((a, b) =>
+    keyOf(a.pod.metadata).localeCompare(keyOf(b.pod.metadata)),
+  );
   const evictions = remaining
     .flatMap(({ eviction }) => eviction ?? [])
     .sort((a, b) => Number(b.goesFirst) - Number(a.goesFirst));
-
   return {
     remaining,
-    evictions: [...evictions, ...finished],
+    returned,
+    evictions: [...evictions, ...clearFinished(pods, round)],
     obstacles: remaining.flatMap(({ obstacle }) => obstacle ?? []),
     wakeAt: Math.min(...remaining.map(({ wakeAt }) => wakeAt ?? Infinity)),
   };
 }
 
-const subject = (kind: string, object: KubeObject, { inTenant }: DrainInput): Subject => about(kind, object, inTenant);
+const planPod = (pod: Pod, round: Round): RemainingPod =>
+  isDeleting(pod) ? awaitTermination(pod, round) : (heldByRule(pod, round) ?? askOrWait(pod, round));
 
-function awaitTermination(pod: Pod, input: DrainInput): RemainingPod {
-  // A deletion timestamp is the end of the grace period, not its start.
-  const stuckAt = Date.parse(pod.metadata.deletionTimestamp ?? '') + STUCK_AFTER_MS;
-  if (input.now < stuckAt) return { pod, waitingFor: 'Termination', wakeAt: stuckAt };
-  const obstacle = stuckOn('PodStuckTerminating', subject('Pod', pod, input), pod.metadata.finalizers?.join(', '));
-  return { pod, waitingFor: 'Termination', obstacle };
+/** The order is a preference. A pod that is getting nowhere may be waiting for a critical one, so it holds up none. */
+function isWorthAwaiting({ waitingFor, obstacle, budget }: RemainingPod, { closedAt, now }: Round): boolean {
+  if (!obstacle || waitingFor === 'Policy') return true;
+  if (!obstacle.selfResolving || obstacle.reason === 'EvictionRefused' || obstacle.reason === 'AwaitingOperator')
+    return false;
+  return !budget || now < Math.max(closedAt, lastTurnOf(budget)) + ORDER_MS;
 }
 
-function heldByRule(pod: Pod, input: DrainInput): RemainingPod | undefined {
-  const { rules, cluster, node } = input;
-  const object = subject('Pod', pod, input);
-  if (pod.metadata.labels?.[DRAIN_LABEL]?.toLowerCase() === 'wait-completed' && !isSilent(node)) {
+/** Only what would need a person is worth saying before the pod's turn. */
+function postpone(pod: Pod, round: Round): RemainingPod {
+  const plan = planPod(pod, { ...round, spent: new Map() });
+  if (isDeleting(pod)) return plan;
+  return { pod, waitingFor: 'EarlierPods', obstacle: plan.obstacle?.selfResolving ? undefined : plan.obstacle };
+}
+
+/**
+ * kubectl clears these away too. Nothing depends on it, so a refusal is neither reported nor retried. A pod that asked to
+ * run to completion is never evicted: that would delete its logs.
+ */
+function clearFinished(pods: Pod[], { cluster, node, attempts }: Round): Eviction[] {
+  return pods
+    .filter((pod) => isFinished(pod) && !isDeleting(pod))
+    .filter((pod) => !staysOnNode(pod, cluster) && !mustComplete(pod) && !hasReturned(pod, node))
+    .map((pod) => ({ pod, basis: basisOf(pod) }))
+    .filter(({ pod, basis }) => attempts.get(pod.metadata.uid)?.basis !== basis);
+}
+
+const subject = (kind: string, object: KubeObject, { inTenant }: Round): Subject => about(kind, object, inTenant);
+
+function awaitTermination(pod: Pod, round: Round): RemainingPod {
+  const { deletionTimestamp = '', deletionGracePeriodSeconds = 0, finalizers } = pod.metadata;
+  const object = subject('Pod', pod, round);
+  // A deletion timestamp is the end of the grace period, not its start.
+  const slowAt = Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * 1000 + SLOW_AFTER_MS;
+  const stuckAt = Date.parse(deletionTimestamp) + STUCK_AFTER_MS;
+  const stopping = { pod, waitingFor: 'Termination' } as const;
+  if (round.now < slowAt) return { ...stopping, wakeAt: slowAt };
+  return round.now < stuckAt
+    ? { ...stopping, obstacle: waitFor('PodTerminating', object, deletionTimestamp), wakeAt: stuckAt }
+    : { ...stopping, obstacle: stuckOn('PodStuckTerminating', object, finalizers?.join(', ')) };
+}
+
+function heldByRule(pod: Pod, round: Round): RemainingPod | undefined {
+  const { rules, cluster, node } = round;
+  const object = subject('Pod', pod, round);
+  if (mustComplete(pod) && !isSilent(node)) {
     return { pod, waitingFor: 'Completion', obstacle: waitFor('PodMustComplete', object) };
   }
+  if (isPlatformPod(pod)) return undefined;
   if (rules.emptyDir === 'Block' && hasEmptyDir(pod)) {
     return { pod, waitingFor: 'Policy', obstacle: stuckOn('EmptyDirData', object) };
   }
@@ -123,64 +183,74 @@ function heldByRule(pod: Pod, input: DrainInput): RemainingPod | undefined {
   return undefined;
 }
 
-/** The API server ignores budgets for a pod that has not started. */
-function budgetsOf({ metadata, status }: Pod, cluster: Cluster): PodDisruptionBudget[] {
-  if (status?.phase === 'Pending') return [];
-  return cluster
-    .budgetsIn(metadata.namespace ?? '')
-    .filter(({ spec }) => matchesLabels(spec?.selector, metadata.labels));
+function outlookFor(budget: PodDisruptionBudget, round: Round): Outlook {
+  const outlook = round.outlooks.get(budget) ?? outlookOf(budget, round);
+  round.outlooks.set(budget, outlook);
+  return outlook;
 }
 
-const isCurrent = ({ metadata, status }: PodDisruptionBudget): boolean =>
-  (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
+/** A pod that stalls changes no object, so the verdict is reviewed by the clock. */
+const heldBy = (budget: PodDisruptionBudget, pod: Pod, obstacle: Obstacle, { now }: Round): RemainingPod => ({
+  pod,
+  waitingFor: 'DisruptionBudget',
+  budget,
+  obstacle,
+  wakeAt: now + RETRY_MS.Budget,
+});
 
-const allowanceOf = (budget: PodDisruptionBudget): number =>
-  isCurrent(budget) ? (budget.status?.disruptionsAllowed ?? 0) : 0;
-
-/** Even with every pod healthy there would be none to spare. */
-const neverOpens = (budget: PodDisruptionBudget): boolean =>
-  isCurrent(budget) &&
-  allowanceOf(budget) === 0 &&
-  (budget.status?.expectedPods ?? 0) <= (budget.status?.desiredHealthy ?? 0);
-
-function askOrWait(pod: Pod, spent: Map<PodDisruptionBudget, number>, input: DrainInput): RemainingPod {
-  const [budget, ...others] = budgetsOf(pod, input.cluster);
-  if (!budget) return ask(pod, input);
+function askOrWait(pod: Pod, round: Round): RemainingPod {
+  const [budget, ...others] = budgetsOf(pod, round.cluster);
+  if (!budget) return ask(pod, round);
   if (others.length > 0) {
     const names = [budget, ...others].map(({ metadata }) => metadata.name).sort();
-    const obstacle = stuckOn('OverlappingBudgets', subject('Pod', pod, input), names.join(', '));
+    const obstacle = stuckOn('OverlappingBudgets', subject('Pod', pod, round), names.join(', '));
     return { pod, waitingFor: 'DisruptionBudget', obstacle };
   }
 
-  const asking = ask(pod, input, budget);
-  const object = subject('PodDisruptionBudget', budget, input);
-  const obstacle = neverOpens(budget)
-    ? stuckOn('DisruptionBudgetUnsatisfiable', object, pod.metadata.name)
-    : waitFor('DisruptionBudgetClosed', object, pod.metadata.name);
-  const held: RemainingPod = { pod, waitingFor: 'DisruptionBudget', obstacle };
-  const lastAnswer = input.attempts.get(pod.metadata.uid)?.answer;
+  const asking = ask(pod, round, budget);
+  const lastAnswer = round.attempts.get(pod.metadata.uid)?.answer;
+  const used = round.spent.get(budget) ?? 0;
+  if (lastAnswer === 'Accepted' || (!isReady(pod) && canSpare(budget, [pod]))) return asking;
+  if (used < allowanceOf(budget)) {
+    // A pod that something else refuses must not use up the turn of the others.
+    if (lastAnswer !== 'Refused') round.spent.set(budget, used + 1);
+    return asking;
+  }
 
-  if (lastAnswer === 'Accepted') return asking;
-  // Whether an unready pod may go is the API server's call.
-  if (!isReady(pod)) return lastAnswer === 'Budget' ? { ...asking, ...held } : asking;
+  const outlook = outlookFor(budget, round);
+  const held = heldBy(budget, pod, judgeBudget(budget, outlook, pod, round), round);
   // Ask all the same: some operators keep a budget shut and take the refused eviction as their cue to move the pod.
-  if (neverOpens(budget)) return { ...asking, ...held };
-
-  const used = spent.get(budget) ?? 0;
-  if (used >= allowanceOf(budget)) return held;
-  // A pod that something else refuses must not use up the turn of the others.
-  if (lastAnswer !== 'Refused') spent.set(budget, used + 1);
-  return asking;
+  const knocks = outlook.spare <= 0 && allowanceOf(budget) === 0;
+  return knocks ? { ...held, eviction: asking.eviction, wakeAt: asking.wakeAt ?? held.wakeAt } : held;
 }
 
-function ask(pod: Pod, input: DrainInput, budget?: PodDisruptionBudget): RemainingPod {
+/** Returned pods go down with the node, all at once, so each budget must be able to spare all of its own. */
+function beyondTheirBudgets(returned: Pod[], round: Round): RemainingPod[] {
+  const held = [...groupByBudget(returned, round.cluster)].flatMap(([budget, pods]) => {
+    if (canSpare(budget, pods)) return [];
+    const outlook = outlookFor(budget, round);
+    const object = subject('PodDisruptionBudget', budget, round);
+    return pods.map((pod) => {
+      const obstacle =
+        pods.length > outlook.spare
+          ? stuckOn('ReturnedPodsOverBudget', object, pod.metadata.name)
+          : judgeBudget(budget, outlook, pod, round, pods.length);
+      return heldBy(budget, pod, obstacle, round);
+    });
+  });
+  return [...new Map(held.map((one) => [one.pod, one])).values()];
+}
+
+function ask(pod: Pod, round: Round, budget?: PodDisruptionBudget): RemainingPod {
+  // Any sooner, and its replacement could not be told from a pod that was there before the cordon.
+  if (ignoresCordon(pod) && round.now < round.closedAt) return { pod, waitingFor: 'Eviction', wakeAt: round.closedAt };
   const basis = basisOf(pod, budget);
   const goesFirst = budget !== undefined || hasClaims(pod);
-  const eviction = { pod, basis, goesFirst, gracePeriodSeconds: isSilent(input.node) ? 1 : undefined };
-  const last = input.attempts.get(pod.metadata.uid);
+  const eviction = { pod, basis, goesFirst, gracePeriodSeconds: isSilent(round.node) ? 1 : undefined };
+  const last = round.attempts.get(pod.metadata.uid);
   if (!last) return { pod, waitingFor: 'Eviction', eviction };
 
-  const object = subject('Pod', pod, input);
+  const object = subject('Pod', pod, round);
   const obstacle = {
     Accepted: undefined,
     Budget: undefined,
@@ -188,6 +258,6 @@ function ask(pod: Pod, input: DrainInput, budget?: PodDisruptionBudget): Remaini
     Refused: waitFor('EvictionRefused', object, last.message),
   }[last.answer];
   const retryAt = last.at + RETRY_MS[last.answer];
-  const due = input.now >= retryAt || (['Budget', 'Refused'].includes(last.answer) && last.basis !== basis);
+  const due = round.now >= retryAt || (['Budget', 'Refused'].includes(last.answer) && last.basis !== basis);
   return { pod, waitingFor: 'Eviction', obstacle, ...(due ? { eviction } : { wakeAt: retryAt }) };
 }

@@ -1,6 +1,6 @@
 import type { Node, PersistentVolume } from '../../api/kubernetes';
 import type { TenantCluster } from '../cluster';
-import { staysOnNode, volumesOf } from '../pods';
+import { hasReturned, staysOnNode, volumesOf } from '../pods';
 
 const uniqueNameOf = ({ spec }: PersistentVolume): string =>
   `kubernetes.io/csi/${spec?.csi?.driver}^${spec?.csi?.volumeHandle}`;
@@ -16,7 +16,7 @@ export function volumesToDetach(node: Node, cluster: TenantCluster): string[] {
   const names = new Map(cluster.volumes.list().map((volume) => [uniqueNameOf(volume), volume.metadata.name]));
   const reported = (node.status?.volumesAttached ?? []).map(({ name }) => names.get(name) ?? name);
 
-  const staying = cluster.podsOn(nodeName).filter((pod) => staysOnNode(pod, cluster));
+  const staying = cluster.podsOn(nodeName).filter((pod) => staysOnNode(pod, cluster) || hasReturned(pod, node));
   const kept = new Set(staying.flatMap((pod) => volumesOf(pod, cluster)).map(({ metadata }) => metadata.name));
   return [...new Set([...attached, ...reported])].filter((name) => !kept.has(name)).sort();
 }

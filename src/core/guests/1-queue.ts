@@ -1,16 +1,17 @@
-import type { GuestMaintenance, GuestStatus, Treatment, Warning } from '../../api/maintenance';
+import type { GuestMaintenance, GuestStatus, Treatment } from '../../api/maintenance';
 import { activeMaintenancesIn, budgetObstacles } from '../budget';
-import { planEvictions } from '../drain/evictions';
-import { about, type Obstacle, waitFor, warn } from '../findings';
+import { about, type Obstacle, waitFor } from '../findings';
 import { isUpgrading } from '../nodes';
 import { oldestFirst, vmOf } from '../records';
-import { parseDuration, toTimestamp } from '../units';
-import { isLauncher, isRunning, migrationUnderWay } from '../vms';
+import { isRunning, migrationUnderWay } from '../vms';
+import { cautions } from './cautions';
+import { deadlineAfter } from './deadline';
 import type { Decision } from './decision';
 import { destinationObstacles } from './destination';
 import { earlierMaintenances } from './endings';
-import { type Situation, theGuest, theVM, unreachable } from './situation';
-import { chooseTreatment, drainMayUnblockMigration, whyMigrationIsUnsafe } from './treatment';
+import { pinnedObstacles } from './pinned';
+import { type Situation, theGuest, unreachable } from './situation';
+import { chooseTreatment, drainMayUnblockMigration } from './treatment';
 
 /** Waits until there is somewhere to go and a slot in the tenant's budget. Nothing has been changed yet. */
 export function queue(situation: Situation): Decision {
@@ -20,15 +21,14 @@ export function queue(situation: Situation): Decision {
   const obstacles = obstaclesToStarting(situation, treatment);
   const vmiUID = cause.vmiUID ?? (isRunning(vmi) ? vmi?.metadata.uid : undefined);
   if (obstacles.length > 0 || access.state === 'Connecting' || !guest || !vmiUID)
-    return { phase: 'Queued', notes, obstacles };
+    return { phase: 'Queued', notes, obstacles, wakeAt: pinnedObstacles(situation, treatment).wakeAt };
 
-  const timeout = parseDuration(policy.drain.timeout);
   return {
     phase: 'Draining',
     notes: {
       ...notes,
       prior: { vmiUID, providerID: guest.providerID },
-      deadline: timeout ? toTimestamp(now + timeout) : undefined,
+      deadline: deadlineAfter(now, policy),
     },
     warnings: cautions(situation, treatment),
   };
@@ -64,6 +64,7 @@ export function obstaclesToStarting(situation: Situation, treatment: Treatment):
     ...(policy.drain.onTimeout === 'Force' && !maintenance.spec.dryRun ? [] : unreachable(situation)),
     ...(node && isUpgrading(node) ? [waitFor('UpgradeInProgress', theGuest(situation))] : []),
     ...(judgeLater ? [] : destinationObstacles(situation, treatment)),
+    ...pinnedObstacles(situation, treatment).obstacles,
     ...lackOfSlot(situation),
   ];
 }
@@ -78,35 +79,4 @@ function lackOfSlot(situation: Situation): Obstacle[] {
     .sort(oldestFirst);
   const request = { tenant: guest.tenant, nodes: cluster?.nodes.list(), nodeName: guest.nodeName, ahead };
   return budgetObstacles(request, situation);
-}
-
-export function cautions(situation: Situation, treatment: Treatment): Warning[] {
-  const { tenant, policy, fleet } = situation;
-  const unsafe = treatment.action === 'LiveMigrate' && whyMigrationIsUnsafe(tenant, policy, fleet);
-  return [
-    ...(unsafe ? [warn('UnsafeMigration', theVM(situation), unsafe.reason)] : []),
-    ...stuckControlPlane(situation),
-  ];
-}
-
-/** These never pass through a gate, but they stall the host's drain all the same. */
-function stuckControlPlane({ host, hostIsClosed, guest, fleet, now }: Situation): Warning[] {
-  if (!host || !hostIsClosed) return [];
-  const { namespace } = guest?.machine.metadata ?? {};
-  const pods = fleet
-    .podsOn(host.metadata.name)
-    .filter((pod) => pod.metadata.namespace === namespace && !isLauncher(pod));
-  const rules = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
-  const { obstacles } = planEvictions({
-    cluster: fleet,
-    inTenant: false,
-    node: host,
-    pods,
-    rules,
-    attempts: new Map(),
-    now,
-  });
-  return obstacles.flatMap(({ reason, object, detail }) =>
-    reason === 'DisruptionBudgetUnsatisfiable' && object ? [warn('ControlPlaneCannotLeave', object, detail)] : [],
-  );
 }

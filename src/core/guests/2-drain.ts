@@ -1,17 +1,21 @@
 import type { Node } from '../../api/kubernetes';
 import type { GuestStatus } from '../../api/maintenance';
 import type { TenantCluster } from '../cluster';
-import { costsOfDraining, foreignCordonOn } from '../drain/costs';
-import { type DrainPlan, planEvictions } from '../drain/evictions';
+import { returnsOf } from '../drain/costs';
+import { type DrainPlan, type Eviction, planEvictions } from '../drain/evictions';
+import type { DeadEnd } from '../drain/forecast';
 import { volumesToDetach } from '../drain/volumes';
-import { displacedWorkloads } from '../drain/workloads';
+import { displacedWorkloads, takeHeadcounts } from '../drain/workloads';
 import { about, waitFor, warn } from '../findings';
 import { holdOn, isCordonedByOthers, SETTLE_MS } from '../holds';
 import { isCordoned, isSilent, isUpgrading } from '../nodes';
 import { workloadsOn } from '../pods';
 import { parseDuration, toTimestamp } from '../units';
+import { forceSourceOf } from './deadline';
 import { combine, type Decision, type Step } from './decision';
-import { holdGuest, holdMachine } from './marks';
+import { hotplugObstacles } from './hotplug';
+import { hasCapksCordon, holdGuest, holdMachine } from './marks';
+import { costsOfDraining, deadEnds, expectsGuests } from './prospects';
 import { type Situation, theGuest, unreachable } from './situation';
 
 export const MAX_LISTED_PODS = 50;
@@ -28,16 +32,23 @@ export function drain(situation: Situation): Decision {
   if (isUpgrading(node)) return { ...NOT_YET, obstacles: [waitFor('UpgradeInProgress', theGuest(situation))] };
 
   const plan = planGuestEvictions(situation, node, cluster);
-  const evictions: Step[] = plan.evictions.length > 0 ? [{ do: 'Evict', evictions: plan.evictions }] : [];
-  // Auto-repair is a danger only once the VM goes, so holding it off need not hold up the evictions.
-  const steps = [...holdGuest(situation), ...evictions, ...holdMachine(situation)];
+  const isFirstRound = status.prior?.workloads === undefined;
+  const isForced = forceSourceOf(situation) !== undefined;
+  const foreseen = isFirstRound && !isForced ? deadEnds(situation, node, cluster) : [];
+  if (foreseen.length > 0) return holdBack(situation, node, plan, foreseen);
 
+  // Auto-repair is a danger only once the VM goes, so holding it off need not hold up the evictions.
+  const steps = [...holdGuest(situation), ...evict(plan.evictions), ...holdMachine(situation)];
   const evicting: Decision = {
     ...NOT_YET,
-    notes: { ...countPods(plan, status), prior: notePrior(situation, node, plan) },
-    obstacles: plan.obstacles,
+    notes: {
+      ...countPods(plan, status),
+      prior: noteDisplaced(noteGuest(situation, node), plan, cluster, situation.now),
+    },
+    obstacles: [...plan.obstacles, ...hotplugObstacles(situation)],
     warnings: [
-      ...(status.prior?.nodeUID ? [] : [...costsOfDraining(node, cluster), ...foreignCordonOn(node, true)]),
+      ...(isFirstRound ? costsOfDraining(situation, node, cluster) : []),
+      ...returnsOf(plan.returned, true),
       ...(isSilent(node) && plan.remaining.length > 0 ? [warn('ShutdownUnconfirmed', theGuest(situation))] : []),
     ],
     steps,
@@ -47,10 +58,32 @@ export function drain(situation: Situation): Decision {
   return combine(evicting, awaitVolumes(situation, node, cluster) ?? awaitQuiet(situation, node));
 }
 
+const evict = (evictions: Eviction[]): Step[] => (evictions.length > 0 ? [{ do: 'Evict', evictions }] : []);
+
+/**
+ * A drain that cannot finish would only leave pods Pending, so none is evicted. A budget that is merely shut still gets
+ * its cordon and its refused eviction, since operators act on those.
+ */
+function holdBack(situation: Situation, node: Node, plan: DrainPlan, foreseen: DeadEnd[]): Decision {
+  const notes = countPods(plan, {});
+  const obstacles = foreseen.map(({ obstacle }) => obstacle);
+  if (!foreseen.every(({ isShut }) => isShut)) return { ...NOT_YET, notes, obstacles };
+
+  const held = plan.remaining.filter(({ budget }) => budget);
+  return {
+    ...NOT_YET,
+    notes: { ...notes, prior: noteGuest(situation, node) },
+    obstacles: [...held.flatMap(({ obstacle }) => obstacle ?? []), ...obstacles],
+    steps: [...holdGuest(situation), ...evict(held.flatMap(({ eviction }) => eviction ?? []))],
+    wakeAt: Math.min(...held.map(({ wakeAt }) => wakeAt ?? Infinity)),
+  };
+}
+
 export function planGuestEvictions(situation: Situation, node: Node, cluster: TenantCluster): DrainPlan {
   const { policy, attempts, now } = situation;
   const pods = cluster.podsOn(node.metadata.name);
-  return planEvictions({ cluster, inTenant: true, node, pods, rules: policy.drain, attempts, now });
+  const expectsNodes = expectsGuests(situation);
+  return planEvictions({ cluster, inTenant: true, node, pods, rules: policy.drain, attempts, expectsNodes, now });
 }
 
 export function countPods({ remaining }: DrainPlan, { pods }: GuestStatus): GuestStatus {
@@ -73,20 +106,31 @@ function drainMissingGuest(situation: Situation, cluster: TenantCluster): Decisi
   return { phase: 'Draining', drained: steps.length === 0, steps, warnings: [warn('ShutdownUnconfirmed', guest)] };
 }
 
-function notePrior({ status: { prior }, vmi, now }: Situation, node: Node, plan: DrainPlan): GuestStatus['prior'] {
-  if (!prior) return undefined;
-  const workloads = displacedWorkloads(
-    plan.remaining.map(({ pod }) => pod),
-    prior.workloads,
-  );
+type Prior = GuestStatus['prior'];
 
+function noteGuest(situation: Situation, node: Node): Prior {
+  const { prior } = situation.status;
+  if (!prior) return undefined;
   const nodeUID = prior.nodeUID ?? node.metadata.uid;
-  // On a marked VMI the cordon is Cluster API's, which lifts it by itself; it must not come back after that.
-  const hadCordon = prior.nodeUID ? prior.cordoned : isCordonedByOthers(node) && !vmi?.status?.evacuationNodeName;
+  const hadCordon = prior.nodeUID ? prior.cordoned : isCordonedByOthers(node) && !hasCapksCordon(situation);
   const ownerLiftedIt = nodeUID === node.metadata.uid && !isCordoned(node);
-  const cordoned = (hadCordon && !ownerLiftedIt) || undefined;
-  const emptyAt = plan.remaining.length > 0 ? undefined : (prior.emptyAt ?? toTimestamp(now));
-  return { ...prior, nodeUID, bootID: node.status?.nodeInfo?.bootID, cordoned, workloads, emptyAt };
+  return {
+    ...prior,
+    nodeUID,
+    bootID: node.status?.nodeInfo?.bootID,
+    cordoned: (hadCordon && !ownerLiftedIt) || undefined,
+  };
+}
+
+function noteDisplaced(prior: Prior, { remaining }: DrainPlan, cluster: TenantCluster, now: number): Prior {
+  if (!prior) return undefined;
+  const pods = remaining.map(({ pod }) => pod);
+  return {
+    ...prior,
+    workloads: displacedWorkloads(pods, prior.workloads),
+    headcounts: prior.workloads ? prior.headcounts : takeHeadcounts(pods, cluster),
+    emptyAt: pods.length > 0 ? undefined : (prior.emptyAt ?? toTimestamp(now)),
+  };
 }
 
 function awaitVolumes(situation: Situation, node: Node, cluster: TenantCluster): Decision | undefined {

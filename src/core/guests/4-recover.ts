@@ -1,18 +1,17 @@
 import type { Node } from '../../api/kubernetes';
-import type { GuestStatus } from '../../api/maintenance';
-import { conditionOf, hasCondition, isDeleting } from '../../api/object';
+import { hasCondition, isDeleting } from '../../api/object';
 import { type Obstacle, stuckOn, waitFor } from '../findings';
 import { isCordonedByOthers } from '../holds';
-import { isNodeReady } from '../nodes';
+import { hasReportedSince, isNodeReady } from '../nodes';
 import { holdsSlot, maintenancesOfHost, oldestFirst, vmOf } from '../records';
 import { parseDuration } from '../units';
 import { hasEnded, isHalted, isRunning } from '../vms';
 import { combine, type Decision } from './decision';
-import { recordLoss } from './force';
+import { noteLoss } from './force';
 import { holdGuest, holdMachine } from './marks';
 import { isMigrating } from './migration';
 import { prepareShutdown, restoreRunStrategy, startVM } from './run-strategy';
-import { type Situation, theGuest, theVM, unreachable } from './situation';
+import { keepsItsAddress, type Situation, theGuest, theVM, unreachable } from './situation';
 
 const isOriginal = ({ vmi, status }: Situation): boolean =>
   vmi !== undefined && vmi.metadata.uid === status.prior?.vmiUID;
@@ -26,20 +25,22 @@ export const hasLeft = (situation: Situation): boolean =>
 
 /** Follows the VM down, holds it there if that was asked for, and awaits the guest's return. */
 export function recover(situation: Situation): Decision {
-  if (wentDownUndrained(situation) && situation.access.state === 'Connecting') return { phase: 'Moving' };
+  if (!wentUndrained(situation)) return follow(situation);
+  if (situation.access.state === 'Connecting') return { phase: 'Moving' };
   return combine({ notes: noteLoss(situation) }, follow(situation));
 }
 
-const wentDownUndrained = ({ status }: Situation): boolean =>
-  status.treatment?.drainFirst === true &&
-  !hasCondition({ status }, 'Drained') &&
-  !status.forced &&
-  !status.phaseTimes?.Held &&
-  !status.phaseTimes?.Recovering;
-
-function noteLoss(situation: Situation): GuestStatus {
-  const forced = wentDownUndrained(situation) && recordLoss(situation, situation.force ? 'Person' : 'Outside');
-  return forced && forced.podCount !== 0 ? { forced } : {};
+/** A migration that needed no drain loses nothing, unless the VM goes down instead. */
+function wentUndrained(situation: Situation): boolean {
+  const { status, vmi } = situation;
+  const wentDown = !isOriginal(situation) || !isRunning(vmi);
+  return (
+    (status.treatment?.drainFirst === true || wentDown) &&
+    !hasCondition({ status }, 'Drained') &&
+    !status.forced &&
+    !status.phaseTimes?.Held &&
+    !status.phaseTimes?.Recovering
+  );
 }
 
 function follow(situation: Situation): Decision {
@@ -96,8 +97,9 @@ function awaitGuest(situation: Situation, holds: Decision['steps']): Decision {
     return { phase: 'Recovering', notes: { outcome: { reason: 'RequestDeleted' } } };
 
   // Booting takes time and blocks nothing, until it has taken too long.
+  const isBooting = obstacle.selfResolving && obstacle.reason !== 'AddressMismatch';
   const late = now >= lateAt ? [{ ...obstacle, selfResolving: false }] : [];
-  const obstacles = [...unreachable(situation), ...(obstacle.selfResolving ? late : [obstacle])];
+  const obstacles = [...unreachable(situation), ...(isBooting ? late : [obstacle])];
   return { phase: 'Recovering', notes, obstacles, steps: holds, wakeAt: now < lateAt ? lateAt : undefined };
 }
 
@@ -122,7 +124,8 @@ function whyNotBack(situation: Situation): Obstacle | undefined {
     .map(({ address }) => address);
   if (actual.length === 0 || reported.length === 0 || reported.some((address) => actual.includes(address)))
     return undefined;
-  return stuckOn('AddressMismatch', theGuest(situation), `Node ${reported[0]}, VM ${actual[0]}`);
+  const report = keepsItsAddress(situation) ? stuckOn : waitFor;
+  return report('AddressMismatch', theGuest(situation), `Node ${reported[0]}, VM ${actual[0]}`);
 }
 
 /** For up to 50 s after a VM stops, its Node still shows the Ready of the boot before. */
@@ -130,6 +133,5 @@ function isFreshReport(situation: Situation, node: Node): boolean {
   const { status, vmi } = situation;
   if (isOriginal(situation)) return true;
   if (status.prior?.bootID) return node.status?.nodeInfo?.bootID !== status.prior.bootID;
-  const heartbeat = conditionOf(node, 'Ready')?.lastHeartbeatTime ?? '';
-  return Date.parse(heartbeat) >= Date.parse(vmi?.metadata.creationTimestamp ?? '');
+  return hasReportedSince(node, vmi?.metadata.creationTimestamp);
 }

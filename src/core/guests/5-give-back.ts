@@ -1,6 +1,6 @@
 import { isDeleting } from '../../api/object';
 import { OUTCOMES } from '../../api/reasons';
-import { unreadyReplacements } from '../drain/workloads';
+import { unrecovered } from '../drain/workloads';
 import { about, waitFor, warn } from '../findings';
 import { isTenantGoing } from '../guest';
 import { parseDuration, toTimestamp } from '../units';
@@ -10,6 +10,7 @@ import { releaseHolds } from './marks';
 import { ownOpenMigrations, pendingEvacuations, removeNudge } from './migration';
 import { restoreRunStrategy } from './run-strategy';
 import { type Situation, unreachable } from './situation';
+import { exemptWhileStopped } from './stopped';
 
 /** Undoes our changes. The final phase, which frees the slot, comes only when there is nothing left to undo. */
 export function giveBack(situation: Situation, outcome: Ending): Decision {
@@ -32,11 +33,13 @@ export function giveBack(situation: Situation, outcome: Ending): Decision {
     );
     return { ...unfinished, steps, obstacles };
   }
-  if (!status.prior) return over;
 
   const keepCordon = outcome.reason === 'MachineDeleted' || outcome.reason === 'TenantDeleted';
+  const handOver = exemptWhileStopped(situation, outcome);
+  if (handOver.length > 0) return { ...unfinished, steps: handOver };
   const steps = [...removeNudge(situation), ...restoreRunStrategy(situation), ...releaseHolds(situation, keepCordon)];
   if (steps.length > 0) return { ...unfinished, steps };
+  if (!status.prior) return over;
 
   const mayHoldGuest = status.prior.nodeUID !== undefined || status.phaseTimes?.Moving !== undefined;
   if (!cluster && mayHoldGuest && !isTenantGoing(tenant, fleet))
@@ -49,17 +52,18 @@ export function giveBack(situation: Situation, outcome: Ending): Decision {
 /** The next guest waits for this one's pods, so that a replicated service is never two members short. */
 function awaitWorkloads(situation: Situation, unfinished: Decision, over: Decision): Decision {
   const { status, policy, cluster, now } = situation;
-  const unready = cluster
-    ? unreadyReplacements(status.prior?.workloads ?? [], status.phaseTimes?.Draining, cluster)
-    : [];
-  const pods = unready.map((pod) => about('Pod', pod, true));
+  const obstacles = cluster ? unrecovered(status.prior ?? {}, status.phaseTimes?.Draining, cluster) : [];
   const backAt = status.prior?.backAt ?? toTimestamp(now);
   const giveUpAt = Date.parse(backAt) + (parseDuration(policy.recoveryTimeout) ?? 0);
 
-  if (pods.length === 0 || now >= giveUpAt)
-    return { ...over, warnings: pods.map((pod) => warn('WorkloadsNotRecovered', pod)) };
+  if (obstacles.length === 0 || now >= giveUpAt) {
+    const warnings = obstacles.flatMap(({ object, detail }) =>
+      object ? warn('WorkloadsNotRecovered', object, detail) : [],
+    );
+    return { ...over, warnings };
+  }
   return combine(
     { notes: { prior: status.prior && { ...status.prior, backAt } } },
-    { ...unfinished, obstacles: pods.map((pod) => waitFor('WorkloadsRecovering', pod)), wakeAt: giveUpAt },
+    { ...unfinished, obstacles, wakeAt: giveUpAt },
   );
 }

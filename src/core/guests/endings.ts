@@ -33,6 +33,17 @@ export function refusal(situation: Situation): Ending | undefined {
   return takeover(situation);
 }
 
+/** The VM died while it waited for its turn. Had another maintenance taken it down, that one would hold the record. */
+export function diedInTheQueue(situation: Situation, { reason }: Ending): boolean {
+  const { status, vmi, cause } = situation;
+  const wentDown = !isRunning(vmi) || vmi?.metadata.uid !== cause.vmiUID;
+  const wasWaiting = status.phase === 'Queued' && status.treatment !== undefined;
+  const isNobodysDoing = earlierMaintenances(situation).length === 0 && !takeover(situation);
+  return (
+    (reason === 'AlreadyMoved' || reason === 'VirtualMachineNotRunning') && wasWaiting && wentDown && isNobodysDoing
+  );
+}
+
 /** Someone with a better claim is removing the guest. */
 export function takeover({ tenant, guest, fleet, status }: Situation): Ending | undefined {
   if (isTenantGoing(tenant, fleet)) return { reason: tenant || status.tenant ? 'TenantDeleted' : 'NotAGuest' };
@@ -61,7 +72,8 @@ export function awaitCause({ status, now }: Situation, { reason }: Ending): Deci
 }
 
 /** Silence is never cancellation: a drainer may retry only every five minutes. */
-function lapsedCause({ trigger, host, fleet, settings, vmi, maintenance }: Situation): Ending | undefined {
+function lapsedCause({ trigger, host, hostIsGone, fleet, settings, vmi, maintenance }: Situation): Ending | undefined {
+  if (hostIsGone && HOST_TRIGGERS.includes(trigger)) return undefined;
   const unless = (stands: boolean, reason: Ending['reason']): Ending | undefined => (stands ? undefined : { reason });
   switch (trigger) {
     case 'HostMaintenance':

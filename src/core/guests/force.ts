@@ -6,21 +6,15 @@ import { needsAPerson, stuckOn } from '../findings';
 import { workloadsOn } from '../pods';
 import { toTimestamp } from '../units';
 import { MAX_LISTED_PODS } from './2-drain';
+import { forceSourceOf, isOverdue } from './deadline';
 import { combine, type Decision } from './decision';
 import { holdMachine } from './marks';
 import { type Situation, theGuest } from './situation';
 
-const isOverdue = ({ status, now }: Situation): boolean => now >= Date.parse(status.deadline ?? '');
-
-function forceSourceOf(situation: Situation): ForceSource | undefined {
-  if (situation.force) return 'Person';
-  return situation.policy.drain.onTimeout === 'Force' && isOverdue(situation) ? 'Policy' : undefined;
-}
-
 /** For a guest that is not drained yet: its drain goes on, unless a person or the policy has said not to wait. */
 export function waitOrForce(situation: Situation, draining: Decision, move: () => Decision): Decision {
   const source = forceSourceOf(situation);
-  if (!source || draining.notes?.treatment?.action === 'DrainOnly' || situation.access.state === 'Connecting') {
+  if (!source || situation.access.state === 'Connecting') {
     return combine(draining, watchDeadline(situation));
   }
 
@@ -41,14 +35,20 @@ function watchDeadline(situation: Situation): Decision {
   return { phase: 'Draining', wakeAt: situation.status.deadline ? Date.parse(situation.status.deadline) : undefined };
 }
 
+/** For a VM that has gone down undrained. An empty guest lost nothing, so there is nothing to record. */
+export function noteLoss(situation: Situation): GuestStatus {
+  const forced = recordLoss(situation, situation.force ? 'Person' : 'Outside');
+  return forced.podCount === 0 ? {} : { forced };
+}
+
 /** What is lost if the VM goes now. */
-export function recordLoss(situation: Situation, source: ForceSource): NonNullable<GuestStatus['forced']> {
+function recordLoss(situation: Situation, source: ForceSource): NonNullable<GuestStatus['forced']> {
   const { cluster, node, policy, now } = situation;
   const pods = cluster && workloadsOn(theGuest(situation).name, cluster).map(({ metadata }) => keyOf(metadata));
   const author = {
     Person: situation.force,
     Policy: { reason: `The drain took longer than ${policy.drain.timeout}, and policy says Force.` },
-    Outside: { reason: 'The VM went down during the drain, in a way that no gate can hold.' },
+    Outside: { reason: 'The VM went down before its guest was drained, in a way that no gate can hold.' },
   }[source];
   return {
     source,

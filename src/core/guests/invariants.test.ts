@@ -160,7 +160,9 @@ test('whatever happens, in whatever order, the promise holds and everything is g
       expect(movers).toEqual([...new Set(movers)]);
 
       const { fleet, tenant } = model;
-      for (const { metadata } of [...tenant.nodes.list(), ...fleet.machines.list(), ...fleet.vmis.list()]) {
+      // A VM that its owner has stopped stays exempt from auto-repair.
+      const machines = fleet.machines.list().filter(({ status }) => !stopped.has(status!.nodeRef!.name!));
+      for (const { metadata } of [...tenant.nodes.list(), ...machines, ...fleet.vmis.list()]) {
         expect(metadata.annotations ?? {}).toEqual({});
         expect(Object.keys(metadata.labels ?? {}).filter((key) => key !== 'kubernetes.io/hostname')).toEqual([]);
       }

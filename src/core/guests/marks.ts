@@ -1,21 +1,41 @@
 import { NOTICE_ANNOTATION } from '../../api/labels';
 import { tidy } from '../findings';
-import { holderName, isHolderGone, type Marks, releaseHold, type ReleaseOptions, takeHold } from '../holds';
-import { otherDrainerOf } from '../nodes';
+import {
+  holderName,
+  isCordonedByOthers,
+  isHolderGone,
+  type Marks,
+  releaseHold,
+  type ReleaseOptions,
+  takeHold,
+} from '../holds';
+import { cordonManagerOf, otherDrainerOf } from '../nodes';
 import { toTimestamp } from '../units';
 import type { Step } from './decision';
 import type { Situation } from './situation';
 
 /** Auto-repair replaces a Machine the moment its Node is missing. */
-const MACHINE_MARKS: Marks = { annotations: { 'cluster.x-k8s.io/skip-remediation': 'true' } };
+export const MACHINE_MARKS: Marks = { annotations: { 'cluster.x-k8s.io/skip-remediation': 'true' } };
 
-const guestMarks = (notice: string): Marks => ({
+const guestMarks = (notice: string, adoptsCordon: boolean): Marks => ({
   cordon: true,
+  adoptsCordon,
   labels: { 'node.kubernetes.io/exclude-from-external-load-balancers': 'true' },
   annotations: { 'cluster-autoscaler.kubernetes.io/scale-down-disabled': 'true', [NOTICE_ANNOTATION]: notice },
 });
 
 const holderOf = ({ maintenance }: Situation): string => holderName('GuestMaintenance', maintenance);
+
+/** The field managers of kubectl, oc and a browser. */
+const BY_HAND = /^(kubectl|oc$|Mozilla)/;
+
+/** CAPK cordons the guest of a VMI that KubeVirt has marked, and the one in OpenShift 4.22 never lifts that. */
+export const hasCapksCordon = ({ node, vmi }: Situation): boolean =>
+  Boolean(vmi?.status?.evacuationNodeName) &&
+  node !== undefined &&
+  isCordonedByOthers(node) &&
+  !otherDrainerOf(node) &&
+  !BY_HAND.test(cordonManagerOf(node) ?? '');
 
 export function holdMachine(situation: Situation): Step[] {
   const machine = situation.guest?.machine;
@@ -27,7 +47,7 @@ export function holdGuest(situation: Situation): Step[] {
   const { node, status, maintenance, now } = situation;
   const reason = tidy(maintenance.spec.reason) || 'no reason was given';
   const message = `Cordoned since ${status.phaseTimes?.Draining ?? toTimestamp(now)} for maintenance of its virtual machine: ${reason}`;
-  const patch = node && takeHold(node, holderOf(situation), guestMarks(message), now);
+  const patch = node && takeHold(node, holderOf(situation), guestMarks(message, hasCapksCordon(situation)), now);
   return patch ? [{ do: 'PatchGuest', node, patch, event: { reason: 'GuestDrainStarted', message } }] : [];
 }
 

@@ -1,17 +1,18 @@
 import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
 import type { World } from '../cluster';
 import { expiryOf, previewHeartbeat } from '../expiry';
-import { warn } from '../findings';
+import { nextImpatience, warn } from '../findings';
 import { isRunning } from '../vms';
 import { queue } from './1-queue';
 import { drain } from './2-drain';
 import { move } from './3-move';
 import { hasLeft, recover } from './4-recover';
 import { giveBack } from './5-give-back';
+import { upgradeCaution } from './cautions';
 import { combine, type Decision, type Step } from './decision';
-import { awaitCause, refusal, takeover, withdrawal } from './endings';
-import { waitOrForce } from './force';
-import { holdGuest, holdMachine } from './marks';
+import { awaitCause, diedInTheQueue, refusal, takeover, withdrawal } from './endings';
+import { noteLoss, waitOrForce } from './force';
+import { hasCapksCordon, holdGuest, holdMachine } from './marks';
 import { isMigrating, trackMigrations } from './migration';
 import { preview } from './preview';
 import { report } from './report';
@@ -47,14 +48,15 @@ export function planGuest(maintenance: GuestMaintenance, world: World, observati
   }
 
   const situation = { ...surveyed, status: { ...surveyed.status, migrations: trackMigrations(surveyed) } };
-  const decision = decide(situation);
+  const decision = combine(upgradeCaution(situation), decide(situation));
+  const status = report(situation, decision);
   const releases = decision.drained && decision.phase !== 'Draining' && decision.phase !== phase;
   const { node } = situation;
   const guest = { name: node?.metadata.name ?? theGuest(situation).name, isRegistered: node !== undefined };
   return {
-    status: report(situation, decision),
+    status,
     steps: decision.steps ?? [],
-    wakeAt: decision.wakeAt ?? Infinity,
+    wakeAt: Math.min(decision.wakeAt ?? Infinity, nextImpatience(status.blockers)),
     confirmEmpty: releases ? guest : undefined,
   };
 }
@@ -71,6 +73,8 @@ function decide(situation: Situation): Decision {
   // A migration that someone else started runs to its end, and the guest stays closed until then.
   const isBeyondRecall = status.prior && isMigrating(situation) && (!ending || status.migrations?.at(-1)?.adopted);
   if (isBeyondRecall && maintenance.spec.action !== 'DrainOnly') return { phase: status.phase ?? 'Draining' };
+  if (ending && diedInTheQueue(situation, ending))
+    return combine({ notes: noteLoss(situation) }, giveBack(situation, ending));
   if (ending) return awaitCause(situation, ending) ?? giveBack(situation, ending);
 
   return callOffEvacuation(situation, status.prior ? proceed(situation) : begin(situation));
@@ -115,5 +119,10 @@ function callOffEvacuation(situation: Situation, otherwise: Decision): Decision 
   if (!isAbandoned || !vm || !vmi?.status?.evacuationNodeName) return otherwise;
   if (cannotCancelEvacuations)
     return combine({ warnings: [warn('EvacuationNotCancellable', theVM(situation))] }, otherwise);
-  return { phase: status.phase ?? 'Queued', steps: [{ do: 'AskKubeVirt', vm, action: 'evacuate/cancel' }] };
+  // Without the mark, nothing would show that the guest's cordon is CAPK's.
+  const adoption = hasCapksCordon(situation) ? holdGuest(situation) : [];
+  return {
+    phase: status.phase ?? 'Queued',
+    steps: [...adoption, { do: 'AskKubeVirt', vm, action: 'evacuate/cancel' }],
+  };
 }

@@ -1,8 +1,10 @@
-import { costsOfDraining, foreignCordonOn } from '../drain/costs';
-import { cautions, identify, obstaclesToStarting } from './1-queue';
+import { allowanceOf } from '../drain/budgets';
+import { identify, obstaclesToStarting } from './1-queue';
 import { countPods, planGuestEvictions } from './2-drain';
+import { cautions, risks } from './cautions';
 import { combine, type Decision } from './decision';
 import { refusal, withdrawal } from './endings';
+import { costsOfDraining, deadEnds } from './prospects';
 import type { Situation } from './situation';
 import { chooseTreatment } from './treatment';
 
@@ -17,15 +19,17 @@ export function preview(situation: Situation): Decision {
     phase: 'Planned',
     notes: { ...identify(situation), treatment },
     obstacles: obstaclesToStarting(situation, treatment),
-    warnings: cautions(situation, treatment),
+    warnings: [...cautions(situation, treatment), ...risks(situation, treatment)],
   };
   if (!node || !cluster || !treatment.drainFirst) return start;
 
   const plan = planGuestEvictions({ ...situation, attempts: new Map() }, node, cluster);
+  // An open budget only sets the pace.
+  const held = plan.remaining.filter(({ budget }) => !budget || allowanceOf(budget) === 0);
   return combine(start, {
     phase: 'Planned',
     notes: countPods(plan, {}),
-    obstacles: plan.obstacles,
-    warnings: [...costsOfDraining(node, cluster), ...foreignCordonOn(node, true)],
+    obstacles: [...held, ...deadEnds(situation, node, cluster)].flatMap(({ obstacle }) => obstacle ?? []),
+    warnings: costsOfDraining(situation, node, cluster),
   });
 }

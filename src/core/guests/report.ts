@@ -3,7 +3,15 @@ import { hasCondition } from '../../api/object';
 import { FINAL_PHASES, type TreatmentAction } from '../../api/reasons';
 import { toConditions, type Verdict } from '../conditions';
 import { expiryOf } from '../expiry';
-import { blockedVerdict, condense, toBlockers, waitFor } from '../findings';
+import {
+  blockedVerdict,
+  condense,
+  describeBlockers,
+  describeWarnings,
+  STILL_LOOKING,
+  toBlockers,
+  waitFor,
+} from '../findings';
 import { OUTCOME_TEXT, plural } from '../messages';
 import { requesterOf } from '../records';
 import { toTimestamp } from '../units';
@@ -36,14 +44,22 @@ export function report(situation: Situation, decision: Decision): GuestStatus {
       expiresAt: expiryOf(maintenance, toTimestamp(now), settings.retention.records),
     }),
   };
-  const message = summarise(status);
+  const Blocked = blockedVerdictOf(status, situation);
+  const message = summarise(status, Blocked);
   const drained = decision.drained ?? hasCondition({ status: old }, 'Drained');
   const verdicts = {
     Drained: drainedVerdict(drained, status),
     Completed: { holds: phase === 'Succeeded', reason: isFinal ? (status.outcome?.reason ?? phase) : phase, message },
-    Blocked: blockedVerdict(status.blockers ?? []),
+    Blocked,
   };
   return { ...status, message, progress: progressOf(status), conditions: toConditions(maintenance, verdicts, now) };
+}
+
+/** A preview gives no all-clear to a request that would be refused, or before it has seen the guest. */
+function blockedVerdictOf({ phase, outcome, blockers = [] }: GuestStatus, { access }: Situation): Verdict {
+  if (phase !== 'Planned' || blockers.length > 0) return blockedVerdict(blockers);
+  if (outcome) return { holds: true, reason: outcome.reason, message: OUTCOME_TEXT[outcome.reason](outcome.detail) };
+  return access.state === 'Connecting' ? STILL_LOOKING : blockedVerdict([]);
 }
 
 function drainedVerdict(holds: boolean, { forced, treatment }: GuestStatus): Verdict {
@@ -82,9 +98,10 @@ const PLANS: Record<TreatmentAction, string> = {
   Wait: 'wait',
 };
 
-function summarise(status: GuestStatus): string {
-  const [blocker] = status.blockers ?? [];
-  return [describePhase(status), blocker?.message].filter(Boolean).join(' ');
+function summarise(status: GuestStatus, blocked: Verdict): string {
+  const obstacle = blocked === STILL_LOOKING ? blocked.message : describeBlockers(status.blockers);
+  const warnings = status.phase === 'Planned' && describeWarnings(status.warnings);
+  return [describePhase(status), obstacle, warnings].filter(Boolean).join(' ');
 }
 
 function describePhase({ phase, outcome, treatment, pods, guestNode }: GuestStatus): string {

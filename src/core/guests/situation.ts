@@ -6,11 +6,12 @@ import type { GuestMaintenance, GuestStatus, Policy, Subject } from '../../api/m
 import type { Trigger } from '../../api/reasons';
 import type { Fleet, TenantAccess, TenantCluster, World } from '../cluster';
 import type { Attempt } from '../drain/evictions';
-import { about, type Obstacle, waitFor } from '../findings';
+import { about, type Obstacle, stuckOn, waitFor } from '../findings';
 import { findGuest, type Guest, policyOf } from '../guest';
 import { hasDrainTaint, isCordoned } from '../nodes';
-import { type Cause, causeOf, vmOf } from '../records';
+import { type Cause, causeOf, isUnderMaintenance, vmOf } from '../records';
 import { hasGraceCutShort, hasQueued, type Intent, intentOf, runStrategyOf } from '../vms';
+import { reviseDeadline } from './deadline';
 
 /** What the controller knows beyond the management cluster's objects. All of it may be lost in a restart. */
 export interface Observations {
@@ -37,6 +38,8 @@ export interface Situation extends World, Observations {
   /** A person has said not to wait, to us or to KubeVirt. */
   force?: { by?: string; reason: string };
   host?: Node;
+  /** The host's Node has been deleted. Kubernetes will soon delete its pods, past every gate. */
+  hostIsGone: boolean;
   /** The VM cannot stay on its host, or come back to it. */
   hostIsClosed: boolean;
   guest?: Guest;
@@ -101,6 +104,8 @@ export function survey(maintenance: GuestMaintenance, world: World, observations
 
   const guest = findGuest(vmOf(maintenance), fleet);
   const tenant = tenantOf(maintenance, fleet);
+  const policy = tenant ? policyOf(tenant, world, guest?.pool) : settings.policyDefaults;
+  const hostIsGone = hostName !== undefined && !host;
   const cluster = observations.access.state === 'Connected' ? observations.access.cluster : undefined;
   const providerID = status.prior?.providerID ?? guest?.providerID;
   const named = cluster?.nodes.get({ name: guest?.nodeName ?? status.guestNode ?? '' });
@@ -109,7 +114,7 @@ export function survey(maintenance: GuestMaintenance, world: World, observations
     ...world,
     ...observations,
     maintenance,
-    status,
+    status: reviseDeadline(status, policy),
     cause,
     trigger,
     vm,
@@ -117,13 +122,16 @@ export function survey(maintenance: GuestMaintenance, world: World, observations
     intent,
     force: forceOf(maintenance, intent !== undefined && hasGraceCutShort(vmi, vm)),
     host,
+    hostIsGone,
     hostIsClosed:
+      hostIsGone ||
+      isUnderMaintenance(hostName, fleet) ||
       isCordoned(host) ||
       hasDrainTaint(host, settings.drainTaints) ||
       (maintenance.spec.dryRun && trigger === 'HostMaintenance'),
     guest,
     tenant,
-    policy: tenant ? policyOf(tenant, world, guest?.pool) : settings.policyDefaults,
+    policy,
     cluster,
     // A Node that has just registered again has no provider ID yet, and already takes pods.
     node: cluster?.nodes.list().find(({ spec }) => providerID && spec?.providerID === providerID) ?? ownNode(named),
@@ -138,7 +146,16 @@ export const theGuest = ({ guest, status }: Situation): Subject =>
   about('Node', { name: guest?.nodeName ?? status.guestNode ?? '' }, true);
 
 /** Empty while the connection is still being made: that is too brief to report. */
-export const unreachable = ({ access, tenant }: Situation): Obstacle[] =>
-  access.state === 'Unreachable' && tenant
-    ? [waitFor('TenantUnreachable', about('HostedCluster', tenant), access.error)]
-    : [];
+export function unreachable({ access, tenant }: Situation): Obstacle[] {
+  if (access.state !== 'Unreachable' || !tenant) return [];
+  const object = about('HostedCluster', tenant);
+  return [
+    access.tooLarge
+      ? stuckOn('TenantTooLarge', object, access.error)
+      : waitFor('TenantUnreachable', object, access.error),
+  ];
+}
+
+/** The cloud controller reads a VM's address from its default network only, and otherwise leaves the Node's as it is. */
+export const keepsItsAddress = ({ guest }: Situation): boolean =>
+  guest?.pool?.spec.platform.kubevirt?.attachDefaultNetwork === false;

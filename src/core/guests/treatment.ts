@@ -5,9 +5,10 @@ import { conditionOf } from '../../api/object';
 import type { Action, TreatmentAction, TreatmentReason } from '../../api/reasons';
 import type { Fleet } from '../cluster';
 import { tidy } from '../findings';
-import { isPinned } from '../fit';
+import { isPinnedToHost } from '../launchers';
 import { TREATMENT_TEXT } from '../messages';
-import { isHalted, launcherOf, runStrategyOf } from '../vms';
+import { isHalted, runStrategyOf } from '../vms';
+import { nowhereToDrainTo } from './prospects';
 import { HOST_TRIGGERS, type Situation } from './situation';
 
 export interface Why {
@@ -72,17 +73,18 @@ export function chooseTreatment(situation: Situation): Treatment {
 }
 
 function chooseAutomatically(situation: Situation): Treatment {
-  const { vmi, fleet, policy, tenant, hostIsClosed } = situation;
-  const launcher = vmi && launcherOf(vmi, fleet);
-  const pinned = launcher !== undefined && isPinned(launcher, fleet);
-  if (pinned && hostIsClosed) return treat('Stop', { reason: 'PinnedToHost' });
+  const { vmi, fleet, policy, tenant, hostIsClosed, hostIsGone } = situation;
+  if (vmi && hostIsClosed && isPinnedToHost(vmi, fleet)) return treat('Stop', { reason: 'PinnedToHost' });
   if ((vmi?.spec.evictionStrategy ?? 'None') === 'None') return treat('Restart', { reason: 'EvictionStrategyNone' });
 
   const failures = failedMigrations(situation);
   const hindrance =
     whyMigrationIsUnsafe(tenant, policy, fleet) ??
     whyNotMigratable(vmi) ??
-    (pinned ? { reason: 'NotMigratable', detail: 'no other host can run it' } : undefined) ??
+    (hostIsGone ? { reason: 'NotMigratable', detail: 'its host has been deleted' } : undefined) ??
+    (vmi && isPinnedToHost(vmi, fleet, 'LiveMigrate')
+      ? { reason: 'NotMigratable', detail: 'no other host can run it' }
+      : undefined) ??
     (failures >= policy.migrationAttempts ? { reason: 'MigrationsFailed', detail: `${failures}` } : undefined);
   return hindrance ? treat(policy.whenCannotMigrate, hindrance) : migrate(situation, 'SafeToMigrate');
 }
@@ -91,7 +93,16 @@ function migrate(situation: Situation, reason: TreatmentReason): Treatment {
   const { tenant, policy, fleet, trigger, cause, vmi } = situation;
   const forMaintenance = trigger !== 'Migration' && !(trigger === 'Eviction' && cause.rebalancing);
   const doubtful = whyMigrationIsUnsafe(tenant, policy, fleet) ?? whyNotMigratable(vmi);
-  return treat('LiveMigrate', { reason }, doubtful !== undefined || drainsSafeMigration(policy, forMaintenance));
+  const isOptional = !doubtful && policy.drainBeforeMigration !== 'Always';
+  const skipsDrain = isOptional && (!drainsSafeMigration(policy, forMaintenance) || isBetterLeftUndrained(situation));
+  return treat('LiveMigrate', { reason }, !skipsDrain);
+}
+
+/** Settled when the work begins: once pods are leaving, what is left says little about where they can go. */
+function isBetterLeftUndrained(situation: Situation): boolean {
+  const { prior, phase, treatment } = situation.status;
+  if (prior?.nodeUID) return false;
+  return (phase === 'Moving' && treatment?.drainFirst === false) || nowhereToDrainTo(situation) !== undefined;
 }
 
 export const drainsSafeMigration = ({ drainBeforeMigration }: Policy, forMaintenance: boolean): boolean =>

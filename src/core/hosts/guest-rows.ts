@@ -1,13 +1,14 @@
 import type { VirtualMachineInstance } from '../../api/kubevirt';
 import { CAUSE_ANNOTATION } from '../../api/labels';
-import type { GuestMaintenance, GuestStatus, HostGuest, HostMaintenance } from '../../api/maintenance';
-import { keyOf, type Ref } from '../../api/object';
+import type { Blocker, GuestMaintenance, GuestStatus, HostGuest, HostMaintenance } from '../../api/maintenance';
+import { conditionOf, keyOf, type Ref } from '../../api/object';
 import type { WithTenant, World } from '../cluster';
+import { inTenantsName } from '../findings';
 import { findGuest } from '../guest';
 import { planGuest } from '../guests/plan';
+import { nextLauncher } from '../launchers';
 import { operationMoving } from '../operations';
 import type { Cause } from '../records';
-import { launcherOf } from '../vms';
 
 /** Shared among a preview's guests, so that a full host's plan stays far below etcd's limit. */
 const MAX_PREVIEW_FINDINGS = 400;
@@ -59,9 +60,9 @@ export function previewGuests(
   present: VirtualMachineInstance[],
   withTenant: WithTenant,
   world: World,
-): HostGuest[] {
+): { row: HostGuest; isConnecting: boolean }[] {
   const vmis = present.toSorted((a, b) => byName(a.metadata, b.metadata));
-  const launchers = vmis.map((vmi) => launcherOf(vmi, world.fleet));
+  const launchers = vmis.map((vmi) => nextLauncher(vmi, 'Restart', world.fleet));
   const limit = Math.max(1, Math.floor(MAX_PREVIEW_FINDINGS / 2 / vmis.length));
 
   return vmis.flatMap((vmi, index) => {
@@ -82,10 +83,14 @@ export function previewGuests(
     const { status } = withTenant(tenant, (access) =>
       planGuest(imagined, world, { access, attempts: new Map(), leavingFirst }),
     );
+    const findings = { blockers: status.blockers?.slice(0, limit), warnings: status.warnings?.slice(0, limit) };
     return {
-      ...toRow(vmi.metadata, status),
-      blockers: status.blockers?.slice(0, limit),
-      warnings: status.warnings?.slice(0, limit),
+      row: { ...toRow(vmi.metadata, status), ...findings },
+      isConnecting: conditionOf({ status }, 'Blocked')?.status === 'Unknown',
     };
   });
 }
+
+/** The guests' blockers, as their host reports them. */
+export const blockersOfGuests = (guests: (GuestStatus | HostGuest | undefined)[]): Blocker[] =>
+  guests.flatMap((guest) => guest?.blockers?.map((blocker) => inTenantsName(blocker, guest.tenant)) ?? []);

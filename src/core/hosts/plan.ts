@@ -2,11 +2,12 @@ import type { Lease, Node } from '../../api/kubernetes';
 import { NOTICE_ANNOTATION } from '../../api/labels';
 import type { HostMaintenance, HostStatus } from '../../api/maintenance';
 import { isDeleting } from '../../api/object';
+import type { BlockerReason } from '../../api/reasons';
 import type { WithTenant, World } from '../cluster';
 import { foreignCordonOn } from '../drain/costs';
 import type { Attempt, Eviction } from '../drain/evictions';
 import { expiryOf, previewHeartbeat } from '../expiry';
-import { about, needsAPerson, stuckOn, tidy, waitFor } from '../findings';
+import { about, needsAPerson, nextImpatience, stuckOn, tidy, waitFor, warn } from '../findings';
 import { findGuest, isBeingRemoved, isTenantGoing } from '../guest';
 import { holderName, holdOn, type HoldPatch, isHolderGone, releaseHold, SETTLE_MS, takeHold } from '../holds';
 import { otherDrainerOf } from '../nodes';
@@ -14,8 +15,8 @@ import { type NewOperation, newOperation, operationMoving } from '../operations'
 import { isActive, maintenancesOfHost, requesterOf } from '../records';
 import { toTimestamp } from '../units';
 import { isRunning } from '../vms';
-import { previewGuests, trackGuests } from './guest-rows';
-import { occupantsOf } from './occupants';
+import { blockersOfGuests, previewGuests, trackGuests } from './guest-rows';
+import { deadEndsOn, occupantsOf } from './occupants';
 import {
   foreignLeaseOn,
   LEASE_HOLDER,
@@ -23,6 +24,7 @@ import {
   leaseObstacle,
   NODE_LEASE_SECONDS,
   nodeLeaseOf,
+  nodeMaintenanceOf,
   obstaclesToCordoning,
 } from './preconditions';
 import { type HostFindings, reportHost } from './report';
@@ -51,12 +53,16 @@ export interface HostPlan {
 
 type Decision = HostFindings & Partial<Omit<HostPlan, 'status'>> & { notes?: HostStatus };
 
+/** Waits that may pass by themselves, but that a preview must not keep quiet about. */
+const LONG_WAITS: BlockerReason[] = ['AwaitingOperator', 'PodMustComplete'];
+
 export function planHost(request: HostMaintenance, world: World, observations: HostObservations): HostPlan {
   const { steps = [], wakeAt = Infinity, isOver, notes, ...findings } = decide(request, world, observations);
   const failed =
     observations.failure && steps.length > 0 ? [waitFor('RequestFailed', undefined, observations.failure)] : [];
   const obstacles = [...(findings.obstacles ?? []), ...failed];
-  return { status: { ...reportHost(request, { ...findings, obstacles }, world.now), ...notes }, steps, wakeAt, isOver };
+  const status = { ...reportHost(request, { ...findings, obstacles }, world.now), ...notes };
+  return { status, steps, wakeAt: Math.min(wakeAt, nextImpatience(status.blockers)), isOver };
 }
 
 function decide(request: HostMaintenance, world: World, observations: HostObservations): Decision {
@@ -65,11 +71,14 @@ function decide(request: HostMaintenance, world: World, observations: HostObserv
   if (isDeleting(request)) return end(request, host, world);
   if (!request.status?.startedAt) return start(request, host, world);
   if (host) return empty(request, host, world, observations);
-  const guests = trackGuests(request, [], world).map(({ row }) => row);
+  const tracked = trackGuests(request, [], world);
   return {
     stage: 'Started',
-    guests,
-    obstacles: [stuckOn('NodeNotFound', about('Node', { name: request.spec.nodeName }))],
+    guests: tracked.map(({ row }) => row),
+    obstacles: [
+      stuckOn('NodeNotFound', about('Node', { name: request.spec.nodeName })),
+      ...blockersOfGuests(tracked.map(({ maintenance }) => maintenance?.status)),
+    ],
   };
 }
 
@@ -86,11 +95,15 @@ function preview(
   if (!host) return common;
 
   const { guests, others, warnings } = occupantsOf(host, new Map(), world);
+  const previews = previewGuests(request, guests, withTenant, world);
+  const rows = previews.map(({ row }) => row);
+  const lasting = others.obstacles.filter((one) => needsAPerson(one) || LONG_WAITS.includes(one.reason));
   return {
     ...common,
-    guests: previewGuests(request, guests, withTenant, world),
+    guests: rows,
+    isConnecting: previews.some(({ isConnecting }) => isConnecting),
     remainingPods: others.remaining.length,
-    obstacles: [...obstacles, ...others.obstacles.filter(needsAPerson)],
+    obstacles: [...obstacles, ...lasting, ...deadEndsOn(host, world), ...blockersOfGuests(rows)],
     warnings: [...warnings, ...foreignCordonOn(host, false)],
   };
 }
@@ -145,6 +158,7 @@ function empty(request: HostMaintenance, host: Node, world: World, { attempts }:
   const tracked = trackGuests(request, guests, world);
   const lease = keepLease(host, world);
   const foreignLease = foreignLeaseOn(host.metadata.name, world);
+  const rival = nodeMaintenanceOf(host.metadata.name, fleet);
   const holds = holdHost(request, host, now);
 
   const operations = guests
@@ -178,9 +192,14 @@ function empty(request: HostMaintenance, host: Node, world: World, { attempts }:
     obstacles: [
       ...(foreignLease ? [leaseObstacle(foreignLease)] : []),
       ...(othersMayGo ? others.obstacles : others.obstacles.filter(needsAPerson)),
-      ...tracked.flatMap(({ maintenance }) => maintenance?.status?.blockers ?? []),
+      ...blockersOfGuests(tracked.map(({ maintenance }) => maintenance?.status)),
     ],
-    warnings: [...(request.status?.warnings ?? []), ...warnings, ...foreignCordonOn(host, false)],
+    warnings: [
+      ...(request.status?.warnings ?? []),
+      ...warnings,
+      ...foreignCordonOn(host, false),
+      ...(rival ? [warn('NodeMaintenanceConflict', about('NodeMaintenance', rival))] : []),
+    ],
     steps,
     wakeAt: Math.min(lease.wakeAt, others.wakeAt, now < settledAt ? settledAt : Infinity),
   };
@@ -192,7 +211,8 @@ function end(request: HostMaintenance, host: Node | undefined, world: World): De
   const steps: HostStep[] = [];
 
   const options = {
-    keepCordon: host && otherDrainerOf(host) !== undefined,
+    // A NodeMaintenance that waits for our Lease may take a minute to notice that it is free.
+    keepCordon: host && (otherDrainerOf(host) ?? nodeMaintenanceOf(nodeName, fleet)) !== undefined,
     isGone: (holder: string): boolean => isHolderGone(holder, fleet),
   };
   const patch = host && releaseHold(host, holderName('HostMaintenance', request), options);
@@ -210,7 +230,7 @@ function end(request: HostMaintenance, host: Node | undefined, world: World): De
   return {
     stage: 'Ending',
     guests: tracked.map(({ row }) => row),
-    obstacles: unfinished.flatMap(({ status }) => status?.blockers ?? []),
+    obstacles: blockersOfGuests(unfinished.map(({ status }) => status)),
     steps,
     isOver: steps.length === 0 && (unfinished.length === 0 || hasSuccessor),
   };

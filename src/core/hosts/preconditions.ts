@@ -1,10 +1,13 @@
 import type { Lease, Node } from '../../api/kubernetes';
 import type { HostMaintenance } from '../../api/maintenance';
+import type { NodeMaintenance } from '../../api/medik8s';
+import { isDeleting } from '../../api/object';
 import type { Fleet, World } from '../cluster';
 import { about, type Obstacle, stuckOn, waitFor } from '../findings';
-import { isNodeReady } from '../nodes';
+import { hasMedik8sTaint, isNodeReady } from '../nodes';
 import { isReady } from '../pods';
 import { maintenancesOfHost, oldestFirst } from '../records';
+import { lackOfTurn } from './room';
 
 export const LEASE_HOLDER = 'guest-drain';
 export const NODE_LEASE_SECONDS = 3600;
@@ -27,6 +30,21 @@ export function foreignLeaseOn(host: string, world: World): Lease | undefined {
 export const leaseObstacle = (lease: Lease): Obstacle =>
   waitFor('NodeLeaseHeld', about('Lease', lease), lease.spec?.holderIdentity);
 
+export const nodeMaintenanceOf = (host: string, fleet: Fleet): NodeMaintenance | undefined =>
+  fleet.nodeMaintenances.list().find((one) => one.spec.nodeName === host && !isDeleting(one));
+
+/** medik8s stops renewing its Lease once the host is empty, so a Lease that has lapsed does not mean that it is done. */
+function medik8sObstacles(host: Node, world: World): Obstacle[] {
+  const { name } = host.metadata;
+  const lease = foreignLeaseOn(name, world);
+  if (lease) return [leaseObstacle(lease)];
+  // Then it is medik8s that waits for us.
+  if (nodeLeaseOf(name, world)?.spec?.holderIdentity === LEASE_HOLDER) return [];
+  const other = nodeMaintenanceOf(name, world.fleet);
+  if (other) return [stuckOn('NodeMaintenanceExists', about('NodeMaintenance', other))];
+  return hasMedik8sTaint(host) ? [stuckOn('NodeMaintenanceExists', about('Node', host))] : [];
+}
+
 /** What no amount of waiting puts right. Admission refuses these too. */
 export function targetObstacle(
   nodeName: string,
@@ -43,19 +61,22 @@ export function obstaclesToCordoning(request: HostMaintenance, world: World): Ob
   const { nodeName } = request.spec;
   const earlier = maintenancesOfHost(nodeName, fleet).find((other) => comesBefore(other, request));
   const wrongTarget = targetObstacle(nodeName, earlier, fleet);
-  if (wrongTarget) return [wrongTarget];
-  const lease = foreignLeaseOn(nodeName, world);
-  return [...(lease ? [leaseObstacle(lease)] : []), ...quorumObstacles(request, fleet)];
+  const host = fleet.nodes.get({ name: nodeName });
+  if (wrongTarget || !host) return wrongTarget ? [wrongTarget] : [];
+  return [...medik8sObstacles(host, world), ...quorumObstacles(request, fleet), ...lackOfTurn(host, world)];
 }
 
 const comesBefore = (other: HostMaintenance, request: HostMaintenance): boolean =>
   request.spec.dryRun || oldestFirst(other, request) < 0;
 
-const isControlPlane = ({ metadata: { labels = {} } }: Node): boolean =>
-  'node-role.kubernetes.io/control-plane' in labels || 'node-role.kubernetes.io/master' in labels;
+/** An arbiter runs no API server, but it is a member of etcd and has a vote. */
+const VOTING_ROLES = ['control-plane', 'master', 'arbiter'];
+
+const hasVote = ({ metadata: { labels = {} } }: Node): boolean =>
+  VOTING_ROLES.some((role) => `node-role.kubernetes.io/${role}` in labels);
 
 function quorumObstacles(request: HostMaintenance, fleet: Fleet): Obstacle[] {
-  const members = fleet.nodes.list().filter(isControlPlane);
+  const members = fleet.nodes.list().filter(hasVote);
   const host = members.find(({ metadata }) => metadata.name === request.spec.nodeName);
   if (!host || !isNodeReady(host)) return [];
 

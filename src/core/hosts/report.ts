@@ -1,7 +1,16 @@
 import type { Blocker, HostGuest, HostMaintenance, HostStatus, Warning } from '../../api/maintenance';
 import type { HostPhase } from '../../api/reasons';
 import { toConditions, type Verdict } from '../conditions';
-import { blockedVerdict, condense, type Obstacle, toBlockers } from '../findings';
+import {
+  blockedVerdict,
+  condense,
+  describeBlockers,
+  describeWarnings,
+  inTenantsName,
+  type Obstacle,
+  STILL_LOOKING,
+  toBlockers,
+} from '../findings';
 import { drainedShare } from '../guests/report';
 import { plural } from '../messages';
 import { requesterOf } from '../records';
@@ -10,6 +19,8 @@ export interface HostFindings {
   stage: 'Preview' | 'Waiting' | 'Started' | 'Ending';
   /** Cordoned, with no VM or evictable pod on it. */
   isEmpty?: boolean;
+  /** A preview has yet to see one of the tenants. */
+  isConnecting?: boolean;
   guests?: HostGuest[];
   remainingPods?: number;
   obstacles?: (Obstacle | Blocker)[];
@@ -27,6 +38,8 @@ export function reportHost(request: HostMaintenance, findings: HostFindings, now
   const isUnderWay = stage === 'Started' || stage === 'Ending';
   const pods = { total: Math.max(old.startedAt ? (old.pods?.total ?? 0) : 0, remainingPods), remaining: remainingPods };
   const blockers = toBlockers(findings.obstacles ?? [], old.blockers, now);
+  const warnings = condense(findings.warnings ?? []);
+  const isUnknown = findings.isConnecting && blockers.length === 0;
 
   const away = guests.filter((guest) => !isSettled(guest) || guest.phase === 'Held').length;
   const left = `${plural(guests.filter((guest) => !hasLeftHost(guest)).length, 'guest')} and ${plural(remainingPods, 'other pod')}`;
@@ -42,7 +55,7 @@ export function reportHost(request: HostMaintenance, findings: HostFindings, now
             reason: isUnderWay ? 'GuestsAway' : stage,
             message: `Not back yet: ${plural(away, 'guest')}.`,
           },
-    Blocked: blockedVerdict(blockers),
+    Blocked: isUnknown ? STILL_LOOKING : blockedVerdict(blockers),
   };
 
   const phases: Record<HostFindings['stage'], [HostPhase, string]> = {
@@ -55,17 +68,21 @@ export function reportHost(request: HostMaintenance, findings: HostFindings, now
     Ending: ['Ending', 'Giving the host and its guests back.'],
   };
   const [phase, summary] = phases[stage];
+  const ofGuests = guests.flatMap((guest) => guest.warnings?.map((one) => inTenantsName(one, guest.tenant)) ?? []);
+  const cautions = stage === 'Preview' && describeWarnings([...ofGuests, ...warnings]);
   return {
     observedGeneration: request.metadata.generation,
     phase,
-    message: [summary, blockers[0]?.message].filter(Boolean).join(' '),
+    message: [summary, isUnknown ? STILL_LOOKING.message : describeBlockers(blockers), cautions]
+      .filter(Boolean)
+      .join(' '),
     requester: requesterOf(request),
     startedAt: old.startedAt,
     drainProgress: isEmpty ? 100 : stage === 'Started' ? progressOf(guests, drainedShare({ pods })) : 0,
     guests,
     pods,
     blockers,
-    warnings: condense(findings.warnings ?? []),
+    warnings,
     conditions: toConditions(request, verdicts, now),
   };
 }

@@ -3,8 +3,10 @@ import { CAUSE_ANNOTATION } from '../../api/labels';
 import type { GuestMaintenance, MaintenancePolicy } from '../../api/maintenance';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import type { Store } from '../../kube/store';
+import type { WithTenant } from '../cluster';
 import type { Step } from '../guests/decision';
 import { planGuest } from '../guests/plan';
+import { planStopped } from '../guests/stopped';
 import type { NewOperation } from '../operations';
 import { isActive, oldestFirst } from '../records';
 import { emptyFleet, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
@@ -97,11 +99,16 @@ export class Model {
     });
   }
 
-  plan(maintenance: GuestMaintenance) {
-    const access = this.reachable
+  get access() {
+    return this.reachable
       ? ({ state: 'Connected', cluster: this.tenant } as const)
       : ({ state: 'Unreachable', error: 'no route' } as const);
-    return planGuest(maintenance, this.world, { access, attempts: new Map() });
+  }
+
+  withTenant: WithTenant = (_, plan) => plan(this.access);
+
+  plan(maintenance: GuestMaintenance) {
+    return planGuest(maintenance, this.world, { access: this.access, attempts: new Map() });
   }
 
   /** A controller that crashes takes only the first few steps of each plan. */
@@ -111,6 +118,10 @@ export class Model {
       const saved = { ...maintenance, status: JSON.parse(JSON.stringify(status)) };
       this.fleet.guestMaintenances.set(saved);
       for (const step of steps.slice(0, stepsBeforeCrash)) this.take(step, saved);
+    }
+    for (const machine of this.fleet.machines.list()) {
+      const { patch } = planStopped(machine, this.withTenant, this.world);
+      if (patch) update(this.fleet.machines, machine, patch);
     }
   }
 

@@ -11,7 +11,7 @@ export function HostPlan({ status: { guests = [], pods, blockers, warnings } }: 
   const tenants = groupBy(guests, ({ tenant, namespace }) => (tenant ? keyOf(tenant) : namespace));
   return (
     <>
-      <Findings blockers={blockers} warnings={warnings} isPreview />
+      <Findings blockers={blockers?.filter(({ tenant }) => !tenant)} warnings={warnings} isPreview />
       {tenants.map(([key, group]) => (
         <TenantPlan key={key} tenant={group[0]?.tenant} guests={group} />
       ))}

@@ -3,6 +3,7 @@ import { WrenchIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { isDeleting } from '../../api/object';
 import type { GuestPhase, HostPhase } from '../../api/reasons';
+import { mainBlocker } from '../../core/findings';
 import { useT } from '../shared/i18n';
 import { type Look, LOOKS } from '../shared/looks';
 import { Subtle } from '../shared/Subtle';
@@ -56,7 +57,7 @@ export function PhaseLabel({ record }: { record: Maintenance }): ReactNode {
 /** The phase, and what it is waiting for or why it ended early. */
 export function RecordStatus({ record }: { record: Maintenance }): ReactNode {
   const t = useT();
-  const [blocker] = (isActive(record) && record.status?.blockers) || [];
+  const blocker = isActive(record) && mainBlocker(record.status?.blockers);
   const { outcome, phase } = guestStatusOf(record);
   return (
     <>

@@ -413,6 +413,19 @@ spec:
                         description: How many objects share this reason, when not all of them are
                           listed.
                         type: integer
+                      tenant:
+                        description: "In a host's status: the HostedCluster whose guest it holds up."
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            description: The object's namespace.
+                          name:
+                            type: string
+                            description: The object's name.
+                        required:
+                          - namespace
+                          - name
                       since:
                         type: string
                         format: date-time
@@ -662,10 +675,47 @@ spec:
                       type: string
                       format: date-time
                     workloads:
-                      description: UID prefixes of the displaced pods' controllers.
+                      description: UID prefixes of the displaced pods' controllers. Set once evictions
+                        begin.
                       type: array
                       items:
                         type: string
+                    headcounts:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          id:
+                            type: string
+                            description: The UID prefix of the pods' controller.
+                          pods:
+                            type: integer
+                            description: How many pods it had before the drain.
+                          owner:
+                            description: The controller, if it is a custom resource.
+                            type: object
+                            properties:
+                              kind:
+                                type: string
+                                description: The object's kind.
+                              namespace:
+                                description: The object's namespace, if it has one.
+                                type: string
+                              name:
+                                type: string
+                                description: The object's name.
+                              inTenant:
+                                description: True if it lives in the tenant's cluster, not the management
+                                  cluster.
+                                type: boolean
+                            required:
+                              - kind
+                              - name
+                        required:
+                          - id
+                          - pods
+                      description: For displaced workloads whose spec does not say how many pods to
+                        await.
                   required:
                     - vmiUID
                     - providerID

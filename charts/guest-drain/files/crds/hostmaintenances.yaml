@@ -327,6 +327,19 @@ spec:
                               description: How many objects share this reason, when not all of them are
                                 listed.
                               type: integer
+                            tenant:
+                              description: "In a host's status: the HostedCluster whose guest it holds up."
+                              type: object
+                              properties:
+                                namespace:
+                                  type: string
+                                  description: The object's namespace.
+                                name:
+                                  type: string
+                                  description: The object's name.
+                              required:
+                                - namespace
+                                - name
                             since:
                               type: string
                               format: date-time
@@ -510,6 +523,19 @@ spec:
                         description: How many objects share this reason, when not all of them are
                           listed.
                         type: integer
+                      tenant:
+                        description: "In a host's status: the HostedCluster whose guest it holds up."
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            description: The object's namespace.
+                          name:
+                            type: string
+                            description: The object's name.
+                        required:
+                          - namespace
+                          - name
                       since:
                         type: string
                         format: date-time
@@ -522,8 +548,8 @@ spec:
                       - message
                       - since
                       - selfResolving
-                  description: What the host waits for; outside a dry run, its guests' blockers
-                    too.
+                  description: What the host waits for, and its guests' blockers, each with its
+                    tenant.
                 warnings:
                   type: array
                   items:

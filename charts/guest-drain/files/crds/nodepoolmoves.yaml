@@ -421,6 +421,19 @@ spec:
                         description: How many objects share this reason, when not all of them are
                           listed.
                         type: integer
+                      tenant:
+                        description: "In a host's status: the HostedCluster whose guest it holds up."
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            description: The object's namespace.
+                          name:
+                            type: string
+                            description: The object's name.
+                        required:
+                          - namespace
+                          - name
                       since:
                         type: string
                         format: date-time

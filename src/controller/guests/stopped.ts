@@ -1,0 +1,35 @@
+import type { Machine } from '../../api/hypershift';
+import { keyOf, refOf } from '../../api/object';
+import { planStopped, stoppedHolderOf } from '../../core/guests/stopped';
+import { releaseHold } from '../../core/holds';
+import { type Context, worldOf } from '../context';
+import { startLoop } from '../loop';
+
+/** Ends the exemption from auto-repair of a stopped VM whose record has been deleted, when its guest is back. */
+export function followStoppedVMs(context: Context): void {
+  const { machines, vms, vmis } = context.fleet;
+  const loop = startLoop(context, 'stopped', async ({ key, withTenant }) => {
+    const machine = machines.get(refOf(key));
+    const { patch, wakeAt } = machine ? planStopped(machine, withTenant, worldOf(context)) : {};
+    if (machine && patch) await machines.patch(machine, patch);
+    return wakeAt;
+  });
+
+  const exempt = machines.index((machine) => stoppedHolderOf(machine) && 'exempt');
+  const wake = ({ metadata }: Machine): void => loop.add(keyOf(metadata));
+  const wakeAll = (): void => exempt('exempt').forEach(wake);
+  machines.onChange(
+    (machine, previous) => (stoppedHolderOf(machine) ?? stoppedHolderOf(previous ?? machine)) && wake(machine),
+  );
+  vms.onChange(wakeAll);
+  vmis.onChange(wakeAll);
+  wakeAll();
+}
+
+/** For uninstalling, after which nothing would be left to end these exemptions. */
+export async function releaseStoppedVMs({ fleet: { machines } }: Context): Promise<void> {
+  for (const machine of machines.list()) {
+    const patch = releaseHold(machine, stoppedHolderOf(machine) ?? '');
+    if (patch) await machines.patch(machine, patch);
+  }
+}

@@ -1,0 +1,42 @@
+import type { Pod } from '../../api/kubernetes';
+import { conditionOf } from '../../api/object';
+
+/** What the kubelet says of a container that it has tried and failed to run. */
+const FAILURE = /BackOff$|^Err|Error$|^InvalidImageName$/;
+/** For a pod that is new, or still pulling images and attaching volumes. */
+const STARTING_MS = 10 * 60_000;
+/** For a pod that was running, and not Ready, before the drain began. */
+const RUNNING_MS = 20_000;
+
+/** The scheduler's words, if it has found no node for the pod and is not making room for it. */
+export function whyUnschedulable(pod: Pod): { message: string; since: number } | undefined {
+  const { reason, message = '', lastTransitionTime = '' } = conditionOf(pod, 'PodScheduled') ?? {};
+  const isStuck = reason === 'Unschedulable' && !pod.spec.nodeName && !pod.status?.nominatedNodeName;
+  // What follows is the scheduler's account of preemption, which would crowd out the cause.
+  const [cause = ''] = message.split(/ (?:no new claims|preemption:)/);
+  return isStuck ? { message: cause, since: Date.parse(lastTransitionTime) || 0 } : undefined;
+}
+
+export const failureOf = ({ status }: Pod): string | undefined =>
+  FAILURE.test(status?.reason ?? '') ? status?.reason : undefined;
+
+/** How long the pod's own probes say that it may take to start. */
+function declaredStartMs({ spec }: Pod): number {
+  const seconds = spec.containers.map(({ startupProbe: startup, readinessProbe: readiness }) => {
+    const probing = startup ? (startup.failureThreshold ?? 3) * (startup.periodSeconds ?? 10) : 0;
+    return (startup?.initialDelaySeconds ?? 0) + probing + (readiness?.initialDelaySeconds ?? 0);
+  });
+  return Math.max(0, ...seconds) * 1000;
+}
+
+/** For a pod that is not Ready: its state, if there is no reason to think that waiting will change it. */
+export function whyStalled(pod: Pod, drainBeganAt: number, now: number): string | undefined {
+  const { reason, phase } = pod.status ?? {};
+  if (failureOf(pod)) return reason;
+  const createdAt = Date.parse(pod.metadata.creationTimestamp);
+  const unreadySince = Date.parse(conditionOf(pod, 'Ready')?.lastTransitionTime ?? '') || createdAt;
+  // Creation times are cut to whole seconds.
+  const isNew = phase !== 'Running' || createdAt >= drainBeganAt - 1000;
+  const patience = (isNew ? STARTING_MS : RUNNING_MS) + declaredStartMs(pod);
+  return now < unreadySince + patience ? undefined : (reason ?? `${phase}, but not Ready`);
+}
