@@ -25,7 +25,9 @@ export class Cordons {
     // The simulators' cache takes in the answers to their writes, and so can skip the cordon's revision.
     const nodes = new Cache(cluster.client, Nodes);
     nodes.onChange(({ metadata: { name, resourceVersion }, spec }, _previous, deleted) => {
-      if (deleted || !spec?.unschedulable) this.podsAtCordon.delete(name);
+      // Cluster API can delete a Node before its VM has stopped.
+      if (deleted) return;
+      if (!spec?.unschedulable) this.podsAtCordon.delete(name);
       else if (!this.podsAtCordon.has(name)) this.podsAtCordon.set(name, this.uidsAt(resourceVersion));
     });
     void nodes.start(cluster.site.signal);

@@ -29,7 +29,13 @@ export type Fault =
   | 'answer-after'
   | 'credentials'
   | 'unneeded-after'
-  | 'retry-after';
+  | 'retry-after'
+  | 'round-lasts'
+  | 'lease-lasts'
+  | 'refresh-after'
+  | 'capk'
+  | 'drain'
+  | 'hotplug';
 
 export const faultOf = (object: KubeObject | undefined, fault: Fault): string | undefined =>
   object?.metadata.annotations?.[FAULT_PREFIX + fault]?.trim();

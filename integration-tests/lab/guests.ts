@@ -3,7 +3,7 @@ import { VirtualMachines } from '../../src/api/kubevirt';
 import { messageOf } from '../../src/kube/errors';
 import { Queue } from '../../src/kube/queue';
 import type { Cluster } from './cluster';
-import { delayOf, hasFault } from './faults';
+import { delayOf, FAULT_PREFIX, hasFault } from './faults';
 import type { Hardware } from './kubelet/kubelets';
 import type { Hypervisor } from './kubevirt/hypervisor';
 import type { Tenant } from './world';
@@ -35,6 +35,12 @@ export class Guests {
       if (guest) this.queue.add(keyFor(guest.tenant, guest.name));
     };
     management.cache(VirtualMachines).onChange(({ metadata }) => wake(metadata));
+    management.control('kubelet restarts', VirtualMachines, async (vm) => {
+      if (!hasFault(vm, 'kubelet', 'restart')) return;
+      const guest = this.inside(vm.metadata);
+      guest?.tenant.kubelets.restartKubelet(guest.name);
+      await management.update(VirtualMachines, vm, { metadata: { annotations: { [`${FAULT_PREFIX}kubelet`]: null } } });
+    });
     hypervisor.observe(({ vm }, event) => {
       const guest = this.inside(vm);
       // At once, so that the kubelet cannot tidy up behind the witness's back.
@@ -64,10 +70,10 @@ export class Guests {
     const guest = this.guests.get(key);
     if (!guest) return;
     const { tenant, vm: ref, ...hardware } = guest;
-    const taints =
-      tenant.platform === 'KubeVirt' ? [{ key: UNINITIALIZED_TAINT, value: 'true', effect: 'NoSchedule' }] : [];
+    const externalCloud = tenant.platform === 'KubeVirt';
+    const taints = externalCloud ? [{ key: UNINITIALIZED_TAINT, value: 'true', effect: 'NoSchedule' }] : [];
     const powerOn = (address: string): undefined =>
-      void tenant.kubelets.powerOn({ cpu: '4', memory: '8Gi', taints, ...hardware, address });
+      void tenant.kubelets.powerOn({ cpu: '4', memory: '8Gi', taints, externalCloud, ...hardware, address });
     if (!ref) return powerOn(guest.address ?? '192.0.2.1');
 
     const domain = this.hypervisor.get(ref);

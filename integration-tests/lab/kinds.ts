@@ -41,6 +41,13 @@ export const AgentMachines = resource<InfrastructureMachine>(
 
 export interface NodeMaintenance extends KubeObject {
   spec: { nodeName: string; reason?: string };
-  status?: { phase?: string; lastError?: string; pendingPods?: string[]; totalpods?: number };
+  status?: {
+    phase?: string;
+    lastError?: string;
+    pendingPods?: string[];
+    evictionPods?: number;
+    drainProgress?: number;
+    errorOnLeaseCount?: number;
+  };
 }
 export const NodeMaintenances = resource<NodeMaintenance>('nodemaintenance.medik8s.io/v1beta1', 'NodeMaintenance');

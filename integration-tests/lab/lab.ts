@@ -22,6 +22,7 @@ import { Kubelets } from './kubelet/kubelets';
 import { PodRuntime } from './kubelet/pods';
 import { startVolumes } from './kubelet/volumes';
 import { startKubeVirt } from './kubevirt';
+import { startHotplug } from './kubevirt/hotplug';
 import { Hypervisor } from './kubevirt/hypervisor';
 import { startAutoRepair } from './neighbours/auto-repair';
 import { startAutoscaler } from './neighbours/autoscaler';
@@ -74,10 +75,10 @@ async function startTenant(site: Site, etcd: string, name: string, platform: Ten
     platform,
     cluster,
     kubelets,
+    attacher: await startVolumes(kubelets),
   };
   new PodRuntime(kubelets);
   startUpgradeDrainer(cluster);
-  await startVolumes(kubelets);
   await createSamples(tenant);
   return tenant;
 }
@@ -90,11 +91,12 @@ function startNeighbours(world: World): NodePoolController {
   for (const tenant of world.tenants.filter(({ platform }) => platform === 'KubeVirt')) {
     new Capk(world, tenant);
     startCloudController(management, tenant);
+    startHotplug(world, tenant);
   }
   startHostedClusters(management);
   startAutoRepair(world, pools);
   startAutoscaler(world, pools);
-  startMedik8s(management);
+  startMedik8s(world);
   startUpgradeDrainer(management);
   return pools;
 }

@@ -59,7 +59,7 @@ export class Loop<T extends KubeObject> {
 /** For `on`: the object of the same name. */
 export const namesake = ({ metadata }: KubeObject): Ref[] => [metadata];
 
-/** KubeVirt's controllers retry a refused request from 5 ms up to 1000 s. Any change to the object retries at once. */
+/** KubeVirt's and medik8s' controllers retry a refused request from 5 ms up to 1000 s. Any change to the object retries at once. */
 export class Retries {
   private readonly failures = new Map<string, number>();
 

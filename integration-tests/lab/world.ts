@@ -1,6 +1,7 @@
 import type { Cluster } from './cluster';
 import type { Guests } from './guests';
 import type { Kubelets } from './kubelet/kubelets';
+import type { Attacher } from './kubelet/volumes';
 import type { Hypervisor } from './kubevirt/hypervisor';
 
 export interface Tenant {
@@ -11,6 +12,7 @@ export interface Tenant {
   platform: 'KubeVirt' | 'Agent';
   cluster: Cluster;
   kubelets: Kubelets;
+  attacher: Attacher;
 }
 
 /** What the simulators share. */

@@ -1,7 +1,11 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { Machines } from '../../src/api/hypershift';
-import { conditionOf, hasCondition, keyOf } from '../../src/api/object';
-import { deployment, eventually, pod, useLab } from './support';
+import { Leases, Nodes, Pods, VolumeAttachments } from '../../src/api/kubernetes';
+import { Migrations } from '../../src/api/kubevirt';
+import { conditionOf, hasCondition, isDeleting, keyOf } from '../../src/api/object';
+import { microNow } from '../lab/conditions';
+import { StatefulSets, NodeMaintenances } from '../lab/kinds';
+import { deployment, eventually, pod, statefulSet, useLab, type Worker } from './support';
 
 const lab = useLab();
 
@@ -67,5 +71,123 @@ describe('the witness', () => {
         .filter((name) => name.startsWith('default/'))
         .sort(),
     ).toEqual(others.sort());
+  });
+});
+
+describe("a guest's address", () => {
+  const addressOf = async (worker: Worker) => (await worker.node())?.status?.addresses?.[0]?.address;
+  const actualAddressOf = async (worker: Worker) => (await worker.vmi())?.status?.interfaces?.[0]?.ipAddress;
+
+  it('is refreshed late on the pod network, and elsewhere only by registering again', async () => {
+    const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    await a1.fault({ 'refresh-after': 'never' });
+    await b1.fault({ 'refresh-after': '0s', address: 'new' });
+    await Promise.all(
+      [a1, b1].map(async (worker) => {
+        const [address, node] = [await addressOf(worker), await worker.node()];
+        await worker.call('restart');
+        await expect
+          .poll(async () => (await worker.node())?.status?.nodeInfo?.bootID)
+          .not.toBe(node?.status?.nodeInfo?.bootID);
+        await worker.restartKubelet();
+        expect(await actualAddressOf(worker)).not.toBe(address);
+        expect(await addressOf(worker)).toBe(address);
+      }),
+    );
+
+    await a1.fault({ 'refresh-after': null });
+    await b1.guest.delete(Nodes, { name: b1.name });
+    await b1.restartKubelet();
+
+    for (const worker of [a1, b1]) await expect.poll(() => addressOf(worker)).toBe(await actualAddressOf(worker));
+  });
+});
+
+describe('KubeVirt', () => {
+  it("gives a migration's target pod selectors that the VM does not have", async () => {
+    const b1 = lab.worker('b1');
+    const addedNodeSelector = { 'kubernetes.io/hostname': 'host-3' };
+    await lab.management.create(Migrations, { metadata: b1.ref, spec: { vmiName: b1.name, addedNodeSelector } });
+
+    await expect.poll(() => b1.host()).toBe('host-3');
+
+    expect((await b1.launcher()).spec.nodeSelector).toMatchObject({
+      ...addedNodeSelector,
+      'cpu-model-migration.node.kubevirt.io/Icelake-Server': 'true',
+      'cpu-vendor.node.kubevirt.io/Intel': 'true',
+    });
+  });
+
+  it('cannot unplug one of several volumes on a cordoned host', async () => {
+    const a1 = lab.worker('a1');
+    await a1.fault({ hotplug: 'on' });
+    await a1.guest.run(statefulSet({ name: 'second', node: a1.name }));
+    await lab.management.cordon('host-1');
+    const detaching = async () => (await a1.guest.list(VolumeAttachments)).filter(isDeleting);
+
+    await a1.guest.delete(StatefulSets, { namespace: 'default', name: 'second' });
+
+    await eventually('a pod that cannot be scheduled', async () => {
+      const pods = await lab.management.list(Pods, { labelSelector: 'kubevirt.io=hotplug-disk' });
+      return pods.some((one) => conditionOf(one, 'PodScheduled')?.reason === 'Unschedulable');
+    });
+    expect(await detaching()).toHaveLength(1);
+    await lab.management.cordon('host-1', false);
+    await expect.poll(detaching).toEqual([]);
+  });
+});
+
+describe('CAPK', () => {
+  it("leaves a guest cordoned after its restart, unless it is upstream's main branch", async () => {
+    const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    await b1.fault({ capk: 'uncordons' });
+    const before = (await a1.node())?.status?.nodeInfo?.bootID;
+
+    for (const worker of [a1, b1]) await expect(worker.evict()).rejects.toThrow('Eviction triggered evacuation');
+
+    await expect.poll(() => lab.moves()).toEqual(['worker-a1 stopped', 'worker-b1 stopped']);
+    await expect.poll(() => b1.isInService()).toBe(true);
+    await expect.poll(async () => (await a1.node())?.status?.nodeInfo?.bootID).not.toBe(before);
+    expect(await a1.isCordoned()).toBe(true);
+  });
+
+  it('finishes a round that has begun, and deletes whichever VMI has the name by then', async () => {
+    const a1 = lab.worker('a1');
+    const lift = await a1.blockDrain();
+    await a1.fault({ 'round-lasts': 'never' });
+    await expect(a1.evict()).rejects.toThrow('Eviction triggered evacuation');
+    await eventually("CAPK's cordon", () => a1.isCordoned());
+    const first = (await a1.vmi())?.metadata.uid;
+    await a1.call('restart');
+    await eventually('a new VMI', async () => {
+      const vmi = await a1.vmi();
+      return vmi?.metadata.uid !== first && hasCondition(vmi, 'Ready');
+    });
+
+    await lift();
+
+    await expect.poll(() => lab.moves()).toEqual(['worker-a1 stopped', 'worker-a1 stopped']);
+  });
+});
+
+describe('medik8s', () => {
+  it("takes another's evictions for its own progress, fails, and opens the host", async () => {
+    const ref = { name: 'firmware' };
+    const status = async () => (await lab.management.get(NodeMaintenances, ref)).status;
+    await lab.management.run(pod({ name: 'leaver', node: 'host-1' }));
+    await lab.management.cordon('host-1');
+    await lab.management.create(Leases, {
+      metadata: { namespace: 'medik8s-leases', name: 'node-host-1' },
+      spec: { holderIdentity: 'another', leaseDurationSeconds: 3600, renewTime: microNow() },
+    });
+    await lab.management.create(NodeMaintenances, { metadata: ref, spec: { nodeName: 'host-1' } });
+    await expect
+      .poll(status)
+      .toMatchObject({ phase: 'Running', lastError: expect.stringContaining('held by another') });
+
+    await lab.management.delete(Pods, { namespace: 'default', name: 'leaver' }, { gracePeriodSeconds: 0 });
+
+    await expect.poll(status).toMatchObject({ phase: 'Failed', errorOnLeaseCount: 4 });
+    expect(await lab.management.isCordoned('host-1')).toBe(false);
   });
 });

@@ -1,9 +1,10 @@
-import { type Node, Nodes } from '../../../src/api/kubernetes';
+import { Nodes } from '../../../src/api/kubernetes';
 import { CAPK_MACHINE_LABEL } from '../../../src/api/labels';
-import { hasCondition, isDeleting } from '../../../src/api/object';
+import { hasCondition, isDeleting, type KubeObject } from '../../../src/api/object';
+import { pathOf } from '../../../src/kube/client';
 import { ignoring, messageOf } from '../../../src/kube/errors';
-import { type Cluster, identityOf } from '../cluster';
-import { delayOf } from '../faults';
+import type { Cluster } from '../cluster';
+import { delayOf, hasFault } from '../faults';
 import { type InfrastructureMachine, KubevirtMachines } from '../kinds';
 import { type Instance, Instances, isFinal, runStrategyOf, type Vm, Vms } from '../kubevirt/types';
 import { namesake } from '../loop';
@@ -15,6 +16,7 @@ const FINALIZER = 'kubevirtmachine.infrastructure.cluster.x-k8s.io';
 export const DEADLINE_ANNOTATION = 'capk.cluster.x-k8s.io/vmi-deletion-grace-time';
 const CORDONED_ANNOTATION = 'capk.cluster.x-k8s.io/node-cordoned';
 const DEADLINE_MS = 600_000;
+const RETRY_MS = 1_000;
 
 function terminalReason(vm: Vm, vmi: Instance): string | undefined {
   const strategy = runStrategyOf(vm);
@@ -29,7 +31,7 @@ function terminalReason(vm: Vm, vmi: Instance): string | undefined {
   return over && !isDeleting(vm) ? 'VMI has reached a permanent finalized state' : undefined;
 }
 
-/** The Cluster API provider for KubeVirt, in one tenant's namespace. */
+/** The Cluster API provider for KubeVirt, as OpenShift 4.22 ships it, in one tenant's namespace. */
 export class Capk {
   private readonly cluster: Cluster;
   private readonly user: string;
@@ -49,6 +51,15 @@ export class Capk {
       const reason = vm && terminalReason(vm, vmi);
       if (reason) this.terminal.set(vmi.metadata.name, reason);
     });
+    // The VM can outlast its KubevirtMachine, and the guest lasts as long as either.
+    const owners = [cluster.cache(Vms), cluster.cache(KubevirtMachines)];
+    for (const cache of owners) {
+      cache.onChange(({ metadata }: KubeObject) => {
+        const gone = metadata.namespace === tenant.namespace && !owners.some((owner) => owner.get(metadata));
+        if (gone) world.guests.leave(tenant, metadata.name);
+      });
+    }
+    world.onReset(() => this.drainer.abandonRounds());
     cluster
       .control('capk', KubevirtMachines, async (machine) =>
         machine.metadata.namespace === tenant.namespace ? this.pass(machine) : undefined,
@@ -61,9 +72,10 @@ export class Capk {
     const { cluster, tenant } = this;
     const { namespace, name } = seen.metadata;
     const vm = await cluster.lookUp(Vms, seen.metadata);
+    if (vm && this.drainer.isInRound(vm)) return this.drainAndDelete(seen, vm);
     if (isDeleting(seen)) {
-      if (vm) return void (isDeleting(vm) || (await cluster.as(this.user).delete(Vms, { namespace, name })));
-      this.world.guests.leave(tenant, name);
+      // It does not wait for the VM to go.
+      if (vm && !isDeleting(vm)) await cluster.as(this.user).delete(Vms, { namespace, name });
       this.terminal.delete(name);
       return void (await cluster.setFinalizer(KubevirtMachines, seen, FINALIZER, false));
     }
@@ -89,34 +101,43 @@ export class Capk {
     if (failureMessage) this.terminal.delete(name);
     if (!vmi || !address || isDeleting(vmi)) return;
 
+    if (vmi.status?.evacuationNodeName && vmi.spec.evictionStrategy === 'External') return this.evacuate(machine, vm);
     const node = tenant.cluster.cache(Nodes).get({ name });
-    if (vmi.status?.evacuationNodeName && vmi.spec.evictionStrategy === 'External')
-      return this.evacuate(machine, vm, vmi, node);
-    // It asks neither whether the Node is Ready nor who else had cordoned it.
+    // Upstream's main branch asks neither whether the Node is Ready nor who else had cordoned it.
     if (node && machine.metadata.annotations?.[CORDONED_ANNOTATION]) await this.drainer.setCordon(node, false);
     await this.annotate(machine, { [DEADLINE_ANNOTATION]: null, [CORDONED_ANNOTATION]: null });
   }
 
-  private async evacuate(
-    machine: InfrastructureMachine,
-    vm: Vm,
-    vmi: Instance,
-    node?: Node,
-  ): Promise<number | undefined> {
+  private async evacuate(machine: InfrastructureMachine, vm: Vm): Promise<number | undefined> {
     const deadline =
       machine.metadata.annotations?.[DEADLINE_ANNOTATION] ??
       new Date(Date.now() + Math.min(delayOf(vm, 'capk-deadline', DEADLINE_MS), DEADLINE_MS)).toISOString();
-    await this.annotate(machine, { [DEADLINE_ANNOTATION]: deadline, [CORDONED_ANNOTATION]: 'true' });
-    if (node && Date.parse(deadline) > Date.now()) {
-      const { waitMs } = await this.drainer.round(node, vm);
-      if (waitMs) return waitMs;
+    const cordoned = hasFault(vm, 'capk', 'uncordons') ? 'true' : null;
+    await this.annotate(machine, { [DEADLINE_ANNOTATION]: deadline, [CORDONED_ANNOTATION]: cordoned });
+    return Date.parse(deadline) > Date.now() ? this.drainAndDelete(machine, vm) : this.deleteInstance(machine);
+  }
+
+  private async drainAndDelete(machine: InfrastructureMachine, vm: Vm): Promise<number | undefined> {
+    const { waitMs } = await this.drainer.drain(machine.metadata.name, vm);
+    return waitMs || this.deleteInstance(machine);
+  }
+
+  /** By name and with no second look, so it can hit a VMI whose mark has been lifted, or its successor. */
+  private async deleteInstance(machine: InfrastructureMachine): Promise<number | undefined> {
+    const path = pathOf(Instances, machine.metadata);
+    try {
+      await this.cluster
+        .as(this.user)
+        .request('DELETE', path, { propagationPolicy: 'Foreground' })
+        .catch(ignoring(404));
+    } catch (error) {
+      await this.cluster.warn(KubevirtMachines, machine, 'FailedDelete', messageOf(error));
+      return RETRY_MS;
     }
-    const deletion = this.cluster.as(this.user).delete(Instances, identityOf(vmi));
-    return deletion.then(
-      () => undefined,
-      (error: unknown) =>
-        this.cluster.warn(KubevirtMachines, machine, 'FailedDelete', messageOf(error)).then(() => 1_000),
-    );
+    // A next pass that saw the VMI as it was would drain and delete again.
+    const vmi = await this.cluster.client.find(Instances, machine.metadata);
+    if (vmi) this.cluster.cache(Instances).absorb(vmi);
+    await this.annotate(machine, { [DEADLINE_ANNOTATION]: null });
   }
 
   private async annotate(machine: InfrastructureMachine, annotations: Record<string, string | null>): Promise<void> {

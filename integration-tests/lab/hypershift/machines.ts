@@ -10,10 +10,10 @@ import {
 } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 import { condition } from '../conditions';
-import { parseDelay } from '../faults';
+import { hasFault, parseDelay } from '../faults';
 import { AgentMachines, CapiClusters, type InfrastructureMachine, KubevirtMachines } from '../kinds';
 import { attachableVolumes } from '../kubelet/pod-state';
-import { Drainer } from '../neighbours/drain';
+import { Drainer, podsToDrain } from '../neighbours/drain';
 import { type Tenant, tenantIn, type World } from '../world';
 import { deletingConditions, type DeletionStage, livingConditions } from './machine-conditions';
 import { poolOf } from './machine-templates';
@@ -21,6 +21,7 @@ import { poolOf } from './machine-templates';
 export const MACHINE_FINALIZER = 'machine.cluster.x-k8s.io';
 export const HOOK_PREFIX = 'pre-terminate.delete.hook.machine.cluster.x-k8s.io';
 const SYNCED_ANNOTATION = 'hypershift.openshift.io/labelsSynced';
+const RELIST_MS = 1_000;
 
 const infrastructureKind = ({ spec }: Machine): Resource<InfrastructureMachine> =>
   spec.infrastructureRef.kind === AgentMachines.kind ? AgentMachines : KubevirtMachines;
@@ -141,12 +142,19 @@ export class MachineController {
   }
 
   private async drain(machine: Machine, node: Node, tenant: Tenant): Promise<number> {
-    const timeout = parseDelay(this.cluster.cache(NodePools).get(poolOf(machine))?.spec.nodeDrainTimeout ?? '0');
+    const pool = this.cluster.cache(NodePools).get(poolOf(machine));
+    const timeout = parseDelay(pool?.spec.nodeDrainTimeout ?? '0');
     if (!this.cluster.remaining(machine, 'drain timeout', timeout || Infinity)) return 0;
     const unreachable = conditionOf(node, 'Ready')?.status === 'Unknown';
     const isIgnored = (pod: Pod): boolean =>
       pod.metadata.labels?.['cluster.x-k8s.io/drain'] === 'skip' || (unreachable && isDeleting(pod));
-    return (await this.drainers.get(tenant)?.round(node, machine, isIgnored))?.waitMs ?? 0;
+    const drainer = this.drainers.get(tenant);
+    if (!drainer) return 0;
+    const { name } = node.metadata;
+    const { waitMs } = await drainer.drain(name, machine, isIgnored);
+    if (waitMs || !hasFault(pool, 'drain', 'relist')) return waitMs;
+    // The real one lists the pods again at each look, so a pod that keeps coming back holds it for good.
+    return (await podsToDrain(drainer.client, name)).every(isIgnored) ? 0 : RELIST_MS;
   }
 }
 

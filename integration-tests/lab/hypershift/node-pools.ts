@@ -68,7 +68,8 @@ export class NodePoolController {
 
     const active = machines.filter((machine) => !isDeleting(machine));
     if (pausedUntil !== 'true' && !(Date.parse(pausedUntil) > Date.now())) {
-      if (active.length < size) await this.grow(pool, tenant);
+      // A MachineSet counts a deleted Machine until it has gone.
+      if (machines.length < size) await this.grow(pool, tenant);
       if (active.length > size) await this.shrink(pool, tenant, size);
     }
     return this.report(pool, active, size);

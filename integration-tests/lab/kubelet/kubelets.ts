@@ -19,13 +19,15 @@ export interface Hardware {
   providerID?: string;
   labels?: Record<string, string>;
   taints?: Taint[];
+  /** A cloud controller owns its Node's addresses, so the kubelet reports them only while there are none. */
+  externalCloud?: boolean;
 }
 
 interface Kubelet {
   hardware: Hardware;
   /** Undefined while the machine is off. */
   bootID?: string;
-  /** A kubelet registers its Node once per boot, and never again if the Node is deleted. */
+  /** A kubelet registers its Node when it starts, and not again if the Node is deleted. */
   registered: boolean;
   renewedAt: number;
 }
@@ -71,6 +73,14 @@ export class Kubelets {
     const kubelet = this.kubelets.get(name);
     if (!kubelet?.bootID) return;
     kubelet.bootID = undefined;
+    this.changed(name);
+  }
+
+  /** Restarts the kubelet and not the machine, so that it registers its Node again. */
+  restartKubelet(name: string): void {
+    const kubelet = this.kubelets.get(name);
+    if (!kubelet) return;
+    kubelet.registered = false;
     this.changed(name);
   }
 
@@ -161,7 +171,16 @@ export class Kubelets {
   }
 }
 
-function statusOf(node: Node, { name, address, cpu, memory, devices, systemUUID }: Hardware, bootID: string): object {
+export const addressesOf = (name: string, address: string): object[] => [
+  { type: 'InternalIP', address },
+  { type: 'Hostname', address: name },
+];
+
+export const internalAddressOf = (node: Node | undefined): string | undefined =>
+  node?.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+
+function statusOf(node: Node, hardware: Hardware, bootID: string): object {
+  const { name, address, cpu, memory, devices, systemUUID, externalCloud } = hardware;
   const capacity = { cpu, memory, pods: '1k', 'ephemeral-storage': '100Gi', ...devices };
   const conditions = withConditions(node, [
     condition('Ready', true, 'KubeletReady', 'kubelet is posting ready status'),
@@ -172,10 +191,7 @@ function statusOf(node: Node, { name, address, cpu, memory, devices, systemUUID 
   return {
     capacity,
     allocatable: capacity,
-    addresses: [
-      { type: 'InternalIP', address },
-      { type: 'Hostname', address: name },
-    ],
+    addresses: externalCloud && internalAddressOf(node) ? undefined : addressesOf(name, address),
     nodeInfo: { bootID, systemUUID, kubeletVersion: 'v1.34.3', architecture: 'amd64', operatingSystem: 'linux' },
     conditions: conditions.map((entry) => ({ ...entry, lastHeartbeatTime: firstReport ?? now() })),
   };

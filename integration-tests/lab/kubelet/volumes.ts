@@ -21,8 +21,13 @@ const FINALIZER = 'external-attacher/disks-lab-guestdrain-io';
 const ATTACH_MS = 200;
 const DETACH_MS = 200;
 
+export interface Attacher {
+  /** Attaches or detaches a volume only once `isReady` agrees. Returns the function to call when its answer changes. */
+  dependOn(isReady: (attachment: VolumeAttachment) => boolean): (attachment: Ref) => void;
+}
+
 /** A CSI driver and the attach-detach controller. Kubernetes' own binder binds what this provisions. */
-export async function startVolumes(kubelets: Kubelets): Promise<void> {
+export async function startVolumes(kubelets: Kubelets): Promise<Attacher> {
   const { cluster } = kubelets;
   const attachments = cluster.cache(VolumeAttachments);
   const ofVolume = attachments.index(({ spec }) => spec.source.persistentVolumeName);
@@ -39,8 +44,11 @@ export async function startVolumes(kubelets: Kubelets): Promise<void> {
     .on(Nodes, ({ metadata }) => onNode(metadata.name).map(volumeOf));
   kubelets.onChange(() => placer.wakeAll());
 
-  cluster
-    .control('attacher', VolumeAttachments, (attachment) => attach(cluster, attachment))
+  const dependencies: ((attachment: VolumeAttachment) => boolean)[] = [];
+  const attacher = cluster
+    .control('attacher', VolumeAttachments, async (attachment) =>
+      dependencies.every((isReady) => isReady(attachment)) ? attach(cluster, attachment) : undefined,
+    )
     .on(PersistentVolumeClaims, ({ spec }) => ofVolume(spec?.volumeName ?? '').map(({ metadata }) => metadata));
 
   cluster
@@ -58,6 +66,12 @@ export async function startVolumes(kubelets: Kubelets): Promise<void> {
     metadata: { name: 'standard', annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } },
     provisioner: DRIVER,
   });
+  return {
+    dependOn(isReady) {
+      dependencies.push(isReady);
+      return (ref) => attacher.wake(ref);
+    },
+  };
 }
 
 async function provision(cluster: Cluster, { metadata, spec = {} }: PersistentVolumeClaim): Promise<undefined> {

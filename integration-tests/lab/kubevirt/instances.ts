@@ -48,6 +48,8 @@ export class InstanceController {
   private readonly cluster: Cluster;
   private readonly client: Client;
   private readonly podsOf: (uid: string) => Pod[];
+  /** For each VM that has lost its DHCP lease, what sets its new address apart. */
+  private readonly leases = new Map<string, string>();
   private readonly wakePod: (pod: Ref) => void;
 
   constructor(
@@ -152,8 +154,9 @@ export class InstanceController {
       return type && status ? this.report(vmi, {}, [{ type, status, reason, message }]) : undefined;
     }
 
-    const interfaces = interfacesOf(vmi, pod);
     const { namespace, name, uid } = vmi.metadata;
+    if (hasFault(cluster.cache(Vms).get(vmi.metadata), 'address', 'new')) this.leases.set(keyOf(vmi.metadata), uid);
+    const interfaces = interfacesOf(vmi, pod, this.leases.get(keyOf(vmi.metadata)));
     const address = interfaces[0]?.ipAddress ?? '';
     await this.world.hypervisor.start({ vm: { namespace, name }, uid, host, launcher: ref, address });
     await cluster.update(Instances, vmi, { metadata: { labels: { 'kubevirt.io/nodeName': host } } }, client);
@@ -215,13 +218,17 @@ export class InstanceController {
 }
 
 /** The pod network gives each boot a new address. Elsewhere it follows the MAC address, as a DHCP lease does. */
-function interfacesOf(vmi: Instance, pod: Pod): { name: string; mac: string; ipAddress: string }[] {
+function interfacesOf(vmi: Instance, pod: Pod, lease = ''): { name: string; mac: string; ipAddress: string }[] {
   return (vmi.spec.networks ?? [{ name: 'default', pod: {} }]).map(({ name, multus }) => {
     const generated = [2, ...digest(`${keyOf(vmi.metadata)}/${name}`).subarray(0, 5)];
     const mac =
       vmi.spec.domain?.devices?.interfaces?.find((entry) => entry.name === name)?.macAddress ??
       generated.map((byte) => byte.toString(16).padStart(2, '0')).join(':');
-    const ipAddress = multus ? `10.20.${digest(mac).subarray(0, 2).join('.')}` : (pod.status?.podIP ?? '');
+    const ipAddress = multus
+      ? `10.20.${digest(mac + lease)
+          .subarray(0, 2)
+          .join('.')}`
+      : (pod.status?.podIP ?? '');
     return { name, mac, ipAddress, ipAddresses: [ipAddress] };
   });
 }

@@ -1,8 +1,9 @@
-import { PersistentVolumeClaims } from '../../../src/api/kubernetes';
+import { Nodes, PersistentVolumeClaims, Pods } from '../../../src/api/kubernetes';
 import { MIGRATION_JOB_LABEL } from '../../../src/api/kubevirt';
 import { ownerReferenceTo, type Ref } from '../../../src/api/object';
 import type { Manifest } from '../../../src/kube/client';
 import type { Cluster } from '../cluster';
+import { cpuSelector } from './cpu-labels';
 import { CREATED_BY_LABEL, DOMAIN_ANNOTATION, type Instance, Instances, type Migration } from './types';
 
 export const KVM_DEVICE = 'devices.kubevirt.io/kvm';
@@ -53,8 +54,14 @@ export function launcherPod(cluster: Cluster, vmi: Instance, ref: Ref, spec: obj
   };
 }
 
-export function targetPod(cluster: Cluster, vmi: Instance, migration: Migration): Manifest {
-  const { affinity, nodeSelector } = vmi.spec;
+export function targetPod(cluster: Cluster, vmi: Instance, migration: Migration, source: Ref): Manifest {
+  const { affinity, nodeSelector, domain } = vmi.spec;
+  const host = cluster.cache(Nodes).get({ name: vmi.status?.nodeName ?? '' });
+  const cpu = cpuSelector(
+    domain?.cpu?.model,
+    cluster.cache(Pods).get(source)?.spec.nodeSelector,
+    host?.metadata.labels,
+  );
   const awayFromSource = {
     topologyKey: 'kubernetes.io/hostname',
     labelSelector: { matchLabels: { [CREATED_BY_LABEL]: vmi.metadata.uid } },
@@ -66,7 +73,7 @@ export function targetPod(cluster: Cluster, vmi: Instance, migration: Migration)
   };
   const { metadata, spec } = launcherPod(cluster, vmi, launcherRef(vmi, migration.metadata.uid), {
     affinity: { ...affinity, podAntiAffinity },
-    nodeSelector: { ...migration.spec.addedNodeSelector, ...nodeSelector, 'kubevirt.io/schedulable': 'true' },
+    nodeSelector: { ...migration.spec.addedNodeSelector, ...nodeSelector, ...cpu, 'kubevirt.io/schedulable': 'true' },
   });
   const labels = { ...metadata.labels, [MIGRATION_JOB_LABEL]: migration.metadata.uid };
   const annotations = { ...metadata.annotations, 'kubevirt.io/migrationJobName': migration.metadata.name };

@@ -79,7 +79,9 @@ export class MigrationController {
     const phase = migration.status?.phase;
     if (!phase) return this.enter(migration, 'Pending');
     if (phase === 'Pending') {
-      const retry = this.underWay.has(migration.metadata.uid) ? undefined : await this.createTarget(migration, vmi);
+      const retry = this.underWay.has(migration.metadata.uid)
+        ? undefined
+        : await this.createTarget(migration, vmi, domain);
       // With hotplugged volumes it stays Pending for seconds after its target pod exists.
       const wait = retry ?? cluster.remaining(migration, 'pending', delayOf(vm, 'pending-after', 0));
       return wait || this.enter(migration, 'Scheduling');
@@ -138,7 +140,7 @@ export class MigrationController {
   }
 
   /** Returns when to try again, unless the pod now exists. */
-  private async createTarget(migration: Migration, vmi: Instance): Promise<number | undefined> {
+  private async createTarget(migration: Migration, vmi: Instance, domain: Domain): Promise<number | undefined> {
     const { uid } = migration.metadata;
     const host = vmi.status?.nodeName;
     const sources = [...this.underWay.values()];
@@ -147,7 +149,7 @@ export class MigrationController {
 
     this.underWay.set(uid, host);
     try {
-      await this.client.create(Pods, targetPod(this.cluster, vmi, migration));
+      await this.client.create(Pods, targetPod(this.cluster, vmi, migration, domain.launcher));
     } catch (error) {
       if (!hasCode(error, 409)) {
         this.underWay.delete(uid);

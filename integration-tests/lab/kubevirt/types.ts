@@ -18,7 +18,7 @@ export const CLUSTER_EVICTION_STRATEGY = 'LiveMigrate';
 export type InstanceSpec = api.VirtualMachineInstance['spec'] &
   Pick<V1PodSpec, 'nodeSelector' | 'affinity' | 'tolerations' | 'priorityClassName'> & {
     domain?: {
-      cpu?: { cores?: number };
+      cpu?: { cores?: number; model?: string };
       memory?: { guest?: string };
       resources?: { requests?: { cpu?: string; memory?: string } };
       devices?: {
@@ -31,10 +31,12 @@ export type InstanceSpec = api.VirtualMachineInstance['spec'] &
     volumes?: { name: string; dataVolume?: { name: string }; persistentVolumeClaim?: { claimName: string } }[];
   };
 
-export type Instance = api.VirtualMachineInstance & {
-  spec: InstanceSpec;
-  status?: { migrationState?: { completed?: boolean; sourcePod?: string } };
-};
+export type Instance = {
+  status?: { interfaces?: { name?: string; ipAddress?: string }[] };
+} & api.VirtualMachineInstance & {
+    spec: InstanceSpec;
+    status?: { migrationState?: { completed?: boolean; sourcePod?: string } };
+  };
 
 export type Vm = api.VirtualMachine & {
   spec: {

@@ -16,9 +16,10 @@ export function startUpgradeDrainer(cluster: Cluster): void {
   );
   cluster.control('upgrade drainer', Nodes, async (node) => {
     const { [DESIRED_DRAIN]: desired, [LAST_APPLIED_DRAIN]: applied } = node.metadata.annotations ?? {};
+    if (!desired?.startsWith('drain-')) drainer.abandonRound(node);
     if (!desired || desired === applied) return;
     if (desired.startsWith('drain-')) {
-      const { waitMs } = await drainer.round(node, node);
+      const { waitMs } = await drainer.drain(node.metadata.name, node);
       if (waitMs) return waitMs;
     } else {
       await drainer.setCordon(node, false);

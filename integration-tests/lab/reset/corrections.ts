@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/hypershift';
 import { Namespaces, Nodes, type Pod, PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
+import { MIGRATION_JOB_LABEL } from '../../../src/api/kubevirt';
 import { GROUP } from '../../../src/api/labels';
 import { controllerOf, hasCondition, isDeleting, type KubeObject, keyOf } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
@@ -12,8 +13,9 @@ import { HOOK_PREFIX } from '../hypershift/machines';
 import { DELETE_MACHINE_ANNOTATION, serialOf } from '../hypershift/node-pools';
 import type { TenantDoor } from '../hypershift/tenant-door';
 import { KubevirtMachines } from '../kinds';
-import type { Kubelets } from '../kubelet/kubelets';
+import { addressesOf, internalAddressOf, type Kubelets } from '../kubelet/kubelets';
 import { isFinished } from '../kubelet/pod-state';
+import { isHotplugPod } from '../kubevirt/hotplug';
 import { type InstanceController, specFor } from '../kubevirt/instances';
 import { Instances, VIRT_HANDLER, type Vm, Vms } from '../kubevirt/types';
 import { PRODUCT_NAMESPACE } from '../product/chart';
@@ -97,7 +99,9 @@ async function correctWorker(world: World, instances: InstanceController, vm: Vm
   if ((await management.update(Instances, vmi, patch, management.as(VIRT_HANDLER))) !== vmi) return false;
 
   const home = HOSTS[Number(vm.metadata.name.at(-1)) - 1] ?? domain.host;
-  if (domain.host !== home || !isDeepStrictEqual(vmi.spec, specFor(vm))) {
+  // A migration's target pod keeps selectors that the VM does not have.
+  const migrated = management.cache(Pods).get(domain.launcher)?.metadata.labels?.[MIGRATION_JOB_LABEL];
+  if (domain.host !== home || migrated || !isDeepStrictEqual(vmi.spec, specFor(vm))) {
     if (world.hosts.workingBoot(home)) await instances.place(vm, vmi, domain, home);
     return false;
   }
@@ -109,7 +113,10 @@ async function correctWorker(world: World, instances: InstanceController, vm: Vm
     guest.tenant.kubelets.powerOff(guest.name);
     await hypervisor.announce(domain, 'started');
   }
-  const address = node?.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+  const address = internalAddressOf(node);
+  if (guest && node && address !== domain.address) {
+    await guest.tenant.cluster.setStatus(Nodes, node, { addresses: addressesOf(guest.name, domain.address) });
+  }
   return address === domain.address && vm.status?.printableStatus === 'Running' && hasCondition(vm, 'LiveMigratable');
 }
 
@@ -134,6 +141,7 @@ export async function correctPods({ cluster }: Kubelets): Promise<string[]> {
   const isLeftOver = (pod: Pod): boolean => {
     if (pod.metadata.namespace === PRODUCT_NAMESPACE && !isFinished(pod)) return false;
     if (controllerOf(pod)?.kind === Instances.kind) return isFinished(pod);
+    if (isHotplugPod(pod)) return false;
     const steered = Object.keys(pod.metadata.annotations ?? {}).some((key) => key.startsWith(FAULT_PREFIX));
     const { nodeName } = pod.spec;
     const orphaned = nodeName !== undefined && !cluster.cache(Nodes).get({ name: nodeName });

@@ -130,6 +130,12 @@ export class Worker {
     await eventually(`${this.name} to be reshaped`, async () => faultOf(await this.vm(), 'place') === undefined);
   }
 
+  /** As `systemctl restart kubelet` inside the guest, which registers a deleted Node again. */
+  async restartKubelet() {
+    await this.fault({ kubelet: 'restart' });
+    await eventually('the kubelet to restart', async () => faultOf(await this.vm(), 'kubelet') === undefined);
+  }
+
   /** Lets the VM run only on the host that it is on. */
   async pin() {
     await this.reshape({ nodeSelector: { 'kubernetes.io/hostname': await this.host() } });
