@@ -34,7 +34,6 @@ export type Fault =
   | 'lease-lasts'
   | 'refresh-after'
   | 'capk'
-  | 'drain'
   | 'hotplug';
 
 export const faultOf = (object: KubeObject | undefined, fault: Fault): string | undefined =>

@@ -10,7 +10,7 @@ import {
 } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 import { condition } from '../conditions';
-import { hasFault, parseDelay } from '../faults';
+import { parseDelay } from '../faults';
 import { AgentMachines, CapiClusters, type InfrastructureMachine, KubevirtMachines } from '../kinds';
 import { attachableVolumes } from '../kubelet/pod-state';
 import { Drainer, podsToDrain } from '../neighbours/drain';
@@ -20,6 +20,7 @@ import { poolOf } from './machine-templates';
 
 export const MACHINE_FINALIZER = 'machine.cluster.x-k8s.io';
 export const HOOK_PREFIX = 'pre-terminate.delete.hook.machine.cluster.x-k8s.io';
+export const NO_DRAIN_ANNOTATION = 'machine.cluster.x-k8s.io/exclude-node-draining';
 const SYNCED_ANNOTATION = 'hypershift.openshift.io/labelsSynced';
 const RELIST_MS = 1_000;
 
@@ -142,6 +143,7 @@ export class MachineController {
   }
 
   private async drain(machine: Machine, node: Node, tenant: Tenant): Promise<number> {
+    if (machine.metadata.annotations?.[NO_DRAIN_ANNOTATION] !== undefined) return 0;
     const pool = this.cluster.cache(NodePools).get(poolOf(machine));
     const timeout = parseDelay(pool?.spec.nodeDrainTimeout ?? '0');
     if (!this.cluster.remaining(machine, 'drain timeout', timeout || Infinity)) return 0;
@@ -152,8 +154,8 @@ export class MachineController {
     if (!drainer) return 0;
     const { name } = node.metadata;
     const { waitMs } = await drainer.drain(name, machine, isIgnored);
-    if (waitMs || !hasFault(pool, 'drain', 'relist')) return waitMs;
-    // The real one lists the pods again at each look, so a pod that keeps coming back holds it for good.
+    if (waitMs) return waitMs;
+    // Unlike kubectl it lists the pods again at each look, so a pod that keeps coming back holds it for good.
     return (await podsToDrain(drainer.client, name)).every(isIgnored) ? 0 : RELIST_MS;
   }
 }

@@ -5,6 +5,7 @@ import { type Cluster, identityOf } from '../cluster';
 import { CAPI_GROUP } from '../cluster-api/conversion';
 import { condition, withConditions } from '../conditions';
 import { FAULT_PREFIX } from '../faults';
+import { AgentMachines } from '../kinds';
 import type { Loop } from '../loop';
 import type { Tenant, World } from '../world';
 import { infrastructureFor, poolMetadata, poolOf } from './machine-templates';
@@ -52,8 +53,13 @@ export class NodePoolController {
     const { cluster } = this;
     const machines = this.machinesOf(keyOf(seen.metadata));
     if (isDeleting(seen)) {
-      for (const machine of machines)
-        if (!isDeleting(machine)) await cluster.client.delete(Machines, identityOf(machine));
+      for (const machine of machines.filter((one) => !isDeleting(one))) {
+        const { kind, name = '' } = machine.spec.infrastructureRef;
+        // HyperShift deletes a pool's AgentMachines itself, before their Machines.
+        if (kind === AgentMachines.kind)
+          await cluster.client.delete(AgentMachines, { namespace: machine.metadata.namespace, name });
+        await cluster.client.delete(Machines, identityOf(machine));
+      }
       if (machines.length === 0) await cluster.setFinalizer(NodePools, seen, HYPERSHIFT_FINALIZER, false);
       return;
     }

@@ -9,7 +9,7 @@ import { type Cluster, identityOf } from '../cluster';
 import { FAULT_PREFIX } from '../faults';
 import { HOST_HARDWARE } from '../fixture/management';
 import { createTenant, HOSTS, SAMPLES_NAMESPACE, TENANTS_NAMESPACE } from '../fixture/tenants';
-import { HOOK_PREFIX } from '../hypershift/machines';
+import { HOOK_PREFIX, NO_DRAIN_ANNOTATION } from '../hypershift/machines';
 import { DELETE_MACHINE_ANNOTATION, serialOf } from '../hypershift/node-pools';
 import type { TenantDoor } from '../hypershift/tenant-door';
 import { KubevirtMachines } from '../kinds';
@@ -75,7 +75,9 @@ export async function correctMachines({ management }: World): Promise<string[]> 
     if (infrastructure) await management.setStatus(KubevirtMachines, infrastructure, forgiven);
     await management.setStatus(Machines, machine, forgiven);
     const annotations = without(machine, (key) => key.startsWith(HOOK_PREFIX) || key === DELETE_MACHINE_ANNOTATION);
-    await management.update(Machines, machine, { metadata: { annotations } });
+    // A pod that tolerates the cordon can keep Cluster API's drain from ever ending.
+    const undrained = isDeleting(machine) && { [NO_DRAIN_ANNOTATION]: '' };
+    await management.update(Machines, machine, { metadata: { annotations: { ...annotations, ...undrained } } });
     if (surplus && !isDeleting(machine))
       await management.client.delete(Machines, { namespace, name: machine.metadata.name });
   }
