@@ -68,7 +68,7 @@ export const BLOCKER_REASONS = [
   'TenantUnreachable',
   /** The GuestMaintenance or guest Node that uses up the budget; maxUnavailable as a count. */
   'TenantBudgetFull',
-  /** The VirtualMachine; what the nearest host lacks, such as "host-2: memory 4Gi", if any host is open. */
+  /** The VirtualMachine; what the nearest host lacks ("host-2: memory 4Gi") or the rule in the way, if any is open. */
   'NoRoom',
   /** The VirtualMachine; the treatment's reason. */
   'CannotMigrate',

@@ -1,12 +1,11 @@
-import type { Node, PersistentVolume, Pod, Taint } from '../api/kubernetes';
+import type { Node, PersistentVolume, Pod } from '../api/kubernetes';
 import { controllerOf, hasCondition } from '../api/object';
 import type { Cluster } from './cluster';
 import { closedSince } from './holds';
-import { untoleratedTaints } from './selectors';
+import { toleratesCordon } from './placement/cordon';
 
 export const DRAIN_LABEL = 'cluster.x-k8s.io/drain';
 export const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
-export const CORDON_TAINT: Taint = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 
 /** Where OpenShift, Kubernetes, the network plugins and the hub's agents run their own pods. */
 const PLATFORM_NAMESPACE =
@@ -43,8 +42,7 @@ export function isUnmanaged(pod: Pod, cluster: Cluster): boolean {
 
 /** Its replacement may come straight back to the cordoned node, which is the emptiest. */
 export const ignoresCordon = (pod: Pod): boolean =>
-  controllerOf(pod) !== undefined &&
-  (untoleratedTaints(pod, [CORDON_TAINT]).length === 0 || nodeNamerOf(pod) !== undefined);
+  controllerOf(pod) !== undefined && (toleratesCordon(pod) || nodeNamerOf(pod) !== undefined);
 
 /** It came past the cordon. Evicting it would only bring the next, for ever. */
 export const hasReturned = (pod: Pod, node: Node | undefined): boolean =>

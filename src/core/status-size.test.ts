@@ -69,7 +69,7 @@ describe('status stays small', () => {
       const { status, steps } = planHost(request, model.world, { withTenant, attempts: new Map() });
       request.status = status;
       for (const step of steps) if (step.do === 'StartOperations') step.operations.forEach((one) => model.start(one));
-      if (pass === 1) model.pass();
+      if (pass === 1) model.passGuests();
     }
 
     expect(request.status?.guests?.filter(({ treatment }) => treatment)).toHaveLength(200);

@@ -5,15 +5,8 @@ import type { Cluster } from '../cluster';
 import { about, warn } from '../findings';
 import { isCordonedByOthers } from '../holds';
 import { cordonManagerOf, otherDrainerOf } from '../nodes';
-import {
-  hasEmptyDir,
-  ignoresCordon,
-  isLongRunning,
-  isPlatformPod,
-  isUnmanaged,
-  mustComplete,
-  volumesOf,
-} from '../pods';
+import { lastingVolumesOf } from '../placement/storage';
+import { hasEmptyDir, ignoresCordon, isLongRunning, isPlatformPod, isUnmanaged, mustComplete } from '../pods';
 import { matchesNode } from '../selectors';
 import { formatDuration } from '../units';
 import { strandedBy } from './forecast';
@@ -83,7 +76,7 @@ export function gapsOf(leaving: Pod[], node: Node, others: Node[], cluster: Clus
     const owner = controllerOf(pod);
     const replicator = replicatorOf(pod, cluster);
     const refusal = refusalOf(replicator);
-    const local = volumesOf(pod, cluster).find(({ spec }) => {
+    const local = lastingVolumesOf(pod, cluster).find(({ spec }) => {
       const affinity = spec?.nodeAffinity?.required;
       return affinity && !otherGuests.some((other) => matchesNode(affinity, other));
     });

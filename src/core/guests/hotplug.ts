@@ -1,7 +1,6 @@
 import type { Pod, Taint } from '../../api/kubernetes';
 import { whyUnschedulable } from '../drain/startup';
 import { about, type Obstacle, stuckOn } from '../findings';
-import { CORDON_TAINT } from '../pods';
 import { untoleratedTaints } from '../selectors';
 import { instanceOf, isAttachmentPod } from '../vms';
 import type { Situation } from './situation';
@@ -11,7 +10,10 @@ import type { Situation } from './situation';
 
 /** The taints of a closed host that an attachment pod must learn to tolerate. */
 export const taintsToTolerate = (pod: Pod, drainTaints: string[]): Taint[] =>
-  untoleratedTaints(pod, [CORDON_TAINT, ...drainTaints.map((key) => ({ key, effect: 'NoSchedule' }))]);
+  untoleratedTaints(
+    pod,
+    ['node.kubernetes.io/unschedulable', ...drainTaints].map((key) => ({ key, effect: 'NoSchedule' })),
+  );
 
 const attachmentPodsOn = (host: string, { vmi, fleet }: Situation): Pod[] =>
   fleet.podsOn(host).filter((pod) => vmi && isAttachmentPod(pod) && instanceOf(pod, fleet) === vmi);

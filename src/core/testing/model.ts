@@ -7,6 +7,8 @@ import type { WithTenant } from '../cluster';
 import type { Step } from '../guests/decision';
 import { planGuest } from '../guests/plan';
 import { planStopped } from '../guests/stopped';
+import { planHost } from '../hosts/plan';
+import { isOpen } from '../nodes';
 import type { NewOperation } from '../operations';
 import { isActive, oldestFirst } from '../records';
 import { emptyFleet, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
@@ -113,6 +115,41 @@ export class Model {
 
   /** A controller that crashes takes only the first few steps of each plan. */
   pass(stepsBeforeCrash = Infinity) {
+    this.passHosts();
+    this.passGuests(stepsBeforeCrash);
+  }
+
+  /** Creates or replaces the host's request, and returns what reads its status. */
+  maintainHost(name: string, dryRun = false) {
+    this.fleet.hostMaintenances.set({ metadata: meta(name), spec: { nodeName: name, dryRun } });
+    return () => this.fleet.hostMaintenances.get({ name })!.status!;
+  }
+
+  endHost(name: string) {
+    const deletionTimestamp = new Date(this.now).toISOString();
+    update(this.fleet.hostMaintenances, this.fleet.hostMaintenances.get({ name })!, {
+      metadata: { deletionTimestamp },
+    });
+  }
+
+  passHosts() {
+    const { hostMaintenances, nodes, pods } = this.fleet;
+    for (const request of hostMaintenances.list()) {
+      const { status, steps, isOver } = planHost(request, this.world, {
+        withTenant: this.withTenant,
+        attempts: new Map(),
+      });
+      hostMaintenances.set({ ...request, status: JSON.parse(JSON.stringify(status)) });
+      for (const step of steps) {
+        if (step.do === 'PatchHost') update(nodes, step.host, step.patch);
+        if (step.do === 'StartOperations') step.operations.forEach((one) => this.start(one));
+        if (step.do === 'Evict') step.evictions.forEach(({ pod }) => pods.delete(pod));
+      }
+      if (isOver) hostMaintenances.delete(request);
+    }
+  }
+
+  passGuests(stepsBeforeCrash = Infinity) {
     for (const maintenance of this.active()) {
       const { status, steps } = this.plan(maintenance);
       const saved = { ...maintenance, status: JSON.parse(JSON.stringify(status)) };
@@ -208,7 +245,8 @@ export class Model {
     !isDeleting(this.vmi(name)) &&
     this.guest(name)?.status?.nodeInfo?.bootID === this.vmi(name).metadata.uid;
 
-  private openHosts = () => HOSTS.filter((name) => !this.fleet.nodes.get({ name })?.spec?.unschedulable);
+  private openHosts = () =>
+    HOSTS.filter((name) => isOpen(this.fleet.nodes.get({ name }) ?? node(name, { ready: 'False' })));
 
   private advance(name: string) {
     const { fleet, tenant } = this;
