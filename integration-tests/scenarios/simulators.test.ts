@@ -38,10 +38,30 @@ describe('Cluster API', () => {
 
     await lab.serveClusterApi({ versions: ['v1beta2'] });
     await expect(machinesIn('v1beta1')).rejects.toThrow('NotFound');
+    await lab.removePlatform([a1.tenant]);
     await lab.management.delete(Machines, { namespace, name });
     await eventually('a replacement', async () =>
       (await machinesIn('v1beta2')).some((one: typeof newer) => one.status?.nodeRef?.name === 'worker-a4'),
     );
+  });
+});
+
+describe("the platform's pods", () => {
+  it("let kubectl drain a guest, come back to it, and hold Cluster API's drain", async () => {
+    const b1 = lab.worker('b1');
+    const checkerOn = async () =>
+      (await b1.guest.podsOn(b1.name)).find((name) => name.includes('kas-connection-checker'));
+    const seen = new Set([await checkerOn()]);
+    expect(await b1.guest.drain(b1.name).done).toMatchObject({ code: 0 });
+
+    const { namespace, name } = (await b1.machine())!.metadata;
+    await lab.management.delete(Machines, { namespace, name });
+
+    await eventually('one checker after another', async () => {
+      const checker = await checkerOn();
+      return checker && seen.add(checker).size > 3;
+    });
+    expect(lab.moves()).toEqual([]);
   });
 });
 

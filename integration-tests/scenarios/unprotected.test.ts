@@ -2,6 +2,9 @@ import { beforeEach, describe, expect, it } from 'vitest';
 import { useLab } from './support';
 
 const lab = useLab();
+const WORKLOADS = ['shop/db-', 'shop/web-', 'openshift-ingress/router-', 'kube-system/kas-connection-checker-'].map(
+  (prefix) => expect.stringContaining(prefix),
+);
 
 // The control: these show the fault that the product cures, and that the witness can see it.
 describe('without guest-drain', () => {
@@ -16,7 +19,7 @@ describe('without guest-drain', () => {
 
     expect(lab.moves()).toEqual(['worker-a1 stopped', 'worker-b1 migrated']);
     for (const { disrupted } of lab.ledger()) {
-      expect(disrupted.sort()).toEqual([expect.stringMatching(/^shop\/db-/), expect.stringMatching(/^shop\/web-/)]);
+      expect(disrupted).toEqual(expect.arrayContaining(WORKLOADS));
     }
   });
 
@@ -36,6 +39,6 @@ describe('without guest-drain', () => {
     await a1.call('stop');
 
     await expect.poll(async () => (await a1.machine())?.status?.phase).toBe('Failed');
-    expect(lab.disrupted()).toHaveLength(2);
+    expect(lab.disrupted()).toEqual(expect.arrayContaining(WORKLOADS));
   });
 });

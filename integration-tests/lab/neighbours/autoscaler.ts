@@ -1,7 +1,8 @@
 import { Machines, NodePools } from '../../../src/api/hypershift';
-import { Nodes, Pods } from '../../../src/api/kubernetes';
+import { Nodes, type Pod, Pods } from '../../../src/api/kubernetes';
 import { hasCondition, isDeleting, keyOf } from '../../../src/api/object';
 import { delayOf } from '../faults';
+import { isPlatformPod } from '../fixture/platform';
 import { nodeOf } from '../hypershift/machines';
 import { DELETE_MACHINE_ANNOTATION, type NodePoolController } from '../hypershift/node-pools';
 import { isWorkload } from '../kubelet/pod-state';
@@ -10,7 +11,9 @@ import type { World } from '../world';
 const UNNEEDED_MS = 10 * 60_000;
 const SCALE_DOWN_DISABLED = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
 
-/** The half of the cluster autoscaler that removes empty nodes. It adds none. */
+const keepsNode = (pod: Pod): boolean => isWorkload(pod) && !isPlatformPod(pod);
+
+/** The half of the cluster autoscaler that removes nodes with only the platform's pods. It adds none. */
 export function startAutoscaler({ management, tenants }: World, pools: NodePoolController): void {
   const loop = management.control('autoscaler', NodePools, async (pool) => {
     const { autoScaling, clusterName } = pool.spec;
@@ -24,7 +27,7 @@ export function startAutoscaler({ management, tenants }: World, pools: NodePoolC
       const node = nodeOf(machine, tenant);
       const removable =
         node && hasCondition(node, 'Ready') && node.metadata.annotations?.[SCALE_DOWN_DISABLED] !== 'true';
-      if (!removable || tenant.kubelets.podsOn(node.metadata.name).some(isWorkload)) {
+      if (!removable || tenant.kubelets.podsOn(node.metadata.name).some(keepsNode)) {
         management.forget(machine, 'unneeded');
         continue;
       }

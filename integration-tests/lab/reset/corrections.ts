@@ -8,7 +8,8 @@ import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';
 import { FAULT_PREFIX } from '../faults';
 import { HOST_HARDWARE } from '../fixture/management';
-import { createTenant, HOSTS, SAMPLES_NAMESPACE, TENANTS_NAMESPACE } from '../fixture/tenants';
+import { isPlatformPod } from '../fixture/platform';
+import { createTenant, HOSTS, platformOf, SAMPLES_NAMESPACE, TENANTS_NAMESPACE } from '../fixture/tenants';
 import { HOOK_PREFIX, NO_DRAIN_ANNOTATION } from '../hypershift/machines';
 import { DELETE_MACHINE_ANNOTATION, serialOf } from '../hypershift/node-pools';
 import type { TenantDoor } from '../hypershift/tenant-door';
@@ -195,4 +196,18 @@ export async function spreadSamples({ cluster, kubelets, name }: Tenant): Promis
   }
   const budgets = cluster.cache(PodDisruptionBudgets).list();
   return budgets.every(({ status }) => status?.disruptionsAllowed) ? off : [...off, `the budget in ${name}`];
+}
+
+export async function placePlatformPods({ cluster, name }: Tenant): Promise<string[]> {
+  const off: string[] = [];
+  const all = cluster.cache(Pods).list().filter(isPlatformPod);
+  for (const { name: app, homes } of platformOf(name)) {
+    const pods = all.filter(({ metadata, spec }) => metadata.labels?.app === app && spec.nodeName);
+    const settled = homes.map((home) => pods.find(({ spec }) => spec.nodeName === home));
+    if (settled.every(Boolean) && pods.length === homes.length) continue;
+    off.push(`${app} in ${name}`);
+    const strays = pods.length < homes.length ? [] : pods.filter((pod) => !settled.includes(pod));
+    await Promise.all(strays.map((pod) => removeAtOnce(cluster, pod)));
+  }
+  return off;
 }

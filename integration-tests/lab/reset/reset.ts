@@ -83,7 +83,10 @@ export class Reset {
         ...everywhere.map((kubelets) => () => corrections.unreadyNodes(kubelets)),
         () => corrections.unreadyPools(world),
       ],
-      world.tenants.map((tenant) => () => corrections.spreadSamples(tenant)),
+      world.tenants.flatMap((tenant) => [
+        () => corrections.spreadSamples(tenant),
+        () => corrections.placePlatformPods(tenant),
+      ]),
       everywhere.map((kubelets) => () => corrections.unreadyPods(kubelets)),
       this.removals('server'),
     ];
