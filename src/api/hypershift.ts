@@ -59,7 +59,16 @@ export interface NodePool extends KubeObject {
 
 export interface Machine extends KubeObject {
   spec: { clusterName: string; providerID?: string; infrastructureRef: { kind?: string; name?: string } };
-  status?: { phase?: string; nodeRef?: { name?: string }; failureReason?: string; conditions?: Condition[] };
+  status?: {
+    phase?: string;
+    nodeRef?: { name?: string };
+    /** Only in v1beta1. */
+    failureReason?: string;
+    /** Each version has its own types of condition, and carries the other's in one of the fields below. */
+    conditions?: Condition[];
+    v1beta2?: { conditions?: Condition[] };
+    deprecated?: { v1beta1?: { failureReason?: string; conditions?: Condition[] } };
+  };
 }
 
 /** OpenShift's cluster-wide network configuration, named "cluster". */
@@ -70,6 +79,8 @@ export interface NetworkConfig extends KubeObject {
 
 export const HostedClusters = resource<HostedCluster>('hypershift.openshift.io/v1beta1', 'HostedCluster');
 export const NodePools = resource<NodePool>('hypershift.openshift.io/v1beta1', 'NodePool');
+/** The versions of Cluster API that our types describe. A cluster serves either or both. */
+export const CLUSTER_API_VERSIONS = ['v1beta1', 'v1beta2'];
 export const Machines = resource<Machine>('cluster.x-k8s.io/v1beta1', 'Machine');
 export const NetworkConfigs = resource<NetworkConfig>('config.openshift.io/v1', 'Network');
 

@@ -61,6 +61,14 @@ export function resource<T extends KubeObject>(
   return { apiVersion, kind, plural };
 }
 
+/** The same kind in another version of its group. */
+export const inVersion = <T extends KubeObject>(kind: Resource<T>, version: string): Resource<T> => ({
+  ...kind,
+  apiVersion: kind.apiVersion.replace(/[^/]+$/, version),
+});
+
+export const versionOf = ({ apiVersion }: Resource): string => apiVersion.replace(/.*\//, '');
+
 export const keyOf = ({ namespace, name }: Ref): string => (namespace ? `${namespace}/${name}` : name);
 
 export function refOf(key: string): Ref {

@@ -1,13 +1,26 @@
+import { once } from 'node:events';
+import { evenIfStale } from '../kube/staleness';
 import type { Context } from './context';
 import { expire } from './expiry';
 import { runGuests } from './guests';
 import { runHosts } from './hosts';
+import { passesEnded } from './loop';
 import type { OffSwitch } from './off-switch';
 import { runPools } from './pools';
 import { runProtection } from './protection';
 
+/** One term as the leader, until the context's signal aborts. Resolves when nothing of it is left. */
+export async function lead(context: Context, offSwitch: OffSwitch): Promise<void> {
+  const stopListening = context.fleet.checkpoint();
+  evenIfStale(() => startLoops(context, offSwitch));
+  await once(context.signal, 'abort');
+  stopListening();
+  await passesEnded();
+  context.tenants.closeAll();
+}
+
 /** Everything that only one replica may do at a time. */
-export function lead(context: Context, offSwitch: OffSwitch): void {
+function startLoops(context: Context, offSwitch: OffSwitch): void {
   runProtection(context, offSwitch);
   runHosts(context);
   runGuests(context);

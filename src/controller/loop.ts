@@ -1,6 +1,7 @@
 import { pause } from '../kube/backoff';
-import { hasCode, messageOf } from '../kube/errors';
+import { hasCode, messageOf, retryAfterMs } from '../kube/errors';
 import { Queue } from '../kube/queue';
+import { WatchLostError } from '../kube/staleness';
 import { Visit } from './clusters/visit';
 import type { Context } from './context';
 
@@ -27,12 +28,20 @@ const REST_FACTOR = 4;
 export class StaleViewError extends Error {}
 
 /** No fault: the watch brings the news, and another pass with it. */
-export const isStaleView = (error: unknown): boolean => error instanceof StaleViewError || hasCode(error, 404, 409);
+export const isStaleView = (error: unknown): boolean =>
+  error instanceof StaleViewError || error instanceof WatchLostError || hasCode(error, 404, 409);
 
 /** Like `Promise.all`, but one failure does not leave the other work running unseen. */
 export async function allOf<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
   return Promise.all(work);
+}
+
+const passesUnderWay = new Set<Promise<unknown>>();
+
+/** Once the loops' signal has aborted, nothing of theirs runs after this resolves. */
+export async function passesEnded(): Promise<void> {
+  await Promise.allSettled(passesUnderWay);
 }
 
 /** Runs `reconcile` for each key that is added. It returns the time at which it must run again, if it must. */
@@ -42,16 +51,18 @@ export function startLoop(
   reconcile: (pass: Pass) => Promise<number | undefined>,
   tenantNewsMs = 0,
 ): Queue {
-  const { fleet, tenants, log, metrics, signal } = context;
+  const { tenants, log, metrics, signal } = context;
   const failures = new Map<string, string>();
 
   async function run(key: string): Promise<number | undefined> {
-    if (!fleet.healthy) return RECHECK_MS;
-
     const visit = new Visit(tenants, `${name} ${key}`, () => queue.add(key, tenantNewsMs));
     let wakeAt: number | undefined;
     try {
       wakeAt = await reconcile({ key, withTenant: visit.withTenant, failure: failures.get(key) });
+    } catch (error) {
+      // A watch that comes back with no news wakes nobody.
+      if (error instanceof WatchLostError) return RECHECK_MS;
+      throw error;
     } finally {
       if (visit.spentMs > FREE_PLANNING_MS) await pause(REST_FACTOR * (visit.spentMs - FREE_PLANNING_MS), signal);
     }
@@ -65,9 +76,15 @@ export function startLoop(
     failures.set(key, messageOf(error));
     metrics.failedPasses.inc({ loop: name });
     log.warn({ loop: name, key, error: messageOf(error) }, 'pass failed and will be retried');
-    await pause(REST_AFTER_FAILURE_MS, signal);
+    await pause(Math.max(REST_AFTER_FAILURE_MS, retryAfterMs(error)), signal);
   }
 
-  const queue = new Queue(run, onError, signal);
+  function track(key: string): Promise<number | undefined> {
+    const pass = run(key).finally(() => passesUnderWay.delete(pass));
+    passesUnderWay.add(pass);
+    return pass;
+  }
+
+  const queue = new Queue(track, onError, signal);
   return queue;
 }

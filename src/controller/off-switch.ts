@@ -10,7 +10,7 @@ export const GATES = { name: 'guest-drain-gates' };
 export interface OffSwitch {
   /** Someone has deleted the gates. */
   isThrown(): boolean;
-  onChange(listener: () => void): void;
+  onChange(listener: () => void, until: AbortSignal): void;
 }
 
 /** Apart from the fleet's caches, so that no work waits for it. */
@@ -19,8 +19,8 @@ export function watchOffSwitch({ client, signal }: Context): OffSwitch {
   const listed = gates.start(signal);
   return {
     isThrown: () => gates.synced && !gates.get(GATES),
-    onChange(listener) {
-      gates.onChange(listener);
+    onChange(listener, until) {
+      until.addEventListener('abort', gates.onChange(listener));
       void listed.then(listener);
     },
   };

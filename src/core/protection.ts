@@ -3,6 +3,9 @@ import type { World } from './cluster';
 import type { Verdict } from './conditions';
 import { hasExternalInfrastructure, policyOf } from './guest';
 
+/** On a protected namespace, while its gates hold everything because a watch is lost. The console reads it. */
+export const WATCH_LOST_ANNOTATION = 'guestdrain.io/watch-lost';
+
 export function protectionOf(tenant: HostedCluster | undefined, world: World, isSwitchedOff = false): Verdict {
   if (!tenant) return { holds: false, reason: 'TenantNotFound', message: 'No HostedCluster here has this name.' };
   if (hasExternalInfrastructure(tenant)) {
@@ -17,9 +20,9 @@ export function protectionOf(tenant: HostedCluster | undefined, world: World, is
 }
 
 /** Gates fail closed, so they stand only where they have something to protect. */
-export function needsGates(namespace: string, tenantsWithPoolVMs: HostedCluster[], world: World): boolean {
-  const native = world.fleet
-    .tenantsWithControlPlaneIn(namespace)
-    .filter((tenant) => tenant.spec.platform.type === 'KubeVirt');
-  return [...native, ...tenantsWithPoolVMs].some((tenant) => protectionOf(tenant, world).holds);
+export function needsGates(namespace: string, poolOwners: () => HostedCluster[], world: World): boolean {
+  const { fleet } = world;
+  const isProtected = (tenant: HostedCluster): boolean => protectionOf(tenant, world).holds;
+  const native = fleet.tenantsWithControlPlaneIn(namespace).filter(({ spec }) => spec.platform.type === 'KubeVirt');
+  return native.some(isProtected) || poolOwners().some(isProtected);
 }

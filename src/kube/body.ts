@@ -1,6 +1,9 @@
 import { StringDecoder } from 'node:string_decoder';
 
-export class TooLargeError extends Error {
+/** A server has sent more than we take. Asking again soon would only download it again. */
+export class LimitError extends Error {}
+
+export class TooLargeError extends LimitError {
   constructor(limit: number) {
     super(`the message is larger than the limit of ${limit} bytes`);
   }

@@ -35,13 +35,11 @@ describe('a cache', () => {
     api.reset();
     await until(() => expect(cache.healthy).toBe(false));
     await holds('a', 'b');
-    expect(cache.failingSince).toBeLessThan(Infinity);
 
     api.items = [thing('b'), thing('c')];
     api.failure = undefined;
     await holds('b', 'c');
-    expect(cache.healthy).toBe(true);
-    await until(() => expect(cache.failingSince).toBe(Infinity));
+    await until(() => expect(cache.healthy).toBe(true));
   });
 
   it('takes in no event once it has been stopped', async () => {

@@ -1,5 +1,5 @@
 import type { KubeObject, Metadata, Ref, Resource } from '../api/object';
-import { readLines, readText } from './body';
+import { LimitError, readLines, readText } from './body';
 import type { Connection } from './connection';
 import { ApiError, ignoring, type Status, UnsentError } from './errors';
 import { type Answer, type Question, Transport } from './transport';
@@ -79,7 +79,8 @@ export class Client {
     readonly options: ClientOptions = {},
   ) {
     this.server = new URL(connection.server);
-    this.timeoutMs = options.timeoutMs ?? 15_000;
+    // AbortSignal.timeout throws on a fraction.
+    this.timeoutMs = Math.ceil(options.timeoutMs ?? 15_000);
     this.transport = new Transport(this.server, connection.tls, this.timeoutMs);
     options.signal?.addEventListener('abort', () => this.close(), { once: true });
   }
@@ -114,7 +115,7 @@ export class Client {
 
   checkRoom({ plural }: Resource, bytes: number): void {
     const { maxHeldBytes = Infinity } = this.options;
-    if (bytes > maxHeldBytes) throw new Error(`its ${plural} take more than the limit of ${maxHeldBytes} bytes`);
+    if (bytes > maxHeldBytes) throw new LimitError(`its ${plural} take more than the limit of ${maxHeldBytes} bytes`);
   }
 
   async *pages<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): AsyncGenerator<Page<T>> {
@@ -127,7 +128,7 @@ export class Client {
       if (!token) return;
       listed += Math.max(PAGE_SIZE, page.items.length);
     }
-    throw new Error(`there are more ${resource.plural} than the limit of ${MAX_LISTED_OBJECTS}`);
+    throw new LimitError(`there are more ${resource.plural} than the limit of ${MAX_LISTED_OBJECTS}`);
   }
 
   create<T extends KubeObject>(resource: Resource<T>, manifest: Manifest): Promise<T> {
@@ -209,7 +210,8 @@ export class Client {
       throw error;
     });
     if (response.status < 300) return response.body;
-    throw new ApiError(response.status, parseStatus(await readText(response.body, MAX_RESPONSE_BYTES)));
+    const status = parseStatus(await readText(response.body, MAX_RESPONSE_BYTES));
+    throw new ApiError(response.status, status, response.headers['retry-after']);
   }
 }
 

@@ -16,6 +16,8 @@ export class ApiError extends Error {
   constructor(
     readonly code: number,
     readonly status: Status,
+    /** The header Retry-After, in seconds. */
+    readonly retryAfter?: string,
   ) {
     const { message } = status;
     super(typeof message === 'string' ? withoutWebhookPaths(message.slice(0, MAX_MESSAGE_LENGTH)) : `HTTP ${code}`);
@@ -35,6 +37,16 @@ export const ignoring =
     if (!hasCode(error, ...codes)) throw error;
     return undefined;
   };
+
+/** Another server chose the figure, and must not be able to put us to sleep for good. */
+const MAX_RETRY_AFTER_MS = 60_000;
+
+/** How long the server has asked us to stay away, or 0. */
+export function retryAfterMs(error: unknown): number {
+  if (!(error instanceof ApiError)) return 0;
+  const seconds = Number(error.retryAfter ?? error.status.details?.retryAfterSeconds);
+  return seconds > 0 ? Math.min(seconds * 1000, MAX_RETRY_AFTER_MS) : 0;
+}
 
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError) return messageOf(error.errors[0]);

@@ -25,9 +25,11 @@ async function setUp() {
   function campaign(identity: string) {
     const stop = lifetime();
     const election = new Election(connect(), { lease, identity, durationMs: DURATION_MS, onError: () => undefined });
-    const lead = vi.fn();
+    const lead = vi.fn<(term: AbortSignal) => void | Promise<void>>();
     const ended = election.run(stop.signal, lead).catch((error: Error) => error.message);
-    return { election, lead, stop, ended, leads: () => until(() => expect(lead).toHaveBeenCalledOnce()) };
+    const leads = (terms = 1) => until(() => expect(lead).toHaveBeenCalledTimes(terms));
+    const isDeposed = () => until(() => expect(lead.mock.lastCall?.[0].aborted).toBe(true));
+    return { election, lead, stop, ended, leads, isDeposed };
   }
   return { api, holder: () => spec()?.holderIdentity, heldBy, campaign };
 }
@@ -67,23 +69,66 @@ describe('an election', () => {
     await campaign('a').leads();
   });
 
-  it('stops leading before anyone else could start, when it cannot renew', async () => {
+  it('stops leading before anyone else could start when it cannot renew, and leads again afterwards', async () => {
     const { api, campaign } = await setUp();
-    const { election, leads, ended } = campaign('a');
+    const { election, leads, isDeposed } = campaign('a');
     await leads();
     api.failure = 503;
 
     now += DURATION_MS * 0.7;
     expect(election.isLeading).toBe(false);
-    expect(await ended).toBe('the leader Lease was lost');
+    await isDeposed();
+
+    api.failure = undefined;
+    await leads(2);
+    expect(election.isLeading).toBe(true);
   });
 
   it('stops leading when it sees the lease in other hands', async () => {
     const { heldBy, campaign } = await setUp();
-    const { election, leads, ended } = campaign('a');
+    const { election, leads, isDeposed } = campaign('a');
     await leads();
     heldBy('b');
-    expect(await ended).toBe('the leader Lease was lost');
+    await isDeposed();
     expect(election.isLeading).toBe(false);
+  });
+
+  it('lets no work of one term go on into the next', async () => {
+    const { heldBy, campaign } = await setUp();
+    const { election, lead, leads, isDeposed } = campaign('a');
+    let finish = () => {};
+    lead.mockReturnValueOnce(new Promise<void>((resolve) => (finish = resolve)));
+    await leads();
+    heldBy('b');
+    await isDeposed();
+
+    // A rival that started later has had the time to take the lease and give it up.
+    heldBy('');
+    const rival = campaign('c');
+    await rival.leads();
+    rival.stop.abort();
+    await rival.ended;
+    expect(lead).toHaveBeenCalledOnce();
+    expect(election.isLeading).toBe(false);
+
+    finish();
+    await leads(2);
+  });
+
+  it('stays away for as long as a server that throttles it asks', async () => {
+    const { api, campaign } = await setUp();
+    const { leads } = campaign('a');
+    await leads();
+    await until(() => expect(api.watches.size).toBe(1));
+    Object.assign(api, { failure: 429, retryAfter: '1', requests: 0 });
+    await until(() => expect(api.requests).toBe(1));
+
+    const looks = vi.mocked(performance.now).mock.calls;
+    const before = looks.length;
+    await until(() => expect(looks.length).toBeGreaterThan(before + 6));
+    expect(api.requests).toBe(1);
+
+    now += 1001;
+    await until(() => expect(api.requests).toBe(2));
   });
 });

@@ -2,6 +2,7 @@ import { type KubeObject, type Ref, resource } from '../api/object';
 import { pause } from './backoff';
 import { Cache } from './cache';
 import type { Client } from './client';
+import { retryAfterMs } from './errors';
 
 interface Lease extends KubeObject {
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number; acquireTime?: string; renewTime?: string };
@@ -25,6 +26,8 @@ export class Election {
   private readonly leases: Cache<Lease>;
   private changedAt = performance.now();
   private heldUntil = 0;
+  /** The server has asked us to stay away until then. */
+  private throttledUntil = 0;
 
   /** Give it a client of its own, so that renewals never queue behind other work. */
   constructor(
@@ -41,22 +44,46 @@ export class Election {
     return performance.now() < this.heldUntil && this.isOurs();
   }
 
-  /** Campaigns, then leads. Resolves after handing over when the signal aborts; rejects if the lease is lost. */
-  async run(signal: AbortSignal, lead: () => void): Promise<void> {
+  /**
+   * Campaigns and leads, term after term, and resolves after handing over when the signal aborts. `lead` gets a signal
+   * for the end of its term. The next campaign waits for it to resolve, so that no work of one term acts in the next.
+   */
+  async run(signal: AbortSignal, lead: (term: AbortSignal) => void | Promise<void>): Promise<void> {
     void this.leases.start(signal);
-    const renewMs = this.options.durationMs / 7.5;
+    while (await this.campaign(signal)) {
+      const term = new AbortController();
+      const end = (): void => term.abort();
+      signal.addEventListener('abort', end);
+      const work = lead(term.signal);
+      await this.renew(signal);
+      signal.removeEventListener('abort', end);
+      if (signal.aborted) break;
+      this.heldUntil = 0;
+      end();
+      await work;
+    }
+    await this.resign();
+  }
+
+  private get renewMs(): number {
+    return this.options.durationMs / 7.5;
+  }
+
+  /** False if the signal aborted first. */
+  private async campaign(signal: AbortSignal): Promise<boolean> {
     while (!signal.aborted) {
       if (!this.isVacant()) await pause(CHECK_MS, signal);
       else if (await this.claim()) break;
-      else await pause(renewMs, signal);
+      else await pause(this.renewMs, signal);
     }
-    if (!signal.aborted) lead();
+    return !signal.aborted;
+  }
 
-    for (await pause(renewMs, signal); !signal.aborted; await pause(renewMs, signal)) {
-      if (!this.isLeading) throw new Error('the leader Lease was lost');
+  /** Until the lease is lost or the signal aborts. */
+  private async renew(signal: AbortSignal): Promise<void> {
+    for (await pause(this.renewMs, signal); !signal.aborted && this.isLeading; await pause(this.renewMs, signal)) {
       await this.claim();
     }
-    await this.resign();
   }
 
   private get lease(): Lease | undefined {
@@ -77,6 +104,7 @@ export class Election {
     const { lease } = this;
     const { identity, durationMs } = this.options;
     const sentAt = performance.now();
+    if (sentAt < this.throttledUntil) return false;
     const now = microTime(Date.now());
     const spec = {
       holderIdentity: identity,
@@ -91,6 +119,7 @@ export class Election {
       this.heldUntil = sentAt + (durationMs * 2) / 3;
       return true;
     } catch (error) {
+      this.throttledUntil = performance.now() + retryAfterMs(error);
       this.options.onError(error);
       return false;
     }

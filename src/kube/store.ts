@@ -1,4 +1,5 @@
 import { type KubeObject, keyOf, type Ref } from '../api/object';
+import { evenIfStale } from './staleness';
 
 export type Listener<T> = (object: T, previous: T | undefined, deleted: boolean) => void;
 
@@ -10,18 +11,20 @@ interface Index<T> {
 /** Objects by name, with indexes and change notification. */
 export class Store<T extends KubeObject> {
   private readonly objects = new Map<string, T>();
-  private readonly indexes: Index<T>[] = [];
-  private readonly listeners = new Set<Listener<T>>();
+  private indexes: Index<T>[] = [];
+  private listeners = new Set<Listener<T>>();
 
   get size(): number {
     return this.objects.size;
   }
 
   get(ref: Ref): T | undefined {
-    return this.objects.get(keyOf(ref));
+    this.beforeRead();
+    return this.peek(ref);
   }
 
   list(): T[] {
+    this.beforeRead();
     return [...this.objects.values()];
   }
 
@@ -30,7 +33,10 @@ export class Store<T extends KubeObject> {
     const index: Index<T> = { keyFor, groups: new Map() };
     this.indexes.push(index);
     for (const object of this.objects.values()) regroup(index, undefined, object);
-    return (key) => [...(index.groups.get(key) ?? [])];
+    return (key) => {
+      this.beforeRead();
+      return [...(index.groups.get(key) ?? [])];
+    };
   }
 
   /** Reports later changes only. Returns a function that stops listening. */
@@ -39,19 +45,39 @@ export class Store<T extends KubeObject> {
     return () => this.listeners.delete(listener);
   }
 
+  /** Returns a function that drops every listener and index that is added from now on. */
+  checkpoint(): () => void {
+    const [listeners, indexes] = [new Set(this.listeners), [...this.indexes]];
+    return () => {
+      this.listeners = listeners;
+      this.indexes = indexes;
+    };
+  }
+
   set(object: T): void {
-    const previous = this.get(object.metadata);
+    const previous = this.peek(object.metadata);
     this.objects.set(keyOf(object.metadata), object);
     for (const index of this.indexes) regroup(index, previous, object);
-    for (const listener of this.listeners) listener(object, previous, false);
+    this.notify(object, previous, false);
   }
 
   delete(object: T): void {
-    const previous = this.get(object.metadata);
+    const previous = this.peek(object.metadata);
     if (!previous) return;
     this.objects.delete(keyOf(object.metadata));
     for (const index of this.indexes) regroup(index, previous, undefined);
-    for (const listener of this.listeners) listener(object, previous, true);
+    this.notify(object, previous, true);
+  }
+
+  /** Throws to refuse a read. */
+  protected beforeRead(): void {}
+
+  protected peek(ref: Ref): T | undefined {
+    return this.objects.get(keyOf(ref));
+  }
+
+  private notify(...change: Parameters<Listener<T>>): void {
+    evenIfStale(() => this.listeners.forEach((listener) => listener(...change)));
   }
 }
 

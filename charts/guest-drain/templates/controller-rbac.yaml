@@ -38,6 +38,11 @@ rules:
 
   - { apiGroups: [hypershift.openshift.io], resources: [hostedclusters, nodepools], verbs: [list, watch] }
   - { apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [list, watch, patch] }
+  # To read Machines in the version in which they are stored.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [machines.cluster.x-k8s.io]
+    verbs: [list, watch]
   - { apiGroups: [nodemaintenance.medik8s.io], resources: [nodemaintenances], verbs: [list, watch] }
   - { apiGroups: [config.openshift.io], resources: [networks], verbs: [list, watch] }
 ---

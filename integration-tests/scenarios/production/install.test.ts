@@ -1,12 +1,12 @@
 import { execFile, spawn } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
-import { HostedClusters, NodePools } from '../../../src/api/hypershift';
+import { HostedClusters, Machines, NodePools } from '../../../src/api/hypershift';
 import { Leases, Namespaces } from '../../../src/api/kubernetes';
-import { VirtualMachines } from '../../../src/api/kubevirt';
+import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
 import { GATES_REMOVED_ANNOTATION, POOL_LABEL, PROTECTED_LABEL } from '../../../src/api/labels';
 import { GuestMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
-import { conditionOf, type KubeObject, resource } from '../../../src/api/object';
+import { conditionOf, type KubeObject, resource, type Resource } from '../../../src/api/object';
 import { HybridNodePools } from '../../../src/api/pools';
 import { Definitions, minimalDefinition } from '../../lab/crds';
 import { MutatingWebhooks } from '../../lab/kinds';
@@ -150,13 +150,10 @@ it('the controller starts on a cluster that has none of its kinds, and takes the
   await expect.poll(() => log).toContain('"msg":"leading"');
   expect(log).toMatch(/"notInstalled":\[.*"hostedclusters".*"virtualmachines"/);
 
-  const ours = render(lab.file.helm).filter(({ metadata }) =>
-    /^(maintenancepolicies|guestmaintenances)\./.test(metadata.name),
-  );
-  const theirs = [HostedClusters, VirtualMachines].map(({ apiVersion, kind }) =>
-    minimalDefinition(apiVersion, kind, {}),
-  );
-  await define(bare, [...ours, ...theirs]);
+  const standIns = (...kinds: Resource[]) =>
+    kinds.map(({ apiVersion, kind }) => minimalDefinition(apiVersion, kind, {}));
+  const ours = render(lab.file.helm).filter(({ kind }) => kind === Definitions.kind);
+  await define(bare, [...ours, ...standIns(HostedClusters, VirtualMachines)]);
   const metadata = { namespace: 'default', name: 'late' };
   await eventually('policies', () => bare.create(MaintenancePolicies, { metadata, spec: {} }));
   await eventually('tenants', () =>
@@ -170,6 +167,11 @@ it('the controller starts on a cluster that has none of its kinds, and takes the
   await expect
     .poll(async () => conditionOf(await bare.get(MaintenancePolicies, metadata), 'Protected')?.reason)
     .toBe('GatesRemoved');
+  // A tenant has Machines, so their absence is no proof that the VM is not a guest.
+  await expect
+    .poll(async () => (await bare.get(GuestMaintenances, metadata)).status?.blockers)
+    .toMatchObject([{ reason: 'WatchLost' }]);
+  await define(bare, standIns(Machines, NodePools, VirtualMachineInstances, Migrations));
   // Without the VM in view, this would be VirtualMachineNotFound.
   await expect
     .poll(async () => (await bare.get(GuestMaintenances, metadata)).status?.outcome?.reason)

@@ -78,7 +78,7 @@ describe('the leader', () => {
     for (const worker of workers) expect(await worker.isInService()).toBe(true);
   }, 400_000);
 
-  it('is replaced when it freezes past its lease, and exits without acting when it thaws', async () => {
+  it('is replaced when it freezes past its lease, and serves on without acting when it thaws', async () => {
     const a1 = lab.worker('a1');
     const lift = await a1.blockDrain();
     await a1.maintain({ action: 'Restart' });
@@ -92,8 +92,9 @@ describe('the leader', () => {
 
     // All that it knows says that the guest must be cordoned and drained.
     process.kill(frozen.pid, 'SIGCONT');
-    await expect.poll(() => lab.file.controller.pids).not.toContain(frozen.pid);
-    expect(lab.logs()[`${frozen.pod}.log`]).toContain('the leader Lease was lost');
+    await expect.poll(() => lab.logs()[`${frozen.pod}.log`]).toContain('the leader Lease was lost');
+    expect(await scrape(frozen)).toMatch(/^guestdrain_leader 0\n[^]*^guestdrain_ready 1$/m);
+    await expect.poll(() => scrape(frozen)).toContain('guestdrain_tenant_connections 0');
     await expectCleanRun(lab, ['worker-a1 stopped']);
   });
 

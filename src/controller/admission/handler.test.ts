@@ -8,17 +8,18 @@ import { pino } from 'pino';
 import { Agent, request } from 'undici';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Authority } from '../../../integration-tests/lab/control-plane/certificates';
+import { WatchLostError } from '../../kube/staleness';
 import { until } from '../../kube/testing/server';
 import { createTlsServer, listen } from '../serving';
 import { Metrics } from '../telemetry/metrics';
-import { createAdmissionHandler, MAX_REVIEW_BYTES, whileCurrent } from './handler';
+import { createAdmissionHandler, MAX_REVIEW_BYTES } from './handler';
 import type { Webhook } from './review';
 
 const TOKEN = 'a-token-of-some-length';
 const REVIEW = JSON.stringify({ request: { uid: 'u1', operation: 'CREATE', userInfo: { username: 'alice' } } });
 const metrics = new Metrics();
 
-async function start(isCurrent = true) {
+async function start() {
   const folder = mkdtempSync(join(tmpdir(), 'guest-drain-tls-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   async function issue() {
@@ -33,11 +34,7 @@ async function start(isCurrent = true) {
   const logged: string[] = [];
   const log = pino({}, { write: (line) => logged.push(line) });
   const gate = vi.fn<Webhook>(async () => ({ allowed: true }));
-  const handler = createAdmissionHandler(
-    whileCurrent({ gate }, () => isCurrent),
-    () => TOKEN,
-    { log, metrics },
-  );
+  const handler = createAdmissionHandler({ gate }, () => TOKEN, { log, metrics });
   const server = createTlsServer(folder, log, handler);
   const port = await listen(server, '127.0.0.1', 0);
   onTestFinished(() => server.close().closeAllConnections());
@@ -120,10 +117,13 @@ describe('the admission server', () => {
     expect(await post(REVIEW)).toEqual({ code: 500, text: 'see the log of guest-drain' });
   });
 
-  it('holds everything while its view of the cluster may be stale', async () => {
-    const { post, gate } = await start(false);
-    expect(JSON.parse((await post(REVIEW)).text).response).toMatchObject({ allowed: false, status: { code: 429 } });
-    expect(gate).not.toHaveBeenCalled();
+  it('holds what was decided from a lost watch, and says which', async () => {
+    const { post, gate } = await start();
+    gate.mockRejectedValueOnce(new WatchLostError('machines: forbidden'));
+    expect(JSON.parse((await post(REVIEW)).text).response).toMatchObject({
+      allowed: false,
+      status: { code: 429, message: expect.stringContaining('machines: forbidden') },
+    });
   });
 
   it('takes up a new certificate in place, and keeps it when the next one is broken', async () => {

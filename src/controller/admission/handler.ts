@@ -1,9 +1,10 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import type { IncomingMessage, RequestListener } from 'node:http';
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { readText, TooLargeError } from '../../kube/body';
 import { messageOf } from '../../kube/errors';
+import { WatchLostError } from '../../kube/staleness';
 import type { Context } from '../context';
-import { hold, parseReview, type Review, toReview, type Webhook } from './review';
+import { type AdmissionRequest, type Answer, hold, parseReview, type Review, toReview, type Webhook } from './review';
 
 /** Two copies of the largest object that etcd stores. */
 export const MAX_REVIEW_BYTES = 3 * 2 ** 20;
@@ -33,13 +34,15 @@ async function readReview(request: IncomingMessage): Promise<Review> {
 }
 
 /** A gate lets through what it does not know to be protected, so it must not answer from a view that may be stale. */
-export function whileCurrent(gates: Record<string, Webhook>, isCurrent: () => boolean): Record<string, Webhook> {
-  const message = 'guest-drain has lost sight of the cluster, and holds this until it has caught up.';
-  const guarded = Object.entries(gates).map(([name, gate]): [string, Webhook] => [
-    name,
-    async (request) => (isCurrent() ? gate(request) : hold(message)),
-  ]);
-  return Object.fromEntries(guarded);
+async function askOrHold(webhook: Webhook, request: AdmissionRequest, response: ServerResponse): Promise<Answer> {
+  try {
+    return await webhook(request);
+  } catch (error) {
+    if (!(error instanceof WatchLostError)) throw error;
+    // An API server keeps its connection, and would otherwise never try the other replica.
+    response.setHeader('connection', 'close');
+    return hold(`guest-drain holds this until it can watch ${error.message}`);
+  }
 }
 
 /**
@@ -54,7 +57,7 @@ export function createAdmissionHandler(
 ): RequestListener {
   const routes = new Map(Object.entries(webhooks));
 
-  async function respond(request: IncomingMessage): Promise<object> {
+  async function respond(request: IncomingMessage, response: ServerResponse): Promise<object> {
     const [, given = '', name = ''] = request.url?.split('?')[0]?.split('/') ?? [];
     const webhook = routes.get(name);
     const isAuthentic = isSame(given, token());
@@ -64,7 +67,7 @@ export function createAdmissionHandler(
     const stopTimer = metrics.admissions.startTimer({ webhook: name });
     try {
       const review = await readReview(request);
-      const answer = await webhook({ ...review, isAuthentic });
+      const answer = await askOrHold(webhook, { ...review, isAuthentic }, response);
       stopTimer({ result: answer.allowed ? 'allowed' : 'refused' });
       return toReview(review, answer);
     } catch (error) {
@@ -75,7 +78,7 @@ export function createAdmissionHandler(
   }
 
   return (request, response) => {
-    respond(request).then(
+    respond(request, response).then(
       (review) => response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(review)),
       (error: unknown) => {
         const { code, message } =

@@ -3,7 +3,7 @@ import type { Server } from 'node:http';
 import type { Context } from '../context';
 import { createTlsServer, onFileChange } from '../serving';
 import { createGates } from './gates';
-import { createAdmissionHandler, whileCurrent } from './handler';
+import { createAdmissionHandler } from './handler';
 import { admitRequest } from './requests';
 
 function readToken(file: string): string {
@@ -14,18 +14,17 @@ function readToken(file: string): string {
 
 /** The gates and the check of our own requests, over TLS. */
 export function createAdmissionServer(tlsDir: string, tokenFile: string, context: Context): Server {
-  const { fleet, log, signal } = context;
+  const { log, signal } = context;
   let token = readToken(tokenFile);
   onFileChange([tokenFile], log, () => (token = readToken(tokenFile)));
-  const isCurrent = (): boolean => fleet.healthy;
   const handle = createAdmissionHandler(
-    { ...whileCurrent(createGates(context), isCurrent), requests: (review) => admitRequest(review, context) },
+    { ...createGates(context), requests: (review) => admitRequest(review, context) },
     () => token,
     context,
   );
   return createTlsServer(tlsDir, log, (request, response) => {
     // An API server keeps its connection, and would otherwise never try the other replica.
-    if (signal.aborted || !isCurrent()) response.setHeader('connection', 'close');
+    if (signal.aborted) response.setHeader('connection', 'close');
     handle(request, response);
   });
 }

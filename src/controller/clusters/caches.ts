@@ -27,7 +27,7 @@ import { trimClaim, trimDaemonSet, trimMetadata, trimNode, trimPod, trimVolume }
 
 type AnyCache = Pick<
   Cache<KubeObject>,
-  'start' | 'healthy' | 'synced' | 'served' | 'error' | 'failingSince' | 'heldBytes'
+  'start' | 'healthy' | 'problem' | 'synced' | 'served' | 'error' | 'heldBytes' | 'checkpoint' | 'checkHealth'
 > & {
   resource: Resource;
   onChange(listener: () => void): void;
@@ -48,11 +48,12 @@ export class ClusterCaches implements Cluster {
   readonly podsIn: (namespace: string) => Pod[];
   readonly podsOn: (nodeName: string) => Pod[];
   readonly budgetsIn: (namespace: string) => PodDisruptionBudget[];
-  readonly evictor: Evictor;
+  evictor: Evictor;
 
   constructor(
     readonly client: Client,
-    private readonly onHealth?: () => void,
+    /** For every kind. */
+    private readonly defaults: Pick<CacheOptions<KubeObject>, 'onHealth' | 'refusesStaleReads'> = {},
   ) {
     this.namespaces = this.cache(Namespaces);
     this.nodes = this.cache(Nodes, { trim: trimNode });
@@ -69,18 +70,15 @@ export class ClusterCaches implements Cluster {
     this.evictor = new Evictor(this.pods);
   }
 
-  /** While a watch is broken, the caches may be stale and disagree with each other. */
-  get healthy(): boolean {
-    return this.all.every(({ healthy }) => healthy);
-  }
-
   /** Resolves when every kind has been listed. */
   async start(signal: AbortSignal): Promise<void> {
     await Promise.all(this.all.map((cache) => cache.start(signal)));
   }
 
   protected cache<T extends KubeObject>(resource: Resource<T>, options: CacheOptions<T> = {}): Cache<T> {
-    const cache = new Cache(this.client, resource, { trim: trimMetadata, onHealth: this.onHealth, ...options });
+    // Every cluster serves Kubernetes' own kinds. Something else answering 404 must not pass for an empty cluster.
+    const isNeeded = (): boolean => true;
+    const cache = new Cache(this.client, resource, { trim: trimMetadata, isNeeded, ...this.defaults, ...options });
     this.all.push(cache);
     return cache;
   }

@@ -1,15 +1,26 @@
-import { controlPlaneNamespaceOf, HostedClusters, Machines, NetworkConfigs, NodePools } from '../../api/hypershift';
+import {
+  CLUSTER_API_VERSIONS,
+  controlPlaneNamespaceOf,
+  HostedClusters,
+  Machines,
+  NetworkConfigs,
+  NodePools,
+} from '../../api/hypershift';
 import { type Lease, Leases } from '../../api/kubernetes';
 import { MIGRATION_JOB_LABEL, Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/kubevirt';
+import { PROTECTED_LABEL } from '../../api/labels';
 import { type GuestMaintenance, GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../api/maintenance';
 import { NodeMaintenances } from '../../api/medik8s';
-import { keyOf, type Ref } from '../../api/object';
+import { inVersion, keyOf, type KubeObject, type Ref, type Resource, versionOf } from '../../api/object';
 import { HybridNodePools } from '../../api/pools';
 import type { Fleet, PoolMembership, Settings } from '../../core/cluster';
-import { hasFinalizer, isOver, vmOf } from '../../core/records';
+import { hasExternalInfrastructure } from '../../core/guest';
+import { hasFinalizer, holdsSlot, isOver, vmOf } from '../../core/records';
 import type { Cache } from '../../kube/cache';
 import type { Client } from '../../kube/client';
+import { followStorageVersion } from '../../kube/definitions';
 import { ClusterCaches } from './caches';
+import { Evictor } from './evictor';
 import { trimVM, trimVMI } from './trim';
 
 const byRef =
@@ -17,20 +28,28 @@ const byRef =
   (ref: Ref): T[] =>
     lookup(keyOf(ref));
 
-/** The management cluster, as every replica keeps it: the gates answer from this alone. */
+const OPTIONAL = { isNeeded: () => false };
+
+/**
+ * The management cluster, as every replica keeps it: the gates answer from this alone. Reading a kind whose watch is
+ * lost throws WatchLostError, and so does reading one that is not served while something shows that it must be.
+ */
 export class FleetCaches extends ClusterCaches implements Fleet {
-  readonly networks = this.cache(NetworkConfigs);
-  readonly tenants = this.cache(HostedClusters);
-  readonly nodePools = this.cache(NodePools);
-  readonly machines = this.cache(Machines);
-  readonly vms = this.cache(VirtualMachines, { trim: trimVM });
-  readonly vmis = this.cache(VirtualMachineInstances, { trim: trimVMI });
-  readonly migrations = this.cache(Migrations);
-  readonly policies = this.cache(MaintenancePolicies);
-  readonly hostMaintenances = this.cache(HostMaintenances);
-  readonly guestMaintenances = this.cache(GuestMaintenances);
-  readonly hybridPools = this.cache(HybridNodePools);
-  readonly nodeMaintenances = this.cache(NodeMaintenances);
+  private readonly forTenants = { isNeeded: (): boolean => this.tenants.size > 0 || this.isGuarding() };
+  private readonly forGuests = { isNeeded: (): boolean => this.hasKubeVirtTenant() || this.isGuarding() };
+
+  readonly networks = this.cache(NetworkConfigs, OPTIONAL);
+  readonly tenants = this.cache(HostedClusters, { isNeeded: (): boolean => this.isGuarding() });
+  readonly nodePools = this.cache(NodePools, this.forTenants);
+  readonly machines = this.cache(Machines, this.forTenants);
+  readonly vms = this.cache(VirtualMachines, { ...this.forGuests, trim: trimVM });
+  readonly vmis = this.cache(VirtualMachineInstances, { ...this.forGuests, trim: trimVMI });
+  readonly migrations = this.cache(Migrations, this.forGuests);
+  readonly policies = this.cache(MaintenancePolicies, this.forGuests);
+  readonly hostMaintenances = this.cache(HostMaintenances, this.forGuests);
+  readonly guestMaintenances = this.cache(GuestMaintenances, this.forGuests);
+  readonly hybridPools = this.cache(HybridNodePools, this.forGuests);
+  readonly nodeMaintenances = this.cache(NodeMaintenances, OPTIONAL);
   readonly nodeLeases: Cache<Lease>;
 
   readonly tenantsWithControlPlaneIn = this.tenants.index(controlPlaneNamespaceOf);
@@ -47,9 +66,37 @@ export class FleetCaches extends ClusterCaches implements Fleet {
     isOver(maintenance) && !hasFinalizer(maintenance) ? undefined : 'unfinished',
   );
 
-  constructor(client: Client, settings: Settings, onHealth?: () => void) {
-    super(client, onHealth);
+  private readonly namespacesLabelled = this.namespaces.index(({ metadata }) => metadata.labels?.[PROTECTED_LABEL]);
+
+  constructor(
+    client: Client,
+    settings: Settings,
+    /** Gets the event "change" when a watch is lost or back. */
+    readonly health = new EventTarget(),
+  ) {
+    const onHealth = (): void => void health.dispatchEvent(new Event('change'));
+    super(client, { onHealth, refusesStaleReads: true });
     this.nodeLeases = this.cache(Leases, { namespace: settings.medik8s.leaseNamespace });
+    this.all.push(followStorageVersion(this.machines, CLUSTER_API_VERSIONS, onHealth));
+  }
+
+  /** One of Cluster API's kinds, in the version that this cluster stores. */
+  clusterApi<T extends KubeObject>(kind: Resource<T>): Resource<T> {
+    return inVersion(kind, versionOf(this.machines.resource));
+  }
+
+  /** Throws WatchLostError unless a gate could tell whose guest a VM is, and start its drain. */
+  checkGates(): void {
+    const { pods, nodes, namespaces, tenants, nodePools, machines, vms, vmis, policies, guestMaintenances } = this;
+    for (const cache of [machines, tenants, nodePools, vms, vmis, policies, guestMaintenances, pods, nodes, namespaces])
+      cache.checkHealth();
+  }
+
+  /** Returns a function that drops the listeners and indexes that are added from now on, and the evictions' answers. */
+  checkpoint(): () => void {
+    const restorers = this.all.map((cache) => cache.checkpoint());
+    this.evictor = new Evictor(this.pods);
+    return () => restorers.forEach((restore) => restore());
   }
 
   unfinishedMaintenances(): GuestMaintenance[] {
@@ -64,5 +111,14 @@ export class FleetCaches extends ClusterCaches implements Fleet {
           : [],
       ),
     );
+  }
+
+  private hasKubeVirtTenant(): boolean {
+    return this.tenants.list().some((one) => one.spec.platform.type === 'KubeVirt' && !hasExternalInfrastructure(one));
+  }
+
+  /** Our own marks outlast a restart, and so show what there was before a kind went missing. */
+  private isGuarding(): boolean {
+    return this.namespacesLabelled('true').length > 0 || this.unfinishedMaintenances().some(holdsSlot);
   }
 }

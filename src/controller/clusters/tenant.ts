@@ -10,10 +10,11 @@ import {
 } from '../../api/kubernetes';
 import type { TenantAccess, TenantCluster, Workloads } from '../../core/cluster';
 import { pause } from '../../kube/backoff';
+import { LimitError } from '../../kube/body';
 import { Cache } from '../../kube/cache';
 import { Client } from '../../kube/client';
 import { type Connection, inlineConnection } from '../../kube/connection';
-import { hasCode, messageOf } from '../../kube/errors';
+import { hasCode, messageOf, retryAfterMs } from '../../kube/errors';
 import { ClusterCaches } from './caches';
 import { trimJob, trimReplicator } from './trim';
 
@@ -71,6 +72,8 @@ export class TenantConnection {
 
   get access(): TenantAccess<TenantCaches> {
     const caches = this.link?.caches;
+    const excess = caches?.all.find(({ error }) => error instanceof LimitError);
+    if (excess) return { state: 'Unreachable', error: messageOf(excess.error), tooLarge: true };
     const error = this.failure ?? (caches ? problemOf(caches) : this.secretProblem());
     if (error) return { state: 'Unreachable', error };
     return caches?.all.every(({ synced }) => synced)
@@ -105,7 +108,8 @@ export class TenantConnection {
     const abort = new AbortController();
     const { signal } = abort;
     const options = { ...this.secrets.client.options, signal, timeoutMs: TIMEOUT_MS, maxHeldBytes: MAX_HELD_BYTES };
-    const caches = new TenantCaches(new Client(fromOutside(connection, this.namespace), options), this.onChange);
+    const client = new Client(fromOutside(connection, this.namespace), options);
+    const caches = new TenantCaches(client, { onHealth: this.onChange });
     this.link = { caches, abort };
     for (const cache of caches.all) cache.onChange(this.onChange);
     caches.evictor.onAnswers(this.onChange);
@@ -113,7 +117,7 @@ export class TenantConnection {
       this.failure = undefined;
       this.onChange();
     });
-    void this.probe(caches.client, signal);
+    void this.probe(client, signal);
   }
 
   /** A watch on a connection that has gone dead looks just like one on a quiet cluster. */
@@ -122,7 +126,9 @@ export class TenantConnection {
       try {
         await client.request('GET', '/version');
       } catch (error) {
-        if (signal.aborted || hasCode(error, 429)) continue;
+        await pause(retryAfterMs(error), signal);
+        // These answers show that the server is there, and a new link would list everything again.
+        if (signal.aborted || hasCode(error, 403, 404, 429)) continue;
         this.failure = messageOf(error);
         this.connect();
       }
@@ -130,8 +136,5 @@ export class TenantConnection {
   }
 }
 
-function problemOf({ all }: TenantCaches): string | undefined {
-  const broken = all.find(({ error, served }) => error !== undefined || !served);
-  // Every cluster serves these kinds. Something else answering 404 must not pass for an empty guest.
-  return broken && (broken.served ? messageOf(broken.error) : `it does not serve ${broken.resource.plural}`);
-}
+const problemOf = ({ all }: TenantCaches): string | undefined =>
+  all.find(({ error, served }) => error !== undefined || !served)?.problem;

@@ -41,6 +41,14 @@ export class Tenants {
     }
   }
 
+  closeAll(): void {
+    for (const { connection, closing } of this.entries.values()) {
+      clearTimeout(closing);
+      connection.close();
+    }
+    this.entries.clear();
+  }
+
   private open(tenant: HostedCluster): Entry {
     const users: Entry['users'] = new Map();
     const wakeAll = (): void => users.forEach((wake) => wake());

@@ -9,7 +9,12 @@ const MAX_TENANT_MS = 2000;
 const MAX_PASS_MS = 3000;
 /** However its objects are chosen, one plan for a tenant this small is far within the limit. */
 const SMALL_TENANT_BYTES = 256 * 1024;
-const TOO_COSTLY = { state: 'Unreachable', error: 'planning for it ran past the limit on CPU time' } as const;
+
+const tooCostly = (subject: string): TenantAccess<never> => ({
+  state: 'Unreachable',
+  error: `planning for ${subject} ran past the limit on CPU time`,
+  tooLarge: true,
+});
 
 /**
  * One pass's dealings with tenants. Planning takes the product of things that a tenant's administrator chooses, such
@@ -38,7 +43,8 @@ export class Visit {
     const { spentMs, done } = withCpuLimit(limitMs, access.cluster.heldBytes < SMALL_TENANT_BYTES, () => plan(access));
     this.spentMs += spentMs;
     this.spentByTenant.set(uid, before + spentMs);
-    return done ? done.result : plan(TOO_COSTLY);
+    if (done) return done.result;
+    return plan(tooCostly(before + spentMs < MAX_TENANT_MS ? "it and the host's other tenants" : 'it'));
   };
 
   /** Lets go of the tenants that this pass had no use for. */

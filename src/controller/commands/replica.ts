@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { type Logger, pino } from 'pino';
 import { LEADER_LEASE } from '../../api/labels';
+import { pause } from '../../kube/backoff';
 import { Client } from '../../kube/client';
 import { hasCode, messageOf } from '../../kube/errors';
 import { Election } from '../../kube/lease';
@@ -24,9 +25,12 @@ export interface Replica {
   /** For the writes that any replica may make. */
   unfenced: Client;
   election: Election;
-  /** Resolves when the management cluster has been listed. */
+  /** Resolves when the management cluster has been listed, but for any kind that keeps failing. */
   synced: Promise<void>;
 }
+
+/** A kind that takes this much longer than the pods holds only what depends on it, and no longer the whole replica. */
+const STRAGGLER_MS = 10_000;
 
 export const createLogger = (level: string): Logger =>
   pino({
@@ -55,17 +59,24 @@ export async function createReplica(options: ReplicaOptions, config: Config, sig
   };
   const client = new Client(connection, { userAgent, beforeWrite });
 
+  const fleet = new FleetCaches(client, config);
+  logLostWatches(fleet, log);
+  // The gates need the caches until the process ends, leading or not.
+  const listed = fleet.start(new AbortController().signal);
+  const synced = Promise.race([listed, fleet.pods.firstSync.then(() => pause(STRAGGLER_MS, signal))]);
+  const context = { config, log, client, fleet, signal, metrics: new Metrics(), tenants: new Tenants(client) };
+  return { context, unfenced: new Client(connection, { userAgent }), election, synced };
+}
+
+function logLostWatches({ all, health }: FleetCaches, log: Logger): void {
   const reported = new Map<string, string | undefined>();
-  const fleet = new FleetCaches(client, config, () => {
-    for (const { resource, error } of fleet.all) {
-      const problem = error === undefined ? undefined : messageOf(error);
-      if (problem && problem !== reported.get(resource.plural))
-        log.warn({ resource: resource.plural, error: problem }, 'cannot watch');
+  health.addEventListener('change', () => {
+    for (const { resource, problem, synced, error } of all) {
+      const isStarting = !synced && error === undefined;
+      if (isStarting || problem === reported.get(resource.plural)) continue;
+      if (problem) log.warn({ resource: resource.plural, error: problem }, 'cannot watch');
+      else log.info({ resource: resource.plural }, 'watching again');
       reported.set(resource.plural, problem);
     }
   });
-  // The gates need the caches until the process ends, leading or not.
-  const synced = fleet.start(new AbortController().signal);
-  const context = { config, log, client, fleet, signal, metrics: new Metrics(), tenants: new Tenants(client) };
-  return { context, unfenced: new Client(connection, { userAgent }), election, synced };
 }

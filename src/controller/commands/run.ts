@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { createAdmissionServer } from '../admission/server';
-import { stopWhenBlind } from '../blindness';
 import { loadConfig } from '../config';
 import { lead } from '../leader';
 import { watchOffSwitch } from '../off-switch';
@@ -49,15 +48,14 @@ export async function run(options: RunOptions): Promise<void> {
   const notInstalled = fleet.all.filter(({ served }) => !served).map(({ resource }) => resource.plural);
   log.info({ identity: options.identity, metricsPort, notInstalled }, 'ready');
 
-  stopWhenBlind(fleet, stop);
-  await election.run(stop.signal, () => {
+  await election.run(stop.signal, async (term) => {
     log.info('leading');
-    lead(context, offSwitch);
+    await lead({ ...context, signal: term }, offSwitch);
+    if (!stop.signal.aborted) log.warn('the leader Lease was lost; campaigning again');
   });
 
   whyNotReady = 'shutting down';
   log.info('stopping');
   // API servers keep calling until the Service has forgotten us.
   if (gates) await setTimeout(config.shutdownDelay);
-  if (stop.signal.reason instanceof Error) throw stop.signal.reason;
 }

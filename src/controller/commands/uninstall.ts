@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { Deployments, Leases, type Pod } from '../../api/kubernetes';
 import { LEADER_LEASE, PROTECTED_LABEL } from '../../api/labels';
 import {
@@ -11,6 +12,7 @@ import { isFinished } from '../../core/pods';
 import { hasFinalizer, isActive } from '../../core/records';
 import { type Client, pathOf } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
+import { evenIfStale } from '../../kube/staleness';
 import { awaitNone } from '../await-none';
 import { loadConfig } from '../config';
 import type { Context } from '../context';
@@ -51,10 +53,16 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
   );
   // A replica that has not been told to stop would lead again after us.
   await awaitNone(deadline, () => replicasIn(namespace, context).map(({ metadata }) => `pod ${metadata.name} to stop`));
-  const leading = election.run(done.signal, () => log.info('leading'));
+  const leading = election.run(done.signal, async (term) => {
+    log.info('leading');
+    await once(term, 'abort');
+    if (!done.signal.aborted) throw new Error('the leader Lease was lost. Run this again.');
+  });
+  // It is awaited below, and may fail before that.
+  leading.catch(() => undefined);
   await awaitNone(deadline, () => (election.isLeading ? [] : [`the Lease in namespace ${namespace}`]));
 
-  const work = allOf([endMaintenances(context, deadline), releasePools(context, deadline)]);
+  const work = allOf([endMaintenances(context, deadline), evenIfStale(() => releasePools(context, deadline))]);
   await allOf<unknown>([work.finally(() => done.abort()), leading]);
 
   await client.delete(Leases, { namespace, name: LEADER_LEASE });
@@ -77,11 +85,13 @@ const replicasIn = (namespace: string, { fleet }: Context): Pod[] =>
 
 async function endMaintenances(context: Context, deadline: number): Promise<void> {
   const { client, fleet } = context;
-  runHosts(context);
-  followMaintenances(context);
+  evenIfStale(() => {
+    runHosts(context);
+    followMaintenances(context);
+  });
 
   for (const { metadata } of fleet.namespaces.list().filter(({ metadata }) => metadata.labels?.[PROTECTED_LABEL])) {
-    await client.patch(fleet.namespaces.resource, metadata, { metadata: protectionMarks(false, false) });
+    await client.patch(fleet.namespaces.resource, metadata, { metadata: protectionMarks(false) });
   }
 
   await awaitNone(deadline, async () => {

@@ -7,11 +7,13 @@ import { type GuestPlan, planGuest } from '../../core/guests/plan';
 import { tenantOf } from '../../core/guests/situation';
 import { holdsSlot, isActive, isOver, oldestFirst } from '../../core/records';
 import { messageOf } from '../../kube/errors';
+import { evenIfStale } from '../../kube/staleness';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import type { TenantCaches } from '../clusters/tenant';
 import { type Context, worldOf } from '../context';
 import { allOf, isStaleView, type Pass } from '../loop';
 import { guestEssentials, postponement } from '../pace';
+import { reportWatchLost } from '../watch-lost';
 import { publish } from './publish';
 import { CancelUnsupportedError, confirmEmpty, takeStep } from './steps';
 
@@ -48,10 +50,12 @@ export class GuestReconciler {
 
   async reconcile(pass: Pass): Promise<number> {
     const { fleet } = this.context;
-    const maintenances = fleet.unfinishedMaintenances().filter((one) => tenantKeyOf(one, fleet) === pass.key);
+    // Each plan reads the tenant again, and is held if that is stale.
+    const isOurs = (one: GuestMaintenance): boolean => evenIfStale(() => tenantKeyOf(one, fleet)) === pass.key;
+    const maintenances = fleet.unfinishedMaintenances().filter(isOurs);
 
     // Saying that each guest is queued would only hold up the write that starts the first.
-    const tenant = fleet.tenants.get(refOf(pass.key));
+    const tenant = evenIfStale(() => fleet.tenants.get(refOf(pass.key)));
     const connectedBy = tenant && maintenances.length > 0 ? pass.withTenant(tenant, expectedConnection) : 0;
     if (Date.now() < connectedBy) return connectedBy;
 
@@ -78,6 +82,13 @@ export class GuestReconciler {
         : await setFinalizer(guestMaintenances, seen, FINALIZER, isActive(seen));
     if (isOver(maintenance)) return NOTHING;
 
+    return this.planAndStore(maintenance, pass).catch(async (error: unknown) => {
+      const wakeAt = await reportWatchLost(guestMaintenances, maintenance, error);
+      return async () => wakeAt;
+    });
+  }
+
+  private async planAndStore(maintenance: GuestMaintenance, pass: Pass): Promise<Act> {
     const planned = this.plan(maintenance, pass);
     const takesSlot = planned.status.prior !== undefined && !holdsSlot(maintenance);
     if (!takesSlot) return this.store(maintenance, planned);

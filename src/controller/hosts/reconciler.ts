@@ -1,10 +1,11 @@
 import { FINALIZER } from '../../api/labels';
 import { isDeleting } from '../../api/object';
-import { planHost } from '../../core/hosts/plan';
+import { type HostPlan, planHost } from '../../core/hosts/plan';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import { type Context, worldOf } from '../context';
 import type { Pass } from '../loop';
 import { hostEssentials, postponement } from '../pace';
+import { reportWatchLost } from '../watch-lost';
 import { publish } from './publish';
 import { takeHostStep } from './steps';
 
@@ -14,7 +15,12 @@ export async function reconcileHost({ key, withTenant, failure }: Pass, context:
   if (!seen) return undefined;
   const request = isDeleting(seen) ? seen : await setFinalizer(hostMaintenances, seen, FINALIZER, !seen.spec.dryRun);
 
-  const plan = planHost(request, worldOf(context), { withTenant, attempts: evictor.attempts, failure });
+  let plan: HostPlan;
+  try {
+    plan = planHost(request, worldOf(context), { withTenant, attempts: evictor.attempts, failure });
+  } catch (error) {
+    return reportWatchLost(hostMaintenances, request, error);
+  }
   const postponedUntil = postponement(request, plan.status, hostEssentials, Date.now());
   const saved = postponedUntil ? request : await saveStatus(hostMaintenances, request, plan.status);
   if (!postponedUntil && !request.spec.dryRun) publish(request, plan.status, context);

@@ -6,6 +6,7 @@ import type { World } from '../../core/cluster';
 import { findGuest } from '../../core/guest';
 import { protectionOf } from '../../core/protection';
 import { isActive } from '../../core/records';
+import { evenIfStale } from '../../kube/staleness';
 import { type Context, worldOf } from '../context';
 import type { OffSwitch } from '../off-switch';
 import { stallsOf } from './stalls';
@@ -27,7 +28,7 @@ export function registerGauges(
       registers: [metrics.registry],
       collect() {
         this.reset();
-        for (const [labels, amount] of samples()) this.inc(labels, amount);
+        for (const [labels, amount] of evenIfStale(samples)) this.inc(labels, amount);
       },
     });
   };
@@ -37,7 +38,7 @@ export function registerGauges(
   gauge('leader', '1 on the replica that leads.', [], () => [[{}, Number(replica.isLeading())]]);
   gauge('ready', '1 while this replica answers the gates.', [], () => [[{}, Number(replica.isReady())]]);
   gauge('tenant_connections', 'Tenants that this replica is connected to.', [], () => [[{}, tenants.size]]);
-  gauge('cache_healthy', '0 while a kind cannot be listed or watched.', ['resource'], () =>
+  gauge('cache_healthy', '0 while a kind cannot be watched, or is needed and not served.', ['resource'], () =>
     fleet.all.map(({ resource, healthy }) => [{ resource: resource.plural }, Number(healthy)]),
   );
   gauge('host_maintenances', 'Hosts under maintenance.', ['phase'], () =>

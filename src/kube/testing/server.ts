@@ -57,17 +57,24 @@ export class FakeApi {
   items: KubeObject[] = [];
   /** Answers every request with this status. */
   failure: number | undefined;
+  /** Answers every watch with this status. */
+  watchFailure: number | undefined;
+  retryAfter: string | undefined;
+  requests = 0;
   lists = 0;
   readonly watches = new Set<ServerResponse>();
   private version = 100;
 
   readonly handler: Handler = async (url, response, request) => {
+    this.requests++;
+    if (this.retryAfter) response.setHeader('retry-after', this.retryAfter);
     if (this.failure) return answer(response, { message: `failure ${this.failure}` }, this.failure);
     if (request.method !== 'GET') return this.write(JSON.parse(await readText(request, Infinity)), response);
     if (!url.searchParams.has('watch')) {
       this.lists++;
       return answer(response, { metadata: { resourceVersion: String(this.version) }, items: this.items });
     }
+    if (this.watchFailure) return answer(response, { message: 'no watching' }, this.watchFailure);
     this.watches.add(response.once('close', () => this.watches.delete(response)));
     response.flushHeaders();
     const since = Number(url.searchParams.get('resourceVersion'));

@@ -14,6 +14,11 @@ export function ProtectionLabel({ protection }: { protection: Protection }): Rea
       'danger',
       t("The VMs' namespace is not gated. Check the controller and the off switch."),
     ],
+    WatchLost: [
+      t('Holding every VM'),
+      'danger',
+      t('The controller cannot watch the cluster, so no guest is drained. See its log.'),
+    ],
     External: [t('Not protected'), 'warning', t('The VMs run on another cluster.')],
     NoVirtualMachines: [t('No VMs'), undefined, t('There is nothing to protect.')],
     Unknown: [t('Unknown'), undefined, t('Telling needs permission to list namespaces and policies.')],

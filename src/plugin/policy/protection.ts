@@ -2,9 +2,14 @@ import { useMemo } from 'react';
 import { Namespaces } from '../../api/kubernetes';
 import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/labels';
 import type { Policy } from '../../api/maintenance';
+import { WATCH_LOST_ANNOTATION } from '../../core/protection';
 import { useList } from '../shared/watch';
 
-export type Protection = 'Protected' | 'Disabled' | 'NotGated' | 'External' | 'NoVirtualMachines' | 'Unknown';
+export type Protection =
+  'Protected' | 'Disabled' | 'NotGated' | 'WatchLost' | 'External' | 'NoVirtualMachines' | 'Unknown';
+
+/** By the name of each gated namespace, whether its gates can see what they decide from. */
+type Gated = Map<string, 'Current' | 'WatchLost'>;
 
 interface Evidence {
   /** The tenant's VMs run on another cluster. */
@@ -12,7 +17,7 @@ interface Evidence {
   /** Undefined here and below means that the viewer cannot read it. */
   setting: Policy['protection'] | undefined;
   vmNamespaces: string[];
-  gated: Set<string> | undefined;
+  gated: Gated | undefined;
 }
 
 /** Says Protected only on evidence that the gates are in place, never from the policy's wish alone. */
@@ -21,13 +26,20 @@ export function protectionOf({ isExternal, setting, vmNamespaces, gated }: Evide
   if (vmNamespaces.length === 0) return 'NoVirtualMachines';
   if (setting === 'Disabled') return 'Disabled';
   if (gated && !vmNamespaces.every((namespace) => gated.has(namespace))) return 'NotGated';
+  if (vmNamespaces.some((namespace) => gated?.get(namespace) === 'WatchLost')) return 'WatchLost';
   return gated && setting ? 'Protected' : 'Unknown';
 }
 
-export function useGatedNamespaces(): Set<string> | undefined {
+export function useGatedNamespaces(): Gated | undefined {
   const { data, state } = useList(Namespaces, { labels: { [PROTECTED_LABEL]: 'true' } });
   return useMemo(() => {
     const gated = data.filter(({ metadata }) => !metadata.annotations?.[GATES_REMOVED_ANNOTATION]);
-    return state === 'ready' ? new Set(gated.map(({ metadata }) => metadata.name)) : undefined;
+    if (state !== 'ready') return undefined;
+    return new Map(
+      gated.map(({ metadata: { name, annotations } }) => [
+        name,
+        annotations?.[WATCH_LOST_ANNOTATION] ? 'WatchLost' : 'Current',
+      ]),
+    );
   }, [data, state]);
 }
