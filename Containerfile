@@ -1,5 +1,8 @@
-ARG BUILDER=ubi9/nodejs-22
-ARG RUNTIME=ubi9/nodejs-22-minimal
+# Docker and podman resolve a short image name differently, so the registry must be named. Without it the build stops
+# at the invalid reference below, which says what to do.
+ARG BASE_REGISTRY=PASS--build-arg-BASE_REGISTRY-with-the-registry-that-has-ubi9:
+ARG BUILDER=${BASE_REGISTRY}/ubi9/nodejs-22
+ARG RUNTIME=${BASE_REGISTRY}/ubi9/nodejs-22-minimal
 
 FROM ${BUILDER} AS build
 COPY --chown=1001:0 package.json package-lock.json .npmrc ./

@@ -44,6 +44,17 @@ describe('the chart', () => {
     expect(spec.groups[0].rules.map(({ labels }) => labels.namespace)).toEqual(alerts.map(() => 'guest-drain'));
   });
 
+  it.each([
+    ['', 'docs/runbooks.md'],
+    ['https://wiki.example/guest-drain', 'https://wiki.example/guest-drain'],
+  ])('gives each alert a runbook_url, with runbookUrl "%s"', (url, page) => {
+    const flags = ['--api-versions=monitoring.coreos.com/v1', `--set=monitoring.runbookUrl=${url}`];
+    const { spec } = render(binary, ...flags).find(({ kind }) => kind === 'PrometheusRule');
+    expect(spec.groups[0].rules.map(({ annotations }) => annotations.runbook_url)).toEqual(
+      alerts.map(({ alert }) => `${page}#${alert.toLowerCase()}`),
+    );
+  });
+
   it('grants the controller Secrets by name only', () => {
     const rules = render(binary)
       .filter((one) => one.rules && !one.metadata.name.startsWith('guest-drain-agent-provider'))

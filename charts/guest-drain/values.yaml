@@ -44,7 +44,7 @@ pools:
   bareMetal:
     # Experimental. Its rights are granted only while it is on.
     enabled: false
-    # Where a HybridNodePool may take Agents from.
+    # Where a HybridNodePool may take Agents from. At least one is needed while this is enabled.
     agentNamespaces: []
     providerImage: ''
 
@@ -53,6 +53,7 @@ controller:
   logLevel: info
   # A stopping replica keeps answering the gates for this long, while the Service forgets it.
   shutdownDelay: 5s
+  # At least 3s.
   leaseDuration: 15s
   # The secret part of the webhooks' paths. Empty, Helm makes one up and keeps it across upgrades.
   # Set it if you render the chart without a cluster, as Argo CD does.
@@ -79,3 +80,5 @@ networkPolicy:
 monitoring:
   # A ServiceMonitor and alerts, where the Prometheus operator's kinds exist.
   enabled: true
+  # Where you have published docs/runbooks.md. Empty, each alert's runbook_url is that path in the source, not a link.
+  runbookUrl: ''

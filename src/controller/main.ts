@@ -75,6 +75,8 @@ program
   .option('--dir <folder>', 'the built plugin', join(__dirname, 'plugin'))
   .addOption(bindAddress)
   .option('--port <port>', 'where to serve', port, 9443)
+  .option('--follow-tls-profile', "follow the cluster's TLS profile, not the default one")
+  .option('--kubeconfig <file>', 'the cluster whose TLS profile is followed')
   .action(servePlugin);
 
 withCluster(program.command('uninstall'))

@@ -7,6 +7,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { messageOf } from '../kube/errors';
+import { DEFAULT_TLS_PROFILE, type TlsProfile } from './tls-profile';
 
 const SLOW_CLIENT_MS = 5000;
 /** Longer than an API server keeps a connection idle, so that it never uses one that we are closing. */
@@ -27,17 +28,22 @@ export function onFileChange(files: string[], log: Logger, reload: () => void): 
   }
 }
 
-/** Serves with tls.crt and tls.key from a folder, and takes up new ones without a restart. */
-export function createTlsServer(folder: string, log: Logger, listener: RequestListener): Server {
+/** Serves with tls.crt and tls.key from a folder, and takes up new ones and a new profile without a restart. */
+export function createTlsServer(
+  folder: string,
+  log: Logger,
+  listener: RequestListener,
+  profile: TlsProfile = DEFAULT_TLS_PROFILE,
+): Server {
   const [certFile, keyFile] = [join(folder, 'tls.crt'), join(folder, 'tls.key')];
   const read = (): { cert: Buffer; key: Buffer } => {
     try {
-      const pair = { cert: readFileSync(certFile), key: readFileSync(keyFile) };
+      const [cert, key] = [readFileSync(certFile), readFileSync(keyFile)];
       // TLS takes an empty file for no certificate, and would fail only at each handshake.
-      if (!new X509Certificate(pair.cert).checkPrivateKey(createPrivateKey(pair.key))) {
+      if (!new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))) {
         throw new Error('they do not belong together');
       }
-      return pair;
+      return { cert, key };
     } catch (error) {
       throw new Error(`cannot use tls.crt and tls.key in ${folder}: ${messageOf(error)}`, { cause: error });
     }
@@ -49,14 +55,26 @@ export function createTlsServer(folder: string, log: Logger, listener: RequestLi
     connectionsCheckingInterval: 1000,
     keepAliveTimeout: IDLE_MS,
   };
-  const server = createServer({ ...read(), ...limits }, listener);
+  let pair = read();
+  const server = createServer({ ...pair, ...profile.settings(), ...limits }, listener);
   server.maxConnections = MAX_CONNECTIONS;
   server.on('clientError', (error: NodeJS.ErrnoException, socket: Socket) => {
     // An API server dials spare connections and keeps them for later. Those are idle, not slow.
     if (error.code === 'ERR_HTTP_REQUEST_TIMEOUT' && socket.bytesRead === 0) socket.setTimeout(IDLE_MS);
     else socket.destroy();
   });
-  onFileChange([certFile, keyFile], log, () => server.setSecureContext(read()));
+  const renew = (): void => server.setSecureContext({ ...pair, ...profile.settings() });
+  onFileChange([certFile, keyFile], log, () => {
+    pair = read();
+    renew();
+  });
+  profile.onChange(() => {
+    try {
+      renew();
+    } catch (error) {
+      log.warn({ error: messageOf(error) }, "cannot use the cluster's TLS profile; the one before stays in use");
+    }
+  });
   return server;
 }
 

@@ -35,12 +35,12 @@ groups:
           description: Protected VMs cannot be evicted, stopped, restarted or migrated.
           runbook: docs/runbooks.md#guestdraingatesunavailable
       - alert: GuestDrainNotWorking
-        expr: max(guestdrain_leader) == 0 or min(guestdrain_cache_healthy) == 0
+        expr: max(guestdrain_leader) == 0 or min by (resource) (guestdrain_cache_healthy) == 0
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: guest-drain has no leader, or a replica cannot watch the management cluster.
-          description: The gates hold VMs, and their guests may not be drained.
+          summary: guest-drain {{ with $labels.resource }}cannot watch {{ . }}{{ else }}has no leader{{ end }}.
+          description: Whatever depends on that is held. VMs keep running, and their guests may not be drained.
           runbook: docs/runbooks.md#guestdrainnotworking
       - alert: GuestDrainUndrainedStop
         # The records outlast a restart, and the counter outlasts a deleted record.

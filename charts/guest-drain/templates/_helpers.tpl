@@ -15,6 +15,10 @@ app.kubernetes.io/component: {{ . }}
 system:serviceaccount:{{ .Release.Namespace }}:guest-drain-controller
 {{- end }}
 
+{{- define "guest-drain.tlsProfileRule" -}}
+{ apiGroups: [config.openshift.io], resources: [apiservers], resourceNames: [cluster], verbs: [list, watch] }
+{{- end }}
+
 {{- define "guest-drain.podDefaults" -}}
 securityContext:
   runAsNonRoot: true

@@ -45,6 +45,7 @@ rules:
     verbs: [list, watch]
   - { apiGroups: [nodemaintenance.medik8s.io], resources: [nodemaintenances], verbs: [list, watch] }
   - { apiGroups: [config.openshift.io], resources: [networks], verbs: [list, watch] }
+  - {{ include "guest-drain.tlsProfileRule" . }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -26,6 +26,8 @@ spec:
     spec:
       {{- include "guest-drain.podDefaults" . | nindent 6 }}
       serviceAccountName: guest-drain-controller
+      {{- /* Or a long shutdownDelay would end in SIGKILL. */}}
+      terminationGracePeriodSeconds: {{ div (include "guest-drain.milliseconds" .Values.controller.shutdownDelay | float64 | int64) 1000 | add 25 }}
       priorityClassName: {{ .Values.controller.priorityClassName | quote }}
       affinity:
         podAntiAffinity:

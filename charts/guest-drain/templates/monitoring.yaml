@@ -21,6 +21,8 @@ metadata:
 {{- $alerts := .Files.Get "files/alerts.yaml" | fromYaml }}
 {{- range (first $alerts.groups).rules }}
 {{- $_ := set .labels "namespace" $.Release.Namespace }}
+{{- $runbooks := $.Values.monitoring.runbookUrl | default "docs/runbooks.md" }}
+{{- $_ = set .annotations "runbook_url" (printf "%s#%s" $runbooks (lower .alert)) }}
 {{- end }}
 spec: {{- toYaml $alerts | nindent 2 }}
 ---

@@ -35,4 +35,7 @@ spec:
     - ports: [{ port: 9443 }]
       from:
         - {{ include "guest-drain.fromNamespace" "openshift-console" }}
+  # To the API servers, for the TLS profile. Network plugins differ on whether they see the Service's port or the server's.
+  egress:
+    - ports: [{ port: 443 }, { port: 6443 }]
 {{- end }}

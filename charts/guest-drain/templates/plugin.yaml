@@ -1,4 +1,28 @@
 {{- if .Values.plugin.enabled }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: guest-drain-plugin
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "guest-drain.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: guest-drain-plugin
+  labels: {{- include "guest-drain.labels" . | nindent 4 }}
+rules:
+  - {{ include "guest-drain.tlsProfileRule" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: guest-drain-plugin
+  labels: {{- include "guest-drain.labels" . | nindent 4 }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: guest-drain-plugin }
+subjects:
+  - { kind: ServiceAccount, namespace: {{ .Release.Namespace }}, name: guest-drain-plugin }
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -14,7 +38,7 @@ spec:
       labels: {{- include "guest-drain.selector" "plugin" | nindent 8 }}
     spec:
       {{- include "guest-drain.podDefaults" . | nindent 6 }}
-      automountServiceAccountToken: false
+      serviceAccountName: guest-drain-plugin
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
@@ -24,7 +48,7 @@ spec:
       containers:
         - name: plugin
           {{- include "guest-drain.containerDefaults" . | nindent 10 }}
-          args: [serve-plugin, --tls-dir=/etc/guest-drain/tls, --bind-address=any]
+          args: [serve-plugin, --tls-dir=/etc/guest-drain/tls, --bind-address=any, --follow-tls-profile]
           ports:
             - { name: https, containerPort: 9443 }
           readinessProbe:

@@ -7,6 +7,7 @@ pools: {{ toJson .Values.pools }}
 shutdownDelay: {{ toJson .Values.controller.shutdownDelay }}
 leaseDuration: {{ toJson .Values.controller.leaseDuration }}
 {{- end }}
+{{- include "guest-drain.checkLimits" . }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

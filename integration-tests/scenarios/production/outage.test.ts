@@ -18,7 +18,10 @@ function apiServerOf(server: string) {
   const processes = execFileSync('ps', ['-Aww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' }).split('\n');
   const [pid] = processes
     .map((line) => line.trim().split(/ +/))
-    .find(([, parent, ...args]) => Number(parent) === lab.file.pid && args.includes(`--secure-port=${new URL(server).port}`))!;
+    .find(
+      ([, parent, ...args]) =>
+        Number(parent) === lab.file.pid && args.includes(`--secure-port=${new URL(server).port}`),
+    )!;
   return Number(pid);
 }
 
@@ -27,7 +30,12 @@ it("every replica outlasts an outage of the management cluster's API server, and
   const { pids, replicas } = lab.file.controller;
   const { server, tls } = inlineConnection(readFileSync(lab.file.management, 'utf8'));
   const secret = await lab.management.get(Secrets, { namespace: 'guest-drain', name: 'guest-drain-webhook' });
-  const review = { uid: 'u', operation: 'DELETE', userInfo: { username: 'alice' }, oldObject: await lab.worker('b1').vmi() };
+  const review = {
+    uid: 'u',
+    operation: 'DELETE',
+    userInfo: { username: 'alice' },
+    oldObject: await lab.worker('b1').vmi(),
+  };
   const dispatcher = new Agent({ connect: { ca: tls.ca } });
   async function askGate({ webhook }: { webhook: string }) {
     const options = { method: 'POST', body: JSON.stringify({ request: review }), dispatcher };

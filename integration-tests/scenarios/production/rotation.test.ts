@@ -2,13 +2,16 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get } from 'node:https';
-import { expect, it } from 'vitest';
+import { connect } from 'node:tls';
+import { expect, it, onTestFinished } from 'vitest';
 import { Namespaces, Secrets } from '../../../src/api/kubernetes';
 import { GATES_REMOVED_ANNOTATION } from '../../../src/api/labels';
 import { MaintenancePolicies } from '../../../src/api/maintenance';
 import { conditionOf } from '../../../src/api/object';
+import { APIServers } from '../../../src/controller/tls-profile';
 import { inlineConnection } from '../../../src/kube/connection';
-import { useLab } from '../support';
+import { Definitions, minimalDefinition } from '../../lab/crds';
+import { eventually, useLab } from '../support';
 import { scrape } from './helpers';
 
 const lab = useLab();
@@ -59,4 +62,31 @@ it('the off switch is reported, and the gates come back with a new certificate a
   await expect.poll(metrics).not.toContain('GatesRemoved');
   await expect.poll(reported).toEqual(['Enabled', undefined]);
   expect(lab.file.controller.pids).toEqual(pids);
+});
+
+it("the gates follow the cluster's TLS profile, and the API server still reaches them", async () => {
+  const { management } = lab;
+  const { ca } = inlineConnection(readFileSync(lab.file.management, 'utf8')).tls;
+  async function takesTls12({ webhook }: { webhook: string }) {
+    const { hostname: host, port } = new URL(webhook);
+    const socket = connect({ host, port: Number(port), ca, maxVersion: 'TLSv1.2' });
+    const [outcome] = await Promise.allSettled([once(socket, 'secureConnect')]);
+    socket.destroy();
+    return outcome.status === 'fulfilled';
+  }
+  const replicasTakeTls12 = () => Promise.all(lab.file.controller.replicas.map(takesTls12));
+  expect(await replicasTakeTls12()).toEqual([true, true]);
+
+  const definition = minimalDefinition(APIServers.apiVersion, APIServers.kind, { clusterScoped: true });
+  const { metadata } = await management.create(Definitions, definition);
+  onTestFinished(() => management.delete(Definitions, { name: metadata.name }));
+  const cluster = { metadata: { name: 'cluster' }, spec: { tlsSecurityProfile: { type: 'Modern' } } };
+  await eventually('the profile', () => management.create(APIServers, cluster));
+  await expect.poll(replicasTakeTls12).toEqual([false, false]);
+  const { ref } = lab.worker('a1');
+  const rehearsal = management.background('delete', 'vmi', ref.name, '-n', ref.namespace, '--dry-run=server');
+  expect((await rehearsal.done).output).toContain('guest-drain would hold this');
+
+  await management.patch(APIServers, cluster.metadata, { spec: { tlsSecurityProfile: null } });
+  await expect.poll(replicasTakeTls12).toEqual([true, true]);
 });

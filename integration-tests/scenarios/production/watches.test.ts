@@ -84,7 +84,7 @@ it('a lost watch holds only the work that reads it', async () => {
   const grant = (rules: Rule[]) => management.patch(ClusterRoles, role.metadata, { rules });
   onTestFinished(async () => void (await grant(role.rules)));
 
-  const lost = ['hybridnodepools', 'nodemaintenances', 'daemonsets'];
+  const lost = ['hybridnodepools', 'nodemaintenances', 'poddisruptionbudgets'];
   const kept = role.rules.map((rule) => ({ ...rule, resources: rule.resources.filter((one) => !lost.includes(one)) }));
   await grant(kept.filter(({ resources }) => resources.length > 0));
   // A watch that is open is not authorized again.
@@ -93,7 +93,9 @@ it('a lost watch holds only the work that reads it', async () => {
 
   const preview = await lab.maintain('host-2', { dryRun: true });
   const blockers = async () => (await management.get(HostMaintenances, preview.ref)).status?.blockers;
-  await expect.poll(blockers).toMatchObject([{ reason: 'WatchLost', detail: expect.stringContaining('forbidden') }]);
+  await expect
+    .poll(blockers)
+    .toMatchObject([{ reason: 'WatchLost', detail: expect.stringMatching(/^poddisruptionbudgets: .*forbidden/) }]);
 
   await a1.call('restart');
   await a1.reaches('Succeeded');

@@ -1,20 +1,22 @@
 import { readFileSync } from 'node:fs';
-import type { Server } from 'node:http';
+import type { RequestListener, Server } from 'node:http';
+import { WEBHOOK_TOKEN } from '../config';
 import type { Context } from '../context';
 import { createTlsServer, onFileChange } from '../serving';
+import { watchTlsProfile } from '../tls-profile';
 import { createGates } from './gates';
 import { createAdmissionHandler } from './handler';
 import { admitRequest } from './requests';
 
 function readToken(file: string): string {
   const token = readFileSync(file, 'utf8').trim();
-  if (!/^[\w-]{16,}$/.test(token)) throw new Error(`the token in ${file} must be 16 or more letters, digits or dashes`);
+  if (!WEBHOOK_TOKEN.test(token)) throw new Error(`the token in ${file} must be 16 or more letters, digits or dashes`);
   return token;
 }
 
 /** The gates and the check of our own requests, over TLS. */
-export function createAdmissionServer(tlsDir: string, tokenFile: string, context: Context): Server {
-  const { log, signal } = context;
+export async function createAdmissionServer(tlsDir: string, tokenFile: string, context: Context): Promise<Server> {
+  const { client, log, signal } = context;
   let token = readToken(tokenFile);
   onFileChange([tokenFile], log, () => (token = readToken(tokenFile)));
   const handle = createAdmissionHandler(
@@ -22,9 +24,10 @@ export function createAdmissionServer(tlsDir: string, tokenFile: string, context
     () => token,
     context,
   );
-  return createTlsServer(tlsDir, log, (request, response) => {
+  const listener: RequestListener = (request, response) => {
     // An API server keeps its connection, and would otherwise never try the other replica.
     if (signal.aborted) response.setHeader('connection', 'close');
     handle(request, response);
-  });
+  };
+  return createTlsServer(tlsDir, log, listener, await watchTlsProfile(client, log));
 }

@@ -13,10 +13,10 @@ const start = () =>
     () => undefined,
   );
 
-const quick = ({ state }: TenantAccess) => state;
-function endless({ state }: TenantAccess) {
-  while (state === 'Connected');
-  return state;
+const quick = (access: TenantAccess) => ('tooLarge' in access ? 'TooLarge' : access.state);
+function endless(access: TenantAccess) {
+  while (access.state === 'Connected');
+  return quick(access);
 }
 
 describe('planning with a tenant', () => {
@@ -24,12 +24,12 @@ describe('planning with a tenant', () => {
     expect(() => start().withTenant(shop!, () => JSON.parse('{'))).toThrow(SyntaxError);
   });
 
-  it('takes a tenant that costs too much for unreachable, and limits the whole pass too', () => {
+  it('takes a tenant that costs too much for too large, and limits the whole pass too', () => {
     const visit = start();
-    expect(visit.withTenant(shop!, endless)).toBe('Unreachable');
-    expect(visit.withTenant(shop!, quick)).toBe('Unreachable');
+    expect(visit.withTenant(shop!, endless)).toBe('TooLarge');
+    expect(visit.withTenant(shop!, quick)).toBe('TooLarge');
     expect(visit.withTenant(bank!, quick)).toBe('Connected');
-    expect(visit.withTenant(bank!, endless)).toBe('Unreachable');
-    expect(visit.withTenant(farm!, quick)).toBe('Unreachable');
+    expect(visit.withTenant(bank!, endless)).toBe('TooLarge');
+    expect(visit.withTenant(farm!, quick)).toBe('TooLarge');
   });
 });

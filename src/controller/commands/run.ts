@@ -38,7 +38,8 @@ export async function run(options: RunOptions): Promise<void> {
     bindAddress,
     options.metricsPort,
   );
-  const gates = tlsDir && tokenFile && createAdmissionServer(tlsDir, tokenFile, { ...context, client: unfenced });
+  const gates =
+    tlsDir && tokenFile && (await createAdmissionServer(tlsDir, tokenFile, { ...context, client: unfenced }));
   await Promise.race([synced, stopped]);
   if (stop.signal.aborted) return;
 

@@ -2,7 +2,10 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import sirv from 'sirv';
+import { Client } from '../../kube/client';
+import { ownConnection } from '../credentials';
 import { createTlsServer, listen } from '../serving';
+import { watchTlsProfile } from '../tls-profile';
 import { createLogger } from './replica';
 
 export interface ServePluginOptions {
@@ -10,9 +13,12 @@ export interface ServePluginOptions {
   tlsDir: string;
   bindAddress: string;
   port: number;
+  followTlsProfile?: boolean;
+  kubeconfig?: string;
 }
 
-export async function servePlugin({ dir, tlsDir, bindAddress, port }: ServePluginOptions): Promise<void> {
+export async function servePlugin(options: ServePluginOptions): Promise<void> {
+  const { dir, tlsDir, bindAddress, port } = options;
   if (!existsSync(join(dir, 'plugin-manifest.json'))) throw new Error(`${dir} holds no built plugin`);
   const log = createLogger('info');
   const files = sirv(dir, {
@@ -20,8 +26,11 @@ export async function servePlugin({ dir, tlsDir, bindAddress, port }: ServePlugi
     extensions: [],
     setHeaders: (response) => response.setHeader('cache-control', 'no-cache'),
   });
+  const profile = options.followTlsProfile
+    ? await watchTlsProfile(new Client(await ownConnection(options.kubeconfig), { userAgent: 'guest-drain' }), log)
+    : undefined;
   log.info(
-    { port: await listen(createTlsServer(tlsDir, log, files), bindAddress, port) },
+    { port: await listen(createTlsServer(tlsDir, log, files, profile), bindAddress, port) },
     'serving the console plugin',
   );
   await Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
