@@ -91,16 +91,19 @@ async function labelNamespace(namespace: Namespace, trouble: GateTrouble, contex
 }
 
 const cannotTell = (lostWatch: string): Verdict => ({
-  holds: false,
+  holds: undefined,
   reason: 'WatchLost',
   message: `The gates hold every VM, and no guest is drained, until the controller can watch ${lostWatch}`,
 });
 
 async function reportPolicy(policy: MaintenancePolicy, trouble: GateTrouble, context: Context): Promise<void> {
-  const { policies, tenants } = context.fleet;
+  const { policies, tenants, hybridPools } = context.fleet;
   const world = worldOf(context);
   const verdict = unlessWatchLost(() => {
-    const wanted = protectionOf(tenants.get(policy.metadata), world, trouble.isSwitchedOff);
+    const tenant = tenants.get(policy.metadata);
+    const wanted = protectionOf(tenant, world, trouble.isSwitchedOff);
+    // Only its pools say which VMs are such a tenant's.
+    if (wanted.holds && tenant?.spec.platform.type !== 'KubeVirt') hybridPools.checkHealth();
     return wanted.holds && trouble.lostWatch ? cannotTell(trouble.lostWatch) : wanted;
   }, cannotTell);
   const conditions = toConditions(policy, { Protected: verdict }, world.now);

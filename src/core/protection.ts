@@ -22,7 +22,7 @@ export function protectionOf(tenant: HostedCluster | undefined, world: World, is
 /** Gates fail closed, so they stand only where they have something to protect. */
 export function needsGates(namespace: string, poolOwners: () => HostedCluster[], world: World): boolean {
   const { fleet } = world;
-  const isProtected = (tenant: HostedCluster): boolean => protectionOf(tenant, world).holds;
+  const isProtected = (tenant: HostedCluster): boolean => protectionOf(tenant, world).holds === true;
   const native = fleet.tenantsWithControlPlaneIn(namespace).filter(({ spec }) => spec.platform.type === 'KubeVirt');
   return native.some(isProtected) || poolOwners().some(isProtected);
 }

@@ -8,6 +8,9 @@ export interface Status {
 /** Another server chose this text, and it ends up in statuses and logs. */
 const MAX_MESSAGE_LENGTH = 500;
 
+/** Never to half a character, which an API server would store as another. */
+const shorten = (message: string): string => message.slice(0, MAX_MESSAGE_LENGTH).replace(/\p{Surrogate}/gu, '');
+
 /** An API server that cannot reach a webhook quotes its URL, and the path of ours is a secret. */
 const withoutWebhookPaths = (message: string): string =>
   message.includes('failed calling webhook') ? message.replace(/(https:\/\/[^/"\s]+)\/[^"\s]*/g, '$1') : message;
@@ -20,7 +23,7 @@ export class ApiError extends Error {
     readonly retryAfter?: string,
   ) {
     const { message } = status;
-    super(typeof message === 'string' ? withoutWebhookPaths(message.slice(0, MAX_MESSAGE_LENGTH)) : `HTTP ${code}`);
+    super(typeof message === 'string' ? withoutWebhookPaths(shorten(message)) : `HTTP ${code}`);
   }
 }
 

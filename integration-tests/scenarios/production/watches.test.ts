@@ -60,7 +60,7 @@ describe("Cluster API's Machines", () => {
 
     for (let call = 0; call < 4; call++) await expect(b1.evict()).rejects.toThrow('does not serve machines');
     expect((await a1.isBlockedBy('WatchLost')).detail).toMatch(/^machines: the cluster does not serve/);
-    await expect.poll(protection).toMatchObject({ status: 'False', reason: 'WatchLost' });
+    await expect.poll(protection).toMatchObject({ status: 'Unknown', reason: 'WatchLost' });
     await expect.poll(marks).toMatchObject({
       labels: { [PROTECTED_LABEL]: 'true' },
       annotations: { [WATCH_LOST_ANNOTATION]: 'true' },
@@ -84,7 +84,7 @@ it('a lost watch holds only the work that reads it', async () => {
   const grant = (rules: Rule[]) => management.patch(ClusterRoles, role.metadata, { rules });
   onTestFinished(async () => void (await grant(role.rules)));
 
-  const lost = ['hybridnodepools', 'nodemaintenances', 'poddisruptionbudgets'];
+  const lost = ['hybridnodepools', 'nodemaintenances'];
   const kept = role.rules.map((rule) => ({ ...rule, resources: rule.resources.filter((one) => !lost.includes(one)) }));
   await grant(kept.filter(({ resources }) => resources.length > 0));
   // A watch that is open is not authorized again.
@@ -95,7 +95,7 @@ it('a lost watch holds only the work that reads it', async () => {
   const blockers = async () => (await management.get(HostMaintenances, preview.ref)).status?.blockers;
   await expect
     .poll(blockers)
-    .toMatchObject([{ reason: 'WatchLost', detail: expect.stringMatching(/^poddisruptionbudgets: .*forbidden/) }]);
+    .toMatchObject([{ reason: 'WatchLost', detail: expect.stringMatching(/^nodemaintenances: .*forbidden/) }]);
 
   await a1.call('restart');
   await a1.reaches('Succeeded');

@@ -87,9 +87,9 @@ export class FleetCaches extends ClusterCaches implements Fleet {
 
   /** Throws WatchLostError unless a gate could tell whose guest a VM is, and start its drain. */
   checkGates(): void {
-    const { pods, nodes, namespaces, tenants, nodePools, machines, vms, vmis, policies, guestMaintenances } = this;
-    for (const cache of [machines, tenants, nodePools, vms, vmis, policies, guestMaintenances, pods, nodes, namespaces])
-      cache.checkHealth();
+    const identifying = [this.machines, this.tenants, this.nodePools, this.vms, this.vmis, this.pods];
+    const deciding = [this.policies, this.guestMaintenances, this.migrations, this.nodes, this.namespaces];
+    for (const cache of [...identifying, ...deciding]) cache.checkHealth();
   }
 
   /** Returns a function that drops the listeners and indexes that are added from now on, and the evictions' answers. */

@@ -17,6 +17,7 @@ import { awaitNone } from '../await-none';
 import { loadConfig } from '../config';
 import type { Context } from '../context';
 import { followMaintenances } from '../guests';
+import { releaseStoppedVMs } from '../guests/stopped';
 import { runHosts } from '../hosts';
 import { allOf } from '../loop';
 import { GATES, Webhooks } from '../off-switch';
@@ -102,6 +103,7 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
     }
     return left.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`);
   });
+  await releaseStoppedVMs(context);
 }
 
 /** Finished records are the users' own, and stay. */

@@ -1,9 +1,9 @@
-import { Machines, NODE_POOL_KEY } from '../../api/hypershift';
+import { type Machine, Machines, NODE_POOL_KEY } from '../../api/hypershift';
 import { type VirtualMachine, VirtualMachineInstances } from '../../api/kubevirt';
 import type { GuestStatus } from '../../api/maintenance';
-import type { Ref } from '../../api/object';
+import { inVersion, type Ref } from '../../api/object';
 import { NodePoolReports } from '../../api/pools';
-import { useList, useObject } from '../shared/watch';
+import { useList, useObject, type Watch } from '../shared/watch';
 
 interface Guest {
   tenant?: Ref;
@@ -12,11 +12,21 @@ interface Guest {
   host?: string;
 }
 
+const NewerMachines = inVersion(Machines, 'v1beta2');
+
+/** In whichever version answers: the other may not be served, or may need a conversion webhook that is down. */
+function useMachines(namespace: string | undefined): Watch<Machine[]> {
+  const older = useList(Machines, { namespace });
+  const needsNewer = older.state === 'notInstalled' || older.state === 'failed';
+  const newer = useList(NewerMachines, needsNewer ? { namespace } : null);
+  return needsNewer ? newer : older;
+}
+
 /** Who a VM works for, from whatever the viewer may read. The last maintenance fills the gaps. */
 export function useGuest({ metadata: { namespace, name } }: VirtualMachine, last: GuestStatus = {}): Guest {
   const instance = useObject(VirtualMachineInstances, { namespace, name });
   // A Machine beside the VM names the tenant's namespace, which is all that a tenant's owner may list.
-  const machines = useList(Machines, { namespace });
+  const machines = useMachines(namespace);
   const machine = machines.data.find(({ spec }) => spec.infrastructureRef.name === name);
   const tenantNamespace = machine?.metadata.annotations?.[NODE_POOL_KEY]?.split('/')[0] ?? last.tenant?.namespace;
   const reports = useList(NodePoolReports, machines.state === 'loading' ? null : { namespace: tenantNamespace });
