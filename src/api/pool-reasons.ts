@@ -1,3 +1,5 @@
+import type { BlockerReason, WarningReason } from './reasons';
+
 /** The vocabulary of pool statuses. Programs and the console read these; messages are only for people. */
 
 export const PROVIDERS = ['KubeVirt', 'BareMetal'] as const;
@@ -31,6 +33,8 @@ export const CHECKS = [
   'ReleaseVersion',
   /** Warns: the control plane is upgrading; the version. */
   'TenantSettled',
+  /** Only in a dry run. Warns: the tenant's API server does not answer; the error. Unknown while connecting. */
+  'TenantReachable',
   /** Always Unknown: routes, DNS and MTU between the two kinds of node are unproven. */
   'Reachability',
 
@@ -137,6 +141,39 @@ export type MovePhase = (typeof MOVE_PHASES)[number];
 export const DEPARTURE_STAGES = ['Waiting', 'Draining', 'Recovering', 'Removed'] as const;
 export type DepartureStage = (typeof DEPARTURE_STAGES)[number];
 
+/** What a move has in common with a guest's maintenance, in the same meaning and words. */
+export const SHARED_BLOCKER_REASONS = [
+  'TenantBudgetFull',
+  'DisruptionBudgetClosed',
+  'DisruptionBudgetUnsatisfiable',
+  'DisruptionBudgetInvalid',
+  'OverlappingBudgets',
+  'AwaitingOperator',
+  'UnreadyPodHeld',
+  'ReplacementUnschedulable',
+  'ReplicaNotReady',
+  'DrainCannotFinish',
+  'ReturnedPodsOverBudget',
+  'PodMustComplete',
+  'PodTerminating',
+  'PodStuckTerminating',
+  'VolumeAttached',
+  'WorkloadShort',
+  'WorkloadsRecovering',
+  'RequestFailed',
+] as const satisfies BlockerReason[];
+
+export const SHARED_WARNING_REASONS = [
+  'WorkloadsNotRecovered',
+  'JobWillFail',
+  'ReplacementRefused',
+  'UnmanagedPod',
+  'JobInterrupted',
+  'EmptyDirData',
+  'SingleReplica',
+  'PodIgnoresCordon',
+] as const satisfies WarningReason[];
+
 /** Each comment names the finding's `object`, then its `detail`. */
 export const MOVE_BLOCKER_REASONS = [
   /** The NodePool. */
@@ -145,7 +182,7 @@ export const MOVE_BLOCKER_REASONS = [
   'DifferentTenants',
   /** The target NodePool, which nothing provisions. */
   'PlatformMismatch',
-  /** The NodePool, which is paused, being deleted or rolling out a change. */
+  /** The NodePool, which is paused, as its tenant may be, or is scaling or rolling out a change. */
   'PoolBusy',
   /** The NodePool, which someone scaled or set to autoscale during the move. */
   'PoolChanged',
@@ -159,45 +196,56 @@ export const MOVE_BLOCKER_REASONS = [
   'AnotherMove',
   /** The HostedCluster; the error. */
   'TenantUnreachable',
+  /** The HostedCluster; the limit that it passes. */
+  'TenantTooLarge',
   /** A Pod that could run nowhere afterwards; its obstacle. */
   'PodsStranded',
   /** The target NodePool; "ready/wanted". */
   'TargetNotReady',
-  /** The GuestMaintenance or Node that uses up the budget; maxUnavailable as a count. */
-  'TenantBudgetFull',
-  /** The PodDisruptionBudget; a pod that it holds. */
-  'DisruptionBudgetClosed',
-  /** The PodDisruptionBudget; a pod that it holds. It stays closed even with every pod healthy. */
-  'DisruptionBudgetUnsatisfiable',
   /** The departing Node; the number of pods left on it. */
   'NodeLeaving',
-  /** A replacement Pod that is not Ready yet. */
-  'WorkloadsRecovering',
+  /** The departing Node, which is still Ready although its Machine cannot be seen. */
+  'MachineMissing',
   /** No object. spec.paused is true. */
   'Paused',
-  /** No object; the error from the controller's own last write. */
-  'RequestFailed',
+  ...SHARED_BLOCKER_REASONS,
 ] as const;
 export type MoveBlockerReason = (typeof MOVE_BLOCKER_REASONS)[number];
 
+/** The gravest first. */
 export const MOVE_WARNING_REASONS = [
+  /** The target NodePool; "free/wanted". */
+  'FreeServers',
+  /** The target NodePool; the message of its HybridNodePool. */
+  'TargetDegraded',
+  /** A Pod that could run nowhere afterwards, which allowStrandedPods permits; its obstacle. */
+  'PodStranded',
   /** The target NodePool; the resources that shrink, of cpu, memory and gpus. */
   'LessCapacity',
   /** The target NodePool, the size of whose nodes is not known yet. */
   'CapacityUnknown',
-  /** The NodePool, whose autoscaling is off until the move ends. */
-  'AutoscalingSuspended',
+  /** The Pod, whose grace period is longer than the source's nodeDrainTimeout; that period. */
+  'GraceOutlastsDrainTimeout',
+  ...SHARED_WARNING_REASONS,
+  /** The target NodePool; how many pods cannot run on it, and go to nodes that stay. */
+  'PodsCannotFollow',
   /** The source NodePool; its nodeDrainTimeout, after which disruption budgets are overridden. */
   'DrainTimeout',
-  /** The Pod, which nothing will recreate. */
-  'UnmanagedPod',
-  /** The target NodePool; "free/wanted". */
-  'FreeServers',
+  /** The NodePool, whose autoscaling is off until the move ends. */
+  'AutoscalingSuspended',
 ] as const;
 export type MoveWarningReason = (typeof MOVE_WARNING_REASONS)[number];
 
-/** Why a pod cannot run on the target. `detail` is the resource, the taint's key or the volume. */
-export const OBSTACLES = ['Gpu', 'NodeSelector', 'Taint', 'LocalVolume', 'KubeVirtVolume', 'NoRoom'] as const;
+/** Why a pod cannot run on the target. `detail` is the resource, the taint's key, the volume or the rule. */
+export const OBSTACLES = [
+  'Gpu',
+  'NodeSelector',
+  'Taint',
+  'LocalVolume',
+  'KubeVirtVolume',
+  'SchedulingRule',
+  'NoRoom',
+] as const;
 export type Obstacle = (typeof OBSTACLES)[number];
 
 /** Why a NodePoolMove ended, and the phase that this leaves it in. */

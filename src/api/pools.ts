@@ -45,6 +45,8 @@ export const POOL_UID_LABEL = `${GROUP}/pool-uid`;
 export const PROVIDER_LABEL = `${GROUP}/agent-provider`;
 /** On a NodePool, Machine or guest Node that a NodePoolMove has changed: which move, and what to give back. */
 export const MOVE_ANNOTATION = `${GROUP}/move`;
+/** On a tenant's pod, beside the label that has Cluster API's drain skip it: we set that one. */
+export const LEFT_BEHIND_LABEL = `${GROUP}/left-behind`;
 
 /** Ingress reaches a KubeVirt tenant's routers only on VMs, so servers repel pods unless told otherwise. */
 export const BARE_METAL_TAINT: Taint = { key: `${GROUP}/bare-metal`, value: 'true', effect: 'NoSchedule' };

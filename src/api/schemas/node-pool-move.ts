@@ -56,6 +56,7 @@ const departure = z.object({
   since: common.time.optional().describe('When it reached that stage.'),
   pods: z.int().optional().describe('How many pods have yet to leave it.'),
   workloads: z.array(z.string()).optional().describe("The controller's note of whose pods were displaced."),
+  headcounts: common.headcounts.optional(),
 });
 
 const heldBackPod = common.reference.extend({

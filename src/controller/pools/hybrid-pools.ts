@@ -1,18 +1,19 @@
-import { NodePools } from '../../api/hypershift';
+import { type HostedCluster, type Machine, NodePools } from '../../api/hypershift';
 import { FINALIZER } from '../../api/labels';
 import { isDeleting, keyOf, type KubeObject, refOf } from '../../api/object';
 import { type HybridNodePool, HybridNodePools, type PoolStatus } from '../../api/pools';
 import { expiryOf } from '../../core/expiry';
+import { isBeingDrained, planLeftBehind } from '../../core/pools/left-behind';
 import { ownMachines, ownNodePool, retirementOf, tenantOfPool } from '../../core/pools/lookups';
 import { nodePoolFor } from '../../core/pools/manifests';
 import { belongsTo, hasStarted, machineNamespaceOf } from '../../core/pools/ownership';
 import { type Findings, poolStatus } from '../../core/pools/pool-status';
-import { agentNamespaceOf, firstBlock, permissionChecks } from '../../core/pools/preflight';
+import { agentNamespaceOf, connectionCheck, firstBlock, permissionChecks } from '../../core/pools/preflight';
 import { untilOverdue } from '../../core/pools/stages';
 import { quote } from '../../core/pools/text';
 import { ignoring } from '../../kube/errors';
 import { saveStatus, setFinalizer } from '../../kube/writes';
-import type { Pass } from '../loop';
+import { allOf, type Pass } from '../loop';
 import { announce, type Happening, newsOf } from '../telemetry/events';
 import type { Backing, PoolView } from './backing';
 import { type PoolContext, startPoolLoop } from './context';
@@ -59,11 +60,15 @@ class PoolReconciler {
     if (isDeleting(pool)) return void (await setFinalizer(hybridPools, pool, FINALIZER, false));
 
     const checks = await this.preflight.run(pool);
+    const tenant = tenantOfPool(pool, this.context.fleet);
+    if (pool.spec.dryRun && tenant && !firstBlock(checks)) {
+      checks.push(pass.withTenant(tenant, (access) => connectionCheck(pool, access)));
+    }
     if (pool.spec.dryRun || firstBlock(checks)) {
       await this.save(pool, { checks });
       return Date.now() + SURVEY_MS;
     }
-    const agentNamespace = agentNamespaceOf(pool, tenantOfPool(pool, this.context.fleet));
+    const agentNamespace = agentNamespaceOf(pool, tenant);
     await this.save(await setFinalizer(hybridPools, pool, FINALIZER, true), { checks, agentNamespace });
     return undefined;
   }
@@ -106,6 +111,7 @@ class PoolReconciler {
     const mayCreate = backing.provider.holds && !view.retired && !firstBlock(checks);
     if (tenant && mayCreate && !view.nodePool)
       await this.context.client.create(NodePools, nodePoolFor(pool, tenant)).catch(ignoring(409));
+    if (tenant && retirement !== 'TenantDeleted') await this.leaveBehind(view.machines, tenant, pass);
     const nodePoolGone = isDeleting(pool) && (await this.deleteNodePool(pool));
     const nothingLeft = await backing.act();
     if (nodePoolGone && nothingLeft && view.machines.length === 0)
@@ -121,6 +127,18 @@ class PoolReconciler {
     const { kubeVirt } = view.pool.spec;
     if (kubeVirt) return backWithVirtualMachines(view, kubeVirt, this.context);
     return this.providers && backWithServers(view, pass, this.providers, this.context);
+  }
+
+  private async leaveBehind(machines: Machine[], tenant: HostedCluster, pass: Pass): Promise<void> {
+    const draining = machines.filter(isBeingDrained);
+    if (draining.length === 0) return;
+    const writes = pass.withTenant(tenant, (access) => {
+      if (access.state !== 'Connected') return [];
+      const { cluster } = access;
+      const relabellings = draining.flatMap((machine) => planLeftBehind(machine, cluster, Date.now()).relabellings);
+      return relabellings.map((one) => ({ ...one, pods: cluster.pods }));
+    });
+    await allOf(writes.map(({ pods, pod, patch }) => pods.patch(pod, patch).catch(ignoring(404, 409))));
   }
 
   /** True once it is gone. The server is asked, since the cache may not have seen it created. */

@@ -2,8 +2,9 @@ import { FINALIZER } from '../../api/labels';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import { type NodePoolMove, NodePoolMoves } from '../../api/pools';
 import type { TenantAccess } from '../../core/cluster';
+import { waitFor } from '../../core/findings';
 import { freeAgents } from '../../core/pools/agents';
-import { hindrance } from '../../core/pools/move/findings';
+import { fromDrain } from '../../core/pools/move/findings';
 import { isFinished, isOpen, type MoveView, needsTenant, planMove } from '../../core/pools/move/plan';
 import type { MoveStep, Turn } from '../../core/pools/move/scene';
 import { moveStatus } from '../../core/pools/move/status';
@@ -15,6 +16,8 @@ import { worldOf } from '../context';
 import { isStaleView, type Pass } from '../loop';
 import { announce, newsOf } from '../telemetry/events';
 import { type PoolContext, sourceOf, startPoolLoop } from './context';
+
+const REVIEW_MS = 5000;
 
 function tenantNameOf({ metadata: { namespace }, spec, status }: NodePoolMove, { fleet }: PoolContext): string {
   return status?.tenant ?? fleet.nodePools.get({ namespace, name: spec.from })?.spec.clusterName ?? '';
@@ -53,6 +56,8 @@ async function take(step: MoveStep, cluster: TenantCaches | undefined, { fleet }
       return fleet.machines.patch(step.machine, step.patch);
     case 'MarkNode':
       return cluster?.nodes.patch(step.node, step.patch);
+    case 'LabelPod':
+      return cluster?.pods.patch(step.pod, step.patch);
   }
 }
 
@@ -69,19 +74,21 @@ async function advance(
 
   const view = observe(move, context);
   const plan = (access?: TenantAccess<TenantCaches>): { turn?: Turn; cluster?: TenantCaches } => ({
-    // Half a plan would look like a clean one.
-    turn: access?.state === 'Connecting' ? undefined : planMove({ ...view, access }),
+    // A real move keeps its status through a reconnection. A preview must not keep an all-clear.
+    turn: access?.state === 'Connecting' && !move.spec.dryRun ? undefined : planMove({ ...view, access }),
     cluster: access?.state === 'Connected' ? access.cluster : undefined,
   });
   const { turn, cluster } = view.tenant && needsTenant(move) ? pass.withTenant(view.tenant, plan) : plan();
   if (!turn) return Infinity;
-  const failures = failure && turn.steps?.length ? [hindrance('RequestFailed', undefined, failure)] : [];
+  const failures = failure && turn.steps?.length ? fromDrain([waitFor('RequestFailed', undefined, failure)]) : [];
   const status = moveStatus(view, { ...turn, hindrances: [...failures, ...(turn.hindrances ?? [])] });
   await saveStatus(moves, move, status);
   for (const happening of move.spec.dryRun ? [] : newsOf(move.status, status))
     announce(context, NodePoolMoves, move, happening);
   for (const step of turn.steps ?? []) await take(step, cluster, context);
-  return turn.wakeAt ?? Infinity;
+  // A pod that stalls changes no object, so whether waiting helps is reviewed by the clock.
+  const reviewAt = move.spec.dryRun || status.blockers?.length ? Date.now() + REVIEW_MS : Infinity;
+  return Math.min(turn.wakeAt ?? Infinity, reviewAt);
 }
 
 export function runMoves(context: PoolContext): void {
@@ -120,7 +127,7 @@ export function runMoves(context: PoolContext): void {
     const tenants = fleet.tenantsWithControlPlaneIn(metadata.namespace ?? '').map((tenant) => keyOf(tenant.metadata));
     wake((move) => tenants.includes(tenantKeyOf(move, context)));
   });
-  fleet.guestMaintenances.onChange(() => wake(({ status }) => status?.phase === 'Draining'));
+  fleet.guestMaintenances.onChange(() => wake(({ spec, status }) => spec.dryRun || status?.phase === 'Draining'));
   caches.agents.onChange(() => wake(({ status }) => status?.startedAt === undefined));
   wake();
 }

@@ -55,6 +55,11 @@ const TEXTS: Record<CheckId, Texts> = {
     (version) => `The control plane is upgrading to ${version}`,
     'Wait for the upgrade to finish.',
   ],
+  TenantReachable: [
+    "The tenant's API server answers",
+    (error) => `The tenant's API server cannot be reached: ${error}`,
+    "Check the tenant's control plane. No node becomes Ready until it answers.",
+  ],
   Reachability: [
     'VMs and servers reach each other',
     () => 'No API object proves that routes, DNS and MTU work between VMs and servers',

@@ -1,10 +1,11 @@
 import type { NodePool } from '../../api/hypershift';
 import { REQUESTER_ANNOTATION } from '../../api/labels';
 import { isDeleting } from '../../api/object';
-import type { PoolPhase } from '../../api/pool-reasons';
+import type { CheckId, PoolPhase } from '../../api/pool-reasons';
 import type { Check, HybridNodePool, Member, PoolStatus } from '../../api/pools';
 import { toConditions, type Verdict } from '../conditions';
 import { firstBlock, worstFirst } from './preflight';
+import { describePreview } from './text';
 
 /** What one pass found. Fields that it never reached stay as they were. */
 export interface Findings {
@@ -21,6 +22,24 @@ const NOT_STARTED: Verdict = { holds: false, reason: 'NotStarted', message: 'Not
 
 const nameOf = ({ vm, node, machine }: Member): string | undefined => vm?.name ?? node ?? machine;
 
+/** True of nearly every pool, so they follow what is peculiar to this one. */
+const ROUTINE: CheckId[] = ['Supported', 'KubeVirtVolumes', 'Reachability'];
+
+/** A check that could not be made is a warning too. */
+function describePlan(checks: Check[]): string {
+  const findings = worstFirst(checks)
+    .filter(({ result }) => result !== 'Pass')
+    .sort((a, b) => ROUTINE.indexOf(a.id) - ROUTINE.indexOf(b.id))
+    .map(({ id, result, message }) => ({ reason: id, result, message: `${message}.` }));
+  const blocks = findings.filter(({ result }) => result === 'Block');
+  return (
+    describePreview(
+      blocks,
+      findings.filter(({ result }) => result !== 'Block'),
+    ) ?? 'Nothing blocks this pool'
+  );
+}
+
 function summarize(pool: HybridNodePool, found: Findings, members: Member[], ready: number): [PoolPhase, string] {
   const { checks, nodePool, provider, trouble } = found;
   const block = firstBlock(checks);
@@ -28,7 +47,7 @@ function summarize(pool: HybridNodePool, found: Findings, members: Member[], rea
   const problem = trouble?.message ?? (stalled && `${nameOf(stalled)} is ${stalled.stage}. ${stalled.stall?.message}`);
 
   if (isDeleting(pool)) return ['Deleting', problem ?? `Draining and removing machines: ${members.length} left`];
-  if (pool.spec.dryRun) return ['Planned', problem ?? block?.message ?? 'Nothing blocks this pool'];
+  if (pool.spec.dryRun) return ['Planned', problem ?? describePlan(checks)];
   if (!(found.agentNamespace ?? pool.status?.agentNamespace)) return ['Blocked', problem ?? block?.message ?? ''];
   if (problem) return ['Degraded', problem];
   if (!provider?.holds) return ['Provisioning', provider?.message ?? 'Starting'];

@@ -5,11 +5,12 @@ import type { StorageClass } from '../../api/kubernetes';
 import { hasCondition, isDeleting } from '../../api/object';
 import type { CheckResult } from '../../api/pool-reasons';
 import type { Check, HybridNodePool } from '../../api/pools';
+import type { TenantAccess } from '../cluster';
 import { check, unchecked } from './check-texts';
 import { belongsTo } from './ownership';
 import { serverChecks } from './preflight-servers';
 import { virtualMachineChecks } from './preflight-vms';
-import { listOf } from './text';
+import { listOf, quote } from './text';
 
 /** The chart's values. */
 export interface PoolSettings {
@@ -106,6 +107,14 @@ export function tenantChecks({ spec }: HybridNodePool, tenant: HostedCluster | u
     ...readinessChecks(tenant, now),
     releaseCheck(spec.releaseImage, tenant),
   ];
+}
+
+/** A HostedCluster can be Available while its API server is out of reach from here. */
+export function connectionCheck({ spec }: HybridNodePool, access: TenantAccess): Check {
+  if (access.state === 'Connecting') return unchecked('TenantReachable', 'the controller is still connecting to the tenant');
+  // Only a pool of servers needs the tenant's objects, so to VMs its size is no obstacle.
+  const fails = access.state === 'Unreachable' && !(access.tooLarge && spec.kubeVirt);
+  return check('TenantReachable', 'Warn', fails && quote(access.error));
 }
 
 export const versionIn = (text = ''): number[] | undefined =>

@@ -1,3 +1,6 @@
+import { cut } from '../../api/text';
+import { describeWarnings } from '../findings';
+
 const MAX_NAMES = 5;
 const MAX_QUOTE_LENGTH = 300;
 
@@ -9,7 +12,19 @@ export function listOf(names: string[]): string | undefined {
 
 /** Another program's words, fit for a status or log. Any address in them may be the discovery image's, with its key. */
 export const quote = (text = ''): string =>
-  text
-    .replace(/https?:\/\/\S+/gi, '[address withheld]')
-    .replace(/\beyJ[\w.-]+/g, '[token withheld]')
-    .slice(0, MAX_QUOTE_LENGTH);
+  cut(
+    text.replace(/https?:\/\/\S+/gi, '[address withheld]').replace(/\beyJ[\w.-]+/g, '[token withheld]'),
+    MAX_QUOTE_LENGTH,
+  );
+
+interface Finding {
+  reason: string;
+  message: string;
+}
+
+/** For a preview's status line: the first blocker and the first warning in full, and every other reason by name. */
+export function describePreview([first, ...rest]: Finding[], warnings: Finding[]): string | undefined {
+  const others = [...new Set(rest.map(({ reason }) => reason))];
+  const more = others.length > 0 && `More in the way: ${others.join(', ')}.`;
+  return [first?.message, more, describeWarnings(warnings)].filter(Boolean).join(' ') || undefined;
+}

@@ -358,6 +358,7 @@ spec:
                           - Operators
                           - ReleaseVersion
                           - TenantSettled
+                          - TenantReachable
                           - Reachability
                           - NetworkAttachment
                           - StorageClass

@@ -292,6 +292,7 @@ spec:
                           - Taint
                           - LocalVolume
                           - KubeVirtVolume
+                          - SchedulingRule
                           - NoRoom
                         description: What keeps it off the target.
                       message:
@@ -359,6 +360,42 @@ spec:
                         type: array
                         items:
                           type: string
+                      headcounts:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            id:
+                              type: string
+                              description: The UID prefix of the pods' controller.
+                            pods:
+                              type: integer
+                              description: How many pods it had before the drain.
+                            owner:
+                              description: The controller, if it is a custom resource.
+                              type: object
+                              properties:
+                                kind:
+                                  type: string
+                                  description: The object's kind.
+                                namespace:
+                                  description: The object's namespace, if it has one.
+                                  type: string
+                                name:
+                                  type: string
+                                  description: The object's name.
+                                inTenant:
+                                  description: True if it lives in the tenant's cluster, not the management
+                                    cluster.
+                                  type: boolean
+                              required:
+                                - kind
+                                - name
+                          required:
+                            - id
+                            - pods
+                        description: For displaced workloads whose spec does not say how many pods to
+                          await.
                     required:
                       - machine
                       - stage
@@ -381,14 +418,29 @@ spec:
                           - LastVirtualMachine
                           - AnotherMove
                           - TenantUnreachable
+                          - TenantTooLarge
                           - PodsStranded
                           - TargetNotReady
+                          - NodeLeaving
+                          - MachineMissing
+                          - Paused
                           - TenantBudgetFull
                           - DisruptionBudgetClosed
                           - DisruptionBudgetUnsatisfiable
-                          - NodeLeaving
+                          - DisruptionBudgetInvalid
+                          - OverlappingBudgets
+                          - AwaitingOperator
+                          - UnreadyPodHeld
+                          - ReplacementUnschedulable
+                          - ReplicaNotReady
+                          - DrainCannotFinish
+                          - ReturnedPodsOverBudget
+                          - PodMustComplete
+                          - PodTerminating
+                          - PodStuckTerminating
+                          - VolumeAttached
+                          - WorkloadShort
                           - WorkloadsRecovering
-                          - Paused
                           - RequestFailed
                         description: What is in the way.
                       message:
@@ -455,12 +507,23 @@ spec:
                       reason:
                         type: string
                         enum:
+                          - FreeServers
+                          - TargetDegraded
+                          - PodStranded
                           - LessCapacity
                           - CapacityUnknown
-                          - AutoscalingSuspended
-                          - DrainTimeout
+                          - GraceOutlastsDrainTimeout
+                          - WorkloadsNotRecovered
+                          - JobWillFail
+                          - ReplacementRefused
                           - UnmanagedPod
-                          - FreeServers
+                          - JobInterrupted
+                          - EmptyDirData
+                          - SingleReplica
+                          - PodIgnoresCordon
+                          - PodsCannotFollow
+                          - DrainTimeout
+                          - AutoscalingSuspended
                         description: What to be aware of.
                       message:
                         type: string

@@ -1,19 +1,20 @@
 import { DELETE_MACHINE_ANNOTATION } from '../../../api/agents';
 import type { Machine } from '../../../api/hypershift';
-import type { Node } from '../../../api/kubernetes';
 import { hasCondition, isDeleting } from '../../../api/object';
-import type { Departure, MoveStatus, MoveWarning } from '../../../api/pools';
-import { planEvictions } from '../../drain/evictions';
-import { about, condense } from '../../findings';
-import { isUnmanaged, workloadsOn } from '../../pods';
-import { parseDuration } from '../../units';
+import type { Departure, MoveStatus } from '../../../api/pools';
+import { activeMaintenancesIn, budgetObstacles } from '../../budget';
+import { about, waitFor } from '../../findings';
+import { workloadsOn } from '../../pods';
+import { holdsSlot } from '../../records';
 import { isMismatched, isServing } from '../ownership';
 import { isPaused } from '../preflight';
-import { type PoolSource, providerOf } from '../source';
+import type { PoolSource } from '../source';
 import { compare, type Comparison, tiedPodCounter } from './comparison';
-import { caution, type Hindrance, hindrance } from './findings';
+import { fromDrain, type Hindrance, hindrance } from './findings';
+import { forecast } from './forecast';
 import { liveCountOf, sizeOf } from './scaling';
 import { addedNodesOf, isNativeVM, leavingNodes, nodesOf, type Scene, takesPods } from './scene';
+import { warningsOf } from './warnings';
 
 const MAX_LISTED_PODS = 50;
 
@@ -51,8 +52,11 @@ const isRollingOut = ({ nodePool }: PoolSource): boolean =>
   ['UpdatingVersion', 'UpdatingConfig', 'UpdatingPlatformMachineTemplate'].some((type) => hasCondition(nodePool, type));
 
 /** Unless the source has exactly its Machines, in one set, lowering replicas may not remove the one that we mark. */
-export function sourceBusy({ source, now }: Scene): Hindrance[] {
-  const busy = isPaused(source.nodePool, now) || isRollingOut(source) || liveCountOf(source) !== sizeOf(source);
+export function sourceBusy({ tenant, source, now }: Scene): Hindrance[] {
+  const busy =
+    [tenant, source.nodePool].some((one) => isPaused(one, now)) ||
+    isRollingOut(source) ||
+    liveCountOf(source) !== sizeOf(source);
   return busy ? [hindrance('PoolBusy', about('NodePool', source.nodePool))] : [];
 }
 
@@ -61,20 +65,24 @@ export const strandedPods = ({ move }: Scene, { cannotFollow }: Comparison): Hin
     .filter(({ stranded }) => stranded && !move.spec.allowStrandedPods)
     .map((pod) => hindrance('PodsStranded', about('Pod', pod, true), pod.obstacle));
 
-/** The disruption budgets that hold pods on the node now. */
-export function closedBudgets({ cluster, now }: Scene, node: Node): Hindrance[] {
-  const rules = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
-  const pods = cluster.podsOn(node.metadata.name);
-  const { obstacles } = planEvictions({ cluster, inTenant: true, node, pods, rules, attempts: new Map(), now });
-  return obstacles.flatMap(({ reason, object, detail }) =>
-    reason === 'DisruptionBudgetClosed' || reason === 'DisruptionBudgetUnsatisfiable'
-      ? hindrance(reason, object, detail)
-      : [],
+/** Why the tenant's maxUnavailable has no slot for this departure. */
+export function budgetHindrances(scene: Scene, { node, stage }: Departure): Hindrance[] {
+  if (node === undefined) return [];
+  const { tenant, cluster, fleet } = scene;
+  const maintenances = activeMaintenancesIn(tenant, fleet);
+  // Guests that wait for nothing but a slot go first. Once we have ours, they wait for us.
+  const ahead = maintenances.filter(
+    (other) =>
+      stage === 'Waiting' &&
+      !holdsSlot(other) &&
+      (other.status?.blockers ?? []).every(({ reason }) => reason === 'TenantBudgetFull'),
   );
+  const onThisNode = maintenances.filter((other) => holdsSlot(other) && other.status?.guestNode === node);
+  return fromDrain([
+    ...onThisNode.map((other) => waitFor('TenantBudgetFull', about('GuestMaintenance', other), '1')),
+    ...budgetObstacles({ tenant, nodes: cluster.nodes.list(), nodeName: node, ahead }, scene),
+  ]);
 }
-
-export const hopelessBudgets = (scene: Scene, node: Node): Hindrance[] =>
-  closedBudgets(scene, node).filter(({ selfResolving }) => !selfResolving);
 
 function refusals(scene: Scene): Hindrance[] {
   const { move, tenant, source, target, cluster, now } = scene;
@@ -94,41 +102,37 @@ function refusals(scene: Scene): Hindrance[] {
   ];
 }
 
-function warningsOf(scene: Scene, { capacity: { added, removed }, pods }: Comparison): MoveWarning[] {
-  const { move, source, target, freeServers, cluster } = scene;
-  const to = about('NodePool', target.nodePool);
-  const shrinking = (['cpu', 'memory', 'gpus'] as const).filter((name) => added && added[name] < removed[name]);
-  const timeout = source.nodePool.spec.nodeDrainTimeout;
-  const tooFew = providerOf(target) === 'BareMetal' && freeServers.length < addedNodesOf(move);
-  return condense([
-    ...(added ? [] : [caution('CapacityUnknown', to)]),
-    ...(shrinking.length > 0 ? [caution('LessCapacity', to, shrinking.join(', '))] : []),
-    ...(tooFew ? [caution('FreeServers', to, `${freeServers.length}/${addedNodesOf(move)}`)] : []),
-    ...(parseDuration(timeout ?? '0') ? [caution('DrainTimeout', about('NodePool', source.nodePool), timeout)] : []),
-    ...[source, target]
-      .filter(({ nodePool }) => nodePool.spec.autoScaling)
-      .map(({ nodePool }) => caution('AutoscalingSuspended', about('NodePool', nodePool))),
-    ...pods.filter((pod) => isUnmanaged(pod, cluster)).map((pod) => caution('UnmanagedPod', about('Pod', pod, true))),
-  ]);
-}
-
-/** The plan of a move that has not started, and what keeps it from starting. */
+/** The plan of a move that has not started, and what keeps it from starting. A preview adds what it would meet later. */
 export function assess(scene: Scene): { plan: MoveStatus; hindrances: Hindrance[] } {
   const { move, target, cluster } = scene;
   const departures = chooseDepartures(scene, []);
   const leaving = leavingNodes(departures, cluster);
   const comparison = compare(scene, leaving, addedNodesOf(move));
-  // A real move checks these after its cordon, which is what makes some operators open their budgets.
-  const budgets = move.spec.dryRun ? leaving.flatMap((node) => hopelessBudgets(scene, node)) : [];
+  const ready = nodesOf(target, cluster).filter(takesPods).length;
+  // A real move looks at shut budgets after its cordon, which is what makes some operators open them.
+  const { hopeless, shut, passing } = forecast(scene, leaving, comparison.imagined);
+  const later = (): Hindrance[] => [
+    ...shut,
+    ...passing,
+    ...departures.slice(0, 1).flatMap((first) => budgetHindrances(scene, first)),
+    ...(ready < sizeOf(target)
+      ? [hindrance('TargetNotReady', about('NodePool', target.nodePool), `${ready}/${sizeOf(target)}`)]
+      : []),
+  ];
   return {
     plan: {
       departures,
       capacity: comparison.capacity,
       cannotFollow: comparison.cannotFollow.slice(0, MAX_LISTED_PODS),
       cannotFollowCount: comparison.cannotFollow.length,
-      target: { wanted: sizeOf(target) + addedNodesOf(move), ready: nodesOf(target, cluster).filter(takesPods).length },
-      warnings: warningsOf(scene, comparison),
+      target: { wanted: sizeOf(target) + addedNodesOf(move), ready },
+      warnings: warningsOf(scene, leaving, comparison),
     },
-    hindrances: [...refusals(scene), ...strandedPods(scene, comparison), ...budgets],
+    hindrances: [
+      ...refusals(scene),
+      ...strandedPods(scene, comparison),
+      ...hopeless,
+      ...(move.spec.dryRun ? later() : []),
+    ],
   };
 }

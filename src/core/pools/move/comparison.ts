@@ -5,18 +5,28 @@ import { isDeleting, keyOf } from '../../../api/object';
 import type { Obstacle } from '../../../api/pool-reasons';
 import type { Capacity, HeldBackPod, MoveStatus } from '../../../api/pools';
 import type { Cluster } from '../../cluster';
-import { type Amounts, amountsOf, findMisfits, requestsOf, sumOf } from '../../fit';
+import {
+  type Amounts,
+  amountsOf,
+  explainMisfits,
+  type Refusal,
+  refusalsOn,
+  requestsOf,
+  type RuleName,
+  sumOf,
+} from '../../fit';
 import { volumesOf, workloadsOn } from '../../pods';
-import { matchesNode, selectsNode, untoleratedTaints } from '../../selectors';
 import { capacityOfAgent } from '../agents';
 import { totalOf, virtualSizeOf } from '../source';
 import { OBSTACLE_TEXT } from './findings';
-import { isNativeVM, nodesOf, type Scene, takesPods } from './scene';
+import { isNativeVM, nodesOf, type Scene, takesPods, without } from './scene';
 
 export interface Comparison {
   capacity: NonNullable<MoveStatus['capacity']>;
   cannotFollow: HeldBackPod[];
   pods: Pod[];
+  /** The target's nodes that do not exist yet. */
+  imagined: Node[];
 }
 
 const HOSTNAME_LABEL = 'kubernetes.io/hostname';
@@ -78,21 +88,31 @@ function imagineNode({ target, cluster }: Scene, size: Capacity | undefined, ind
 const kubeVirtVolumeOf = (pod: Pod, cluster: Cluster): PersistentVolume | undefined =>
   volumesOf(pod, cluster).find(({ spec }) => spec?.csi?.driver === KUBEVIRT_CSI_DRIVER);
 
+type Cause = [obstacle: Obstacle, detail?: string];
+
+const OBSTACLE_OF: Partial<Record<RuleName, Obstacle>> = {
+  'fixed node name': 'NodeSelector',
+  'node selector or affinity': 'NodeSelector',
+  'volume node affinity': 'LocalVolume',
+  'volume zone': 'LocalVolume',
+  taints: 'Taint',
+};
+
 /** What no change to the pod's spec could cure comes first. */
-function obstacleOn(node: Node, pod: Pod, cluster: Cluster): [Obstacle, string?] | undefined {
+const HARDEST_FIRST: Obstacle[] = ['LocalVolume', 'Gpu', 'NodeSelector', 'SchedulingRule', 'Taint', 'NoRoom'];
+
+function causeOf({ rule, detail }: Refusal): Cause {
+  if (rule === 'resources') return detail && isGpu(detail) ? ['Gpu', detail] : ['NoRoom'];
+  const obstacle = OBSTACLE_OF[rule];
+  return obstacle ? [obstacle, detail] : ['SchedulingRule', rule];
+}
+
+function obstacleOn(node: Node, pod: Pod, cluster: Cluster): Cause | undefined {
+  // The scheduler does not know this one: it would place the pod, and the volume would never attach.
   const attached = kubeVirtVolumeOf(pod, cluster);
   if (attached && !isNativeVM(node)) return ['KubeVirtVolume', attached.metadata.name];
-  const local = volumesOf(pod, cluster).find(({ spec }) => !matchesNode(spec?.nodeAffinity?.required, node));
-  if (local) return ['LocalVolume', local.metadata.name];
-
-  const offered = amountsOf(node.status?.allocatable);
-  const lacking = Object.entries(requestsOf(pod)).filter(([name, amount]) => amount > (offered[name] ?? 0));
-  const gpu = lacking.find(([name]) => isGpu(name));
-  if (gpu) return ['Gpu', gpu[0]];
-  if (!selectsNode(pod, node)) return ['NodeSelector'];
-  const [taint] = untoleratedTaints(pod, node.spec?.taints);
-  if (taint) return ['Taint', taint.key];
-  return lacking.length > 0 ? ['NoRoom'] : undefined;
+  const causes = refusalsOn(pod, node, cluster).map(causeOf);
+  return causes.sort(([a], [b]) => HARDEST_FIRST.indexOf(a) - HARDEST_FIRST.indexOf(b))[0];
 }
 
 /** Counts the pods that are probably tied to where they are. Cheap enough to ask of every node in a pool. */
@@ -103,7 +123,8 @@ export function tiedPodCounter(scene: Scene): (pods: Pod[]) => number {
   return (pods) => pods.filter(isTied).length;
 }
 
-function strandedAmong(pods: Pod[], homes: Node[], cluster: Cluster): Set<string> {
+/** By UID. */
+function strandedAmong(pods: Pod[], homes: Node[], cluster: Cluster): Map<string, Cause> {
   const labelled = homes.map((node) => {
     const labels = { ...node.metadata.labels, [NATIVE_VM_LABEL]: `${isNativeVM(node)}` };
     return { ...node, metadata: { ...node.metadata, labels } };
@@ -112,7 +133,13 @@ function strandedAmong(pods: Pod[], homes: Node[], cluster: Cluster): Set<string
     if (!kubeVirtVolumeOf(pod, cluster)) return pod;
     return { ...pod, spec: { ...pod.spec, nodeSelector: { ...pod.spec.nodeSelector, [NATIVE_VM_LABEL]: 'true' } } };
   });
-  return new Set([...findMisfits(selective, labelled, cluster).keys()].map(({ metadata }) => metadata.uid));
+  const misfits = [...explainMisfits(selective, labelled, cluster)];
+  return new Map(
+    misfits.map(([{ metadata }, { rule }]) => [
+      metadata.uid,
+      !rule || rule.name === 'resources' ? ['NoRoom'] : ['SchedulingRule', rule.name],
+    ]),
+  );
 }
 
 /** What happens to the pods on `leaving` once the target has `toCome` more nodes. */
@@ -127,14 +154,14 @@ export function compare(scene: Scene, leaving: Node[], toCome: number): Comparis
   // A pool's nodes are much alike, so the largest new one and a few old ones stand for all.
   const samples = [...imagined.slice(-1), ...nodesOf(target, cluster).filter(takesPods).slice(0, 3)];
   const staying = cluster.nodes.list().filter((node) => takesPods(node) && !leaving.includes(node));
-  const stranded = strandedAmong(pods, [...imagined, ...staying], cluster);
+  const stranded = strandedAmong(pods, [...imagined, ...staying], without(leaving, cluster));
 
   const cannotFollow = pods.flatMap((pod): HeldBackPod[] => {
     const { namespace = '', name, uid } = pod.metadata;
     const obstacles = samples.map((node) => obstacleOn(node, pod, cluster));
     const everywhere = obstacles.includes(undefined) ? undefined : obstacles[0];
     if (!everywhere && !stranded.has(uid)) return [];
-    const [obstacle, detail] = everywhere ?? ['NoRoom'];
+    const [obstacle, detail] = everywhere ?? stranded.get(uid) ?? ['NoRoom'];
     return [
       { namespace, name, obstacle, detail, message: OBSTACLE_TEXT[obstacle](detail), stranded: stranded.has(uid) },
     ];
@@ -150,5 +177,5 @@ export function compare(scene: Scene, leaving: Node[], toCome: number): Comparis
     added: sizes.includes(undefined) ? undefined : totalOf(sizes),
     matchingAddNodes: Number.isFinite(matching) ? matching : undefined,
   };
-  return { capacity, cannotFollow, pods };
+  return { capacity, cannotFollow, pods, imagined };
 }

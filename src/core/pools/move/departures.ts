@@ -3,23 +3,26 @@ import type { Machine } from '../../../api/hypershift';
 import { NOTICE_ANNOTATION } from '../../../api/labels';
 import { isDeleting, keyOf } from '../../../api/object';
 import type { DepartureStage } from '../../../api/pool-reasons';
-import { type Departure, MOVE_ANNOTATION } from '../../../api/pools';
-import { activeMaintenancesIn, budgetObstacles } from '../../budget';
-import { displacedWorkloads, unreadyReplacements } from '../../drain/workloads';
-import { about } from '../../findings';
+import { type Departure, MOVE_ANNOTATION, type MoveWarning } from '../../../api/pools';
+import { volumesToDetach } from '../../drain/volumes';
+import { displacedWorkloads, takeHeadcounts, unrecovered } from '../../drain/workloads';
+import { about, needsAPerson, type Obstacle, waitFor, warn } from '../../findings';
 import { policyOf } from '../../guest';
 import { takeHold } from '../../holds';
+import { isNodeReady } from '../../nodes';
 import { workloadsOn } from '../../pods';
-import { holdsSlot } from '../../records';
 import { parseDuration, toTimestamp } from '../../units';
-import { chooseDepartures, closedBudgets, hopelessBudgets, sourceBusy, strandedPods } from './assessment';
+import { isBeingDrained, planLeftBehind } from '../left-behind';
+import { budgetHindrances, chooseDepartures, sourceBusy, strandedPods } from './assessment';
 import { compare } from './comparison';
-import { type Hindrance, hindrance } from './findings';
+import { costsFromDrain, fromDrain, type Hindrance, hindrance } from './findings';
+import { forecast, holdUpsOn } from './forecast';
 import { ledgerOf, liveCountOf, scaleBy, sizeOf } from './scaling';
 import { holderOf, leavingNodes, machineOf, type MoveStep, nodeNamed, type Scene, type Turn } from './scene';
+import { inOrder } from './warnings';
 
 /** A turn for one departure; `becomes` replaces it in the status. */
-type Stride = Omit<Turn, 'changes'> & { becomes?: Departure };
+type Stride = Omit<Turn, 'changes'> & { becomes?: Departure; warnings?: MoveWarning[] };
 
 const enter = (departure: Departure, stage: DepartureStage, now: number): Departure => ({
   ...departure,
@@ -30,33 +33,25 @@ const enter = (departure: Departure, stage: DepartureStage, now: number): Depart
 const isCommitted = ({ source, move }: Scene, departure: Departure): boolean =>
   ['Recovering', 'Removed'].includes(departure.stage) || ledgerOf(source.nodePool, move)?.machine === departure.machine;
 
+/** Cluster API deletes a Node before its Machine, so a Machine that is missing beside a Ready Node is merely unseen. */
+const isUnseen = ({ source, cluster }: Scene, departure: Departure): boolean =>
+  !machineOf(source, departure) && isNodeReady(nodeNamed(departure.node, cluster));
+
 /** A Machine that left by itself gets replaced and shrinks nothing, so another is chosen, unless it was named. */
 function withoutDeserters(scene: Scene, departures: Departure[]): Departure[] {
   return departures.flatMap((departure) => {
     const machine = machineOf(scene.source, departure);
-    if (isCommitted(scene, departure) || (machine && !isDeleting(machine))) return departure;
+    if (isCommitted(scene, departure) || isUnseen(scene, departure) || (machine && !isDeleting(machine)))
+      return departure;
     return scene.move.spec.sourceNodes?.includes(departure.node ?? '') ? enter(departure, 'Removed', scene.now) : [];
   });
 }
 
-function budgetHindrances(scene: Scene, { node, stage }: Departure): Hindrance[] {
-  if (node === undefined) return [];
-  const { tenant, cluster, fleet } = scene;
-  const maintenances = activeMaintenancesIn(tenant, fleet);
-  // Guests that wait for nothing but a slot go first. Once we have ours, they wait for us.
-  const ahead = maintenances.filter(
-    (other) =>
-      stage === 'Waiting' &&
-      !holdsSlot(other) &&
-      (other.status?.blockers ?? []).every(({ reason }) => reason === 'TenantBudgetFull'),
-  );
-  const onThisNode = maintenances.filter((other) => holdsSlot(other) && other.status?.guestNode === node);
-  return [
-    ...onThisNode.map((other) => hindrance('TenantBudgetFull', about('GuestMaintenance', other), '1')),
-    ...budgetObstacles({ tenant, nodes: cluster.nodes.list(), nodeName: node, ahead }, scene).map(
-      ({ object, detail, selfResolving }) => ({ ...hindrance('TenantBudgetFull', object, detail), selfResolving }),
-    ),
-  ];
+/** Any departure that could not finish holds up the first. One that awaits an operator holds up only itself. */
+function drainHindrances(scene: Scene, departure: Departure, remaining: Departure[]): Hindrance[] {
+  const { hopeless, shut } = forecast(scene, leavingNodes(remaining, scene.cluster));
+  const own = leavingNodes([departure], scene.cluster).flatMap((node) => holdUpsOn(scene, node));
+  return [...hopeless, ...shut.filter(needsAPerson), ...own.filter(({ reason }) => reason === 'AwaitingOperator')];
 }
 
 function awaitTurn(scene: Scene, departure: Departure, remaining: Departure[], objections: Hindrance[]): Stride {
@@ -77,27 +72,34 @@ function awaitTurn(scene: Scene, departure: Departure, remaining: Departure[], o
   });
   if (steps.length > 0) return { steps };
 
-  // Cluster API's drain cannot be called off, so it must not start what it cannot finish.
-  const node = nodeNamed(departure.node, cluster);
-  const hopeless = node ? hopelessBudgets(scene, node) : [];
-  if (hopeless.length > 0) return { hindrances: hopeless };
-  const workloads = node ? displacedWorkloads(workloadsOn(node.metadata.name, cluster)) : [];
-  return { becomes: { ...enter(departure, 'Draining', now), workloads } };
+  const holdUps = drainHindrances(scene, departure, remaining);
+  if (holdUps.length > 0) return { hindrances: holdUps };
+  const pods = departure.node ? workloadsOn(departure.node, cluster) : [];
+  const displaced = { workloads: displacedWorkloads(pods), headcounts: takeHeadcounts(pods, cluster) };
+  return { becomes: { ...enter(departure, 'Draining', now), ...displaced } };
 }
 
-function commit(scene: Scene, departure: Departure, machine: Machine, objections: Hindrance[]): Stride {
+function commit(
+  scene: Scene,
+  departure: Departure,
+  machine: Machine,
+  remaining: Departure[],
+  objections: Hindrance[],
+): Stride {
   const { move, source, now } = scene;
   const annotations = { [DELETE_MACHINE_ANNOTATION]: 'true', [MOVE_ANNOTATION]: move.metadata.name };
   const patch = takeHold(machine, holderOf(move), { annotations }, now);
   if (patch) return { steps: [{ do: 'MarkMachine', machine, patch }] };
   // The mark is our slot in the budget. A guest may have taken the last one while it was being written.
   const hindrances = [...objections, ...sourceBusy(scene), ...budgetHindrances(scene, departure)];
+  // The last look: the move may have been paused here for any length of time.
+  if (hindrances.length === 0) hindrances.push(...drainHindrances(scene, departure, remaining));
   if (hindrances.length > 0) return { hindrances };
   return { steps: [{ do: 'Scale', pool: source, patch: scaleBy(source, move, -1, departure.machine) }] };
 }
 
 function awaitRemoval(scene: Scene, departure: Departure, machine: Machine): Stride {
-  const { source, cluster } = scene;
+  const { source, cluster, now } = scene;
   if (!isDeleting(machine) && liveCountOf(source) <= sizeOf(source)) {
     return { hindrances: [hindrance('PoolChanged', about('NodePool', source.nodePool))] };
   }
@@ -108,30 +110,47 @@ function awaitRemoval(scene: Scene, departure: Departure, machine: Machine): Str
     about('Node', { name: departure.node ?? departure.machine }, true),
     `${pods}`,
   );
-  return { becomes: { ...departure, pods }, hindrances: [...(node ? closedBudgets(scene, node) : []), leaving] };
+  const { relabellings, obstacles } = planLeftBehind(machine, cluster, now);
+  const volumes = node && pods === 0 && isBeingDrained(machine) ? volumesToDetach(node, cluster) : [];
+  const attached = volumes.map((name) => waitFor('VolumeAttached', about('PersistentVolume', { name }, true)));
+  return {
+    becomes: { ...departure, pods },
+    steps: relabellings.map((one) => ({ do: 'LabelPod', ...one })),
+    hindrances: [...(node ? holdUpsOn(scene, node) : []), ...fromDrain([...obstacles, ...attached]), leaving],
+  };
 }
 
-function awaitWorkloads(scene: Scene, departure: Departure): Stride {
+function awaitWorkloads(scene: Scene, departure: Departure, moreWillLeave: boolean): Stride {
   const { move, tenant, cluster, now } = scene;
+  const { allowStrandedPods } = move.spec;
   const patience = parseDuration(policyOf(tenant, scene).recoveryTimeout) ?? 0;
   const wakeAt = Date.parse(departure.since ?? '') + patience;
-  const replacements = unreadyReplacements(departure.workloads ?? [], move.status?.startedAt, cluster);
-  // One that has found no node by the time the old node has gone is taken for stranded.
-  const unready = replacements.filter(({ spec }) => spec.nodeName || !move.spec.allowStrandedPods);
-  if (unready.length === 0 || now >= wakeAt) {
-    return { becomes: { ...enter(departure, 'Removed', now), workloads: undefined } };
-  }
-  return { hindrances: unready.map((pod) => hindrance('WorkloadsRecovering', about('Pod', pod, true))), wakeAt };
+  // A replacement that has found no node by the time the old node has gone is taken for stranded.
+  const isStranded = ({ object }: Obstacle): boolean =>
+    object?.kind === 'Pod' && !cluster.pods.get(object)?.spec.nodeName;
+  const lacking = unrecovered(departure, move.status?.startedAt, cluster).filter(
+    (one) => !(allowStrandedPods && isStranded(one)),
+  );
+  if (lacking.length > 0 && now < wakeAt) return { hindrances: fromDrain(lacking), wakeAt };
+
+  // The next node would take more pods from a workload that can make none, and no node comes back to make up for them.
+  const short = lacking.filter(({ reason }) => reason === 'WorkloadShort');
+  if (short.length > 0 && moreWillLeave && !allowStrandedPods) return { hindrances: fromDrain(short) };
+  const late = lacking.flatMap(({ object, detail }) => (object ? warn('WorkloadsNotRecovered', object, detail) : []));
+  const becomes = { ...enter(departure, 'Removed', now), workloads: undefined, headcounts: undefined };
+  return { becomes, warnings: costsFromDrain(late) };
 }
 
 function strideOf(scene: Scene, departure: Departure, remaining: Departure[], objections: Hindrance[]): Stride {
   const machine = machineOf(scene.source, departure);
-  if (departure.stage === 'Recovering') return awaitWorkloads(scene, departure);
+  if (departure.stage === 'Recovering') return awaitWorkloads(scene, departure, remaining.length > 1);
+  if (isUnseen(scene, departure))
+    return { hindrances: [hindrance('MachineMissing', about('Node', { name: departure.node ?? '' }, true))] };
   if (!machine) return { becomes: { ...enter(departure, 'Recovering', scene.now), pods: 0 } };
   if (departure.stage === 'Waiting') return awaitTurn(scene, departure, remaining, objections);
   return isCommitted(scene, departure)
     ? awaitRemoval(scene, departure, machine)
-    : commit(scene, departure, machine, objections);
+    : commit(scene, departure, machine, remaining, objections);
 }
 
 /** Removes the source's nodes one at a time. `objections` keep the next from starting, and stop none under way. */
@@ -153,6 +172,7 @@ export function drainSource(scene: Scene, objections: Hindrance[]): Turn {
   if (!ledger && !move.spec.paused) return { steps: [{ do: 'Scale', pool: source, patch: scaleBy(source, move, 0) }] };
   // Whoever turned autoscaling back on would only do it again.
   const contested = ledger && source.nodePool.spec.autoScaling ? [hindrance('PoolChanged', from)] : [];
-  const { becomes = current, ...turn } = strideOf(scene, current, remaining, [...objections, ...contested]);
-  return { ...turn, changes: { departures: departures.map((one) => (one === current ? becomes : one)) } };
+  const { becomes = current, warnings, ...turn } = strideOf(scene, current, remaining, [...objections, ...contested]);
+  const noted = warnings?.length ? { warnings: inOrder([...(move.status?.warnings ?? []), ...warnings]) } : {};
+  return { ...turn, changes: { ...noted, departures: departures.map((one) => (one === current ? becomes : one)) } };
 }

@@ -1,15 +1,26 @@
-import type { Subject } from '../../../api/maintenance';
-import type { MoveBlockerReason, MoveWarningReason, Obstacle } from '../../../api/pool-reasons';
-import type { MoveBlocker, MoveWarning } from '../../../api/pools';
+import type { Subject, Warning } from '../../../api/maintenance';
 import { keyOf } from '../../../api/object';
-import { tidy } from '../../findings';
-import { BLOCKER_TEXT, WARNING_TEXT } from '../../messages';
+import {
+  type MoveBlockerReason,
+  type MoveWarningReason,
+  type Obstacle,
+  SHARED_BLOCKER_REASONS,
+  SHARED_WARNING_REASONS,
+} from '../../../api/pool-reasons';
+import type { MoveBlocker, MoveWarning } from '../../../api/pools';
+import { type Obstacle as DrainObstacle, tidy } from '../../findings';
+import { BLOCKER_TEXT } from '../../messages';
 
 export type Hindrance = Omit<MoveBlocker, 'since'>;
 
 type Text = (name: string, detail: string | undefined) => string;
 
-const BLOCKERS: Record<MoveBlockerReason, [selfResolving: boolean, Text]> = {
+type SharedBlocker = (typeof SHARED_BLOCKER_REASONS)[number];
+type SharedWarning = (typeof SHARED_WARNING_REASONS)[number];
+type OwnBlocker = Exclude<MoveBlockerReason, SharedBlocker>;
+type OwnWarning = Exclude<MoveWarningReason, SharedWarning>;
+
+const BLOCKERS: Record<OwnBlocker, [selfResolving: boolean, Text]> = {
   PoolNotFound: [false, (pool) => `There is no NodePool ${pool}.`],
   DifferentTenants: [false, (pool) => `NodePool ${pool} belongs to another tenant.`],
   PlatformMismatch: [false, (pool) => `Nothing provisions NodePool ${pool}. Replace it with a HybridNodePool.`],
@@ -20,27 +31,31 @@ const BLOCKERS: Record<MoveBlockerReason, [selfResolving: boolean, Text]> = {
   LastVirtualMachine: [false, (pool) => `Keep at least one VM in ${pool}: ingress reaches routers only on VMs.`],
   AnotherMove: [true, (move) => `The move ${move} comes first in this tenant.`],
   TenantUnreachable: [true, BLOCKER_TEXT.TenantUnreachable],
+  TenantTooLarge: [
+    false,
+    (tenant, limit) => `Tenant ${tenant} is too large for guest-drain (${limit}). Scale its pools yourself.`,
+  ],
   PodsStranded: [
     false,
     (pod, why) => `Pod ${pod} could run nowhere afterwards (${why}). Change it, or set allowStrandedPods.`,
   ],
   TargetNotReady: [true, (pool, counts) => `Waiting for the nodes of ${pool} to be Ready: ${counts}.`],
-  TenantBudgetFull: [true, BLOCKER_TEXT.TenantBudgetFull],
-  DisruptionBudgetClosed: [true, BLOCKER_TEXT.DisruptionBudgetClosed],
-  DisruptionBudgetUnsatisfiable: [false, BLOCKER_TEXT.DisruptionBudgetUnsatisfiable],
   NodeLeaving: [true, (node, pods) => `Cluster API is draining and removing ${node}. Pods left: ${pods}.`],
-  WorkloadsRecovering: [true, BLOCKER_TEXT.WorkloadsRecovering],
+  MachineMissing: [true, (node) => `Node ${node} is still Ready, but its Machine cannot be seen, so it has not left.`],
   Paused: [false, () => 'The move is paused. Set spec.paused to false to go on.'],
-  RequestFailed: [true, BLOCKER_TEXT.RequestFailed],
 };
 
-const WARNINGS: Record<MoveWarningReason, Text> = {
+const WARNINGS: Record<OwnWarning, Text> = {
   LessCapacity: (pool, resources) => `The new nodes of ${pool} offer less than those that leave: ${resources}.`,
   CapacityUnknown: (pool) => `The size of the new nodes of ${pool} is not known yet.`,
   AutoscalingSuspended: (pool) => `NodePool ${pool} stops autoscaling until the move ends.`,
   DrainTimeout: (pool, timeout) => `After ${timeout}, NodePool ${pool} removes a node whatever is still on it.`,
-  UnmanagedPod: WARNING_TEXT.UnmanagedPod,
   FreeServers: (pool, counts) => `Too few servers are free for ${pool}: ${counts}.`,
+  TargetDegraded: (pool, why) => `Pool ${pool} may not get new nodes: ${why}.`,
+  PodStranded: (pod, why) => `Pod ${pod} can run nowhere afterwards (${why}).`,
+  PodsCannotFollow: (pool, count) => `Pods that cannot run on ${pool} go to the nodes that stay: ${count}.`,
+  GraceOutlastsDrainTimeout: (pod, grace) =>
+    `Pod ${pod} has a grace period of ${grace}, which the source's nodeDrainTimeout cuts short.`,
 };
 
 export const OBSTACLE_TEXT: Record<Obstacle, (detail: string | undefined) => string> = {
@@ -49,18 +64,29 @@ export const OBSTACLE_TEXT: Record<Obstacle, (detail: string | undefined) => str
   Taint: (key) => `It does not tolerate the target's taint ${key}.`,
   LocalVolume: (volume) => `Its volume ${volume} cannot be reached from the target.`,
   KubeVirtVolume: (volume) => `Its KubeVirt CSI volume ${volume} cannot attach to a server.`,
+  SchedulingRule: (rule) => `A rule of the scheduler keeps it off the target: ${rule}.`,
   NoRoom: () => 'The target has no room for it.',
 };
 
-export function hindrance(reason: MoveBlockerReason, object?: Subject, text?: string): Hindrance {
+export function hindrance(reason: OwnBlocker, object?: Subject, text?: string): Hindrance {
   const [selfResolving, describe] = BLOCKERS[reason];
   const detail = tidy(text);
   return { reason, object, detail, message: describe(object ? keyOf(object) : '', detail), selfResolving };
 }
 
-export const caution = (reason: MoveWarningReason, object: Subject, detail?: string): MoveWarning => ({
-  reason,
-  object,
-  detail,
-  message: WARNINGS[reason](keyOf(object), detail),
-});
+export function caution(reason: OwnWarning, object: Subject, text?: string): MoveWarning {
+  const detail = tidy(text);
+  return { reason, object, detail, message: WARNINGS[reason](keyOf(object), detail) };
+}
+
+const among = <T extends { reason: string }, R extends string>(
+  findings: T[],
+  reasons: readonly R[],
+): (T & { reason: R })[] =>
+  findings.filter((finding): finding is T & { reason: R } => reasons.includes(finding.reason as R));
+
+/** The rest concern only evictions that we send ourselves. */
+export const fromDrain = (obstacles: DrainObstacle[]): Hindrance[] => among(obstacles, SHARED_BLOCKER_REASONS);
+
+/** The rest assume that the node comes back. */
+export const costsFromDrain = (warnings: Warning[]): MoveWarning[] => among(warnings, SHARED_WARNING_REASONS);

@@ -1,20 +1,24 @@
 import type { Agent } from '../../../api/agents';
 import { controlPlaneNamespaceOf, type HostedCluster } from '../../../api/hypershift';
+import type { Pod } from '../../../api/kubernetes';
 import { isDeleting, keyOf } from '../../../api/object';
 import { MOVE_OUTCOMES, type MoveOutcome } from '../../../api/pool-reasons';
 import type { NodePoolMove } from '../../../api/pools';
-import type { TenantAccess, World } from '../../cluster';
+import type { Cluster, TenantAccess, World } from '../../cluster';
 import { about } from '../../findings';
 import { isTenantGoing } from '../../guest';
+import { workloadsOn } from '../../pods';
 import { hasFinalizer } from '../../records';
 import { parseDuration, toTimestamp } from '../../units';
+import { expectsReturns, planLeftBehind } from '../left-behind';
 import type { PoolSource } from '../source';
 import { assess } from './assessment';
 import { drainSource } from './departures';
 import { type Hindrance, hindrance } from './findings';
 import { isShrinking, restoreNodes, restorePools } from './give-back';
 import { ledgerOf, scaleBy, sizeOf } from './scaling';
-import { nodesOf, type Scene, takesPods, type Turn } from './scene';
+import { machineOf, type MoveStep, nodesOf, type Scene, takesPods, type Turn } from './scene';
+import { withCurrentTimeout } from './warnings';
 
 export interface MoveView extends World {
   move: NodePoolMove;
@@ -27,6 +31,9 @@ export interface MoveView extends World {
   /** Every move of the tenant. */
   moves: NodePoolMove[];
 }
+
+/** Long enough for a pod with the default grace period to be evicted and replaced. */
+const RETURNS_MS = 60_000;
 
 export const isFinished = ({ status }: NodePoolMove): boolean => status?.finishedAt !== undefined;
 
@@ -66,9 +73,10 @@ function prepare(scene: Scene, rival: NodePoolMove | undefined): Turn {
 
 function advance(scene: Scene): Turn {
   const { move, target, cluster, now } = scene;
-  const { phase, startedAt = '', target: { wanted = 0 } = {} } = move.status ?? {};
+  const { phase, startedAt = '', target: { wanted = 0 } = {}, departures = [], warnings = [] } = move.status ?? {};
   const ready = nodesOf(target, cluster).filter(takesPods).length;
-  const progress = { target: { wanted, ready } };
+  const podsLeft = (): Pod[] => departures.flatMap(({ node }) => (node ? workloadsOn(node, cluster) : []));
+  const progress = { target: { wanted, ready }, warnings: withCurrentTimeout(scene, warnings, podsLeft) };
   const to = about('NodePool', target.nodePool);
   const ledger = ledgerOf(target.nodePool, move);
 
@@ -92,8 +100,27 @@ function advance(scene: Scene): Turn {
   return { changes: progress, hindrances: objections, wakeAt };
 }
 
-const unreachable = (tenant: HostedCluster, access: TenantAccess | undefined): Hindrance[] =>
-  access?.state === 'Unreachable' ? [hindrance('TenantUnreachable', about('HostedCluster', tenant), access.error)] : [];
+function unconnected(tenant: HostedCluster, access: TenantAccess | undefined): Turn {
+  if (access?.state !== 'Unreachable') return { isConnecting: true };
+  const reason = access.tooLarge ? 'TenantTooLarge' : 'TenantUnreachable';
+  return { hindrances: [hindrance(reason, about('HostedCluster', tenant), access.error)] };
+}
+
+/** A drain that is under way outlasts the move, and would never end if a pod came back with nobody to label it. */
+function awaitReturns({ move, source, now }: MoveView, cluster: Cluster): Turn | undefined {
+  const departure = move.status?.departures?.find(({ stage }) => stage === 'Draining');
+  const machine = departure && machineOf(source, departure);
+  if (!machine) return undefined;
+  const steps = planLeftBehind(machine, cluster, now).relabellings.map((one): MoveStep => ({ do: 'LabelPod', ...one }));
+  if (steps.length > 0) return { steps };
+  const wakeAt = Date.parse(machine.metadata.deletionTimestamp ?? '') + RETURNS_MS;
+  if (!expectsReturns(machine, cluster) || now >= wakeAt) return undefined;
+  const { node = '' } = departure;
+  return {
+    hindrances: [hindrance('NodeLeaving', about('Node', { name: node }, true), `${workloadsOn(node, cluster).length}`)],
+    wakeAt,
+  };
+}
 
 function end(view: MoveView, outcome: MoveOutcome): Turn {
   const { move, tenant, source, target, access, fleet, now } = view;
@@ -102,7 +129,9 @@ function end(view: MoveView, outcome: MoveOutcome): Turn {
   if (present && shrinking) return { hindrances: [hindrance('PoolBusy', about('NodePool', shrinking.nodePool))] };
   const steps = restorePools(move, source, target, now);
   if (present && needsTenant(move)) {
-    if (access?.state !== 'Connected') return { steps, hindrances: unreachable(tenant, access) };
+    if (access?.state !== 'Connected') return { steps, ...unconnected(tenant, access) };
+    const returns = awaitReturns(view, access.cluster);
+    if (returns) return returns;
     steps.push(...restoreNodes(move, access.cluster.nodes.list(), fleet.machinesIn(controlPlaneNamespaceOf(tenant))));
   }
   return steps.length > 0 ? { steps } : { changes: { phase: MOVE_OUTCOMES[outcome], finishedAt: toTimestamp(now) } };
@@ -122,7 +151,7 @@ export function planMove(view: MoveView): Turn {
   if (source.nodePool.spec.clusterName !== target.nodePool.spec.clusterName) {
     return { hindrances: [hindrance('DifferentTenants', about('NodePool', target.nodePool))] };
   }
-  if (access?.state !== 'Connected') return { hindrances: unreachable(tenant, access) };
+  if (access?.state !== 'Connected') return unconnected(tenant, access);
   const scene: Scene = { ...view, tenant, source, target, cluster: access.cluster };
   return hasStarted(move) ? advance(scene) : prepare(scene, rivalOf(view));
 }

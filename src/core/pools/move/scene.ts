@@ -3,10 +3,11 @@ import type { HostedCluster, Machine } from '../../../api/hypershift';
 import type { Node } from '../../../api/kubernetes';
 import { isDeleting } from '../../../api/object';
 import type { Departure, MoveStatus, NodePoolMove } from '../../../api/pools';
-import type { Cluster, World } from '../../cluster';
+import type { Cluster, TenantCluster, World } from '../../cluster';
 import type { HoldPatch } from '../../holds';
 import { holderName } from '../../holds';
 import { isOpen } from '../../nodes';
+import type { Relabelling } from '../left-behind';
 import type { PoolSource } from '../source';
 import type { Hindrance } from './findings';
 import type { ScalePatch } from './scaling';
@@ -17,7 +18,7 @@ export interface Scene extends World {
   tenant: HostedCluster;
   source: PoolSource;
   target: PoolSource;
-  cluster: Cluster;
+  cluster: TenantCluster;
   /** The Agents that the target could still take. */
   freeServers: Agent[];
 }
@@ -25,7 +26,8 @@ export interface Scene extends World {
 export type MoveStep =
   | { do: 'Scale'; pool: PoolSource; patch: ScalePatch }
   | { do: 'MarkMachine'; machine: Machine; patch: HoldPatch }
-  | { do: 'MarkNode'; node: Node; patch: HoldPatch };
+  | { do: 'MarkNode'; node: Node; patch: HoldPatch }
+  | ({ do: 'LabelPod' } & Relabelling);
 
 /** What one pass makes of a move. Steps follow from the stored status, never from `changes`. */
 export interface Turn {
@@ -33,6 +35,8 @@ export interface Turn {
   steps?: MoveStep[];
   hindrances?: Hindrance[];
   wakeAt?: number;
+  /** The tenant has not been read yet, so the lack of hindrances means nothing. */
+  isConnecting?: boolean;
 }
 
 export const holderOf = (move: NodePoolMove): string => holderName('NodePoolMove', move);
@@ -47,6 +51,16 @@ export const nodeNamed = (name: string | undefined, cluster: Cluster): Node | un
 
 export const leavingNodes = (departures: Departure[], cluster: Cluster): Node[] =>
   departures.flatMap(({ node }) => nodeNamed(node, cluster) ?? []);
+
+/** The cluster once these nodes have been deleted. Until then even a cordoned one counts for topology spread. */
+export function without(gone: Node[], cluster: Cluster): Cluster {
+  const names = new Set(gone.map(({ metadata }) => metadata.name));
+  const nodes = cluster.nodes.list().filter(({ metadata }) => !names.has(metadata.name));
+  return {
+    ...cluster,
+    nodes: { list: () => nodes, get: (ref) => (names.has(ref.name) ? undefined : cluster.nodes.get(ref)) },
+  };
+}
 
 export const isNativeVM = ({ spec }: Node): boolean => spec?.providerID?.startsWith('kubevirt://') ?? false;
 

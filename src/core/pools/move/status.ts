@@ -2,9 +2,10 @@ import type { DepartureStage, MoveOutcome } from '../../../api/pool-reasons';
 import type { MoveStatus } from '../../../api/pools';
 import { toConditions } from '../../conditions';
 import { expiryOf } from '../../expiry';
-import { blockedVerdict, toBlockers } from '../../findings';
+import { blockedVerdict, STILL_LOOKING, toBlockers } from '../../findings';
 import { plural } from '../../messages';
 import { requesterOf } from '../../records';
+import { describePreview } from '../text';
 import type { MoveView } from './plan';
 import type { Turn } from './scene';
 
@@ -25,15 +26,16 @@ function progressOf({ phase, departures = [] }: MoveStatus): number {
   return Math.floor(GROWTH_SHARE + ((99 - GROWTH_SHARE) * done) / Math.max(1, departures.length));
 }
 
-function summarize({ outcome, departures = [], blockers = [], phase }: MoveStatus): string {
+function summarize({ outcome, departures = [], blockers = [], warnings = [], phase }: MoveStatus): string {
   const removed = plural(departures.filter(({ stage }) => stage === 'Removed').length, 'node');
+  if (phase === 'Planned') return describePreview(blockers, warnings) ?? 'Nothing is in the way.';
   if (blockers[0]) return blockers[0].message;
   if (outcome) return OUTCOME_TEXT[outcome](removed);
-  if (phase === 'Planned') return 'Nothing is in the way.';
   return phase === 'Draining' ? `Emptying the source: ${removed} removed so far.` : 'Starting.';
 }
 
-export function moveStatus({ move, tenant, settings, now }: MoveView, { changes, hindrances = [] }: Turn): MoveStatus {
+export function moveStatus({ move, tenant, settings, now }: MoveView, turn: Turn): MoveStatus {
+  const { changes, hindrances = [], isConnecting } = turn;
   const { metadata, spec, status } = move;
   const unstarted = status?.startedAt === undefined && status?.finishedAt === undefined;
   const next: MoveStatus = {
@@ -46,8 +48,9 @@ export function moveStatus({ move, tenant, settings, now }: MoveView, { changes,
     blockers: toBlockers(hindrances, status?.blockers, now),
     expiresAt: spec.dryRun ? expiryOf(move, metadata.creationTimestamp, settings.retention.previews) : undefined,
   };
-  const message = summarize(next);
+  const message = isConnecting ? STILL_LOOKING.message : summarize(next);
+  const Blocked = isConnecting ? STILL_LOOKING : blockedVerdict(next.blockers ?? []);
   const Completed = { holds: next.phase === 'Succeeded', reason: next.outcome ?? next.phase ?? 'Pending', message };
-  const conditions = toConditions(move, { Completed, Blocked: blockedVerdict(next.blockers ?? []) }, now);
+  const conditions = toConditions(move, { Completed, Blocked }, now);
   return { ...next, message, progress: progressOf(next), conditions };
 }

@@ -7,7 +7,9 @@ import { holds, machine, mergePatch, meta, nodePool, NOW, tenant } from './objec
 const lookup = (list) => ({ list, get: ({ name }) => list().find(({ metadata }) => metadata.name === name) });
 
 export const pod = (name, nodeName, spec = {}, requests = {}) => ({
-  metadata: meta(name, 'shop', { ownerReferences: [{ kind: 'ReplicaSet', uid: name, controller: true }] }),
+  metadata: meta(name, 'shop', {
+    ownerReferences: [{ apiVersion: 'apps/v1', kind: 'ReplicaSet', name, uid: name, controller: true }],
+  }),
   spec: { nodeName, containers: [{ resources: { requests } }], ...spec },
   status: { phase: 'Running', conditions: holds('Ready') },
 });
@@ -19,6 +21,10 @@ export class MoveSite {
   nodes = [];
   pods = [];
   volumes = [];
+  budgets = [];
+  replicators = [];
+  jobs = [];
+  attachments = [];
   maintenances = [];
   freeServers = [];
   removed = [];
@@ -44,6 +50,7 @@ export class MoveSite {
   }
 
   view() {
+    const none = lookup(() => []);
     const cluster = {
       nodes: lookup(() => this.nodes),
       pods: lookup(() => this.pods),
@@ -51,9 +58,18 @@ export class MoveSite {
       volumes: lookup(() => this.volumes),
       claims: { get: ({ name }) => ({ spec: { volumeName: name } }) },
       podsOn: (name) => this.pods.filter(({ spec }) => spec.nodeName === name),
-      budgetsIn: () => [],
+      podsIn: (name) => this.pods.filter(({ metadata }) => metadata.namespace === name),
+      budgetsIn: (name) => this.budgets.filter(({ metadata }) => metadata.namespace === name),
+      namespaces: none,
+      storageClasses: none,
+      csiNodes: none,
+      attachments: lookup(() => this.attachments),
+      workloads: {
+        jobs: lookup(() => this.jobs),
+        replicators: () => this.replicators,
+        replicator: (_, { uid }) => this.replicators.find(({ metadata }) => metadata.uid === uid),
+      },
     };
-    const none = lookup(() => []);
     const fleet = {
       namespaces: none,
       policies: none,
@@ -70,7 +86,7 @@ export class MoveSite {
     const view = this.view();
     const turn = planMove(view);
     for (const step of (turn.steps ?? []).slice(0, crash ? 1 : undefined)) {
-      const object = step.pool?.nodePool ?? step.machine ?? step.node;
+      const object = step.pool?.nodePool ?? step.machine ?? step.node ?? step.pod;
       Object.assign(object, mergePatch(object, step.patch));
     }
     if (!crash) this.move = { ...this.move, status: moveStatus(view, turn) };

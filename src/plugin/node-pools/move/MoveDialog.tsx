@@ -1,6 +1,7 @@
 import { Button, Checkbox, ExpandableSection, FormGroup, Stack } from '@patternfly/react-core';
 import { type ReactNode, useId, useState } from 'react';
 import type { HostedCluster } from '../../../api/hypershift';
+import { conditionOf } from '../../../api/object';
 import { NodePoolMoves } from '../../../api/pools';
 import { ControllerAlert } from '../../shared/ControllerAlert';
 import { type Choice, SelectField, TextField } from '../../shared/fields';
@@ -64,7 +65,8 @@ export default function MoveDialog(props: DialogProps & { tenant: HostedCluster;
   const dryRun = useDryRun(NodePoolMoves, spec, namespace);
   // The first status may come before the controller has reached the tenant, and say nothing.
   const { departures, blockers, capacity, cannotFollow } = dryRun.plan?.status ?? {};
-  const plan = (departures ?? blockers?.[0]) && dryRun.plan;
+  const isKnown = (departures ?? blockers?.[0]) && conditionOf(dryRun.plan, 'Blocked')?.status !== 'Unknown';
+  const plan = isKnown ? dryRun.plan : undefined;
   const status = plan?.status ?? {};
   const draft = spec && draftOf(NodePoolMoves, { namespace, name }, spec);
 

@@ -83,6 +83,11 @@ export const checkText = vocabulary<CheckId, CheckText | undefined>(
       problem: (version) => t('The control plane is upgrading to {{version}}', { version }),
       remedy: t('Wait for that upgrade to finish.'),
     },
+    TenantReachable: {
+      passed: t("The tenant's API server answers"),
+      problem: () => t("The tenant's API server cannot be reached"),
+      remedy: t("Check the tenant's control plane."),
+    },
     Reachability: {
       passed: t('VMs and servers reach each other'),
       problem: () => t('Routes, DNS and MTU between VMs and servers cannot be checked from here'),

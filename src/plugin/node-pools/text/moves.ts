@@ -1,14 +1,16 @@
-import type {
-  DepartureStage,
-  MoveBlockerReason,
-  MoveOutcome,
-  MovePhase,
-  MoveWarningReason,
-  Obstacle,
+import {
+  type DepartureStage,
+  type MoveBlockerReason,
+  type MoveOutcome,
+  type MovePhase,
+  type MoveWarningReason,
+  type Obstacle,
+  SHARED_BLOCKER_REASONS,
+  SHARED_WARNING_REASONS,
 } from '../../../api/pool-reasons';
 import { blockerText } from '../../maintenance/text/blockers';
 import { warningText } from '../../maintenance/text/warnings';
-import { findingTexts, labels } from '../../shared/vocabulary';
+import { type FindingText, findingTexts, labels } from '../../shared/vocabulary';
 import { formatFreeServers, formatNodes, formatReady, resourceLabel, type ResourceName } from './labels';
 
 export const movePhaseLabel = labels<MovePhase>((t) => ({
@@ -41,10 +43,15 @@ export const obstacleLabel = labels<Obstacle>((t) => ({
   Taint: t("Does not tolerate the target's taint"),
   LocalVolume: t('Its volume cannot be reached from the target'),
   KubeVirtVolume: t('Its KubeVirt CSI volume cannot attach to a server'),
+  SchedulingRule: t('A rule of the scheduler keeps it off the target'),
   NoRoom: t('The target has no room for it'),
 }));
 
+const textsOf = <R extends string>(reasons: readonly R[], textOf: (reason: R) => FindingText): Record<R, FindingText> =>
+  Object.fromEntries(reasons.map((reason) => [reason, textOf(reason)])) as Record<R, FindingText>;
+
 export const moveBlockerText = findingTexts<MoveBlockerReason>((t) => ({
+  ...textsOf(SHARED_BLOCKER_REASONS, (reason) => blockerText(t, reason)),
   PoolNotFound: {
     title: t('The pool does not exist'),
     remedy: t('Create it, or cancel the move.'),
@@ -86,6 +93,10 @@ export const moveBlockerText = findingTexts<MoveBlockerReason>((t) => ({
     title: t("The tenant's API server cannot be reached"),
     remedy: t("Check the tenant's control plane."),
   },
+  TenantTooLarge: {
+    title: t('The tenant is too large to follow'),
+    remedy: t('Delete objects that the tenant no longer needs, or scale its pools yourself.'),
+  },
   PodsStranded: {
     title: t('Some pods could run nowhere afterwards'),
     remedy: t('Change those pods or the target, or allow the move to strand them.'),
@@ -96,23 +107,41 @@ export const moveBlockerText = findingTexts<MoveBlockerReason>((t) => ({
     remedy: t('No node leaves the source until they are ready. Expand the target in the table to follow them.'),
     describe: (counts) => formatReady(t, Number(counts.split('/')[0]), Number(counts.split('/')[1])),
   },
-  TenantBudgetFull: blockerText(t, 'TenantBudgetFull'),
-  DisruptionBudgetClosed: blockerText(t, 'DisruptionBudgetClosed'),
-  DisruptionBudgetUnsatisfiable: blockerText(t, 'DisruptionBudgetUnsatisfiable'),
   NodeLeaving: {
     title: t('A node is being drained and removed'),
     remedy: t('If this lasts, look in the tenant for pods that do not stop.'),
     describe: (pods) => t('{{count}} pods left', { count: Number(pods), defaultValue_one: '{{count}} pod left' }),
   },
-  WorkloadsRecovering: blockerText(t, 'WorkloadsRecovering'),
+  MachineMissing: {
+    title: t("A node's Machine cannot be seen"),
+    remedy: t('The node is still Ready, so it has not left. If this lasts, check that Machines can be listed.'),
+  },
   Paused: {
     title: t('The move is paused'),
     remedy: t('Nothing new starts until you resume it. A node that is already being drained still leaves.'),
   },
-  RequestFailed: blockerText(t, 'RequestFailed'),
 }));
 
 export const moveWarningText = findingTexts<MoveWarningReason>((t) => ({
+  ...textsOf(SHARED_WARNING_REASONS, (reason) => warningText(t, reason)),
+  TargetDegraded: {
+    title: t('The target may not get new nodes'),
+    remedy: t('Repair that pool first.'),
+  },
+  PodStranded: {
+    title: t('Some pods could run nowhere afterwards'),
+    remedy: t('Stranded pods stay Pending until the tenant has a node that suits them.'),
+    describe: (obstacle) => obstacleLabel(t, obstacle as Obstacle),
+  },
+  PodsCannotFollow: {
+    title: t('Some pods cannot run on the target'),
+    remedy: t('They go to the nodes that stay.'),
+    describe: (count) => t('Pods: {{pods}}', { pods: count }),
+  },
+  GraceOutlastsDrainTimeout: {
+    ...warningText(t, 'GraceOutlastsDeadline'),
+    remedy: t('If they need their whole grace period, raise nodeDrainTimeout on the source.'),
+  },
   LessCapacity: {
     title: t('The tenant ends up with less capacity'),
     remedy: t('Add more nodes if its workloads need all of it.'),
@@ -134,7 +163,6 @@ export const moveWarningText = findingTexts<MoveWarningReason>((t) => ({
     title: t('The source overrides disruption budgets after a time'),
     remedy: t('To have budgets always honoured, remove nodeDrainTimeout from the NodePool.'),
   },
-  UnmanagedPod: warningText(t, 'UnmanagedPod'),
   FreeServers: {
     title: t('Too few servers are free for the target'),
     remedy: t('Approve more Agents, widen the selector or ask for fewer nodes.'),

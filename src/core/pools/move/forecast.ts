@@ -1,0 +1,76 @@
+import type { Node, Pod } from '../../../api/kubernetes';
+import type { Cluster } from '../../cluster';
+import { allowanceOf } from '../../drain/budgets';
+import { planEvictions, type RemainingPod } from '../../drain/evictions';
+import { deadEndsOf } from '../../drain/forecast';
+import { needsAPerson, type Obstacle } from '../../findings';
+import { findMisfits } from '../../fit';
+import { isLongRunning } from '../../pods';
+import { fromDrain, type Hindrance } from './findings';
+import { type Scene, takesPods, without } from './scene';
+
+// Cluster API's drain cannot be called off, so a move must not start one that cannot end.
+
+/** Cluster API evicts these whatever the tenant's policy says. */
+const RULES = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
+
+function remainingOn({ cluster, now }: Scene, node: Node): RemainingPod[] {
+  const pods = cluster.podsOn(node.metadata.name);
+  const { remaining } = planEvictions({ cluster, inTenant: true, node, pods, rules: RULES, attempts: new Map(), now });
+  return remaining.map((one) =>
+    one.obstacle && one.waitingFor === 'Completion' && isLongRunning(one.pod)
+      ? { ...one, obstacle: { ...one.obstacle, selfResolving: false } }
+      : one,
+  );
+}
+
+/** What holds pods on the node now. */
+export const holdUpsOn = (scene: Scene, node: Node): Hindrance[] =>
+  fromDrain(remainingOn(scene, node).flatMap(({ obstacle }) => obstacle ?? []));
+
+/** Each node alone once those before it have gone, then all their pods together, since stranded ones add up. */
+function deadEndsAlong({ cluster, now }: Scene, leaving: Node[], homes: Node[]): ReturnType<typeof deadEndsOf> {
+  const at = (index: number): Cluster => without(leaving.slice(0, index), cluster);
+  const on = (node: Node, view: Cluster): ReturnType<typeof deadEndsOf> =>
+    deadEndsOf(node, homes, { cluster: view, inTenant: true, closedAt: Infinity, now });
+  const each = leaving.flatMap((node, index) => on(node, at(index)));
+  const last = leaving.at(-1);
+  if (!last || leaving.length === 1) return each;
+  const all = leaving.flatMap(({ metadata }) => cluster.podsOn(metadata.name));
+  const podsOn = (name: string): Pod[] => (name === last.metadata.name ? all : cluster.podsOn(name));
+  return [...each, ...on(last, { ...at(leaving.length - 1), podsOn })];
+}
+
+export interface Forecast {
+  /** No cordon will change these. */
+  hopeless: Hindrance[];
+  /** Budgets that spare no pod. An operator may open one once it sees the cordon. */
+  shut: Hindrance[];
+  /** Cluster API's drain would outwait these. */
+  passing: Hindrance[];
+}
+
+/** What would hold up the drains of `leaving`, in that order, once the nodes `toCome` have joined. */
+export function forecast(scene: Scene, leaving: Node[], toCome: Node[] = []): Forecast {
+  const { cluster } = scene;
+  const homes = [...toCome, ...cluster.nodes.list().filter((node) => takesPods(node) && !leaving.includes(node))];
+  const isCuredByGrowth = ({ reason, object }: Obstacle): boolean => {
+    const pod = reason === 'ReplacementUnschedulable' && toCome.length > 0 && object && cluster.pods.get(object);
+    return !!pod && findMisfits([pod], toCome, cluster).size === 0;
+  };
+  const held = leaving
+    .flatMap((node) => remainingOn(scene, node))
+    // An open budget only sets the pace.
+    .flatMap(({ obstacle, budget }) => (obstacle && (!budget || allowanceOf(budget) === 0) ? obstacle : []))
+    .filter((obstacle) => !isCuredByGrowth(obstacle));
+  const isShut = ({ reason }: Obstacle): boolean =>
+    reason === 'DisruptionBudgetUnsatisfiable' || reason === 'AwaitingOperator';
+  const others = held.filter((obstacle) => !isShut(obstacle));
+  const deadEnds = deadEndsAlong(scene, leaving, homes);
+  const ends = (shut: boolean): Obstacle[] => deadEnds.flatMap((end) => (end.isShut === shut ? end.obstacle : []));
+  return {
+    hopeless: fromDrain([...others.filter(needsAPerson), ...ends(false)]),
+    shut: fromDrain([...held.filter(isShut), ...ends(true)]),
+    passing: fromDrain(others.filter(({ selfResolving }) => selfResolving)),
+  };
+}
