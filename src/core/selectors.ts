@@ -31,10 +31,12 @@ function meets({ key, operator, values = [] }: Requirement, labels: Labels): boo
 }
 
 /** An empty selector matches everything, and a missing one nothing. */
-export const matchesLabels = (selector: LabelSelector | undefined, labels: Labels): boolean =>
-  selector !== undefined &&
-  Object.entries(selector.matchLabels ?? {}).every(([key, value]) => labels?.[key] === value) &&
-  (selector.matchExpressions ?? []).every((requirement) => meets(requirement, labels));
+export function matchesLabels(selector: LabelSelector | undefined, labels: Labels): boolean {
+  if (!selector) return false;
+  const { matchLabels, matchExpressions } = selector;
+  for (const key in matchLabels) if (labels?.[key] !== matchLabels[key]) return false;
+  return matchExpressions?.every((requirement) => meets(requirement, labels)) ?? true;
+}
 
 /** A missing selector allows every node. */
 export const matchesNode = (selector: NodeSelector | undefined, { metadata }: Node): boolean =>

@@ -77,9 +77,10 @@ export class Layout {
     return remembered(tallies, group.name, () => {
       const tally = { group, counts: new Map<Node, number>() };
       const { namespace } = group;
-      for (const pod of namespace === undefined ? this.cluster.pods.list() : this.cluster.podsIn(namespace)) {
+      const pods = namespace === undefined ? this.cluster.pods.list() : this.cluster.podsIn(namespace);
+      for (const pod of pods.filter((pod) => group.includes(pod) && isStaying(pod))) {
         const node = this.nodes.get(pod.spec.nodeName);
-        if (node && isStaying(pod)) record(tally, pod, node, 1);
+        if (node) record(tally, pod, node, 1);
       }
       for (const [pod, node, change] of this.moves) {
         if (namespace === undefined || namespace === pod.metadata.namespace) record(tally, pod, node, change);

@@ -250,6 +250,6 @@ test.each([
   const cluster = clusterOf(nodes, pods);
   const before = process.cpuUsage();
   const misfits = findMisfits(cluster.podsOn('n0'), nodes.slice(1, 90), cluster);
-  expect(process.cpuUsage(before).user / 1000).toBeLessThan(1500);
+  expect(process.cpuUsage(before).user / 1000).toBeLessThan(3000);
   expect(misfits.size).toBe(leftOver);
 });

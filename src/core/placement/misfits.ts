@@ -28,6 +28,9 @@ const FURTHER_TRIES: { order: typeof hardestFirst; choose: Choice }[] = [
   { order: hardestFirst, choose: emptiest },
 ];
 
+/** Pods times nodes. Beyond this, as when a large pool moves, further tries would outlast a pass's CPU time. */
+const MAX_RETRIED_PAIRS = 60_000;
+
 function taskOf(pods: Pod[], offered: Node[], cluster: Cluster): Task {
   const left = new Set(pods.map(({ spec }) => spec.nodeName));
   const others = cluster.nodes.list().map((node) => (left.has(node.metadata.name) ? asCordoned(node) : node));
@@ -56,8 +59,9 @@ function taskOf(pods: Pod[], offered: Node[], cluster: Cluster): Task {
 export function explainMisfits(pods: Pod[], candidates: Node[], cluster: Cluster): Map<Pod, Misfit> {
   const task = taskOf(pods, candidates, cluster);
   let best = rehearse(task, pods, first);
+  const mayRetry = pods.length > 1 && pods.length * candidates.length <= MAX_RETRIED_PAIRS;
   for (const { order, choose } of FURTHER_TRIES) {
-    if (pods.length === 1 || ![...best.values()].some(dependsOnPods)) break;
+    if (!mayRetry || ![...best.values()].some(dependsOnPods)) break;
     const misfits = rehearse(task, order(pods, best), choose);
     // The caller's order says who has the first claim, so no pod may lose its place to another.
     if (misfits.size < best.size && [...misfits.keys()].every((pod) => best.has(pod))) best = misfits;

@@ -47,12 +47,6 @@ const selectedByAll = (terms: OwnedTerm[], layout: Layout): Group => ({
   includes: (pod) => terms.every((term) => selects(term, pod, layout)),
 });
 
-const carriersOf = ({ name, home }: OwnedTerm): Group => ({
-  name: `carries ${name}`,
-  namespace: home,
-  includes: (pod) => owned(pod, antiAffinityTermsOf(pod)).some((term) => term.name === name),
-});
-
 interface Domains {
   key: string;
   values: Set<string | undefined>;
@@ -84,15 +78,26 @@ export const podAffinity: FilterFor = (pod, layout) => {
 export const ownAntiAffinity: FilterFor = (pod, layout) =>
   outside(owned(pod, antiAffinityTermsOf(pod)).map((term) => domainsWith(selectedByAll([term], layout), term, layout)));
 
+interface CarriedTerm extends OwnedTerm {
+  carriers: Set<Pod>;
+}
+
+const carriersOf = ({ name, home, carriers }: CarriedTerm): Group => ({
+  name: `carries ${name}`,
+  namespace: home,
+  includes: (pod) => carriers.has(pod),
+});
+
 /** Every distinct anti-affinity term, by the namespace that it is limited to. */
-type TermIndex = Map<string | undefined, Map<string, OwnedTerm>>;
+type TermIndex = Map<string | undefined, Map<string, CarriedTerm>>;
 const termIndexes = new WeakMap<Layout, TermIndex>();
 
 function indexTerms({ cluster, arrivals }: Layout): TermIndex {
   const index: TermIndex = new Map();
   for (const pod of cluster.pods.list().concat(arrivals).filter(antiAffinityTermsOf)) {
     for (const term of owned(pod, antiAffinityTermsOf(pod))) {
-      remembered(index, onlyNamespaceOf(term), () => new Map<string, OwnedTerm>()).set(term.name, term);
+      const terms = remembered(index, onlyNamespaceOf(term), () => new Map<string, CarriedTerm>());
+      remembered(terms, term.name, () => ({ ...term, carriers: new Set<Pod>() })).carriers.add(pod);
     }
   }
   return index;

@@ -25,16 +25,16 @@ export function victimsOn(node: Node, pod: Pod, layout: Layout): Pod[] | undefin
   const lower = layout.podsOn(node).filter((other) => priorityOf(other) < priorityOf(pod));
   if (lower.length === 0) return undefined;
   const fits = (): boolean => judge(pod, layout)(node) === undefined;
+  // By halves, since judging the pod again is the cost, and most pods can stay.
+  const putBack = (pods: Pod[]): Pod[] => {
+    for (const other of pods) layout.add(other, node);
+    if (fits()) return [];
+    for (const other of pods) layout.remove(other, node);
+    const half = Math.floor(pods.length / 2);
+    return half === 0 ? pods : [...putBack(pods.slice(0, half)), ...putBack(pods.slice(half))];
+  };
   return layout.tryOut(() => {
     for (const other of lower) layout.remove(other, node);
-    if (!fits()) return undefined;
-    const victims: Pod[] = [];
-    for (const other of lower.sort((a, b) => priorityOf(b) - priorityOf(a))) {
-      layout.add(other, node);
-      if (fits()) continue;
-      layout.remove(other, node);
-      victims.push(other);
-    }
-    return victims;
+    return fits() ? putBack(lower.sort((a, b) => priorityOf(b) - priorityOf(a))) : undefined;
   });
 }
