@@ -140,7 +140,6 @@ describe('KubeVirt', () => {
 
   it('cannot unplug one of several volumes on a cordoned host', async () => {
     const a1 = lab.worker('a1');
-    await a1.fault({ hotplug: 'on' });
     await a1.guest.run(statefulSet({ name: 'second', node: a1.name }));
     await lab.management.cordon('host-1');
     const detaching = async () => (await a1.guest.list(VolumeAttachments)).filter(isDeleting);

@@ -69,7 +69,7 @@ export function startHotplug({ management, hypervisor }: World, tenant: Tenant):
   /** Undefined for a VM that is not running, or whose volumes the lab attaches without hotplug. */
   function launcherOf(vm: Ref): Pod | undefined {
     const domain = hypervisor.get(vm);
-    const hotplugs = domain && !domain.stopping && hasFault(management.cache(Vms).get(vm), 'hotplug', 'on');
+    const hotplugs = domain && !domain.stopping && !hasFault(management.cache(Vms).get(vm), 'hotplug', 'off');
     return hotplugs ? pods.get(domain.launcher) : undefined;
   }
 
