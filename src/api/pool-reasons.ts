@@ -160,6 +160,7 @@ export const SHARED_BLOCKER_REASONS = [
   'VolumeAttached',
   'WorkloadShort',
   'WorkloadsRecovering',
+  'WatchLost',
   'RequestFailed',
 ] as const satisfies BlockerReason[];
 

@@ -56,6 +56,8 @@ export async function createMetalPool(management: Cluster, { name, namespace }: 
       replicas: 2,
       release: tenant.spec.release,
       management: { upgradeType: 'InPlace' },
+      nodeDrainTimeout: '0s',
+      nodeVolumeDetachTimeout: '0s',
       platform: { type: 'Agent', agent: { agentLabelSelector: { matchLabels: { [VIRTUAL_HOST_LABEL]: 'false' } } } },
     },
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { AGENT_MACHINE_HOOK, AgentMachines, UNINITIALIZED_TAINT } from '../../../src/api/agents';
+import { AGENT_MACHINE_HOOK, AgentClusters, AgentMachines, UNINITIALIZED_TAINT } from '../../../src/api/agents';
 import { HostedClusters, Machines, NodePools } from '../../../src/api/hypershift';
 import { Deployments, Namespaces, Nodes } from '../../../src/api/kubernetes';
 import { hasCondition } from '../../../src/api/object';
@@ -75,8 +75,11 @@ test('servers join a KubeVirt tenant, survive its cloud controller and leave wit
 });
 
 test('a pool whose AgentMachines are deleted first goes, and keeps its provider while a Machine has the hook', async () => {
+  await lab.serveClusterApi({ versions: ['v1beta2', 'v1beta1'] });
   await pools.add(serverPool({}, { hardware: 'gpu' }));
   await pools.hasReady('servers', 1);
+  const [agentCluster] = await lab.management.list(AgentClusters, { namespace: PROVIDER.namespace });
+  expect(agentCluster.metadata.ownerReferences).toMatchObject([{ apiVersion: 'cluster.x-k8s.io/v1beta1' }]);
   await pools.scale('servers', 2);
   const [other, hooked] = await eventually('both Machines to have the hook', async () => {
     const machines = (await pools.machinesOf('servers')).filter(

@@ -82,15 +82,56 @@ test("a move from native VMs lists what cannot follow, shares the tenant's budge
 
   await lab.management.delete(GuestMaintenances, hold);
   const stuck = await pools.moveWaitsFor('out', 'DisruptionBudgetUnsatisfiable');
-  expect(stuck.departures.find(({ node }) => node === b2.name).stage).toBe('Waiting');
+  expect(stuck.departures.map(({ stage }) => stage)).toEqual(['Waiting', 'Waiting']);
   expect(await b2.isCordoned()).toBe(true);
 
-  await pools.remove('out', NodePoolMoves);
+  const letGo = await pools.linger('tenant-b', b1.name);
   await lift();
+  await pools.moveWaitsFor('out', 'NodeLeaving');
+  await pools.editMove('out', { paused: true });
+  await letGo();
+  await pools.moveWaitsFor('out', 'Paused');
+  await pools.remove('out', NodePoolMoves);
   expect(await b2.isInService()).toBe(true);
   expect(await pools.replicas('workers-b', 'servers')).toEqual([2, 1]);
   expect(lab.ledger()).toMatchObject([{ vm: b1.name, event: 'stopped', disrupted: [] }]);
   expect(await pools.leftovers()).toEqual([]);
+});
+
+test('a node leaves although a pod keeps coming back to it, and not because its Machine cannot be read', async () => {
+  const b1 = lab.worker('b1');
+  await pools.add(serverPool({ initialReplicas: 0, taints: [] }));
+  const preference = { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: [b1.name] }] };
+  const affinity = { nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference }] } };
+  const tolerations = [{ operator: 'Exists', effect: 'NoSchedule' }];
+  await b1.guest.run(deployment({ name: 'homing', spec: { affinity, tolerations } }));
+  const letGo = await pools.linger('tenant-b', b1.name);
+
+  await pools.move('out', { from: 'workers-b', to: 'servers', nodes: 1, sourceNodes: [b1.name] });
+  await pools.moveWaitsFor('out', 'NodeLeaving');
+  await lab.serveClusterApi({ machines: 'withdrawn' });
+  const blind = await pools.moveWaitsFor('out', 'WatchLost');
+  expect([blind.departures[0].stage, await pools.replicas('workers-b', 'servers')]).toEqual(['Draining', [2, 1]]);
+  await pools.reaches('servers', ({ message }) => message.includes('does not serve machines'));
+  await lab.serveClusterApi();
+
+  await letGo();
+  await pools.moveReaches('out', 'Succeeded');
+  const returned = expect.arrayContaining([expect.stringContaining('default/homing')]);
+  expect(lab.ledger()).toMatchObject([{ vm: b1.name, event: 'stopped', disrupted: [], returned }]);
+});
+
+test('the STATUS column of a preview shows its warnings, and a tenant that cannot be reached', async () => {
+  const statusOf = async (kind) => JSON.stringify(await lab.management.kubectl('get', kind, '-n', 'clusters'));
+  await pools.add(serverPool({ initialReplicas: 2, dryRun: true }, { hardware: 'gpu' }));
+  await pools.add(vmPool({ initialReplicas: 0 }));
+  await pools.move('shrink', { from: 'metal', to: 'vms', nodes: 2, dryRun: true });
+  await expect.poll(() => statusOf('hybridnodepools')).toMatch(/Warning: Too few matching servers are free: 1\/2/);
+  await expect.poll(() => statusOf('nodepoolmoves')).toMatch(/Warning: .* cpu 8 for 32/);
+
+  for (const tenant of ['tenant-b', 'tenant-c']) await lab.faultTenant(tenant, { api: 'cut' });
+  await expect.poll(() => statusOf('hybridnodepools')).toMatch(/cannot be reached/);
+  await expect.poll(() => statusOf('nodepoolmoves')).toMatch(/cannot be reached/);
 });
 
 test('a target that never comes up leaves the source untouched and gets its autoscaling back', async () => {

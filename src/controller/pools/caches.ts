@@ -13,6 +13,7 @@ import { RoleBindings, ServiceAccounts } from '../../api/infrastructure';
 import { type Deployment, Deployments } from '../../api/kubernetes';
 import { type KubeObject, keyOf, type Ref, type Resource } from '../../api/object';
 import {
+  type HybridNodePool,
   type NodePoolMove,
   NodePoolMoves,
   type NodePoolReport,
@@ -24,7 +25,7 @@ import { Cache, type CacheOptions } from '../../kube/cache';
 import { trimMetadata } from '../clusters/trim';
 import type { Context } from '../context';
 
-type AnyCache = Pick<Cache<KubeObject>, 'start' | 'healthy' | 'error' | 'resource'>;
+type AnyCache = Pick<Cache<KubeObject>, 'start' | 'synced' | 'error'>;
 
 export interface ProviderCaches {
   agentClusters: Cache<AgentCluster>;
@@ -56,11 +57,16 @@ export class PoolCaches {
   readonly provider: ProviderCaches | undefined;
   readonly agentsIn: (namespace: string) => Agent[];
   readonly nodePoolsOf: (tenant: Ref) => NodePool[];
+  /** Gets the event "change" when a watch is lost or back. */
+  readonly health = new EventTarget();
   private readonly all: AnyCache[] = [];
 
   constructor(private readonly context: Context) {
     const { virtualMachines, bareMetal } = context.config.pools;
-    this.agents = this.cache(Agents, { trim: trimAgent });
+    const pools = (): HybridNodePool[] => context.fleet.hybridPools.list().filter(({ status }) => status?.nodePoolUID);
+    // While a pool relies on a kind, a 404 for it does not mean that none are left.
+    const forServers = { isNeeded: (): boolean => pools().some(({ spec }) => spec.bareMetal) };
+    this.agents = this.cache(Agents, { trim: trimAgent, isNeeded: () => pools().length > 0 });
     this.moves = this.cache(NodePoolMoves);
     this.reports = this.cache(NodePoolReports);
     this.agentsIn = this.agents.index(({ metadata }) => metadata.namespace);
@@ -68,22 +74,24 @@ export class PoolCaches {
     this.nodePoolsOf = (tenant) => byTenant(keyOf(tenant));
 
     const inventories = new Set(virtualMachines.enabled ? virtualMachines.agentNamespaces : []);
-    this.infraEnvs = new Map([...inventories].map((namespace) => [namespace, this.cache(InfraEnvs, { namespace })]));
+    // A listed namespace that someone has deleted takes our Role with it. The preflight reports that, and machines still leave.
+    this.infraEnvs = new Map(
+      [...inventories].map((namespace) => [namespace, this.cache(InfraEnvs, { namespace, refusesStaleReads: false })]),
+    );
     const ours = { labelSelector: PROVIDER_LABEL };
     if (!bareMetal.enabled) return;
     this.provider = {
-      agentClusters: this.cache(AgentClusters),
-      agentMachines: this.cache(AgentMachines),
+      agentClusters: this.cache(AgentClusters, forServers),
+      agentMachines: this.cache(AgentMachines, forServers),
       deployments: this.cache(Deployments, ours),
       serviceAccounts: this.cache(ServiceAccounts, ours),
       roleBindings: this.cache(RoleBindings, ours),
     };
   }
 
-  get healthy(): boolean {
-    // A listed namespace that someone has deleted takes our Role with it, and must stop only its own pools.
-    const failsAlone = ({ resource, error }: AnyCache): boolean => resource === InfraEnvs && error !== undefined;
-    return this.all.every((cache) => cache.healthy || failsAlone(cache));
+  /** Every kind has been listed, or has failed to be. Reading one that has failed throws WatchLostError. */
+  get hasStarted(): boolean {
+    return this.all.every(({ synced, error }) => synced || error !== undefined);
   }
 
   start(): void {
@@ -94,8 +102,14 @@ export class PoolCaches {
     const { client, log } = this.context;
     const onHealth = (): void => {
       if (cache.error) log.warn({ kind: resource.kind, error: String(cache.error) }, 'a watch for pools is broken');
+      this.health.dispatchEvent(new Event('change'));
     };
-    const cache: Cache<T> = new Cache(client, resource, { trim: trimMetadata, onHealth, ...options });
+    const cache: Cache<T> = new Cache(client, resource, {
+      trim: trimMetadata,
+      onHealth,
+      refusesStaleReads: true,
+      ...options,
+    });
     this.all.push(cache);
     return cache;
   }

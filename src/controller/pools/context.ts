@@ -2,6 +2,7 @@ import type { NodePool } from '../../api/hypershift';
 import { machinesOf } from '../../core/pools/lookups';
 import type { PoolSource } from '../../core/pools/source';
 import type { Queue } from '../../kube/queue';
+import { evenIfStale } from '../../kube/staleness';
 import type { Context } from '../context';
 import { type Pass, RECHECK_MS, startLoop } from '../loop';
 import type { PoolCaches } from './caches';
@@ -10,13 +11,18 @@ export interface PoolContext extends Context {
   caches: PoolCaches;
 }
 
-/** A loop that decides nothing while one of these caches may be stale. */
+/** A loop that decides nothing before these caches have had their first answer. */
 export const startPoolLoop = (
   context: PoolContext,
   name: string,
   reconcile: (pass: Pass) => Promise<number | undefined>,
 ): Queue =>
-  startLoop(context, name, async (pass) => (context.caches.healthy ? reconcile(pass) : Date.now() + RECHECK_MS));
+  startLoop(context, name, async (pass) => (context.caches.hasStarted ? reconcile(pass) : Date.now() + RECHECK_MS));
+
+/** So that a status says when a watch is lost, and not only at the next change. */
+export function onHealthChange({ fleet, caches, signal }: PoolContext, wake: () => void): void {
+  for (const { health } of [fleet, caches]) health.addEventListener('change', () => evenIfStale(wake), { signal });
+}
 
 export const sourceOf = (nodePool: NodePool, { fleet }: Context): PoolSource => ({
   nodePool,

@@ -7,16 +7,17 @@ import { isBeingDrained, planLeftBehind } from '../../core/pools/left-behind';
 import { ownMachines, ownNodePool, retirementOf, tenantOfPool } from '../../core/pools/lookups';
 import { nodePoolFor } from '../../core/pools/manifests';
 import { belongsTo, hasStarted, machineNamespaceOf } from '../../core/pools/ownership';
-import { type Findings, poolStatus } from '../../core/pools/pool-status';
+import { type Findings, poolStatus, watchLostStatus } from '../../core/pools/pool-status';
 import { agentNamespaceOf, connectionCheck, firstBlock, permissionChecks } from '../../core/pools/preflight';
 import { untilOverdue } from '../../core/pools/stages';
 import { quote } from '../../core/pools/text';
 import { ignoring } from '../../kube/errors';
+import { WatchLostError } from '../../kube/staleness';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import { allOf, type Pass } from '../loop';
 import { announce, type Happening, newsOf } from '../telemetry/events';
 import type { Backing, PoolView } from './backing';
-import { type PoolContext, startPoolLoop } from './context';
+import { onHealthChange, type PoolContext, startPoolLoop } from './context';
 import { Preflight, SURVEY_MS } from './preflight';
 import { AgentProviders } from './providers';
 import { backWithServers } from './servers';
@@ -54,7 +55,17 @@ class PoolReconciler {
   async reconcile(pass: Pass): Promise<number | undefined> {
     const { hybridPools } = this.context.fleet;
     const pool = hybridPools.get(refOf(pass.key));
-    if (!pool) return undefined;
+    try {
+      return pool && (await this.advance(pool, pass));
+    } catch (error) {
+      const isLost = pool && error instanceof WatchLostError;
+      if (isLost) await saveStatus(hybridPools, pool, watchLostStatus(pool, error.message, Date.now()));
+      throw error;
+    }
+  }
+
+  private async advance(pool: HybridNodePool, pass: Pass): Promise<number | undefined> {
+    const { hybridPools } = this.context.fleet;
     if (hasStarted(pool))
       return this.serve(isDeleting(pool) ? pool : await setFinalizer(hybridPools, pool, FINALIZER, true), pass);
     if (isDeleting(pool)) return void (await setFinalizer(hybridPools, pool, FINALIZER, false));
@@ -189,5 +200,6 @@ export function runHybridPools(context: PoolContext): void {
       wake((pool) => agentNamespaceOf(pool, tenantOfPool(pool, fleet)) === metadata.namespace),
     );
   }
+  onHealthChange(context, wake);
   wake();
 }

@@ -10,12 +10,13 @@ import type { MoveStep, Turn } from '../../core/pools/move/scene';
 import { moveStatus } from '../../core/pools/move/status';
 import { agentNamespaceOfPool, type PoolSource } from '../../core/pools/source';
 import { messageOf } from '../../kube/errors';
+import { WatchLostError } from '../../kube/staleness';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import type { TenantCaches } from '../clusters/tenant';
 import { worldOf } from '../context';
-import { isStaleView, type Pass } from '../loop';
+import { isStaleView, type Pass, RECHECK_MS } from '../loop';
 import { announce, newsOf } from '../telemetry/events';
-import { type PoolContext, sourceOf, startPoolLoop } from './context';
+import { onHealthChange, type PoolContext, sourceOf, startPoolLoop } from './context';
 
 const REVIEW_MS = 5000;
 
@@ -91,6 +92,14 @@ async function advance(
   return Math.min(turn.wakeAt ?? Infinity, reviewAt);
 }
 
+/** Rethrows any other error. */
+async function reportWatchLost(move: NodePoolMove, error: unknown, context: PoolContext): Promise<number> {
+  if (!(error instanceof WatchLostError)) throw error;
+  const hindrances = fromDrain([waitFor('WatchLost', undefined, error.message)]);
+  await saveStatus(context.caches.moves, move, moveStatus({ ...worldOf(context), move }, { hindrances }));
+  return Date.now() + RECHECK_MS;
+}
+
 export function runMoves(context: PoolContext): void {
   const { fleet, caches } = context;
   /** By the move's UID. */
@@ -102,7 +111,12 @@ export function runMoves(context: PoolContext): void {
     for (const move of caches.moves.list().filter((one) => isOpen(one) && tenantKeyOf(one, context) === pass.key)) {
       const { uid } = move.metadata;
       try {
-        wakeAt = Math.min(wakeAt, await advance(move, pass, failures.get(uid), context));
+        wakeAt = Math.min(
+          wakeAt,
+          await advance(move, pass, failures.get(uid), context).catch((error: unknown) =>
+            reportWatchLost(move, error, context),
+          ),
+        );
         failures.delete(uid);
       } catch (error) {
         if (!isStaleView(error)) failures.set(uid, messageOf(error));
@@ -129,5 +143,6 @@ export function runMoves(context: PoolContext): void {
   });
   fleet.guestMaintenances.onChange(() => wake(({ spec, status }) => spec.dryRun || status?.phase === 'Draining'));
   caches.agents.onChange(() => wake(({ status }) => status?.startedAt === undefined));
+  onHealthChange(context, wake);
   wake();
 }

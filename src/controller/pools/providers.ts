@@ -136,7 +136,7 @@ export class AgentProviders {
     const tenant = tenantOfPool(live, fleet);
     const name = tenant?.spec.infraID;
     // Two tenants' names can spell the same namespace, and only the true one has its Cluster there.
-    const cluster = name ? await client.find(Clusters, { namespace, name }) : undefined;
+    const cluster = name ? await client.find(fleet.clusterApi(Clusters), { namespace, name }) : undefined;
     if (!tenant || !cluster) throw new Error(`the tenant has no Cluster in ${namespace}`);
     await this.run(namespace, live);
     await createIfMissing(this.caches.agentClusters, agentClusterFor(tenant, cluster));

@@ -4,6 +4,7 @@ import { isDeleting } from '../../api/object';
 import type { CheckId, PoolPhase } from '../../api/pool-reasons';
 import type { Check, HybridNodePool, Member, PoolStatus } from '../../api/pools';
 import { toConditions, type Verdict } from '../conditions';
+import { waitFor } from '../findings';
 import { firstBlock, worstFirst } from './preflight';
 import { describePreview } from './text';
 
@@ -84,4 +85,12 @@ export function poolStatus(pool: HybridNodePool, found: Findings, now: number): 
     agentNamespace: pool.status?.agentNamespace ?? found.agentNamespace,
     nodePoolUID: pool.status?.nodePoolUID ?? found.nodePool?.metadata.uid,
   };
+}
+
+/** Keeps what was last known, which the next pass goes on from. */
+export function watchLostStatus(pool: HybridNodePool, error: string, now: number): PoolStatus {
+  const { reason, message } = waitFor('WatchLost', undefined, error);
+  const others = (pool.status?.conditions ?? []).filter(({ type }) => type !== 'Ready');
+  const doubt = toConditions(pool, { Ready: { holds: undefined, reason, message } }, now);
+  return { ...pool.status, message, conditions: [...others, ...doubt] };
 }

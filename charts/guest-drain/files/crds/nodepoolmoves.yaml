@@ -441,6 +441,7 @@ spec:
                           - VolumeAttached
                           - WorkloadShort
                           - WorkloadsRecovering
+                          - WatchLost
                           - RequestFailed
                         description: What is in the way.
                       message:

@@ -34,7 +34,10 @@ function summarize({ outcome, departures = [], blockers = [], warnings = [], pha
   return phase === 'Draining' ? `Emptying the source: ${removed} removed so far.` : 'Starting.';
 }
 
-export function moveStatus({ move, tenant, settings, now }: MoveView, turn: Turn): MoveStatus {
+export function moveStatus(
+  { move, tenant, settings, now }: Pick<MoveView, 'move' | 'tenant' | 'settings' | 'now'>,
+  turn: Turn,
+): MoveStatus {
   const { changes, hindrances = [], isConnecting } = turn;
   const { metadata, spec, status } = move;
   const unstarted = status?.startedAt === undefined && status?.finishedAt === undefined;

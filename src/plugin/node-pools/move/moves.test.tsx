@@ -57,6 +57,9 @@ test('a move starts only from a plan for the input as it stands, with consent to
   await answer({ addNodes: 1 }, PLAN);
   dialog().getByText('−112 GiB');
   expect(button('Start move').disabled).toBe(false);
+  await answer({ addNodes: 1 }, { ...PLAN, conditions: [{ type: 'Blocked', status: 'Unknown' }] });
+  expect(button('Start move').disabled).toBe(true);
+  await answer({ addNodes: 1 }, PLAN);
   await press('Add 8 to match the CPU and memory');
   expect(button('Start move').disabled).toBe(true);
 
