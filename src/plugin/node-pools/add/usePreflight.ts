@@ -51,5 +51,7 @@ export function usePreflight(state: TenantPools, settings: Settings | undefined,
   const spec = settings?.isHybrid ? manifestOf(state.tenant, settings).spec : undefined;
   const { plan, error } = useDryRun(HybridNodePools, spec, state.tenant.metadata.namespace);
   if (settings && !settings.isHybrid) return { checks: nativeChecks(state, settings, inventory) };
-  return { checks: plan?.status?.checks, error };
+  const checks = plan?.status?.checks;
+  const isConnecting = checks?.some(({ id, result }) => id === 'TenantReachable' && result === 'Unknown');
+  return { checks: isConnecting ? undefined : checks, error };
 }
