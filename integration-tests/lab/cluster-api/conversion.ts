@@ -21,7 +21,7 @@ function take(fields: Fields, [key = '', ...rest]: string[]): unknown {
   const value = fields[key];
   if (rest.length > 0 && !value) return undefined;
   const taken = rest.length > 0 ? take(value as Fields, rest) : value;
-  if (rest.length === 0 || Object.keys(value as Fields).length === 0) delete fields[key];
+  if (rest.length === 0 || Object.keys(value as Fields).length === 0) Reflect.deleteProperty(fields, key);
   return taken;
 }
 
