@@ -17,10 +17,11 @@ it.each(seeds('DRAIN_CASES', 3))('empties what kubectl empties, with no more evi
 
   let outcome = '';
   async function differences() {
-    await Promise.all(twins.map((guest) => guest.openBudgets()));
+    await Promise.all(twins.flatMap((guest) => [guest.openBudgets(), guest.forgetReplacedPods()]));
     const emptied = kubectl.code() === 0;
     if (!emptied && !(await theirs.isStuck())) return [`kubectl to end or be stuck: ${kubectl.output().slice(-500)}`];
-    if (!twins.every((guest) => guest.isAtRest())) return ['both tenants to be at rest'];
+    const unsettled = twins.flatMap((guest) => guest.unsettled().map((name) => `${name} in ${guest.worker.tenant}`));
+    if (unsettled.length > 0) return [`${unsettled.join(', ')} to settle`];
 
     // The one difference by design: kubectl overlooks a replacement that comes back, whatever its budget says.
     const overdrawn = ours.overdrawnBudgets();

@@ -46,7 +46,8 @@ export class WatchedGuest {
     const misplaced = () =>
       workloads.filter(({ name, onGuest }) => guest.onGuest(guest.podsOf(name)).length !== onGuest);
     await until(
-      () => `the workloads to start on ${worker.name} (misplaced: ${misplaced().map(({ name }) => name)})`,
+      () =>
+        `the workloads to start on ${worker.name} (misplaced: ${misplaced().map(({ name }) => name)}; unsettled: ${guest.unsettled()})`,
       () => misplaced().length === 0 && guest.isAtRest(),
       { timeoutMs: 90_000 },
     );
@@ -79,18 +80,33 @@ export class WatchedGuest {
     }
   }
 
-  /** No pod is on its way in or out, and every budget has counted that. */
-  isAtRest() {
-    const isCounted = (budget: PodDisruptionBudget) =>
-      budget.status?.observedGeneration === budget.metadata.generation &&
-      budget.status?.currentHealthy === this.healthyUnder(budget).length &&
-      Object.keys(budget.status.disruptedPods ?? {}).length === 0;
-    return (
-      this.pods.list().every(hasSettled) &&
-      this.workloads.every(({ name, replicas, isReplaced }) => !isReplaced || this.podsOf(name).length === replicas) &&
-      this.budgets.list().every((budget) => budget.metadata.name.startsWith(OVERLAPPED) || isCounted(budget)) &&
-      this.budgetsToOpen().length === 0
+  /**
+   * A budget that missed a StatefulSet's pod going takes the replacement, which has the same name, for the evicted pod.
+   * Kubernetes corrects that after two minutes, and this at once.
+   */
+  async forgetReplacedPods() {
+    const originals = new Set(this.originals.map(({ metadata }) => metadata.uid));
+    for (const { metadata, status } of this.budgets.list()) {
+      for (const name of Object.keys(status?.disruptedPods ?? {})) {
+        const pod = this.pods.get({ namespace: metadata.namespace, name });
+        if (!pod || originals.has(pod.metadata.uid)) continue;
+        await this.worker.guest.patch(
+          PodDisruptionBudgets,
+          metadata,
+          { status: { disruptedPods: { [name]: null } } },
+          'status',
+        );
+      }
+    }
+  }
+
+  /** The pods that are on their way in or out, and the workloads that lack some. */
+  unsettled() {
+    const pods = this.pods.list().filter((pod) => !hasSettled(pod));
+    const short = this.workloads.filter(
+      ({ name, replicas, isReplaced }) => isReplaced && this.podsOf(name).length !== replicas,
     );
+    return [...pods.map(({ metadata }) => keyOf(metadata)), ...short.map(({ name }) => name)];
   }
 
   /** At rest, and the API server would refuse every eviction that is left: no amount of waiting changes that. */
@@ -105,13 +121,27 @@ export class WatchedGuest {
   overdrawnBudgets() {
     const remaining = new Set(this.remaining().map(({ metadata }) => metadata.uid));
     const hasReturned = (pod: Pod) => isWorkload(pod) && !remaining.has(pod.metadata.uid);
+    const isOverdrawn = (budget: PodDisruptionBudget) => {
+      const healthy = this.healthyUnder(budget);
+      const returned = this.onGuest(healthy).filter(hasReturned);
+      return returned.length > 0 && healthy.length - returned.length < budget.status!.desiredHealthy;
+    };
     return this.budgets
       .list()
-      .filter(
-        (budget) =>
-          this.onGuest(this.healthyUnder(budget)).filter(hasReturned).length > budget.status!.disruptionsAllowed,
-      )
+      .filter(isOverdrawn)
       .map(({ metadata }) => keyOf(metadata));
+  }
+
+  /** Every pod has settled, and every budget has counted that. */
+  private isAtRest() {
+    const isCounted = (budget: PodDisruptionBudget) =>
+      budget.status?.observedGeneration === budget.metadata.generation &&
+      budget.status?.currentHealthy === this.healthyUnder(budget).length;
+    return (
+      this.unsettled().length === 0 &&
+      this.budgets.list().every((budget) => budget.metadata.name.startsWith(OVERLAPPED) || isCounted(budget)) &&
+      this.budgetsToOpen().length === 0
+    );
   }
 
   private budgetsToOpen() {
