@@ -47,6 +47,8 @@ test('capacity moves from servers to VMs across a pause, and back again', async 
 
 test("a move from native VMs lists what cannot follow, shares the tenant's budget, and can be cancelled", async () => {
   const [b1, b2, b3] = (['b1', 'b2', 'b3'] as const).map((id) => lab.worker(id));
+  // With one guest held and two leaving, the routers would have one node between them.
+  await lab.removePlatform(['tenant-b']);
   await pools.add(serverPool({ initialReplicas: 0, taints: [] }));
   await b1.guest.run(deployment({ name: 'pinned', spec: { nodeSelector: { 'kubernetes.io/hostname': b1.name } } }));
   await pools.hasReady('servers', 0);

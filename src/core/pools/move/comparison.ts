@@ -19,7 +19,7 @@ import { volumesOf, workloadsOn } from '../../pods';
 import { capacityOfAgent } from '../agents';
 import { totalOf, virtualSizeOf } from '../source';
 import { OBSTACLE_TEXT } from './findings';
-import { isNativeVM, nodesOf, type Scene, takesPods, without } from './scene';
+import { isNativeVM, nodesOf, type Scene, stayingNodes, takesPods, without } from './scene';
 
 export interface Comparison {
   capacity: NonNullable<MoveStatus['capacity']>;
@@ -153,7 +153,7 @@ export function compare(scene: Scene, leaving: Node[], toCome: number): Comparis
   const imagined = sizes.map((size, index) => imagineNode(scene, size, index, pods));
   // A pool's nodes are much alike, so the largest new one and a few old ones stand for all.
   const samples = [...imagined.slice(-1), ...nodesOf(target, cluster).filter(takesPods).slice(0, 3)];
-  const staying = cluster.nodes.list().filter((node) => takesPods(node) && !leaving.includes(node));
+  const staying = stayingNodes(scene, leaving);
   const stranded = strandedAmong(pods, [...imagined, ...staying], without(leaving, cluster));
 
   const cannotFollow = pods.flatMap((pod): HeldBackPod[] => {

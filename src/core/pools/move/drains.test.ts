@@ -112,6 +112,20 @@ describe('a drain that could not end', () => {
     expect(preview(1).cannotFollow).toMatchObject([{ obstacle: 'SchedulingRule', stranded: true }]);
   });
 
+  test.each([
+    ['Restart', ['TenantBudgetFull']],
+    ['DrainOnly', ['DrainCannotFinish', 'PodsStranded', 'TenantBudgetFull']],
+  ])('counts on a guest under maintenance only if it comes back by itself: %s', (action, expected) => {
+    const site = new MoveSite({ ...LEAVING, dryRun: true });
+    replicas(site, 'web', ['old-1', 'old-2'], onlyOn('old-1', 'old-2', 'old-3'));
+    protect(site, 'web', { expected: 2, desired: 1 });
+    site.nodes[2].spec.unschedulable = true;
+    const tenant = { namespace: 'clusters', name: 'shop' };
+    const status = { phase: 'Draining', prior: {}, treatment: { action }, guestNode: 'old-3', tenant };
+    site.maintenances = [{ metadata: meta('reboot'), spec: {}, status }];
+    expect(reasons(site.settle().blockers)).toEqual(expected);
+  });
+
   test("an operator's shut budget is a passing wait, which gets its cordon before Cluster API is asked", () => {
     const site = new MoveSite(LEAVING);
     const [primary] = replicas(site, 'db', ['old-1'], {}, 'Cluster');

@@ -7,7 +7,7 @@ import { needsAPerson, type Obstacle } from '../../findings';
 import { findMisfits } from '../../fit';
 import { isLongRunning } from '../../pods';
 import { fromDrain, type Hindrance } from './findings';
-import { type Scene, takesPods, without } from './scene';
+import { type Scene, stayingNodes, without } from './scene';
 
 // Cluster API's drain cannot be called off, so a move must not start one that cannot end.
 
@@ -53,7 +53,7 @@ export interface Forecast {
 /** What would hold up the drains of `leaving`, in that order, once the nodes `toCome` have joined. */
 export function forecast(scene: Scene, leaving: Node[], toCome: Node[] = []): Forecast {
   const { cluster } = scene;
-  const homes = [...toCome, ...cluster.nodes.list().filter((node) => takesPods(node) && !leaving.includes(node))];
+  const homes = [...toCome, ...stayingNodes(scene, leaving)];
   const isCuredByGrowth = ({ reason, object }: Obstacle): boolean => {
     const pod = reason === 'ReplacementUnschedulable' && toCome.length > 0 && object && cluster.pods.get(object);
     return !!pod && findMisfits([pod], toCome, cluster).size === 0;

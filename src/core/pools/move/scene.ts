@@ -3,6 +3,7 @@ import type { HostedCluster, Machine } from '../../../api/hypershift';
 import type { Node } from '../../../api/kubernetes';
 import { isDeleting } from '../../../api/object';
 import type { Departure, MoveStatus, NodePoolMove } from '../../../api/pools';
+import { activeMaintenancesIn } from '../../budget';
 import type { Cluster, TenantCluster, World } from '../../cluster';
 import type { HoldPatch } from '../../holds';
 import { holderName } from '../../holds';
@@ -71,3 +72,13 @@ export const nodesOf = ({ machines }: PoolSource, cluster: Cluster): Node[] =>
 
 export const takesPods = (node: Node): boolean =>
   isOpen(node) && !node.spec?.taints?.some(({ key }) => key === UNINITIALIZED_TAINT);
+
+/** The nodes that stay and take pods, or will again once their VM has restarted or migrated. */
+export function stayingNodes({ tenant, fleet, cluster }: Scene, leaving: Node[]): Node[] {
+  const returning = activeMaintenancesIn(tenant, fleet)
+    .filter(({ status }) => status?.prior && ['Restart', 'LiveMigrate'].includes(status.treatment?.action ?? ''))
+    .map(({ status }) => status?.guestNode);
+  return cluster.nodes
+    .list()
+    .filter((node) => !leaving.includes(node) && (takesPods(node) || returning.includes(node.metadata.name)));
+}
