@@ -10,6 +10,11 @@ const markOn = async (worker: Worker) => (await worker.vmi())?.status?.evacuatio
 const deadlineOf = async ({ ref }: Worker) =>
   (await lab.management.get(KubevirtMachines, ref)).metadata.annotations?.[DEADLINE_ANNOTATION];
 
+async function refusalsOf({ ref: { namespace } }: Worker) {
+  const fieldSelector = `involvedObject.kind=${KubevirtMachines.kind},reason=FailedDelete`;
+  return (await lab.management.list(Events, { namespace, fieldSelector })).map(({ message }) => message);
+}
+
 /** An eviction that came before the gates did: KubeVirt has marked the VMI and CAPK has begun its own drain. */
 async function markWhileUnprotected(worker: Worker) {
   await lab.setPolicy(worker.tenant, { protection: 'Disabled' });
@@ -51,8 +56,7 @@ describe('CAPK', () => {
 
     const overdue = { [DEADLINE_ANNOTATION]: new Date(0).toISOString() };
     await lab.management.patch(KubevirtMachines, a1.ref, { metadata: { annotations: overdue } });
-    const fieldSelector = `involvedObject.kind=${KubevirtMachines.kind},reason=FailedDelete`;
-    await expect.poll(() => lab.management.list(Events, { fieldSelector })).not.toEqual([]);
+    await expect.poll(() => refusalsOf(a1)).toContainEqual(expect.stringContaining('draining this VM'));
     expect(lab.moves()).toEqual([]);
     await lift();
 
@@ -63,13 +67,18 @@ describe('CAPK', () => {
 
   it('is called off with the drain that marked the VMI, so that it restarts nothing later', async () => {
     const a1 = lab.worker('a1');
-    await a1.blockDrain();
+    const lift = await a1.blockDrain();
+    await a1.fault({ 'round-lasts': 'never' });
     await markWhileUnprotected(a1);
 
     await lab.management.cordon('host-1', false);
 
     await a1.reaches('Cancelled');
     expect(await markOn(a1)).toBeUndefined();
+    // CAPK finishes the round that it had begun, and then deletes the VMI by name.
+    await lift();
+    await expect.poll(() => refusalsOf(a1)).toContainEqual(expect.stringContaining('no longer being evacuated'));
+    expect(await a1.maintenances()).toHaveLength(1);
     await expect.poll(() => deadlineOf(a1)).toBeUndefined();
     await expect.poll(() => lab.leftovers()).toEqual([]);
     expect(lab.moves()).toEqual([]);

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { Nodes, Pods } from '../../../src/api/kubernetes';
 import { hasCondition } from '../../../src/api/object';
 import { useLab } from '../support';
-import { halfDrain } from '../support/maintenance';
+import { halfDrain, isStuck } from '../support/maintenance';
 
 const lab = useLab();
 
@@ -39,5 +39,27 @@ describe('recovery from a dead host', () => {
     await expect.poll(() => b.isInService()).toBe(true);
     expect(lab.moves()).toEqual([`${a.name} stopped`, `${b.name} stopped`]);
     await expect.poll(() => lab.leftovers()).toEqual([]);
+  });
+});
+
+it("does not take the deletion of a host's Node for its return, and records what the VM took with it", async () => {
+  const { host } = await lab.leader();
+  const number = host === 'host-1' ? 2 : 1;
+  const worker = lab.worker(`a${number}`);
+  await worker.blockDrain('stubborn');
+  await lab.management.cordon(`host-${number}`);
+  await expect.poll(() => worker.evict().catch(() => worker.maintenances())).toHaveLength(1);
+  await isStuck(worker);
+  await expect.poll(async () => (await worker.maintenances())[0]?.status?.trigger).toBe('HostDrain');
+
+  await lab.management.delete(Nodes, { name: `host-${number}` });
+  // What Kubernetes does with a missing Node's pods within a minute.
+  const { namespace, name } = (await worker.launcher()).metadata;
+  await expect.poll(() => lab.management.delete(Pods, { namespace, name }, { gracePeriodSeconds: 0 })).toBeUndefined();
+
+  const { status } = await worker.reaches('Succeeded');
+  expect(status?.forced).toMatchObject({
+    source: 'Outside',
+    pods: expect.arrayContaining([expect.stringContaining('stubborn')]),
   });
 });

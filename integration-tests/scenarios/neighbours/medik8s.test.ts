@@ -1,11 +1,16 @@
 import { describe, expect, it } from 'vitest';
+import { faultAnnotations, type Faults } from '../../lab/fixture/workloads';
 import { NodeMaintenances } from '../../lab/kinds';
 import { useLab } from '../support';
 
 const lab = useLab();
 
 const name = 'firmware';
-const start = () => lab.management.create(NodeMaintenances, { metadata: { name }, spec: { nodeName: 'host-1' } });
+const start = (faults: Faults = {}) =>
+  lab.management.create(NodeMaintenances, {
+    metadata: { name, annotations: faultAnnotations(faults) },
+    spec: { nodeName: 'host-1' },
+  });
 const status = async () => (await lab.management.get(NodeMaintenances, { name })).status;
 const end = () => lab.management.delete(NodeMaintenances, { name });
 
@@ -31,6 +36,31 @@ describe('a medik8s NodeMaintenance', () => {
     expect(await lab.management.isCordoned('host-1')).toBe(true);
     await ours.end();
     expect(await lab.leftovers()).toEqual([]);
+  });
+
+  it('keeps the host after its Lease has lapsed', async () => {
+    await lab.removePlatform(['tenant-a', 'tenant-b']);
+    await start({ 'lease-lasts': '2s' });
+    await expect.poll(status).toMatchObject({ phase: 'Succeeded' });
+
+    const ours = await lab.maintain('host-1');
+
+    expect(await ours.isBlockedBy('NodeMaintenanceExists')).toMatchObject({ object: { name } });
+    await ours.end();
+    expect(await lab.management.isCordoned('host-1')).toBe(true);
+  });
+
+  it('is handed a host that stays closed, however long it has backed off', async () => {
+    const ours = await lab.maintain('host-1');
+    await ours.reaches('Succeeded');
+    await start({ 'retry-after': '1h' });
+    await ours.shows('the conflict', ({ warnings }) =>
+      warnings?.some(({ reason }) => reason === 'NodeMaintenanceConflict'),
+    );
+
+    await ours.end();
+
+    expect(await lab.leftovers()).toEqual(['Node host-1: cordon']);
   });
 
   it('waits for our Lease, and its uncordon does not reopen a host that we hold', async () => {

@@ -43,6 +43,26 @@ describe('auto-repair', () => {
     expect((await a1.machine())?.metadata.annotations).not.toHaveProperty(['cluster.x-k8s.io/skip-remediation']);
   });
 
+  it('spares a stopped VM whose record has been deleted, until its guest is back', async () => {
+    const [a1, a3] = [lab.worker('a1'), lab.worker('a3')];
+    await Promise.all([enableAutoRepair(), loseNodeQuickly(a1)]);
+    await a1.call('stop');
+    const { metadata } = await a1.reaches('Held');
+    await expect.poll(() => a1.node()).toBeUndefined();
+
+    await lab.management.kubectl('delete', 'gm', metadata.name, '-n', a1.ref.namespace);
+
+    // Auto-repair has had its look at every Machine by the time that it acts on this one.
+    await a3.guest.fault(Nodes, { name: a3.name }, { kubelet: 'silent', 'notice-after': '0s' });
+    await expect.poll(() => fateOf(a3)).toBe('removed');
+    expect(await fateOf(a1)).toBe('Running');
+    await a1.call('start');
+    await expect
+      .poll(async () => (await a1.machine())?.metadata.annotations)
+      .not.toHaveProperty(['cluster.x-k8s.io/skip-remediation']);
+    expect([await fateOf(a1), await a1.isInService()]).toEqual(['Running', true]);
+  });
+
   it('finds no terminal Machine after a plain stop and start', async () => {
     const a1 = lab.worker('a1');
     await Promise.all([enableAutoRepair(), loseNodeQuickly(a1)]);

@@ -2,8 +2,8 @@ import { expect, it } from 'vitest';
 import { NodePools } from '../../../src/api/hypershift';
 import { VirtualMachineInstances } from '../../../src/api/kubevirt';
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
-import { eventually, statefulSet, useLab } from '../support';
-import { eventsOf, isStuck } from '../support/maintenance';
+import { eventually, pod, statefulSet, useLab } from '../support';
+import { eventsOf, isStuck, reasonsOf } from '../support/maintenance';
 
 const lab = useLab();
 
@@ -31,6 +31,28 @@ it('keeps waiting at the deadline by default, and forces only where policy says 
   expect(lab.moves()).toEqual(['worker-b1 stopped']);
   const metrics = await (await fetch((await lab.leader()).metrics)).text();
   expect(metrics).toContain('guestdrain_blockers{reason="DeadlineExceeded",self_resolving="false"} 1');
+});
+
+it('follows a timeout that changes, and past it still names the tenant and the pod that is slow to stop', async () => {
+  const a1 = lab.worker('a1');
+  const spec = { terminationGracePeriodSeconds: 36_000 };
+  await a1.guest.run(pod({ name: 'slow', node: a1.name, spec, faults: { 'stop-after': 'never' } }));
+  await lab.setPolicy('tenant-a', { drain: { timeout: '1h', onTimeout: 'Force' } });
+  const request = await lab.maintain('host-1');
+  await a1.reaches('Draining');
+  const allowance = async () => {
+    const { deadline, phaseTimes } = (await a1.maintenances())[0]!.status!;
+    return Date.parse(deadline!) - Date.parse(phaseTimes!.Draining!);
+  };
+
+  await lab.setPolicy('tenant-a', { drain: { timeout: '3h', onTimeout: 'Force' } });
+  await expect.poll(allowance).toBe(3 * 3_600_000);
+  await lab.setPolicy('tenant-a', { drain: { timeout: '1s' } });
+
+  await expect
+    .poll(() => lab.management.kubectl('get', 'hm', request.name))
+    .toMatch(/In tenant clusters\/tenant-a: Pod default\/slow is still shutting down.*past its deadline/);
+  expect(reasonsOf((await a1.maintenances())[0]?.status?.warnings)).toContain('GraceOutlastsDeadline');
 });
 
 it('gives a drain its full time, once: queueing does not spend it and a new leader does not renew it', async () => {

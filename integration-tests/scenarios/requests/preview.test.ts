@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { PersistentVolumeClaims, PersistentVolumes } from '../../../src/api/kubernetes';
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
+import { conditionOf } from '../../../src/api/object';
 import { deployment, pod, useLab } from '../support';
 import { allMaintenances, expectCleanRun, reasonsOf } from '../support/maintenance';
 
@@ -48,6 +49,8 @@ it('publishes the plan through both layers, keeps it current, changes nothing, a
   );
   const [calico, cutOff] = plan.guests!;
   expect(plan.phase).toBe('Planned');
+  expect(conditionOf({ status: plan }, 'Blocked')?.status).toBe('True');
+  expect(plan.message).toMatch(/In tenant clusters\/tenant-a: Disruption budget .* Warning: /);
   expect(calico).toMatchObject({ treatment: { action: 'Restart', reason: 'TenantNetworkUnsafe' }, pods: { total: 5 } });
   expect(calico?.blockers).toMatchObject([{ reason: 'DisruptionBudgetUnsatisfiable', selfResolving: false }]);
   expect(reasonsOf(calico?.warnings)).toEqual([

@@ -47,6 +47,7 @@ it('keeps a guest closed, and the next one waiting, while its Node has the wrong
   const [first, second] = [await a1.maintain(), await a2.maintain()];
 
   expect(await first.isBlockedBy('AddressMismatch')).toMatchObject({
+    selfResolving: true,
     detail: expect.stringMatching(/^Node [\d.]+, VM [\d.]+$/),
   });
   expect([await a1.isCordoned(), (await second.status()).phase]).toEqual([true, 'Queued']);
@@ -54,6 +55,22 @@ it('keeps a guest closed, and the next one waiting, while its Node has the wrong
   await a1.fault({ address: null });
   await first.reaches('Succeeded');
   await expectCleanRun(lab, ['worker-a1 stopped']);
+});
+
+it('says how to mend an address that nothing will refresh, and that works', async () => {
+  const b1 = lab.worker('b1');
+  await b1.fault({ address: 'new' });
+
+  const request = await b1.maintain({ action: 'Restart' });
+
+  expect(await request.isBlockedBy('AddressMismatch')).toMatchObject({
+    selfResolving: false,
+    message: expect.stringContaining('delete the Node and restart its kubelet'),
+  });
+  await b1.guest.delete(Nodes, { name: b1.name });
+  await b1.restartKubelet();
+  await request.reaches('Succeeded');
+  await expectCleanRun(lab, ['worker-b1 stopped']);
 });
 
 it('counts a guest that is already down against the budget, until policy allows two', async () => {
