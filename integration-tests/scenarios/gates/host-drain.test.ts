@@ -15,7 +15,7 @@ it('holds a plain kubectl drain, which prints the blocker and then exits 0', asy
 
   await expect
     .poll(() => drain.output())
-    .toMatch(/Draining guest worker-a1: \d of 4 pods left\. Disruption budget default\/ledger will never/);
+    .toMatch(/Draining guest worker-a1: \d of 9 pods left\. Disruption budget default\/ledger will never/);
   expect((await a1.vmi())?.status?.evacuationNodeName).toBeUndefined();
   await lift();
   expect(await drain.done).toMatchObject({ code: 0 });

@@ -19,6 +19,7 @@ const vmsBeside = async ({ ref: { namespace } }: Worker) =>
 
 describe('a maintenance yields', () => {
   it('to the deletion of its Machine, and leaves the guest closed for Cluster API', async () => {
+    await lab.removePlatform(['tenant-a']);
     const a1 = lab.worker('a1');
     const lift = await beginStuckRestart(a1);
 

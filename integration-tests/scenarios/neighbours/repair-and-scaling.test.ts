@@ -83,6 +83,7 @@ describe('auto-repair', () => {
 
 describe('the autoscaler', () => {
   it('leaves a guest alone while we hold it empty, and may have it afterwards', async () => {
+    await lab.removePlatform(['tenant-a']);
     const [a1, a3] = [lab.worker('a1'), lab.worker('a3')];
     const hold = await a1.maintain({ action: 'DrainOnly' });
     await a1.reaches('Held');

@@ -29,6 +29,7 @@ it('restarts or migrates as asked, even against what Auto would choose', async (
 });
 
 it('holds Stop and DrainOnly until they are deleted, and tells the tenant why', async () => {
+  await lab.removePlatform(['tenant-b']);
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
   const stop = await a1.maintain({ action: 'Stop' });
   const drainOnly = await b1.maintain({ action: 'DrainOnly', reason: 'Disk <check>\nCHG-7' });

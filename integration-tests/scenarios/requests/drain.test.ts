@@ -17,6 +17,7 @@ const lab = useLab();
 const named = (name: string) => ({ namespace: 'default', name });
 
 it('treats every kind of pod as kubectl and Cluster API do, and critical ones last', async () => {
+  await lab.removePlatform(['tenant-a']);
   const a1 = lab.worker('a1');
   const { guest, name: node } = a1;
   await guest.run(
@@ -169,6 +170,7 @@ it('cordons again after someone reopens the guest, and drains what arrived meanw
 
 it('keeps pods with emptyDir data or no controller when policy says Block, and does not take throttling for a budget', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+  // Prometheus has emptyDir too, and must not count.
   await lab.setPolicy('tenant-a', { drain: { emptyDir: 'Block', unmanagedPods: 'Block' } });
   await a1.guest.run(
     pod({ name: 'bare', node: a1.name }),
@@ -178,10 +180,12 @@ it('keeps pods with emptyDir data or no controller when policy says Block, and d
 
   const [blocked, throttled] = [await a1.maintain(), await b1.maintain()];
 
-  expect(reasonsOf((await blocked.shows('two pods', ({ pods }) => pods?.remaining === 2)).blockers)).toEqual([
-    'EmptyDirData',
-    'UnmanagedPod',
-  ]);
+  await expect
+    .poll(async () => (await blocked.status()).blockers)
+    .toMatchObject([
+      { reason: 'EmptyDirData', object: { namespace: 'default' } },
+      { reason: 'UnmanagedPod', object: named('bare') },
+    ]);
   expect(await throttled.isBlockedBy('Throttled')).toMatchObject({ selfResolving: true });
   expect(reasonsOf((await throttled.status()).blockers)).toEqual(['Throttled']);
 

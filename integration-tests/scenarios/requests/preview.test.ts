@@ -51,7 +51,10 @@ it('publishes the plan through both layers, keeps it current, changes nothing, a
   expect(plan.phase).toBe('Planned');
   expect(conditionOf({ status: plan }, 'Blocked')?.status).toBe('True');
   expect(plan.message).toMatch(/In tenant clusters\/tenant-a: Disruption budget .* Warning: /);
-  expect(calico).toMatchObject({ treatment: { action: 'Restart', reason: 'TenantNetworkUnsafe' }, pods: { total: 5 } });
+  expect(calico).toMatchObject({
+    treatment: { action: 'Restart', reason: 'TenantNetworkUnsafe' },
+    pods: { total: 10 },
+  });
   expect(calico?.blockers).toMatchObject([{ reason: 'DisruptionBudgetUnsatisfiable', selfResolving: false }]);
   expect(reasonsOf(calico?.warnings)).toEqual([
     'EmptyDirData',
@@ -79,7 +82,7 @@ it("previews one VM's action as it is changed, and deletes forgotten previews an
   const { management } = lab;
   const b1 = lab.worker('b1');
   const preview = await b1.maintain({ dryRun: true });
-  await preview.shows('a migration', ({ treatment, pods }) => treatment?.action === 'LiveMigrate' && pods?.total === 2);
+  await preview.shows('a migration', ({ treatment, pods }) => treatment?.action === 'LiveMigrate' && pods?.total === 5);
   await preview.change({ action: 'Stop' });
   await preview.shows('a stop', ({ treatment }) => treatment?.action === 'Stop');
   await lab.maintain('host-1', { dryRun: true });

@@ -10,11 +10,13 @@ import { hasCustomOwner, isLive } from './workloads';
 
 // What would become of a node's pods, worked out before any is evicted. `others` are the nodes that can take them.
 
+type Misfits = Map<Pod, string | undefined>;
+
 const movingPods = (node: Node, cluster: Cluster): Pod[] =>
   workloadsOn(node.metadata.name, cluster).filter((pod) => !isDeleting(pod) && !mustComplete(pod));
 
 /** The pods whose replacements would stay Pending, each with the reason if there is any other node at all. */
-export const strandedBy = (node: Node, others: Node[], cluster: Cluster): Map<Pod, string | undefined> =>
+export const strandedBy = (node: Node, others: Node[], cluster: Cluster): Misfits =>
   findMisfits(
     movingPods(node, cluster).filter((pod) => !isUnmanaged(pod, cluster)),
     others,
@@ -46,25 +48,24 @@ export interface DeadEnd {
 export function deadEndsOf(node: Node, others: Node[], circumstances: Circumstances): DeadEnd[] {
   const { cluster } = circumstances;
   const groups = groupByBudget(movingPods(node, cluster).filter(isReady), cluster);
-  return [...groups].flatMap(
-    ([budget, pods]) => (isCurrent(budget) && deadEnd(budget, pods, others, circumstances)) || [],
-  );
+  const stranded = groups.size > 0 ? strandedBy(node, others, cluster) : new Map<Pod, string>();
+  return [...groups].flatMap(([budget, pods]) => {
+    // A drain is held back only when it is sure to fail: whether the node's other pods move first or not.
+    const doubtful = pods.some((pod) => stranded.has(pod)) ? pods.filter((pod) => !isUnmanaged(pod, cluster)) : [];
+    const alone = doubtful.length > 0 ? [...findMisfits(doubtful, others, cluster)] : [];
+    const misfits = new Map(alone.slice(0, pods.filter((pod) => stranded.has(pod)).length));
+    return (isCurrent(budget) && deadEnd(budget, pods, misfits, circumstances)) || [];
+  });
 }
 
 function deadEnd(
   budget: PodDisruptionBudget,
   pods: Pod[],
-  others: Node[],
+  misfits: Misfits,
   circumstances: Circumstances,
 ): DeadEnd | undefined {
   const { cluster, inTenant } = circumstances;
-  // As if no other pod wanted the room: a drain is held back only when it is sure to fail.
   const bare = pods.filter((pod) => isUnmanaged(pod, cluster));
-  const misfits = findMisfits(
-    pods.filter((pod) => !bare.includes(pod)),
-    others,
-    cluster,
-  );
   const [pod] = [...misfits.keys(), ...bare];
   // An operator that makes its own pods also chooses where the next one goes.
   if (!pod || hasCustomOwner(pod)) return undefined;

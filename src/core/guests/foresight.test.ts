@@ -121,6 +121,17 @@ describe('a guest whose pods have nowhere else to run', () => {
   });
 });
 
+it('does not foresee a dead end for pods that only have to follow another workload', () => {
+  const model = new Model();
+  const term = { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels: { app: 'cache' } } };
+  replicated(model.tenant, 'cache', ['w1']);
+  replicated(model.tenant, 'web', ['w1', 'w1'], {
+    spec: { affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } },
+  });
+  guard(model.tenant, 'web', 1);
+  expect(reasonsOf(requested(model)().blockers)).toEqual(['DisruptionBudgetClosed']);
+});
+
 it('still drains an OVN guest for a pod that its owner tied there, or one with siblings elsewhere', () => {
   const model = new Model({ network: 'OVNKubernetes' });
   replicated(model.tenant, 'tied', ['w1'], { spec: { nodeSelector: { 'kubernetes.io/hostname': 'w1' } } });
