@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
 import { NOTICE_ANNOTATION } from '../../../src/api/labels';
+import type { Built } from '../../lab/fixture/workloads';
 import { ValidatingWebhooks } from '../../lab/kinds';
 import { budget, deployment, eventually, pod, statefulSet, type TestCluster, useLab } from '../support';
 import { expectCleanRun, reasonsOf } from '../support/maintenance';
@@ -30,7 +31,8 @@ it('evicts once what ignores the cordon, lets it stay when it is back, and holds
       deployment({
         name: 'pair',
         replicas: 2,
-        spec: { ...tolerant, nodeSelector: { 'kubernetes.io/hostname': b1.name } },
+        node: b1.name,
+        spec: tolerant,
       }),
       budget({ name: 'pair' }, { minAvailable: 1 }),
       deployment({ name: 'named', spec: { nodeName: b1.name } }),
@@ -117,8 +119,11 @@ it('holds the next guest while replacements cannot be created, and names their w
 
 it('names a replacement that the scheduler cannot place, and tells pods that were never Ready from an operator', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
-  const [, primary] = pod({ name: 'pg', node: b1.name });
   const owner = { apiVersion: 'postgresql.example.com/v1', kind: 'Cluster', name: 'pg', uid: 'pg', controller: true };
+  const primaryOn = (node: string): Built => {
+    const [kind, primary] = pod({ name: 'pg', node });
+    return [kind, { ...primary, metadata: { ...primary.metadata, name: `pg-${node}`, ownerReferences: [owner] } }];
+  };
   const spec = { nodeSelector: { disk: 'fast' } };
   await a1.guest.kubectl('label', 'node', 'worker-a1', 'worker-a2', 'disk=fast');
   await Promise.all([
@@ -126,10 +131,7 @@ it('names a replacement that the scheduler cannot place, and tells pods that wer
       deployment({ name: 'fussy', node: a1.name, replicas: 2, spec, faults: { 'stop-after': '0s' } }),
       budget({ name: 'fussy' }, { maxUnavailable: 1 }),
     ),
-    b1.guest.run(
-      [Pods, { ...primary, metadata: { ...primary.metadata, ownerReferences: [owner] } }],
-      budget({ name: 'pg' }, { minAvailable: 1 }),
-    ),
+    b1.guest.run(primaryOn(b1.name), budget({ name: 'pg' }, { minAvailable: 1 })),
     b1.guest.add(
       deployment({ name: 'broken', node: b1.name, replicas: 2, faults: { 'ready-after': 'never' } }),
       budget({ name: 'broken' }, { maxUnavailable: 1 }),
@@ -152,7 +154,7 @@ it('names a replacement that the scheduler cannot place, and tells pods that wer
   await preview.reaches('Draining');
   expect(await preview.isBlockedBy('AwaitingOperator')).toMatchObject({ selfResolving: true, detail: 'Cluster pg' });
 
-  await b1.guest.delete(Pods, named('pg'));
+  await b1.guest.add(primaryOn('worker-b2'));
   await b1.guest.patch(PodDisruptionBudgets, named('broken'), { spec: { unhealthyPodEvictionPolicy: 'AlwaysAllow' } });
   await a1.guest.kubectl('label', 'node', 'worker-a2', 'disk=fast');
   await Promise.all([unplaced.reaches('Succeeded'), preview.reaches('Succeeded')]);
