@@ -22,7 +22,7 @@ test.each([
   [{ state: 'Connecting', since: NOW }, /^Warning: .*still connecting/],
   [{ state: 'Unreachable', error: 'refused' }, /^Warning: .*cannot be reached: refused/],
 ])('a preview says first that it does not know the tenant: %j', (access, message) => {
-  expect(lineOf(connectionCheck(serverPool(), access))).toMatch(message);
+  expect(lineOf(check('FreeServers', 'Warn', '1/2'), connectionCheck(serverPool(), access))).toMatch(message);
 });
 
 test("a tenant's size matters only to servers", () => {

@@ -26,11 +26,14 @@ const nameOf = ({ vm, node, machine }: Member): string | undefined => vm?.name ?
 /** True of nearly every pool, so they follow what is peculiar to this one. */
 const ROUTINE: CheckId[] = ['Supported', 'KubeVirtVolumes', 'Reachability'];
 
+/** A tenant that does not answer casts doubt on all the rest. */
+const rankOf = ({ id }: Check): number => (id === 'TenantReachable' ? -2 : ROUTINE.indexOf(id));
+
 /** A check that could not be made is a warning too. */
 function describePlan(checks: Check[]): string {
   const findings = worstFirst(checks)
     .filter(({ result }) => result !== 'Pass')
-    .sort((a, b) => ROUTINE.indexOf(a.id) - ROUTINE.indexOf(b.id))
+    .sort((a, b) => rankOf(a) - rankOf(b))
     .map(({ id, result, message }) => ({ reason: id, result, message: `${message}.` }));
   const blocks = findings.filter(({ result }) => result === 'Block');
   return (
