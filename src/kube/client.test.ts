@@ -118,3 +118,8 @@ it('keeps a name inside its path segment', () => {
   expect(pathOf(Things, { name: '../secrets?x' })).toBe('/apis/example.test/v1/things/..%2Fsecrets%3Fx');
   for (const name of ['', '.', '..']) expect(() => pathOf(Things, { name })).toThrow("is not an object's name");
 });
+
+it('takes a timeout that is no whole number, as a third of a Lease may be', async () => {
+  const connect = await serveOver((_, response) => answer(response, {}));
+  expect(await connect({ timeoutMs: 100_000 / 3 }).request('GET', '/version')).toEqual({});
+});
