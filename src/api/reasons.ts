@@ -64,6 +64,8 @@ export const BLOCKER_REASONS = [
   'ControlPlaneQuorum',
   /** A VirtualMachineInstance that is no guest; its eviction strategy. */
   'VirtualMachineCannotMove',
+  /** A VirtualMachineInstance that is no guest, and that started on the host although it is cordoned. */
+  'VirtualMachineReturned',
   /** The HostedCluster; the error. */
   'TenantUnreachable',
   /** The GuestMaintenance or guest Node that uses up the budget; maxUnavailable as a count. */
@@ -118,7 +120,7 @@ export const BLOCKER_REASONS = [
   'TenantTooLarge',
   /** Another VirtualMachine of the tenant on the same host, which can move. */
   'PinnedGoesLast',
-  /** The VirtualMachine; how many of the tenant's VMs can run only on this host. */
+  /** The VirtualMachine; how many of the tenant's VMs would be down together. */
   'PinnedBeyondBudget',
   /** The PodDisruptionBudget; a pod whose replacement would fit on no other node, and why. */
   'DrainCannotFinish',
@@ -172,6 +174,8 @@ export const WARNING_REASONS = [
   'EvacuationNotCancellable',
   /** The Pod, whose replacement may come back to the same node. */
   'PodIgnoresCordon',
+  /** The PodDisruptionBudget that could not spare all its pods that may come back. */
+  'ReturnsMayBlock',
   /** The Pod that came back past the cordon, and stays. */
   'PodReturned',
   /** The Job; its pod. */

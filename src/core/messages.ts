@@ -14,6 +14,8 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   ControlPlaneQuorum: (cause) => `The control plane cannot spare this host now, because of ${cause}.`,
   VirtualMachineCannotMove: (vm, strategy) =>
     `VM ${vm} is no guest, and its eviction strategy ${strategy} will not move it. Stop or move it yourself.`,
+  VirtualMachineReturned: (vm) =>
+    `VM ${vm} ignores the cordon, and has started on the host again. Stop it, or remove its toleration.`,
   TenantUnreachable: (tenant, error) => `Tenant ${tenant} cannot be reached${aside(error)}.`,
   TenantBudgetFull: (user, limit) =>
     `The tenant allows ${limit} of its nodes to be out at once, and ${user} counts. To let more go, raise maxUnavailable in its MaintenancePolicy.`,
@@ -54,9 +56,9 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
     `Tenant ${tenant} is too large for guest-drain${aside(limit)}. Delete objects that it no longer needs, or drain the guest yourself and force.`,
   PinnedGoesLast: (vm) => `This VM stays stopped until its host is back, so VM ${vm} leaves first.`,
   PinnedBeyondBudget: (vm, count) =>
-    `${count} of the tenant's VMs, ${vm} among them, can run only on this host and must be down together. Set maxUnavailable to ${count} in its MaintenancePolicy.`,
+    `VM ${vm} can run only on this host. With the tenant's other pinned or held VMs, ${count} must be down together. Set maxUnavailable to ${count} in its MaintenancePolicy.`,
   DrainCannotFinish: (budget, pod) =>
-    `Disruption budget ${budget} would never let this drain finish, because it cannot spare pods whose replacements would be Unschedulable, such as ${pod}. Add a node that they fit on, or relax the budget or the pods' rules.`,
+    `Disruption budget ${budget} would not let this drain finish, because it cannot spare pods whose replacements would be Unschedulable, such as ${pod}. Add a node that they fit on, or relax the budget or the pods' rules.`,
   DisruptionBudgetInvalid: (budget, error) =>
     `Kubernetes cannot evaluate disruption budget ${budget}${aside(error)}, so it stays shut. Correct the budget.`,
   AwaitingOperator: (budget, owner) =>
@@ -81,8 +83,8 @@ export const WARNING_TEXT: Record<WarningReason, FindingText> = {
   SingleReplica: (pod) => `Pod ${pod} is its workload's only replica, which is down until it starts elsewhere.`,
   EmptyDirData: (pod) => `Pod ${pod} loses its emptyDir data.`,
   UnmanagedPod: (pod) => `Nothing will recreate pod ${pod}.`,
-  LocalVolume: (pod, volume) => `Pod ${pod} needs volume ${volume}, so it is down until this guest is back.`,
-  PodDoesNotFit: (pod, why) => `Pod ${pod} fits on no other guest${aside(why)}, so it is down until this one is back.`,
+  LocalVolume: (pod, volume) => `Pod ${pod} needs volume ${volume}, so it is down until this node is back.`,
+  PodDoesNotFit: (pod, why) => `Pod ${pod} fits on no other node${aside(why)}, so it is down until this one is back.`,
   UnsafeMigration: (vm, why) => `VM ${vm} may lose its network when it migrates${aside(why)}. Restart it if it does.`,
   VirtualMachineShutsDown: (vm) => `VM ${vm} is no guest and does not migrate, so eviction shuts it down.`,
   AlreadyCordoned: (node, who) => `Someone else cordoned ${node}${aside(who)}, and it stays cordoned.`,
@@ -94,6 +96,8 @@ export const WARNING_TEXT: Record<WarningReason, FindingText> = {
   EvacuationNotCancellable: (vm) => `This KubeVirt cannot call off the evacuation of VM ${vm}, so it goes ahead.`,
   PodIgnoresCordon: (pod) =>
     `Pod ${pod} ignores the cordon, so its replacement may come back and go down with the node.`,
+  ReturnsMayBlock: (budget) =>
+    `Pods under disruption budget ${budget} ignore the cordon. If more come back than it can spare, the drain blocks.`,
   PodReturned: (pod) => `Pod ${pod} came back past the cordon, and stays until the node goes down.`,
   JobWillFail: (job, pod) =>
     `Job ${job} has no retry left, so it fails for good when pod ${pod} is evicted. Let it finish first.`,

@@ -46,7 +46,7 @@ export const ignoresCordon = (pod: Pod): boolean =>
 
 /** It came past the cordon. Evicting it would only bring the next, for ever. */
 export const hasReturned = (pod: Pod, node: Node | undefined): boolean =>
-  ignoresCordon(pod) && Date.parse(pod.metadata.creationTimestamp) >= closedSince(node);
+  ignoresCordon(pod) && !mustComplete(pod) && Date.parse(pod.metadata.creationTimestamp) >= closedSince(node);
 
 /** The pods that a drain never touches. */
 export const staysOnNode = (pod: Pod, cluster: Cluster): boolean =>

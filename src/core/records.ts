@@ -1,5 +1,5 @@
 import { CAUSE_ANNOTATION, FINALIZER, REQUESTER_ANNOTATION } from '../api/labels';
-import type { GuestMaintenance, HostMaintenance } from '../api/maintenance';
+import type { GuestMaintenance, GuestStatus, HostMaintenance } from '../api/maintenance';
 import { isDeleting, keyOf, type KubeObject, type Ref } from '../api/object';
 import { FINAL_PHASES, type Trigger } from '../api/reasons';
 import type { Fleet } from './cluster';
@@ -69,3 +69,9 @@ export const maintenancesOfHost = (host: string | undefined, fleet: Fleet): Host
 /** It is ours to keep closed, even in a moment in which someone else has uncordoned it. */
 export const isUnderMaintenance = (host: string | undefined, fleet: Fleet): boolean =>
   maintenancesOfHost(host, fleet).some(({ status }) => status?.startedAt);
+
+/** The guest's cordon has been announced, and is there or about to be. */
+export const hasCordoned = (status: GuestStatus | undefined): boolean => status?.prior?.nodeUID !== undefined;
+
+/** Its first evictions have been announced. */
+export const hasBegunEvicting = (status: GuestStatus): boolean => status.prior?.workloads !== undefined;

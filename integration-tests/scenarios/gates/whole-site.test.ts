@@ -36,7 +36,7 @@ it("migrates a tenant's last guest undrained where that is safe, and otherwise l
   const { status } = await b1.reaches('Succeeded');
   expect(status).toMatchObject({ treatment: { action: 'LiveMigrate', drainFirst: false } });
   expect(reasonsOf(status?.warnings)).toEqual(['MigratesUndrained']);
-  await expect.poll(() => drain.output()).toMatch(/worker-a1.*default\/pair would never let this drain finish/);
+  await expect.poll(() => drain.output()).toMatch(/worker-a1.*default\/pair would not let this drain finish/);
   expect(await Promise.all([a1, b1].map(({ guest, name }) => guest.podsOn(name)))).toEqual(before);
   expect(await a1.isCordoned()).toBe(false);
 

@@ -9,6 +9,7 @@ import { lastingVolumesOf } from '../placement/storage';
 import { hasEmptyDir, ignoresCordon, isLongRunning, isPlatformPod, isUnmanaged, mustComplete } from '../pods';
 import { matchesNode } from '../selectors';
 import { formatDuration } from '../units';
+import { groupByBudget } from './budgets';
 import { strandedBy } from './forecast';
 import { aboutWorkload, countPodsByOwner, refusalOf, replicatorOf } from './workloads';
 
@@ -65,20 +66,20 @@ export const slowToStop = (leaving: Pod[], timeoutMs: number): Warning[] =>
     return outlasts ? warn('GraceOutlastsDeadline', about('Pod', pod, true), formatDuration(graceMs)) : [];
   });
 
-/** Which of a guest's workloads are down or short while it is out. `others` are the guests that can take its pods. */
-export function gapsOf(leaving: Pod[], node: Node, others: Node[], cluster: Cluster): Warning[] {
+/** Which of a node's workloads are down or short while it is out. `others` are the nodes that can take its pods. */
+export function gapsOf(leaving: Pod[], node: Node, others: Node[], cluster: Cluster, inTenant = true): Warning[] {
   const stranded = strandedBy(node, others, cluster);
   const replicasOf = countPodsByOwner(cluster.pods.list());
-  const otherGuests = cluster.nodes.list().filter((other) => other !== node);
+  const otherNodes = cluster.nodes.list().filter((other) => other !== node);
 
   return atStake(leaving).flatMap((pod) => {
-    const object = about('Pod', pod, true);
+    const object = about('Pod', pod, inTenant);
     const owner = controllerOf(pod);
     const replicator = replicatorOf(pod, cluster);
     const refusal = refusalOf(replicator);
     const local = lastingVolumesOf(pod, cluster).find(({ spec }) => {
       const affinity = spec?.nodeAffinity?.required;
-      return affinity && !otherGuests.some((other) => matchesNode(affinity, other));
+      return affinity && !otherNodes.some((other) => matchesNode(affinity, other));
     });
 
     const warnings: Warning[] = [];
@@ -92,6 +93,12 @@ export function gapsOf(leaving: Pod[], node: Node, others: Node[], cluster: Clus
     return warnings;
   });
 }
+
+/** The budgets that will hold the node if all their pods that ignore the cordon come back to it. */
+export const riskyReturnsOf = (leaving: Pod[], cluster: Cluster, inTenant: boolean): Warning[] =>
+  [...groupByBudget(leaving.filter(ignoresCordon), cluster)]
+    .filter(([{ status }, pods]) => pods.length > (status?.expectedPods ?? 0) - (status?.desiredHealthy ?? 0))
+    .map(([budget]) => warn('ReturnsMayBlock', about('PodDisruptionBudget', budget, inTenant)));
 
 export const returnsOf = (returned: Pod[], inTenant: boolean): Warning[] =>
   returned.map((pod) => warn('PodReturned', about('Pod', pod, inTenant)));

@@ -4,6 +4,7 @@ import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import type { PodWait } from '../../api/reasons';
 import type { Cluster } from '../cluster';
 import { about, type Obstacle, stuckOn, waitFor } from '../findings';
+import { isPinned } from '../fit';
 import { closedSince } from '../holds';
 import { isSilent } from '../nodes';
 import {
@@ -20,6 +21,7 @@ import {
 } from '../pods';
 import { allowanceOf, budgetsOf, canSpare, groupByBudget, lastTurnOf } from './budgets';
 import { type Circumstances, judgeBudget, type Outlook, outlookOf } from './outlook';
+import { slowAt, stuckAt, stuckStopping } from './stopping';
 import { isLive } from './workloads';
 
 export interface Eviction {
@@ -74,8 +76,6 @@ export interface DrainPlan {
 }
 
 const CRITICAL_PRIORITY = 2_000_000_000;
-const SLOW_AFTER_MS = 5000;
-const STUCK_AFTER_MS = 60_000;
 /** How long critical pods wait behind a budget that stays shut. It may be waiting for one of them. */
 const ORDER_MS = 30_000;
 /** Only for what no watch announces. A budget that opens is retried at once. */
@@ -93,11 +93,20 @@ export const mustLeave = (pod: Pod, node: Node | undefined, cluster: Cluster): b
 export const returnedAmong = (pods: Pod[], node: Node | undefined, cluster: Cluster): Pod[] =>
   pods.filter((pod) => isLive(pod) && !staysOnNode(pod, cluster) && hasReturned(pod, node));
 
+/** The returned pods that would go down with the node although their budget cannot spare them. */
+export const unsparedAmong = (pods: Pod[], node: Node | undefined, cluster: Cluster): Pod[] =>
+  [...groupByBudget(returnedAmong(pods, node, cluster), cluster)].flatMap(([budget, group]) =>
+    canSpare(budget, group) ? [] : group,
+  );
+
 export function planEvictions(input: DrainInput): DrainPlan {
   const { cluster, node } = input;
   const round: Round = { ...input, closedAt: closedSince(node), spent: new Map(), outlooks: new Map() };
   const pods = input.pods.toSorted((a, b) => keyOf(a.metadata).localeCompare(keyOf(b.metadata)));
-  const leaving = pods.filter((pod) => mustLeave(pod, node, cluster));
+  const leaving = inLeavingOrder(
+    pods.filter((pod) => mustLeave(pod, node, cluster)),
+    cluster,
+  );
   const returned = returnedAmong(pods, node, cluster);
 
   // Storage, network and logging helpers must outlive the applications, not merely their evictions.
@@ -133,11 +142,25 @@ function isWorthAwaiting({ waitingFor, obstacle, budget }: RemainingPod, { close
   return !budget || now < Math.max(closedAt, lastTurnOf(budget)) + ORDER_MS;
 }
 
-/** Only what would need a person is worth saying before the pod's turn. */
+/** It needs a person, or may last for hours, so it is worth saying before the pod's turn has come. */
+export const isLasting = ({ reason, selfResolving }: Obstacle): boolean =>
+  !selfResolving || reason === 'AwaitingOperator' || reason === 'PodMustComplete';
+
 function postpone(pod: Pod, round: Round): RemainingPod {
   const plan = planPod(pod, { ...round, spent: new Map() });
   if (isDeleting(pod)) return plan;
-  return { pod, waitingFor: 'EarlierPods', obstacle: plan.obstacle?.selfResolving ? undefined : plan.obstacle };
+  return {
+    pod,
+    waitingFor: 'EarlierPods',
+    obstacle: plan.obstacle && isLasting(plan.obstacle) ? plan.obstacle : undefined,
+  };
+}
+
+/** A pod that cannot come back uses up its share of its budget for good, so its siblings must leave before it. */
+function inLeavingOrder(pods: Pod[], cluster: Cluster): Pod[] {
+  const shared = [...groupByBudget(pods, cluster).values()].filter((group) => group.length > 1).flat();
+  const last = new Set(shared.filter((pod) => isUnmanaged(pod, cluster) || isPinned(pod, cluster)));
+  return pods.toSorted((a, b) => Number(last.has(a)) - Number(last.has(b)));
 }
 
 /**
@@ -155,16 +178,11 @@ function clearFinished(pods: Pod[], { cluster, node, attempts }: Round): Evictio
 const subject = (kind: string, object: KubeObject, { inTenant }: Round): Subject => about(kind, object, inTenant);
 
 function awaitTermination(pod: Pod, round: Round): RemainingPod {
-  const { deletionTimestamp = '', deletionGracePeriodSeconds = 0, finalizers } = pod.metadata;
-  const object = subject('Pod', pod, round);
-  // A deletion timestamp is the end of the grace period, not its start.
-  const slowAt = Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * 1000 + SLOW_AFTER_MS;
-  const stuckAt = Date.parse(deletionTimestamp) + STUCK_AFTER_MS;
   const stopping = { pod, waitingFor: 'Termination' } as const;
-  if (round.now < slowAt) return { ...stopping, wakeAt: slowAt };
-  return round.now < stuckAt
-    ? { ...stopping, obstacle: waitFor('PodTerminating', object, deletionTimestamp), wakeAt: stuckAt }
-    : { ...stopping, obstacle: stuckOn('PodStuckTerminating', object, finalizers?.join(', ')) };
+  if (round.now < slowAt(pod)) return { ...stopping, wakeAt: slowAt(pod) };
+  if (round.now >= stuckAt(pod)) return { ...stopping, obstacle: stuckStopping(pod, round.inTenant) };
+  const obstacle = waitFor('PodTerminating', subject('Pod', pod, round), pod.metadata.deletionTimestamp);
+  return { ...stopping, obstacle, wakeAt: stuckAt(pod) };
 }
 
 function heldByRule(pod: Pod, round: Round): RemainingPod | undefined {

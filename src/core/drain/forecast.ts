@@ -1,12 +1,12 @@
 import type { Node, Pod, PodDisruptionBudget } from '../../api/kubernetes';
 import { controllerOf, isDeleting } from '../../api/object';
 import type { Cluster } from '../cluster';
-import { about, type Obstacle, stuckOn } from '../findings';
+import { about, needsAPerson, type Obstacle, stuckOn } from '../findings';
 import { findMisfits, isPinned } from '../fit';
 import { isReady, isUnmanaged, mustComplete, workloadsOn } from '../pods';
 import { groupByBudget, isCurrent, operatorOf } from './budgets';
 import { type Circumstances, outlookOf } from './outlook';
-import { hasCustomOwner, isLive } from './workloads';
+import { aboutWorkload, hasCustomOwner, isLive, refusalOf, replicatorOf, shortage } from './workloads';
 
 // What would become of a node's pods, worked out before any is evicted. `others` are the nodes that can take them.
 
@@ -27,8 +27,7 @@ export const strandedBy = (node: Node, others: Node[], cluster: Cluster): Misfit
 const isTiedHere = (pod: Pod, cluster: Cluster): boolean => cluster.nodes.list().length > 1 && isPinned(pod, cluster);
 
 /** A pod whose whole workload would be down until the node is back, for want of anywhere else to run. */
-export function firstOutage(node: Node, others: Node[], cluster: Cluster): Pod | undefined {
-  const stranded = strandedBy(node, others, cluster);
+export function firstOutage(stranded: Misfits, cluster: Cluster): Pod | undefined {
   if (stranded.size === 0) return undefined;
   const survivors = cluster.pods.list().filter((pod) => isLive(pod) && isReady(pod) && !stranded.has(pod));
   const staysUp = new Set(survivors.map((pod) => controllerOf(pod)?.uid));
@@ -40,22 +39,37 @@ export function firstOutage(node: Node, others: Node[], cluster: Cluster): Pod |
 export interface DeadEnd {
   obstacle: Obstacle;
   pod: Pod;
+  budget?: PodDisruptionBudget;
   /** The budget spares no pod as it is, which may be an operator's way of asking for a cordon first. */
   isShut: boolean;
 }
 
 /** The budgets that would stop the drain halfway for good, because more of their pods cannot come back than they spare. */
-export function deadEndsOf(node: Node, others: Node[], circumstances: Circumstances): DeadEnd[] {
+export function deadEndsOf(node: Node, others: Node[], circumstances: Circumstances, known?: Misfits): DeadEnd[] {
   const { cluster } = circumstances;
-  const groups = groupByBudget(movingPods(node, cluster).filter(isReady), cluster);
-  const stranded = groups.size > 0 ? strandedBy(node, others, cluster) : new Map<Pod, string>();
-  return [...groups].flatMap(([budget, pods]) => {
-    // A drain is held back only when it is sure to fail: whether the node's other pods move first or not.
-    const doubtful = pods.some((pod) => stranded.has(pod)) ? pods.filter((pod) => !isUnmanaged(pod, cluster)) : [];
-    const alone = doubtful.length > 0 ? [...findMisfits(doubtful, others, cluster)] : [];
-    const misfits = new Map(alone.slice(0, pods.filter((pod) => stranded.has(pod)).length));
-    return (isCurrent(budget) && deadEnd(budget, pods, misfits, circumstances)) || [];
-  });
+  const groups = [...groupByBudget(movingPods(node, cluster).filter(isReady), cluster)].filter(([budget]) =>
+    isCurrent(budget),
+  );
+  if (groups.length === 0) return [];
+  const stranded = known ?? strandedBy(node, others, cluster);
+  return groups.flatMap(
+    ([budget, pods]) => deadEnd(budget, pods, sureMisfits(pods, stranded, others, cluster), circumstances) ?? [],
+  );
+}
+
+/**
+ * A drain is held back only when it is sure to fail. So of a budget's pods, only as many count as find no place both when
+ * they leave with the node's other pods, which compete for room, and when they leave alone, with nothing to follow.
+ */
+function sureMisfits(pods: Pod[], stranded: Misfits, others: Node[], cluster: Cluster): Misfits {
+  const together = pods.filter((pod) => stranded.has(pod)).length;
+  if (together === 0) return new Map();
+  const alone = findMisfits(
+    pods.filter((pod) => !isUnmanaged(pod, cluster)),
+    others,
+    cluster,
+  );
+  return new Map([...alone].slice(0, together));
 }
 
 function deadEnd(
@@ -74,7 +88,13 @@ function deadEnd(
   const isShut = spare <= 0;
   if (isShut && (!misfits.has(pod) || isTiedHere(pod, cluster) || operatorOf(budget, pod))) return undefined;
   const unplaced = setbacks.filter(({ obstacle }) => obstacle.reason === 'ReplacementUnschedulable').length;
-  if (misfits.size + bare.length + unplaced <= spare) return undefined;
+  const margin = spare - misfits.size - bare.length;
+  if (unplaced <= margin) {
+    // Then it is the replicas elsewhere that need mending, if anything does.
+    const broken = setbacks.filter(({ obstacle }) => needsAPerson(obstacle));
+    const isEndless = broken.reduce((sum, { pods }) => sum + pods, 0) > margin;
+    return isEndless && broken[0] ? { obstacle: broken[0].obstacle, pod, budget, isShut } : undefined;
+  }
 
   const why = misfits.has(pod) ? (misfits.get(pod) ?? 'no other node is open') : 'nothing recreates it';
   const obstacle = stuckOn(
@@ -82,5 +102,21 @@ function deadEnd(
     about('PodDisruptionBudget', budget, inTenant),
     `${pod.metadata.name} (${why})`,
   );
-  return { obstacle, pod, isShut };
+  return { obstacle, pod, budget, isShut };
+}
+
+/** The node's pods that are all that is left Ready of a workload which lacks its other replicas. */
+export function lastReplicasOn(node: Node, cluster: Cluster): DeadEnd[] {
+  return movingPods(node, cluster).flatMap((pod) => {
+    const replicator = isReady(pod) ? replicatorOf(pod, cluster) : undefined;
+    const wanted = replicator?.spec?.replicas ?? 0;
+    if (!replicator || wanted < 2) return [];
+    const siblings = cluster
+      .podsIn(pod.metadata.namespace ?? '')
+      .filter((other) => isLive(other) && controllerOf(other)?.uid === replicator.metadata.uid);
+    const staysUp = siblings.some((other) => isReady(other) && other.spec.nodeName !== node.metadata.name);
+    if (staysUp || siblings.length >= wanted) return [];
+    const obstacle = shortage(aboutWorkload(replicator), siblings.length, wanted, refusalOf(replicator));
+    return { obstacle: { ...obstacle, selfResolving: false }, pod, isShut: false };
+  });
 }

@@ -84,6 +84,18 @@ describe('whether waiting for a budget will help', () => {
     expect(plan(MINUTE).evicted).toEqual(['web-0', 'web-1']);
   });
 
+  it('does not for a sibling elsewhere that is stuck terminating', () => {
+    const { cluster, plan, change } = site();
+    change(replicated(cluster, 'db', ['n', 'm'], { kind: 'StatefulSet' })[1], {
+      metadata: { deletionTimestamp: at(0) },
+    });
+    guard(cluster, 'db', 1);
+    expect(plan(59_000).verdicts).toEqual(['DisruptionBudgetClosed passes']);
+    expect(plan(60_000).obstacles).toMatchObject([
+      { reason: 'PodStuckTerminating', selfResolving: false, object: { name: 'db-1' } },
+    ]);
+  });
+
   it('names a workload whose pods are refused, where the counters alone would ask for one more replica', () => {
     const { cluster, plan } = site();
     replicated(cluster, 'web', ['n', 'm'], { replicas: 3, failure: 'exceeded quota: pods' });
@@ -158,6 +170,13 @@ describe('a pod that ignores the cordon', () => {
 
     replicated(cluster, 'new', ['n'], { ...options, creationTimestamp: at(1000) });
     expect(plan(1000)).toMatchObject({ evicted: ['old-0'], returned: [{ metadata: { name: 'new-0' } }] });
+  });
+
+  it('is awaited however young, if it asks to run to completion', () => {
+    const { cluster, plan } = site();
+    const labels = { 'cluster.x-k8s.io/drain': 'wait-completed' };
+    replicated(cluster, 'backup', ['n'], { spec: TOLERATES_ALL, creationTimestamp: at(5000), labels });
+    expect(plan(6000).verdicts).toEqual(['PodMustComplete passes']);
   });
 
   it('is evicted however young, if it has no controller, and so is one that the scheduler bound late', () => {

@@ -5,6 +5,7 @@ import { about, type Obstacle, stuckOn, waitFor } from '../findings';
 import { isFinished, isReady } from '../pods';
 import { allowanceOf, isCurrent, operatorOf, selects } from './budgets';
 import { whyStalled, whyUnschedulable } from './startup';
+import { stuckAt, stuckStopping } from './stopping';
 import { aboutWorkload, countPodsByOwner, isLive, refusalOf, replicatorOf, shortage } from './workloads';
 
 /** How long an operator gets to react to the cordon before a person is asked to look. */
@@ -44,7 +45,9 @@ export function outlookOf(budget: PodDisruptionBudget, circumstances: Circumstan
   const absent = missing.reduce((sum, { pods }) => sum + pods, 0);
 
   // A StatefulSet makes no pod while another stops or starts, and one that stops may free what a replacement lacks.
-  const isStopping = members.some((pod) => isDeleting(pod) && !isFinished(pod));
+  const stopping = members.filter((pod) => isDeleting(pod) && !isFinished(pod));
+  const stuck = stopping.filter((pod) => circumstances.now >= stuckAt(pod));
+  const isStopping = stopping.length > stuck.length;
   const unready = live.filter((pod) => !isReady(pod));
   const stalled = unready.flatMap((pod) => whyNotComing(pod, budget, isStopping, circumstances) ?? []);
   const isInMotion = isStopping || stalled.length < unready.length;
@@ -54,7 +57,13 @@ export function outlookOf(budget: PodDisruptionBudget, circumstances: Circumstan
     spare: expectedPods === 0 ? 0 : live.length + absent - desiredHealthy,
     setbacks: [
       ...stalled.map((obstacle) => ({ pods: 1, obstacle })),
-      ...missing.filter(({ obstacle }) => !obstacle.selfResolving || !isInMotion),
+      ...missing
+        .filter(({ obstacle }) => !obstacle.selfResolving || !isInMotion)
+        .map((one) =>
+          stuck[0] && one.obstacle.selfResolving
+            ? { ...one, obstacle: stuckStopping(stuck[0], circumstances.inTenant) }
+            : one,
+        ),
     ],
   };
 }

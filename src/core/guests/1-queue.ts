@@ -23,14 +23,12 @@ export function queue(situation: Situation): Decision {
   if (obstacles.length > 0 || access.state === 'Connecting' || !guest || !vmiUID)
     return { phase: 'Queued', notes, obstacles, wakeAt: pinnedObstacles(situation, treatment).wakeAt };
 
+  const prior = { vmiUID, providerID: guest.providerID };
+  const settled = chooseTreatment({ ...situation, status: { ...situation.status, prior } });
   return {
     phase: 'Draining',
-    notes: {
-      ...notes,
-      prior: { vmiUID, providerID: guest.providerID },
-      deadline: deadlineAfter(now, policy),
-    },
-    warnings: cautions(situation, treatment),
+    notes: { ...notes, treatment: settled, prior, deadline: deadlineAfter(now, policy) },
+    warnings: cautions(situation, settled),
   };
 }
 

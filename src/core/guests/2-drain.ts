@@ -10,6 +10,7 @@ import { about, waitFor, warn } from '../findings';
 import { holdOn, isCordonedByOthers, SETTLE_MS } from '../holds';
 import { isCordoned, isSilent, isUpgrading } from '../nodes';
 import { workloadsOn } from '../pods';
+import { hasBegunEvicting } from '../records';
 import { parseDuration, toTimestamp } from '../units';
 import { forceSourceOf } from './deadline';
 import { combine, type Decision, type Step } from './decision';
@@ -32,7 +33,7 @@ export function drain(situation: Situation): Decision {
   if (isUpgrading(node)) return { ...NOT_YET, obstacles: [waitFor('UpgradeInProgress', theGuest(situation))] };
 
   const plan = planGuestEvictions(situation, node, cluster);
-  const isFirstRound = status.prior?.workloads === undefined;
+  const isFirstRound = !hasBegunEvicting(status);
   const isForced = forceSourceOf(situation) !== undefined;
   const foreseen = isFirstRound && !isForced ? deadEnds(situation, node, cluster) : [];
   if (foreseen.length > 0) return holdBack(situation, node, plan, foreseen);

@@ -3,6 +3,7 @@ import { OUTCOMES } from '../../api/reasons';
 import { unrecovered } from '../drain/workloads';
 import { about, waitFor, warn } from '../findings';
 import { isTenantGoing } from '../guest';
+import { hasCordoned } from '../records';
 import { parseDuration, toTimestamp } from '../units';
 import { combine, type Decision, type Step } from './decision';
 import type { Ending } from './endings';
@@ -41,7 +42,7 @@ export function giveBack(situation: Situation, outcome: Ending): Decision {
   if (steps.length > 0) return { ...unfinished, steps };
   if (!status.prior) return over;
 
-  const mayHoldGuest = status.prior.nodeUID !== undefined || status.phaseTimes?.Moving !== undefined;
+  const mayHoldGuest = hasCordoned(status) || status.phaseTimes?.Moving !== undefined;
   if (!cluster && mayHoldGuest && !isTenantGoing(tenant, fleet))
     return { ...unfinished, obstacles: unreachable(situation) };
 

@@ -1,6 +1,6 @@
 import type { Treatment, Warning } from '../../api/maintenance';
-import { planEvictions } from '../drain/evictions';
-import { about, needsAPerson, warn } from '../findings';
+import { isLasting, planEvictions } from '../drain/evictions';
+import { about, warn } from '../findings';
 import { isDrainedForUpgrade } from '../nodes';
 import { parseDuration } from '../units';
 import { isLauncher } from '../vms';
@@ -8,7 +8,7 @@ import type { Decision } from './decision';
 import { hotplugMayStall } from './hotplug';
 import { nowhereToDrainTo } from './prospects';
 import { keepsItsAddress, type Situation, theGuest, theVM } from './situation';
-import { whyMigrationIsUnsafe } from './treatment';
+import { policyAsksForDrain, whyMigrationIsUnsafe } from './treatment';
 
 /** A little before the hour after which the machine-config operator calls a drain failed. */
 const UPGRADE_PATIENCE_MS = 50 * 60_000;
@@ -17,7 +17,7 @@ const UPGRADE_PATIENCE_MS = 50 * 60_000;
 export function cautions(situation: Situation, { action, drainFirst }: Treatment): Warning[] {
   const { tenant, policy, fleet } = situation;
   const unsafe = action === 'LiveMigrate' && whyMigrationIsUnsafe(tenant, policy, fleet);
-  const stranded = !drainFirst && nowhereToDrainTo(situation);
+  const stranded = !drainFirst && policyAsksForDrain(situation) && nowhereToDrainTo(situation);
   return [
     ...(unsafe ? [warn('UnsafeMigration', theVM(situation), unsafe.reason)] : []),
     ...(stranded ? [warn('MigratesUndrained', theVM(situation), stranded)] : []),
@@ -66,7 +66,7 @@ function stuckControlPlane({ host, hostIsClosed, guest, fleet, now }: Situation)
     now,
   });
   return remaining.flatMap(({ pod, budget, obstacle }) =>
-    budget && obstacle && (needsAPerson(obstacle) || obstacle.reason === 'AwaitingOperator')
+    budget && obstacle && isLasting(obstacle)
       ? warn('ControlPlaneCannotLeave', about('PodDisruptionBudget', budget), pod.metadata.name)
       : [],
   );

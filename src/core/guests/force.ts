@@ -1,10 +1,12 @@
 import type { GuestStatus } from '../../api/maintenance';
 import { keyOf } from '../../api/object';
 import type { ForceSource } from '../../api/reasons';
+import { unsparedAmong } from '../drain/evictions';
 import { volumesToDetach } from '../drain/volumes';
 import { needsAPerson, stuckOn } from '../findings';
 import { workloadsOn } from '../pods';
-import { toTimestamp } from '../units';
+import { hasCordoned } from '../records';
+import { formatDuration, toTimestamp } from '../units';
 import { MAX_LISTED_PODS } from './2-drain';
 import { forceSourceOf, isOverdue } from './deadline';
 import { combine, type Decision } from './decision';
@@ -19,7 +21,7 @@ export function waitOrForce(situation: Situation, draining: Decision, move: () =
   }
 
   // Auto-repair must be held off whatever the hurry. The cordon gets one try, or the tenant could veto the force.
-  const hasTriedCordon = situation.status.prior?.nodeUID !== undefined;
+  const hasTriedCordon = hasCordoned(situation.status);
   const holds = draining.steps?.filter((step) => step.do === 'PatchGuest' && !hasTriedCordon) ?? [];
   const interrupted = { ...draining, obstacles: [], steps: [...holdMachine(situation), ...holds] };
   if (interrupted.steps.length > 0) return interrupted;
@@ -43,17 +45,21 @@ export function noteLoss(situation: Situation): GuestStatus {
 
 /** What is lost if the VM goes now. */
 function recordLoss(situation: Situation, source: ForceSource): NonNullable<GuestStatus['forced']> {
-  const { cluster, node, policy, now } = situation;
-  const pods = cluster && workloadsOn(theGuest(situation).name, cluster).map(({ metadata }) => keyOf(metadata));
+  const { cluster, node, status, now } = situation;
+  const { name } = theGuest(situation);
+  const lost = cluster && [...workloadsOn(name, cluster), ...unsparedAmong(cluster.podsOn(name), node, cluster)];
+  const pods = lost && [...new Set(lost.map(({ metadata }) => keyOf(metadata)))];
+  // The policy may have changed since the deadline passed.
+  const allowed = formatDuration(Date.parse(status.deadline ?? '') - Date.parse(status.phaseTimes?.Draining ?? ''));
   const author = {
     Person: situation.force,
-    Policy: { reason: `The drain took longer than ${policy.drain.timeout}, and policy says Force.` },
+    Policy: { reason: `The drain took longer than ${allowed}, and policy says Force.` },
     Outside: { reason: 'The VM went down before its guest was drained, in a way that no gate can hold.' },
   }[source];
   return {
     source,
     ...author,
-    time: situation.status.forced?.time ?? toTimestamp(now),
+    time: status.forced?.time ?? toTimestamp(now),
     podCount: pods?.length,
     pods: pods?.sort().slice(0, MAX_LISTED_PODS) ?? [],
     volumes: cluster && node ? volumesToDetach(node, cluster).slice(0, MAX_LISTED_PODS) : [],

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
-import { Model, type ModelOptions, update } from '../testing/model';
+import { Model, type ModelOptions, update, WORKERS } from '../testing/model';
 import { meta, ownedBy, pod } from '../testing/objects';
-import { guard, replicated, unschedulable } from '../testing/workloads';
+import { at, guard, notReady, replicated, TOLERATES_ALL, unschedulable } from '../testing/workloads';
 import { planGuest } from './plan';
 
 const reasonsOf = (findings: { reason: string }[] = []) => [...new Set(findings.map(({ reason }) => reason))].sort();
@@ -105,6 +105,20 @@ describe('a guest whose pods have nowhere else to run', () => {
     expect(reasonsOf(requested(model)().blockers)).toEqual(['DrainCannotFinish']);
   });
 
+  it('names a broken replica elsewhere, if that is what keeps the drain from ending', () => {
+    const model = lastGuest({});
+    const [, , broken] = replicated(model.tenant, 'pair', ['w1', 'w1', 'w2']);
+    update(model.tenant.pods, broken!, { status: { ...notReady.status, reason: 'CrashLoopBackOff' } });
+    guard(model.tenant, 'pair', 1);
+    expect([reasonsOf(requested(model)().blockers), evicted(model)]).toEqual([['ReplicaNotReady'], []]);
+  });
+
+  it('says that waiting helps while a node is being added', () => {
+    const model = lastGuest({});
+    addPool(model, { replicas: 4 });
+    expect(requested(model)().blockers).toMatchObject([{ reason: 'DrainCannotFinish', selfResolving: true }]);
+  });
+
   it('is drained if an autoscaler can add a node, since only Pending pods make it do so', () => {
     const model = lastGuest({});
     addPool(model, { autoScaling: { min: 1, max: 4 } });
@@ -130,6 +144,39 @@ it('does not foresee a dead end for pods that only have to follow another worklo
   });
   guard(model.tenant, 'web', 1);
   expect(reasonsOf(requested(model)().blockers)).toEqual(['DisruptionBudgetClosed']);
+});
+
+it('sends the replica that can move before the one that cannot come back', () => {
+  const model = new Model();
+  const [tied] = replicated(model.tenant, 'db', ['w1', 'w1']);
+  update(model.tenant.pods, tied!, { spec: { nodeSelector: { 'kubernetes.io/hostname': 'w1' } } });
+  guard(model.tenant, 'db', 1);
+  requested(model);
+  expect(evicted(model).filter((name) => /^db-\d/.test(name))).toEqual(['db-1']);
+});
+
+it('lets a recovery time out, but not so often that a workload is left with nothing', () => {
+  const model = new Model({ policy: { recoveryTimeout: '5s' } });
+  replicated(model.tenant, 'api', ['w1', 'w2', 'w3'], { failure: 'denied by a webhook' });
+  for (const name of WORKERS) model.request(name, { virtualMachineName: name });
+  model.run(80);
+  expect(WORKERS.map((name) => model.maintenance(name).status?.phase)).toEqual(['Succeeded', 'Succeeded', 'Draining']);
+  expect(model.maintenance('w3').status?.blockers).toMatchObject([
+    { reason: 'WorkloadShort', selfResolving: false, detail: '1 of 3; denied by a webhook' },
+  ]);
+  expect(model.tenant.podsOn('w3').map(({ metadata }) => metadata.name)).toContain('api-2');
+});
+
+it('records the returned pods that a force takes from their budget, having warned that they may block', () => {
+  const model = new Model();
+  replicated(model.tenant, 'pair', ['w1', 'w1'], { spec: TOLERATES_ALL, creationTimestamp: at(60_000) });
+  guard(model.tenant, 'pair', 1);
+  const status = requested(model);
+  model.run(5);
+  expect(reasonsOf(status().warnings)).toContain('ReturnsMayBlock');
+  update(model.fleet.guestMaintenances, model.maintenance('m'), { spec: { force: { reason: 'now' } } });
+  model.runUntil('m', 'Moving');
+  expect(status().forced?.pods).toEqual(['app/pair-0', 'app/pair-1']);
 });
 
 it('still drains an OVN guest for a pod that its owner tied there, or one with siblings elsewhere', () => {
@@ -227,8 +274,9 @@ describe('the deadline', () => {
     expect([status().phase, status().forced]).toEqual(['Draining', undefined]);
 
     setTimeoutOf(model, '20s');
-    model.runUntil('m', 'Succeeded');
+    model.runUntil('m', 'Moving');
     setTimeoutOf(model, '9h');
+    model.runUntil('m', 'Succeeded');
     expect(status().forced?.reason).toContain('longer than 20s');
     expect(Date.parse(status().deadline!) - Date.parse(status().phaseTimes!.Draining!)).toBe(20_000);
   });

@@ -1,6 +1,6 @@
 import type { Treatment } from '../../api/maintenance';
 import { isDeleting } from '../../api/object';
-import { slotLimitOf } from '../budget';
+import { activeMaintenancesIn, slotLimitOf } from '../budget';
 import { about, type Obstacle, stuckOn, waitFor } from '../findings';
 import { findGuest, isBeingRemoved } from '../guest';
 import { isPinnedToHost } from '../launchers';
@@ -27,9 +27,14 @@ export function pinnedObstacles(
   });
   const movable = siblings.filter((other) => !isPinnedToHost(other, fleet));
   const pinned = 1 + siblings.length - movable.length;
-  const limit = slotLimitOf(guest.tenant, cluster?.nodes.list(), situation);
-  if (pinned > limit) return { obstacles: [stuckOn('PinnedBeyondBudget', theVM(situation), `${pinned}`)] };
-  if (pinned < limit || maintenance.spec.dryRun) return { obstacles: [] };
+  const heldElsewhere = activeMaintenancesIn(guest.tenant, fleet).filter(
+    (other) => other.status?.phase === 'Held' && other.status.fromHost !== host.metadata.name,
+  );
+  const together = pinned + heldElsewhere.length;
+  if (pinned > 1 && together > slotLimitOf(guest.tenant, cluster?.nodes.list(), situation)) {
+    return { obstacles: [stuckOn('PinnedBeyondBudget', theVM(situation), `${together}`)] };
+  }
+  if (maintenance.spec.dryRun) return { obstacles: [] };
 
   const askedBy = (Date.parse(status.phaseTimes?.Queued ?? '') || now) + DRAINER_ROUND_MS;
   const willBeAsked = trigger === 'HostMaintenance' || now < askedBy;

@@ -7,6 +7,7 @@ import type { Fleet } from '../cluster';
 import { tidy } from '../findings';
 import { isPinnedToHost } from '../launchers';
 import { TREATMENT_TEXT } from '../messages';
+import { hasCordoned } from '../records';
 import { isHalted, runStrategyOf } from '../vms';
 import { nowhereToDrainTo } from './prospects';
 import { HOST_TRIGGERS, type Situation } from './situation';
@@ -90,18 +91,24 @@ function chooseAutomatically(situation: Situation): Treatment {
 }
 
 function migrate(situation: Situation, reason: TreatmentReason): Treatment {
-  const { tenant, policy, fleet, trigger, cause, vmi } = situation;
-  const forMaintenance = trigger !== 'Migration' && !(trigger === 'Eviction' && cause.rebalancing);
+  const { tenant, policy, fleet, vmi } = situation;
   const doubtful = whyMigrationIsUnsafe(tenant, policy, fleet) ?? whyNotMigratable(vmi);
   const isOptional = !doubtful && policy.drainBeforeMigration !== 'Always';
-  const skipsDrain = isOptional && (!drainsSafeMigration(policy, forMaintenance) || isBetterLeftUndrained(situation));
+  const skipsDrain = isOptional && (!policyAsksForDrain(situation) || isBetterLeftUndrained(situation));
   return treat('LiveMigrate', { reason }, !skipsDrain);
 }
 
-/** Settled when the work begins: once pods are leaving, what is left says little about where they can go. */
+export const policyAsksForDrain = ({ policy, trigger, cause }: Situation): boolean =>
+  drainsSafeMigration(policy, trigger !== 'Migration' && !(trigger === 'Eviction' && cause.rebalancing));
+
+/**
+ * Settled when the work begins. In the queue it would cost a forecast on every pass, and once pods are leaving, what is
+ * left says little about where they can go.
+ */
 function isBetterLeftUndrained(situation: Situation): boolean {
   const { prior, phase, treatment } = situation.status;
-  if (prior?.nodeUID) return false;
+  const isQueued = !prior && !situation.maintenance.spec.dryRun;
+  if (isQueued || hasCordoned(situation.status)) return false;
   return (phase === 'Moving' && treatment?.drainFirst === false) || nowhereToDrainTo(situation) !== undefined;
 }
 

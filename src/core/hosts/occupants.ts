@@ -3,9 +3,9 @@ import type { VirtualMachineInstance } from '../../api/kubevirt';
 import type { Warning } from '../../api/maintenance';
 import { hasCondition } from '../../api/object';
 import type { Fleet, World } from '../cluster';
-import { lossesOf, returnsOf } from '../drain/costs';
+import { gapsOf, lossesOf, returnsOf, riskyReturnsOf } from '../drain/costs';
 import { type Attempt, type DrainPlan, planEvictions } from '../drain/evictions';
-import { deadEndsOf } from '../drain/forecast';
+import { type DeadEnd, deadEndsOf } from '../drain/forecast';
 import { about, type Obstacle, stuckOn, warn } from '../findings';
 import { findGuest } from '../guest';
 import { openHosts } from '../launchers';
@@ -17,6 +17,8 @@ export interface Occupants {
   guests: VirtualMachineInstance[];
   /** Everything else, other VMs included, is evicted as `oc adm drain` would. */
   others: DrainPlan;
+  /** Those of the other pods that are neither a VM's nor the platform's. */
+  workloads: Pod[];
   warnings: Warning[];
 }
 
@@ -36,33 +38,59 @@ export function occupantsOf(host: Node, attempts: ReadonlyMap<string, Attempt>, 
     budget && isLauncher(pod) ? [] : (obstacle ?? []),
   );
   // The tenants' control planes are platform too, and are built to lose any pod.
-  const valued = plan.remaining
+  const workloads = plan.remaining
     .map(({ pod }) => pod)
     .filter(
       (pod) => !instanceOf(pod, fleet) && fleet.tenantsWithControlPlaneIn(pod.metadata.namespace ?? '').length === 0,
     );
 
+  // Evicting it again would only restart it again, but no host is empty while a VM runs on it.
+  const returnedVMs = plan.returned.filter(isLauncher).map((pod) => ({
+    pod,
+    waitingFor: 'Policy' as const,
+    obstacle: stuckOn('VirtualMachineReturned', about('VirtualMachineInstance', instanceOf(pod, fleet) ?? pod)),
+  }));
+
   return {
     guests,
-    others: { ...plan, obstacles: [...stuck, ...obstacles] },
+    workloads,
+    others: {
+      ...plan,
+      remaining: [...plan.remaining, ...returnedVMs],
+      obstacles: [...stuck, ...obstacles, ...returnedVMs.map(({ obstacle }) => obstacle)],
+    },
     warnings: [
       ...otherVMs
         .filter((vmi) => fateOf(vmi) === 'ShutsDown')
         .map((vmi) => warn('VirtualMachineShutsDown', about('VirtualMachineInstance', vmi))),
-      ...lossesOf(valued, fleet, false),
-      ...returnsOf(plan.returned, false),
+      ...lossesOf(workloads, fleet, false),
+      ...returnsOf(
+        plan.returned.filter((pod) => !instanceOf(pod, fleet)),
+        false,
+      ),
     ],
   };
 }
 
+const hostsBeside = (host: Node, world: World): Node[] => openHosts(world).filter((other) => other !== host);
+
 /** The budgets that would keep some of the host's own pods on it for good. */
-export function deadEndsOn(host: Node, world: World): Obstacle[] {
-  const { fleet, now } = world;
-  const others = openHosts(world).filter((other) => other !== host);
-  return deadEndsOf(host, others, { cluster: fleet, inTenant: false, closedAt: Infinity, now }).map(
-    ({ obstacle }) => obstacle,
-  );
-}
+export const deadEndsOn = (host: Node, world: World): DeadEnd[] =>
+  deadEndsOf(host, hostsBeside(host, world), {
+    cluster: world.fleet,
+    inTenant: false,
+    closedAt: Infinity,
+    now: world.now,
+  });
+
+/** Which of the host's own workloads are down or short while it is out. */
+export const gapsOn = (host: Node, workloads: Pod[], world: World): Warning[] =>
+  workloads.length > 0
+    ? [
+        ...gapsOf(workloads, host, hostsBeside(host, world), world.fleet, false),
+        ...riskyReturnsOf(workloads, world.fleet, false),
+      ]
+    : [];
 
 function belongsTo(vmis: VirtualMachineInstance[], pod: Pod, fleet: Fleet): boolean {
   const vmi = instanceOf(pod, fleet);

@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
 import { rulePodRemoval } from '../gates';
 import { Model, update } from '../testing/model';
-import { meta, node, pod } from '../testing/objects';
-import { guard, replicated } from '../testing/workloads';
+import { budget, meta, node, ownedBy, pod } from '../testing/objects';
+import { at, guard, replicated, TOLERATES_ALL } from '../testing/workloads';
 import { planHost } from './plan';
 
 const host = (model: Model, name: string) => model.fleet.nodes.get({ name })!;
@@ -50,8 +50,13 @@ describe('hosts that are asked for together', () => {
 });
 
 describe('a pinned VM beside others of its tenant', () => {
-  it.each(['w1', 'w2'])('goes last, so that the host empties (%s is pinned)', (pinned) => {
-    const model = new Model();
+  it.each([
+    ['w1', 1],
+    ['w2', 1],
+    ['w1', 2],
+  ])('goes last, so that the host empties (%s is pinned, %i may be out)', (pinned, maxUnavailable) => {
+    const model = new Model({ policy: { maxUnavailable } });
+    if (maxUnavailable > 1) model.request('held', { virtualMachineName: 'w3', action: 'DrainOnly' });
     moveTo(model, 'w2', 'host-1');
     pin(model, pinned);
     const status = model.maintainHost('host-1');
@@ -140,6 +145,42 @@ describe("a host's preview", () => {
     );
     expect(message).toContain('tools/scratch loses its emptyDir data');
   });
+});
+
+it('is not safe to power off with a VM that came back past the cordon', () => {
+  const model = new Model();
+  const status = model.maintainHost('host-1');
+  model.run(20);
+  const ownerReferences = ownedBy('VirtualMachineInstance', 'appliance');
+  model.fleet.pods.set(
+    pod('vms/virt-launcher-appliance', 'host-1', {
+      ownerReferences,
+      spec: TOLERATES_ALL,
+      creationTimestamp: at(15_000),
+    }),
+  );
+  model.pass();
+  expect([conditionOf({ status: status() }, 'SafeToPowerOff')?.status, reasonsOf(status().blockers)]).toEqual([
+    'False',
+    ['VirtualMachineReturned'],
+  ]);
+});
+
+it("evicts none of the host's own pods under a budget that they could never leave, and warns of them before", () => {
+  const model = new Model();
+  const spec = { nodeSelector: { 'kubernetes.io/hostname': 'host-1' } };
+  for (const name of ['a', 'b']) model.fleet.pods.set(pod(`tools/${name}`, 'host-1', { spec }));
+  model.fleet.budgets.set(budget('tools/pair', { allowed: 1, expected: 2, desired: 1 }));
+  const preview = model.maintainHost('host-1', true);
+  model.pass();
+  expect([reasonsOf(preview().blockers), reasonsOf(preview().warnings)]).toEqual([
+    ['DrainCannotFinish'],
+    ['PodDoesNotFit'],
+  ]);
+
+  const status = model.maintainHost('host-1');
+  model.run(20);
+  expect([status().blockers?.[0]?.reason, model.fleet.podsIn('tools').length]).toEqual(['DrainCannotFinish', 2]);
 });
 
 it("counts an arbiter's vote, so that either main host may go, but not both", () => {

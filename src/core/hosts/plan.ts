@@ -2,10 +2,10 @@ import type { Lease, Node } from '../../api/kubernetes';
 import { NOTICE_ANNOTATION } from '../../api/labels';
 import type { HostMaintenance, HostStatus } from '../../api/maintenance';
 import { isDeleting } from '../../api/object';
-import type { BlockerReason } from '../../api/reasons';
 import type { WithTenant, World } from '../cluster';
 import { foreignCordonOn } from '../drain/costs';
-import type { Attempt, Eviction } from '../drain/evictions';
+import { budgetsOf } from '../drain/budgets';
+import { type Attempt, type Eviction, isLasting } from '../drain/evictions';
 import { expiryOf, previewHeartbeat } from '../expiry';
 import { about, needsAPerson, nextImpatience, stuckOn, tidy, waitFor, warn } from '../findings';
 import { findGuest, isBeingRemoved, isTenantGoing } from '../guest';
@@ -16,7 +16,7 @@ import { isActive, maintenancesOfHost, requesterOf } from '../records';
 import { toTimestamp } from '../units';
 import { isRunning } from '../vms';
 import { blockersOfGuests, previewGuests, trackGuests } from './guest-rows';
-import { deadEndsOn, occupantsOf } from './occupants';
+import { deadEndsOn, gapsOn, occupantsOf } from './occupants';
 import {
   foreignLeaseOn,
   LEASE_HOLDER,
@@ -52,9 +52,6 @@ export interface HostPlan {
 }
 
 type Decision = HostFindings & Partial<Omit<HostPlan, 'status'>> & { notes?: HostStatus };
-
-/** Waits that may pass by themselves, but that a preview must not keep quiet about. */
-const LONG_WAITS: BlockerReason[] = ['AwaitingOperator', 'PodMustComplete'];
 
 export function planHost(request: HostMaintenance, world: World, observations: HostObservations): HostPlan {
   const { steps = [], wakeAt = Infinity, isOver, notes, ...findings } = decide(request, world, observations);
@@ -94,17 +91,17 @@ function preview(
   const common = { stage: 'Preview', notes: { observedAt, expiresAt }, obstacles, wakeAt } as const;
   if (!host) return common;
 
-  const { guests, others, warnings } = occupantsOf(host, new Map(), world);
+  const { guests, others, workloads, warnings } = occupantsOf(host, new Map(), world);
   const previews = previewGuests(request, guests, withTenant, world);
   const rows = previews.map(({ row }) => row);
-  const lasting = others.obstacles.filter((one) => needsAPerson(one) || LONG_WAITS.includes(one.reason));
+  const foreseen = deadEndsOn(host, world).map(({ obstacle }) => obstacle);
   return {
     ...common,
     guests: rows,
     isConnecting: previews.some(({ isConnecting }) => isConnecting),
     remainingPods: others.remaining.length,
-    obstacles: [...obstacles, ...lasting, ...deadEndsOn(host, world), ...blockersOfGuests(rows)],
-    warnings: [...warnings, ...foreignCordonOn(host, false)],
+    obstacles: [...obstacles, ...others.obstacles.filter(isLasting), ...foreseen, ...blockersOfGuests(rows)],
+    warnings: [...warnings, ...gapsOn(host, workloads, world), ...foreignCordonOn(host, false)],
   };
 }
 
@@ -178,9 +175,16 @@ function empty(request: HostMaintenance, host: Node, world: World, { attempts }:
   // The other pods go last: among them are the guests' own API servers, and their storage and network.
   const othersMayGo = guests.length === 0;
 
+  // Under a budget that cannot be emptied, an eviction would only leave a pod Pending. A shut one is asked all the same.
+  const deadEnds =
+    othersMayGo && others.evictions.length > 0 ? deadEndsOn(host, world).filter(({ isShut }) => !isShut) : [];
+  const evictions = others.evictions.filter(
+    ({ pod }) => !deadEnds.some(({ budget }) => budget && budgetsOf(pod, fleet).includes(budget)),
+  );
+
   const steps = [...holds, ...lease.steps];
   if (operations.length > 0) steps.push({ do: 'StartOperations', operations });
-  if (othersMayGo && others.evictions.length > 0) steps.push({ do: 'Evict', evictions: others.evictions });
+  if (othersMayGo && evictions.length > 0) steps.push({ do: 'Evict', evictions });
 
   const settledAt = Date.parse(holdOn(host)?.since ?? '') + SETTLE_MS;
   const isVacant = othersMayGo && others.remaining.length === 0 && others.evictions.length === 0;
@@ -192,6 +196,7 @@ function empty(request: HostMaintenance, host: Node, world: World, { attempts }:
     obstacles: [
       ...(foreignLease ? [leaseObstacle(foreignLease)] : []),
       ...(othersMayGo ? others.obstacles : others.obstacles.filter(needsAPerson)),
+      ...deadEnds.map(({ obstacle }) => obstacle),
       ...blockersOfGuests(tracked.map(({ maintenance }) => maintenance?.status)),
     ],
     warnings: [

@@ -1,6 +1,6 @@
 import type { Node, Pod } from '../../api/kubernetes';
 import type { World } from '../cluster';
-import { about, type Obstacle, stuckOn } from '../findings';
+import { about, type Obstacle, stuckOn, waitFor } from '../findings';
 import { findMisfits } from '../fit';
 import { findGuest } from '../guest';
 import { claimsOnRoom, isPinnedToHost, nextLauncher, openHosts, withoutRepeats } from '../launchers';
@@ -41,14 +41,16 @@ export function lackOfTurn(host: Node, world: World): Obstacle[] {
     ...findMisfits(ours, [...others, ...closed], fleet).keys(),
   ]);
   const savable = [...stranded].filter(([pod]) => !hopeless.has(pod));
-  const awaited = new Set([
-    ...closed.map(({ metadata }) => metadata.name),
-    ...theirs.flatMap(({ spec }) => spec.nodeName ?? []),
-  ]);
-  return savable.length === 0
-    ? []
-    : [
-        ...[...awaited].map((name) => stuckOn('WaitingForHost', about('Node', { name }))),
-        ...savable.map(([pod, why]) => stuckOn('NoRoom', about('VirtualMachine', instanceOf(pod, fleet) ?? pod), why)),
-      ];
+  if (savable.length === 0) return [];
+
+  // With no host closed, the room is taken only by VMs that are restarting or migrating where they are.
+  const closedHosts = fleet.nodes.list().filter((other) => {
+    const isLeft = theirs.some(({ spec }) => spec.nodeName === other.metadata.name);
+    return closed.includes(other) || (isLeft && !open.includes(other));
+  });
+  const report = closedHosts.length > 0 ? stuckOn : waitFor;
+  return [
+    ...closedHosts.map((other) => stuckOn('WaitingForHost', about('Node', other))),
+    ...savable.map(([pod, why]) => report('NoRoom', about('VirtualMachine', instanceOf(pod, fleet) ?? pod), why)),
+  ];
 }

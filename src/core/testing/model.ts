@@ -221,7 +221,8 @@ export class Model {
     for (const gone of tenant.pods.list().filter(isDeleting)) {
       tenant.pods.delete(gone);
       const home = tenant.nodes.list().find(({ metadata, spec }) => !spec?.unschedulable && this.isUp(metadata.name));
-      if (home) tenant.pods.set(pod(keyOf(gone.metadata), home.metadata.name));
+      // Other namespaces' pods belong to the tests, which replace them or not as they need.
+      if (home && gone.metadata.namespace === 'shop') tenant.pods.set(pod(keyOf(gone.metadata), home.metadata.name));
     }
     for (const name of WORKERS) this.advance(name);
     for (const migration of fleet.migrations.list().filter(({ status }) => !status)) {

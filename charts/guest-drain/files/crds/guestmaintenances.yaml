@@ -343,6 +343,7 @@ spec:
                           - NodeLeaseHeld
                           - ControlPlaneQuorum
                           - VirtualMachineCannotMove
+                          - VirtualMachineReturned
                           - TenantUnreachable
                           - TenantBudgetFull
                           - NoRoom
@@ -460,6 +461,7 @@ spec:
                           - WorkloadsNotRecovered
                           - EvacuationNotCancellable
                           - PodIgnoresCordon
+                          - ReturnsMayBlock
                           - PodReturned
                           - JobWillFail
                           - JobInterrupted

@@ -257,6 +257,7 @@ spec:
                                 - NodeLeaseHeld
                                 - ControlPlaneQuorum
                                 - VirtualMachineCannotMove
+                                - VirtualMachineReturned
                                 - TenantUnreachable
                                 - TenantBudgetFull
                                 - NoRoom
@@ -374,6 +375,7 @@ spec:
                                 - WorkloadsNotRecovered
                                 - EvacuationNotCancellable
                                 - PodIgnoresCordon
+                                - ReturnsMayBlock
                                 - PodReturned
                                 - JobWillFail
                                 - JobInterrupted
@@ -453,6 +455,7 @@ spec:
                           - NodeLeaseHeld
                           - ControlPlaneQuorum
                           - VirtualMachineCannotMove
+                          - VirtualMachineReturned
                           - TenantUnreachable
                           - TenantBudgetFull
                           - NoRoom
@@ -571,6 +574,7 @@ spec:
                           - WorkloadsNotRecovered
                           - EvacuationNotCancellable
                           - PodIgnoresCordon
+                          - ReturnsMayBlock
                           - PodReturned
                           - JobWillFail
                           - JobInterrupted

@@ -25,6 +25,10 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
     remedy: t('Stop or move that VM yourself, or change its eviction strategy.'),
     describe: (strategy) => t('eviction strategy {{strategy}}', { strategy }),
   },
+  VirtualMachineReturned: {
+    title: t('Another VM has started on the cordoned host'),
+    remedy: t('It tolerates the cordon. Stop it, or remove its toleration.'),
+  },
   TenantUnreachable: {
     title: t("The tenant's API server cannot be reached"),
     remedy: t(

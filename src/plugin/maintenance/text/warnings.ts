@@ -17,11 +17,11 @@ export const warningText = findingTexts<WarningReason>((t) => ({
   },
   LocalVolume: {
     title: t('Pods with local volumes cannot run elsewhere'),
-    remedy: t('They stay Pending until this guest is back.'),
+    remedy: t('They stay Pending until this node is back.'),
   },
   PodDoesNotFit: {
-    title: t('These pods fit on no other guest'),
-    remedy: t('Scale up the NodePool first, or they stay Pending until this guest is back.'),
+    title: t('These pods fit on no other node'),
+    remedy: t('Add a node first, or they stay Pending until this one is back.'),
   },
   UnsafeMigration: {
     title: t("Migration may break the guest's network"),
@@ -59,6 +59,12 @@ export const warningText = findingTexts<WarningReason>((t) => ({
     title: t('These pods ignore the cordon'),
     remedy: t(
       'Each is evicted once. A replacement that comes back goes down with the node, if its disruption budget allows that.',
+    ),
+  },
+  ReturnsMayBlock: {
+    title: t('Pods that ignore the cordon may block the drain'),
+    remedy: t(
+      'If more of them come back than their disruption budget can spare, the drain waits. Spread them over other nodes first.',
     ),
   },
   PodReturned: {
