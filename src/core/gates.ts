@@ -63,7 +63,10 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, wor
   if (!isRunning(vmi))
     return awaited && !hasEnded(vmi) ? { refusal: `guest-drain: ${vm} is shutting down.`, awaited } : ALLOW;
   if (isBeingRemoved(guest)) return { refusal: `guest-drain: Cluster API is draining and removing ${vm}.` };
-  if (!isLauncher(pod))
+  const host = vmi.status?.nodeName ?? '';
+  const isHostDrain = isCordoned(fleet.nodes.get({ name: host }));
+  // `drain --disable-eviction` asks for one pod at a time, and comes to this one before the launcher.
+  if (!isLauncher(pod) && (awaited || !isHostDrain))
     return { refusal: `guest-drain: this pod carries volumes of ${vm}, and leaves with them.`, awaited };
 
   // The descheduler takes these words to mean that the move has begun, and does not go on to evict others instead.
@@ -72,8 +75,7 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, wor
   const refusal = `guest-drain: ${opening} ${progress}`;
   if (awaited) return { refusal, awaited };
 
-  const host = vmi.status?.nodeName ?? '';
-  const request = isCordoned(fleet.nodes.get({ name: host }))
+  const request = isHostDrain
     ? ({ cause: { trigger: 'HostDrain' }, action: 'Auto', reason: `Host ${host} is being drained` } as const)
     : by === 'Eviction'
       ? ({ cause: { trigger: by, rebalancing: byDescheduler }, action: 'Auto', reason: 'The VM was evicted' } as const)

@@ -156,5 +156,7 @@ it('refuses a stopped VM, and waits for an unreachable tenant without touching i
 
   await lab.faultTenant('tenant-a', { api: null });
   await cutOff.reaches('Succeeded');
+  // Its Machine stays exempt from auto-repair until then.
+  await b1.call('start');
   await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 stopped']);
 });

@@ -171,6 +171,15 @@ it("names KubeVirt's attachment pod when the closed host keeps it out, and knows
   expect(taintsToTolerate(patched(attachment, { spec: { tolerations } }), ['kubevirt.io/drain'])).toEqual([]);
 });
 
+it("starts a host's drain for a VM's attachment pod too, since a drainer may ask for nothing else until that has gone", () => {
+  const model = new Model();
+  const attachment = pod(`${NAMESPACE}/hp-volume-x`, 'host-1', { ownerReferences: ownedBy('Pod', 'virt-launcher-w1') });
+  const ruling = () => rulePodRemoval({ pod: attachment, by: 'LauncherDeletion', user: 'admin' }, model.world);
+  expect(ruling()).toEqual({ refusal: expect.stringContaining('carries volumes') });
+  update(model.fleet.nodes, host(model), { spec: { unschedulable: true } });
+  expect(ruling().start?.cause.trigger).toBe('HostDrain');
+});
+
 it('explains, before the hour is up, why an upgrade will call its drain failed', () => {
   const model = new Model({ policy: { drain: { timeout: '0s' } } });
   holdUp(model);
