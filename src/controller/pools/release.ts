@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { FINALIZER } from '../../api/labels';
 import { isDeleting, keyOf } from '../../api/object';
@@ -27,6 +28,8 @@ export async function releasePools(shared: Context, deadline: number): Promise<v
   const serving = new AbortController();
   const caches = new PoolCaches(shared);
   const context: PoolContext = { ...shared, caches, signal: AbortSignal.any([shared.signal, serving.signal]) };
+  // Every cache and loop listens to it.
+  setMaxListeners(0, context.signal);
   // A cancelled move leaves VMs to be removed, and only their pool does that.
   runHybridPools(context);
   runMoves(context);
