@@ -31,6 +31,9 @@ const CLAIMS_PER_NAMESPACE = 6;
 const PROBES = 150;
 const SIZE = { storage: '1Gi' };
 
+/** Unique in the cluster: when it preempts, the scheduler mistakes a claim for its namesake in another namespace. */
+const boundClaim = (namespace: string, index: number) => `${namespace}-bound-${index}`;
+
 /** What all cases share. */
 export async function createClasses(client: Client) {
   for (const [name, team] of Object.entries(NAMESPACES)) {
@@ -120,8 +123,9 @@ class Generator extends ObjectDice {
       ports: this.maybe(name === 'main-1' ? 0 : nodeName ? 35 : 12, () => [this.port(name)]),
     });
     const labels = { app: this.pick(APPS), revision: this.maybe(80, () => this.pick(['1', '2'])) };
+    const namespace = this.pick(['shop', ...Object.keys(NAMESPACES)]);
     return {
-      metadata: { namespace: this.pick(['shop', ...Object.keys(NAMESPACES)]), name, labels },
+      metadata: { namespace, name, labels },
       spec: {
         nodeName,
         priorityClassName: this.maybe(30, () => this.pick(['low', 'high', 'polite'])),
@@ -131,7 +135,7 @@ class Generator extends ObjectDice {
         initContainers: this.maybe(25, () =>
           this.some(1, 3, (index) => container(`init-${index}`, this.chance(50) ? 'Always' : undefined)),
         ),
-        volumes: this.maybe(nodeName ? 60 : 40, () => this.podVolumes()),
+        volumes: this.maybe(nodeName ? 60 : 40, () => this.podVolumes(namespace)),
         tolerations: own(40, () => this.some(1, 2, () => this.toleration())),
         nodeSelector: own(10, () => ({ disk: this.pick(['ssd', 'hdd']) })),
         affinity: {
@@ -237,11 +241,11 @@ class Generator extends ObjectDice {
   }
 
   /** At most one claim is unbound, since two could compete for one spare volume. */
-  private podVolumes() {
+  private podVolumes(namespace: string) {
     const readOnly = this.chance(50);
     const monitors = this.pick([['one'], ['two'], ['one', 'two']]);
     const claim = (claimName: string) => ({ persistentVolumeClaim: { claimName } });
-    const bound = () => claim(`bound-${this.below(CLAIMS_PER_NAMESPACE)}`);
+    const bound = () => claim(boundClaim(namespace, this.below(CLAIMS_PER_NAMESPACE)));
     const disk = [
       { iscsi: { targetPortal: 'portal', iqn: 'iqn.2026-01.com.example:disk', lun: 0, readOnly } },
       { rbd: { monitors, image: 'disk', readOnly } },
@@ -283,24 +287,33 @@ export async function createCase(client: Client, seed: number) {
     await createVolume(name, { storageClassName, accessModes });
     await client.patch(PersistentVolumes, { name }, { status: { phase: 'Available' } }, 'status');
   }
+  const singlePodClaims = new Set<string>();
   for (const namespace of Object.keys(NAMESPACES)) {
     await client.create(PersistentVolumeClaims, {
       metadata: { namespace, name: 'unbound' },
       spec: dice.unboundClaim(),
     });
     for (let index = 0; index < CLAIMS_PER_NAMESPACE; index++) {
-      const name = `bound-${index}`;
-      const volumeName = `${namespace}-${name}`;
+      const name = boundClaim(namespace, index);
       const accessModes = [dice.pick(['ReadWriteOnce', 'ReadWriteMany', 'ReadWriteOncePod'])];
-      await createVolume(volumeName, { accessModes, claimRef: { namespace, name } });
+      if (accessModes.includes('ReadWriteOncePod')) singlePodClaims.add(name);
+      await createVolume(name, { accessModes, claimRef: { namespace, name } });
       await client.create(PersistentVolumeClaims, {
         metadata: { namespace, name, annotations: { 'pv.kubernetes.io/bind-completed': 'yes' } },
-        spec: { volumeName, accessModes, resources: { requests: SIZE } },
+        spec: { volumeName: name, accessModes, resources: { requests: SIZE } },
       });
     }
   }
 
   const running = dice.some(8, 24, (index) => dice.pod(`running-${index}`, dice.pick(NODES)));
+  // No cluster has two users of a ReadWriteOncePod claim, and the scheduler's preemption counts on that.
+  const used = new Set<string>();
+  for (const { spec } of running) {
+    spec.volumes = spec.volumes?.filter((volume) => {
+      const key = 'persistentVolumeClaim' in volume ? volume.persistentVolumeClaim.claimName : '';
+      return !singlePodClaims.has(key) || (!used.has(key) && used.add(key));
+    });
+  }
   const finished = dice.some(2, 2, (index) => dice.pod(`finished-${index}`, dice.pick(NODES)));
   const waiting = dice.some(PROBES, PROBES, (index) => dice.pod(`waiting-${index}`));
   const createPod = async (manifest: (typeof waiting)[number]) => {
