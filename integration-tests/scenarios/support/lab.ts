@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { HostedClusters, NodePools } from '../../../src/api/hypershift';
-import { Leases, Nodes, Pods } from '../../../src/api/kubernetes';
+import { Leases, Nodes } from '../../../src/api/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/kubevirt';
 import { LEADER_LEASE } from '../../../src/api/labels';
 import {
@@ -12,12 +12,11 @@ import {
   MaintenancePolicies,
   type MaintenancePolicy,
 } from '../../../src/api/maintenance';
-import { type KubeObject, keyOf, type Ref, type Resource } from '../../../src/api/object';
+import { type KubeObject, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
 import { ignoring } from '../../../src/kube/errors';
 import type { Serving } from '../../lab/cluster-api/serving';
-import { isPlatformPod } from '../../lab/fixture/platform';
-import { platformOf } from '../../lab/fixture/tenants';
+import { removePlatform } from '../../lab/fixture/remove-platform';
 import type { Faults } from '../../lab/fixture/workloads';
 import { command, readLabFile, readLedger } from '../../lab/launch';
 import { LOG_DIR } from '../../lab/site';
@@ -97,16 +96,9 @@ export class Lab {
     });
   }
 
-  /** Takes the stand-ins for OpenShift's and Calico's pods out of these tenants, until the next reset. */
+  /** Leaves these tenants only their own workloads, until the next reset. */
   async removePlatform(tenants = ['tenant-a', 'tenant-b']) {
-    await Promise.all(
-      tenants.map(async (tenant) => {
-        const guest = this.guest(tenant);
-        for (const [kind, { metadata }] of platformOf(tenant).flatMap(({ objects }) => objects))
-          await guest.delete(kind, metadata as Ref);
-        await eventually(`${tenant}'s platform pods to go`, async () => !(await guest.list(Pods)).some(isPlatformPod));
-      }),
-    );
+    await Promise.all(tenants.map((tenant) => removePlatform(tenant, this.guest(tenant))));
   }
 
   /** Merges into a NodePool. */
