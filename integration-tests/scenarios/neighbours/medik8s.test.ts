@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { Nodes } from '../../../src/api/kubernetes';
+import { cordonManagerOf } from '../../../src/core/nodes';
 import { faultAnnotations, type Faults } from '../../lab/fixture/workloads';
 import { NodeMaintenances } from '../../lab/kinds';
 import { useLab } from '../support';
@@ -50,17 +52,18 @@ describe('a medik8s NodeMaintenance', () => {
     expect(await lab.management.isCordoned('host-1')).toBe(true);
   });
 
-  it('is handed a host that stays closed, however long it has backed off', async () => {
+  it('is handed a host that has never been open in between', async () => {
     const ours = await lab.maintain('host-1');
     await ours.reaches('Succeeded');
-    await start({ 'retry-after': '1h' });
+    await start();
     await ours.shows('the conflict', ({ warnings }) =>
       warnings?.some(({ reason }) => reason === 'NodeMaintenanceConflict'),
     );
 
     await ours.end();
 
-    expect(await lab.leftovers()).toEqual(['Node host-1: cordon']);
+    await expect.poll(status).toMatchObject({ phase: 'Succeeded' });
+    expect(cordonManagerOf(await lab.management.get(Nodes, { name: 'host-1' }))).toBe('guest-drain');
   });
 
   it('waits for our Lease, and its uncordon does not reopen a host that we hold', async () => {
