@@ -28,8 +28,8 @@ export async function releasePools(shared: Context, deadline: number): Promise<v
   const serving = new AbortController();
   const caches = new PoolCaches(shared);
   const context: PoolContext = { ...shared, caches, signal: AbortSignal.any([shared.signal, serving.signal]) };
-  // Every cache and loop listens to it.
-  setMaxListeners(0, context.signal);
+  // Every cache listens to it, and it is older than the replica's lifting of that limit.
+  setMaxListeners(0, shared.signal);
   // A cancelled move leaves VMs to be removed, and only their pool does that.
   runHybridPools(context);
   runMoves(context);
