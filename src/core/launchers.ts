@@ -3,8 +3,8 @@ import { MIGRATION_JOB_LABEL, type VirtualMachineInstance } from '../api/kubevir
 import type { GuestMaintenance } from '../api/maintenance';
 import { isDeleting } from '../api/object';
 import type { Fleet, World } from './cluster';
-import { isPinned } from './fit';
 import { hasDrainTaint, isOpen } from './nodes';
+import { isPinned } from './placement/refusals';
 import { isFinished } from './pods';
 import { isUnderMaintenance, slotHoldersFirst, vmOf } from './records';
 import { isLauncher, isRunning, launcherOf, migrationUnderWay } from './vms';

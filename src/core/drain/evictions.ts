@@ -4,9 +4,9 @@ import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import type { PodWait } from '../../api/reasons';
 import type { Cluster } from '../cluster';
 import { about, type Obstacle, stuckOn, waitFor } from '../findings';
-import { isPinned } from '../fit';
 import { closedSince } from '../holds';
 import { isSilent } from '../nodes';
+import { isPinned } from '../placement/refusals';
 import {
   hasClaims,
   hasEmptyDir,

@@ -1,7 +1,7 @@
 import type { Treatment } from '../../api/maintenance';
 import { type Obstacle, stuckOn } from '../findings';
-import { findMisfits } from '../fit';
 import { claimsOnRoom, nextLauncher, openHosts, type Way, withoutRepeats } from '../launchers';
+import { findMisfits } from '../placement/misfits';
 import { isActive, slotHoldersFirst, vmOf } from '../records';
 import { migrationUnderWay, runStrategyOf } from '../vms';
 import { type Situation, theVM } from './situation';

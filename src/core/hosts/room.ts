@@ -1,9 +1,9 @@
 import type { Node, Pod } from '../../api/kubernetes';
 import type { World } from '../cluster';
 import { about, type Obstacle, stuckOn, waitFor } from '../findings';
-import { findMisfits } from '../fit';
 import { findGuest } from '../guest';
 import { claimsOnRoom, isPinnedToHost, nextLauncher, openHosts, withoutRepeats } from '../launchers';
+import { findMisfits } from '../placement/misfits';
 import { isActive, isUnderMaintenance } from '../records';
 import { instanceOf, isRunning, migrationUnderWay } from '../vms';
 import { fateOf } from './occupants';

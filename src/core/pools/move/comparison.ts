@@ -5,16 +5,10 @@ import { isDeleting, keyOf } from '../../../api/object';
 import type { Obstacle } from '../../../api/pool-reasons';
 import type { Capacity, HeldBackPod, MoveStatus } from '../../../api/pools';
 import type { Cluster } from '../../cluster';
-import {
-  type Amounts,
-  amountsOf,
-  explainMisfits,
-  type Refusal,
-  refusalsOn,
-  requestsOf,
-  type RuleName,
-  sumOf,
-} from '../../fit';
+import { explainMisfits } from '../../placement/misfits';
+import { type Refusal, refusalsOn } from '../../placement/refusals';
+import { type Amounts, amountsOf, requestsOf, sumOf } from '../../placement/resources';
+import { type RuleName } from '../../placement/rules';
 import { volumesOf, workloadsOn } from '../../pods';
 import { capacityOfAgent } from '../agents';
 import { totalOf, virtualSizeOf } from '../source';

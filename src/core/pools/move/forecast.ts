@@ -4,7 +4,7 @@ import { allowanceOf } from '../../drain/budgets';
 import { planEvictions, type RemainingPod } from '../../drain/evictions';
 import { deadEndsOf } from '../../drain/forecast';
 import { needsAPerson, type Obstacle } from '../../findings';
-import { findMisfits } from '../../fit';
+import { findMisfits } from '../../placement/misfits';
 import { isLongRunning } from '../../pods';
 import { fromDrain, type Hindrance } from './findings';
 import { type Scene, stayingNodes, without } from './scene';
