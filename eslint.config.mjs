@@ -37,7 +37,7 @@ export default defineConfig(
   { files: ['src/plugin/**', 'integration-tests/console/**'], ...reactHooks.configs['recommended-latest'] },
 
   layer('src/api/**', folders('core', 'kube', 'controller', 'plugin', 'integration-tests'), noNode),
-  layer('src/kube/**', folders('core', 'controller', 'plugin', 'integration-tests', 'api/(?!object$).*')),
+  layer('src/kube/**', folders('core', 'controller', 'plugin', 'integration-tests', 'api/(?!(object|text)$).*')),
   layer('src/controller/**', folders('plugin', 'integration-tests')),
   layer('src/plugin/**', folders('kube', 'controller', 'integration-tests'), noNode, {
     regex: '^zod$|/api/schemas/',

@@ -48,7 +48,6 @@ describe('Helm and the controller', () => {
     ['controller.leaseDuration', null],
     ['controller.shutdownDelay', '25d'],
     ['retention', null],
-    ['retention.records', '0s'],
     ['retention.previews', '0'],
     ['retention.records', '99999999999999999999999d'],
     ['policyDefaults.drain.timeout', '999999999d'],
@@ -63,7 +62,6 @@ describe('Helm and the controller', () => {
     ['medik8s.leaseNamespace', null],
     ['pools.virtualMachines.enabled', null],
     ['pools.virtualMachines.namespaces', ['Pool VMs']],
-    ['pools.bareMetal.enabled', true],
     ['pools.bareMetal.providerImage', ' '],
   ])('both refuse %s: %j', (path, value) => {
     expect(helm(path, value).refusal).toContain(path.split('.').at(-1));
@@ -75,6 +73,8 @@ describe('Helm and the controller', () => {
     ['controller.leaseDuration', '0.05m'],
     ['controller.shutdownDelay', '0'],
     ['retention.records', '999999d'],
+    ['retention.records', '0s'],
+    ['pools.bareMetal.enabled', true],
     ['retention.previews', null],
     ['policyDefaults.drain', null],
     ['policyDefaults.drain.timeout', '0s'],

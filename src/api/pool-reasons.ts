@@ -172,6 +172,7 @@ export const SHARED_WARNING_REASONS = [
   'JobInterrupted',
   'EmptyDirData',
   'SingleReplica',
+  'ReturnsMayBlock',
   'PodIgnoresCordon',
 ] as const satisfies WarningReason[];
 

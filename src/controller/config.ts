@@ -86,16 +86,11 @@ function breachesOfLimits(config: Config): string[] {
       .split('.')
       .reduce<unknown>((parent, key) => (parent as Record<string, unknown>)[key], config);
   const toMs = (value: unknown): number => (typeof value === 'number' ? value : (parseDuration(String(value)) ?? 0));
-  return [
-    ...limits.durations.flatMap(({ value, min, max }) => {
-      const ms = toMs(valueOf(value));
-      if (ms < toMs(min)) return `${settingOf(value)}: must be at least ${min}`;
-      return ms > toMs(max) ? `${settingOf(value)}: must be at most ${max}` : [];
-    }),
-    ...limits.needs
-      .filter(({ when, value }) => valueOf(when) && (valueOf(value) as unknown[]).length === 0)
-      .map(({ when, value }) => `${value}: must not be empty while ${when} is set`),
-  ];
+  return limits.durations.flatMap(({ value, min, max }) => {
+    const ms = toMs(valueOf(value));
+    if (ms < toMs(min)) return `${settingOf(value)}: must be at least ${min}`;
+    return ms > toMs(max) ? `${settingOf(value)}: must be at most ${max}` : [];
+  });
 }
 
 export function parseConfig(text: string): Config {

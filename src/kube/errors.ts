@@ -1,3 +1,5 @@
+import { cut } from '../api/text';
+
 export interface Status {
   code?: number;
   reason?: string;
@@ -7,9 +9,6 @@ export interface Status {
 
 /** Another server chose this text, and it ends up in statuses and logs. */
 const MAX_MESSAGE_LENGTH = 500;
-
-/** Never to half a character, which an API server would store as another. */
-const shorten = (message: string): string => message.slice(0, MAX_MESSAGE_LENGTH).replace(/\p{Surrogate}/gu, '');
 
 /** An API server that cannot reach a webhook quotes its URL, and the path of ours is a secret. */
 const withoutWebhookPaths = (message: string): string =>
@@ -23,7 +22,7 @@ export class ApiError extends Error {
     readonly retryAfter?: string,
   ) {
     const { message } = status;
-    super(typeof message === 'string' ? withoutWebhookPaths(shorten(message)) : `HTTP ${code}`);
+    super(typeof message === 'string' ? withoutWebhookPaths(cut(message, MAX_MESSAGE_LENGTH)) : `HTTP ${code}`);
   }
 }
 

@@ -12,11 +12,6 @@
 {{- end }}
 {{- end }}
 {{- end }}
-{{- range $limits.needs }}
-{{- if and (include "guest-drain.valueAt" (list $ .when)) (not (include "guest-drain.valueAt" (list $ .value))) }}
-{{- fail (printf "%s: must not be empty while %s is set" .value .when) }}
-{{- end }}
-{{- end }}
 {{- end }}
 
 {{/* Takes the root context and a path with dots. Prints nothing for a value that is missing, false or empty. */}}

@@ -43,6 +43,8 @@ export const createLogger = (level: string): Logger =>
 /** Connects to the management cluster and starts following it. `signal` ends this replica's lead. */
 export async function createReplica(options: ReplicaOptions, config: Config, signal: AbortSignal): Promise<Replica> {
   setMaxListeners(0);
+  // Made before this call, so it has the old limit.
+  setMaxListeners(0, signal);
   const log = createLogger(options.logLevel);
   const connection = await ownConnection(options.kubeconfig);
   const userAgent = 'guest-drain';

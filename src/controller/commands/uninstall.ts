@@ -91,9 +91,12 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
     followMaintenances(context);
   });
 
-  for (const { metadata } of fleet.namespaces.list().filter(({ metadata }) => metadata.labels?.[PROTECTED_LABEL])) {
-    await client.patch(fleet.namespaces.resource, metadata, { metadata: protectionMarks(false) });
-  }
+  await awaitNone(deadline, async () => {
+    const labelled = fleet.namespaces.list().filter(({ metadata }) => metadata.labels?.[PROTECTED_LABEL]);
+    for (const namespace of labelled)
+      await fleet.namespaces.patch(namespace, { metadata: protectionMarks(false) }).catch(ignoring(404, 409));
+    return labelled.map(({ metadata }) => `the label of namespace ${metadata.name}`);
+  });
 
   await awaitNone(deadline, async () => {
     const left = unfinished(context);
@@ -103,7 +106,7 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
     }
     return left.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`);
   });
-  await releaseStoppedVMs(context);
+  await awaitNone(deadline, () => releaseStoppedVMs(context));
 }
 
 /** Finished records are the users' own, and stay. */

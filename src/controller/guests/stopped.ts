@@ -2,6 +2,7 @@ import type { Machine } from '../../api/hypershift';
 import { keyOf, refOf } from '../../api/object';
 import { planStopped, stoppedHolderOf } from '../../core/guests/stopped';
 import { releaseHold } from '../../core/holds';
+import { ignoring } from '../../kube/errors';
 import { type Context, worldOf } from '../context';
 import { startLoop } from '../loop';
 
@@ -26,10 +27,12 @@ export function followStoppedVMs(context: Context): void {
   wakeAll();
 }
 
-/** For uninstalling, after which nothing would be left to end these exemptions. */
-export async function releaseStoppedVMs({ fleet: { machines } }: Context): Promise<void> {
-  for (const machine of machines.list()) {
+/** For uninstalling, after which nothing would be left to end these exemptions. Names the Machines that had one. */
+export async function releaseStoppedVMs({ fleet: { machines } }: Context): Promise<string[]> {
+  const exempt = machines.list().filter(stoppedHolderOf);
+  for (const machine of exempt) {
     const patch = releaseHold(machine, stoppedHolderOf(machine) ?? '');
-    if (patch) await machines.patch(machine, patch);
+    if (patch) await machines.patch(machine, patch).catch(ignoring(404, 409));
   }
+  return exempt.map(({ metadata }) => `Machine ${keyOf(metadata)}`);
 }

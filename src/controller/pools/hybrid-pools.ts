@@ -122,11 +122,12 @@ class PoolReconciler {
     const mayCreate = backing.provider.holds && !view.retired && !firstBlock(checks);
     if (tenant && mayCreate && !view.nodePool)
       await this.context.client.create(NodePools, nodePoolFor(pool, tenant)).catch(ignoring(409));
-    if (tenant && retirement !== 'TenantDeleted') await this.leaveBehind(view.machines, tenant, pass);
     const nodePoolGone = isDeleting(pool) && (await this.deleteNodePool(pool));
     const nothingLeft = await backing.act();
     if (nodePoolGone && nothingLeft && view.machines.length === 0)
       await setFinalizer(fleet.hybridPools, saved, FINALIZER, false);
+    // Last, because the tenant can refuse it.
+    if (tenant && retirement !== 'TenantDeleted') await this.leaveBehind(view.machines, tenant, pass);
 
     // The failure that the status shows is over, and only another pass can say so.
     if (pass.failure) return Date.now();

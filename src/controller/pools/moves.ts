@@ -44,7 +44,10 @@ function observe(move: NodePoolMove, context: PoolContext): MoveView {
     tenant,
     source,
     target,
-    freeServers: freeAgents(caches.agentsIn(inventory ?? ''), target?.nodePool.spec.platform.agent?.agentLabelSelector),
+    freeServers: freeAgents(
+      inventory ? caches.agentsIn(inventory) : [],
+      target?.nodePool.spec.platform.agent?.agentLabelSelector,
+    ),
     moves: caches.moves.list().filter((other) => tenantKeyOf(other, context) === tenantKeyOf(move, context)),
   };
 }

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { FINALIZER } from '../../api/labels';
 import { isDeleting, keyOf } from '../../api/object';
@@ -7,11 +6,11 @@ import { isShedding } from '../../core/pools/lookups';
 import { isFinished, isOpen } from '../../core/pools/move/plan';
 import { isLeaving } from '../../core/pools/stages';
 import { hasFinalizer } from '../../core/records';
-import { messageOf } from '../../kube/errors';
+import { ignoring, messageOf } from '../../kube/errors';
+import { evenIfStale } from '../../kube/staleness';
 import { setFinalizer } from '../../kube/writes';
 import { awaitNone, CHECK_MS } from '../await-none';
 import type { Context } from '../context';
-import { isStaleView } from '../loop';
 import { PoolCaches } from './caches';
 import type { PoolContext } from './context';
 import { runHybridPools } from './hybrid-pools';
@@ -28,8 +27,6 @@ export async function releasePools(shared: Context, deadline: number): Promise<v
   const serving = new AbortController();
   const caches = new PoolCaches(shared);
   const context: PoolContext = { ...shared, caches, signal: AbortSignal.any([shared.signal, serving.signal]) };
-  // Every cache listens to it, and it is older than the replica's lifting of that limit.
-  setMaxListeners(0, shared.signal);
   // A cancelled move leaves VMs to be removed, and only their pool does that.
   runHybridPools(context);
   runMoves(context);
@@ -38,7 +35,7 @@ export async function releasePools(shared: Context, deadline: number): Promise<v
   await cancelMoves(context, deadline);
   await awaitShedding(context, Math.min(deadline, Date.now() + SHEDDING_MS));
   serving.abort();
-  await dropFinalizers(shared);
+  await dropFinalizers(shared, deadline);
 }
 
 function cancelMoves({ client, caches: { moves } }: PoolContext, deadline: number): Promise<void> {
@@ -53,7 +50,8 @@ function cancelMoves({ client, caches: { moves } }: PoolContext, deadline: numbe
 }
 
 async function awaitShedding({ fleet, log }: PoolContext, deadline: number): Promise<void> {
-  const shedding = (): HybridNodePool[] => fleet.hybridPools.list().filter((pool) => isShedding(pool, fleet));
+  const shedding = (): HybridNodePool[] =>
+    evenIfStale(() => fleet.hybridPools.list().filter((pool) => isShedding(pool, fleet)));
   while (shedding().length > 0 && Date.now() < deadline) await setTimeout(CHECK_MS);
   for (const { metadata, status } of shedding()) {
     const vms = status?.members?.filter(isLeaving).flatMap(({ vm }) => (vm ? keyOf(vm) : []));
@@ -61,11 +59,10 @@ async function awaitShedding({ fleet, log }: PoolContext, deadline: number): Pro
   }
 }
 
-async function dropFinalizers({ fleet: { hybridPools } }: Context): Promise<void> {
-  for (let pool; (pool = hybridPools.list().find(hasFinalizer));) {
-    await setFinalizer(hybridPools, pool, FINALIZER, false).catch(async (error: unknown) => {
-      if (!isStaleView(error)) throw error;
-      await setTimeout(CHECK_MS);
-    });
-  }
+function dropFinalizers({ fleet: { hybridPools } }: Context, deadline: number): Promise<void> {
+  return awaitNone(deadline, async () => {
+    const held = hybridPools.list().filter(hasFinalizer);
+    for (const pool of held) await setFinalizer(hybridPools, pool, FINALIZER, false).catch(ignoring(404, 409));
+    return held.map(({ metadata }) => `the finalizer of ${keyOf(metadata)}`);
+  });
 }

@@ -66,10 +66,16 @@ export function planLeftBehind(
     }
   }
 
-  const relabellings = returned.flatMap((pod): Relabelling[] => {
-    const stays = !needed.has(pod);
-    const labels = { [DRAIN_LABEL]: stays ? 'skip' : null, [LEFT_BEHIND_LABEL]: stays ? 'true' : null };
-    return stays === isLeftBehind(pod) ? [] : [{ pod, patch: { metadata: { labels } } }];
-  });
-  return { relabellings, obstacles };
+  return { relabellings: returned.flatMap((pod) => relabel(pod, !needed.has(pod))), obstacles };
+}
+
+/** For when nobody will watch the budgets any more, while Cluster API still has pods to evict against them. */
+export const stopLeavingBehind = (machine: Machine, cluster: Cluster): Relabelling[] =>
+  cordonIgnorersOn(machine, cluster)
+    .filter((pod) => cluster.budgetsIn(pod.metadata.namespace ?? '').some((budget) => selects(budget, pod)))
+    .flatMap((pod) => relabel(pod, false));
+
+function relabel(pod: Pod, stays: boolean): Relabelling[] {
+  const labels = { [DRAIN_LABEL]: stays ? 'skip' : null, [LEFT_BEHIND_LABEL]: stays ? 'true' : null };
+  return stays === isLeftBehind(pod) ? [] : [{ pod, patch: { metadata: { labels } } }];
 }

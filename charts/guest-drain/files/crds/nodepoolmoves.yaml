@@ -521,6 +521,7 @@ spec:
                           - JobInterrupted
                           - EmptyDirData
                           - SingleReplica
+                          - ReturnsMayBlock
                           - PodIgnoresCordon
                           - PodsCannotFollow
                           - DrainTimeout

@@ -10,7 +10,7 @@ import { about, needsAPerson, type Obstacle, waitFor, warn } from '../../finding
 import { policyOf } from '../../guest';
 import { takeHold } from '../../holds';
 import { isNodeReady } from '../../nodes';
-import { workloadsOn } from '../../pods';
+import { staysOnNode, workloadsOn } from '../../pods';
 import { parseDuration, toTimestamp } from '../../units';
 import { isBeingDrained, planLeftBehind } from '../left-behind';
 import { budgetHindrances, chooseDepartures, sourceBusy, strandedPods } from './assessment';
@@ -74,7 +74,7 @@ function awaitTurn(scene: Scene, departure: Departure, remaining: Departure[], o
 
   const holdUps = drainHindrances(scene, departure, remaining);
   if (holdUps.length > 0) return { hindrances: holdUps };
-  const pods = departure.node ? workloadsOn(departure.node, cluster) : [];
+  const pods = departure.node ? cluster.podsOn(departure.node).filter((pod) => !staysOnNode(pod, cluster)) : [];
   const displaced = { workloads: displacedWorkloads(pods), headcounts: takeHeadcounts(pods, cluster) };
   return { becomes: { ...enter(departure, 'Draining', now), ...displaced } };
 }
@@ -134,7 +134,12 @@ function awaitWorkloads(scene: Scene, departure: Departure, moreWillLeave: boole
   if (lacking.length > 0 && now < wakeAt) return { hindrances: fromDrain(lacking), wakeAt };
 
   // The next node would take more pods from a workload that can make none, and no node comes back to make up for them.
-  const short = lacking.filter(({ reason }) => reason === 'WorkloadShort');
+  // That is certain only with a headcount from before, and not of a custom resource, which may have been scaled down since.
+  const isCustom = ({ object }: Obstacle): boolean =>
+    departure.headcounts?.some(
+      ({ owner }) => owner && object && owner.kind === object.kind && keyOf(owner) === keyOf(object),
+    ) ?? false;
+  const short = departure.headcounts ? lacking.filter((one) => one.reason === 'WorkloadShort' && !isCustom(one)) : [];
   if (short.length > 0 && moreWillLeave && !allowStrandedPods) return { hindrances: fromDrain(short) };
   const late = lacking.flatMap(({ object, detail }) => (object ? warn('WorkloadsNotRecovered', object, detail) : []));
   const becomes = { ...enter(departure, 'Removed', now), workloads: undefined, headcounts: undefined };

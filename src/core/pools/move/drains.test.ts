@@ -318,3 +318,68 @@ test("a running move's warnings follow the source's nodeDrainTimeout", () => {
   expect(warningsAt('30m')).toEqual(['GraceOutlastsDrainTimeout', 'DrainTimeout']);
   expect(warningsAt('3h')).toEqual(['DrainTimeout']);
 });
+
+describe('pods that ignore the cordon', () => {
+  const tolerant = { tolerations: [{ operator: 'Exists', effect: 'NoSchedule' }] };
+
+  test('are foreseen if their budget could not spare them all', () => {
+    const site = new MoveSite({ ...LEAVING, dryRun: true });
+    replicas(site, 'web', ['old-1', 'old-1'], tolerant);
+    protect(site, 'web', { expected: 2, desired: 1 });
+    expect(reasons(site.settle().warnings)).toContain('ReturnsMayBlock');
+  });
+
+  test.each([
+    ['ReturnedPodsOverBudget', ['old-2', 'old-2'], ['web']],
+    ['OverlappingBudgets', ['old-2', 'old-3'], ['web', 'again']],
+  ])('keep the next node, which they came to, with %s', (reason, nodes, budgets) => {
+    const site = new MoveSite(LEAVING);
+    site.settle(UNTIL_DRAINING);
+    site.now += 30_000;
+    for (const one of replicas(site, 'web', nodes, tolerant)) one.metadata.creationTimestamp = at(NOW + 20_000);
+    for (const name of budgets) protect(site, 'web', { expected: 2, desired: 1 }, name);
+    site.remove();
+    expect(reasons(site.settle(UNTIL_DRAINING).blockers)).toContain(reason);
+    expect(site.source.nodePool.spec.replicas).toBe(2);
+  });
+
+  test('lose their label when a cancelled move stops watching their budget', () => {
+    const site = new MoveSite(LEAVING);
+    site.settle(UNTIL_DRAINING);
+    const [back] = replicas(site, 'web', ['old-1', 'old-1'], tolerant);
+    back.metadata.creationTimestamp = at(NOW + 1000);
+    protect(site, 'web', { expected: 2, desired: 1 });
+    site.settle(['reconcile']);
+    expect(back.metadata.labels[DRAIN_LABEL]).toBe('skip');
+
+    site.now += 61_000;
+    site.move.metadata.deletionTimestamp = at(site.now);
+    expect([site.settle(['reconcile']).phase, back.metadata.labels[DRAIN_LABEL]]).toEqual(['Cancelled', undefined]);
+  });
+});
+
+describe('a workload that may be short by choice holds the next node only until the timeout', () => {
+  const phaseADayLater = (site) => {
+    site.settle();
+    site.now += 86_400_000;
+    return site.settle().phase;
+  };
+
+  test('a custom resource that has been deleted', () => {
+    const site = new MoveSite(LEAVING);
+    replicas(site, 'db', ['old-1', 'old-3'], {}, 'Cluster');
+    site.settle(UNTIL_DRAINING);
+    site.pods = [];
+    expect(phaseADayLater(site)).toBe('Succeeded');
+  });
+
+  test('one from a departure that was stored without headcounts', () => {
+    const site = new MoveSite(LEAVING);
+    replicas(site, 'web', ['old-1', 'old-3']);
+    site.replicators[0].spec.replicas = 3;
+    site.settle(UNTIL_DRAINING);
+    for (const departure of site.move.status.departures) delete departure.headcounts;
+    site.pods[0].spec.nodeName = 'new-4';
+    expect(phaseADayLater(site)).toBe('Succeeded');
+  });
+});

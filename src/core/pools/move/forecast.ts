@@ -4,6 +4,7 @@ import { allowanceOf } from '../../drain/budgets';
 import { planEvictions, type RemainingPod } from '../../drain/evictions';
 import { deadEndsOf } from '../../drain/forecast';
 import { needsAPerson, type Obstacle } from '../../findings';
+import { asOpen } from '../../placement/cordon';
 import { findMisfits } from '../../placement/misfits';
 import { isLongRunning } from '../../pods';
 import { fromDrain, type Hindrance } from './findings';
@@ -15,9 +16,11 @@ import { type Scene, stayingNodes, without } from './scene';
 const RULES = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
 
 function remainingOn({ cluster, now }: Scene, node: Node): RemainingPod[] {
-  const pods = cluster.podsOn(node.metadata.name);
-  const { remaining } = planEvictions({ cluster, inTenant: true, node, pods, rules: RULES, attempts: new Map(), now });
-  return remaining.map((one) =>
+  const input = { cluster, inTenant: true, rules: RULES, attempts: new Map(), now };
+  const { remaining, returned } = planEvictions({ ...input, node, pods: cluster.podsOn(node.metadata.name) });
+  // Cluster API evicts even the pods that came past our cordon, if they were there when its own drain began.
+  const again = planEvictions({ ...input, node: asOpen(node), pods: returned }).remaining;
+  return [...remaining, ...again].map((one) =>
     one.obstacle && one.waitingFor === 'Completion' && isLongRunning(one.pod)
       ? { ...one, obstacle: { ...one.obstacle, selfResolving: false } }
       : one,
@@ -61,7 +64,9 @@ export function forecast(scene: Scene, leaving: Node[], toCome: Node[] = []): Fo
   const held = leaving
     .flatMap((node) => remainingOn(scene, node))
     // An open budget only sets the pace.
-    .flatMap(({ obstacle, budget }) => (obstacle && (!budget || allowanceOf(budget) === 0) ? obstacle : []))
+    .flatMap(({ obstacle, budget }) =>
+      obstacle && (!budget || allowanceOf(budget) === 0 || needsAPerson(obstacle)) ? obstacle : [],
+    )
     .filter((obstacle) => !isCuredByGrowth(obstacle));
   const isShut = ({ reason }: Obstacle): boolean =>
     reason === 'DisruptionBudgetUnsatisfiable' || reason === 'AwaitingOperator';

@@ -10,14 +10,14 @@ import { isTenantGoing } from '../../guest';
 import { workloadsOn } from '../../pods';
 import { hasFinalizer } from '../../records';
 import { parseDuration, toTimestamp } from '../../units';
-import { expectsReturns, planLeftBehind } from '../left-behind';
+import { expectsReturns, planLeftBehind, stopLeavingBehind } from '../left-behind';
 import type { PoolSource } from '../source';
 import { assess } from './assessment';
 import { drainSource } from './departures';
 import { type Hindrance, hindrance } from './findings';
 import { isShrinking, restoreNodes, restorePools } from './give-back';
 import { ledgerOf, scaleBy, sizeOf } from './scaling';
-import { machineOf, type MoveStep, nodesOf, type Scene, takesPods, type Turn } from './scene';
+import { machineOf, nodesOf, type Scene, takesPods, type Turn } from './scene';
 import { withCurrentTimeout } from './warnings';
 
 export interface MoveView extends World {
@@ -111,10 +111,14 @@ function awaitReturns({ move, source, now }: MoveView, cluster: Cluster): Turn |
   const departure = move.status?.departures?.find(({ stage }) => stage === 'Draining');
   const machine = departure && machineOf(source, departure);
   if (!machine) return undefined;
-  const steps = planLeftBehind(machine, cluster, now).relabellings.map((one): MoveStep => ({ do: 'LabelPod', ...one }));
-  if (steps.length > 0) return { steps };
   const wakeAt = Date.parse(machine.metadata.deletionTimestamp ?? '') + RETURNS_MS;
-  if (!expectsReturns(machine, cluster) || now >= wakeAt) return undefined;
+  const isExpecting = expectsReturns(machine, cluster);
+  const givesUp = isExpecting && now >= wakeAt;
+  const relabellings = givesUp
+    ? stopLeavingBehind(machine, cluster)
+    : planLeftBehind(machine, cluster, now).relabellings;
+  if (relabellings.length > 0) return { steps: relabellings.map((one) => ({ do: 'LabelPod', ...one })) };
+  if (!isExpecting || givesUp) return undefined;
   const { node = '' } = departure;
   return {
     hindrances: [hindrance('NodeLeaving', about('Node', { name: node }, true), `${workloadsOn(node, cluster).length}`)],
@@ -130,9 +134,9 @@ function end(view: MoveView, outcome: MoveOutcome): Turn {
   const steps = restorePools(move, source, target, now);
   if (present && needsTenant(move)) {
     if (access?.state !== 'Connected') return { steps, ...unconnected(tenant, access) };
-    const returns = awaitReturns(view, access.cluster);
-    if (returns) return returns;
     steps.push(...restoreNodes(move, access.cluster.nodes.list(), fleet.machinesIn(controlPlaneNamespaceOf(tenant))));
+    const returns = steps.length === 0 && awaitReturns(view, access.cluster);
+    if (returns) return returns;
   }
   return steps.length > 0 ? { steps } : { changes: { phase: MOVE_OUTCOMES[outcome], finishedAt: toTimestamp(now) } };
 }

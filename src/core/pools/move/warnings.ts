@@ -1,7 +1,7 @@
 import type { Node, Pod } from '../../../api/kubernetes';
 import { MOVE_WARNING_REASONS } from '../../../api/pool-reasons';
 import type { MoveWarning } from '../../../api/pools';
-import { gapsOf, lossesOf, slowToStop } from '../../drain/costs';
+import { gapsOf, lossesOf, riskyReturnsOf, slowToStop } from '../../drain/costs';
 import { about, condense } from '../../findings';
 import { formatBytes, parseDuration } from '../../units';
 import { backingOf, providerOf } from '../source';
@@ -64,7 +64,11 @@ export function warningsOf(scene: Scene, [first]: Node[], comparison: Comparison
     ...capacityWarnings(scene, comparison),
     ...placementWarnings(scene, comparison),
     ...timeoutWarnings(scene, pods),
-    ...costsFromDrain([...lossesOf(pods, cluster, true), ...(first ? gapsOf(pods, first, [], cluster) : [])]),
+    ...costsFromDrain([
+      ...lossesOf(pods, cluster, true),
+      ...riskyReturnsOf(pods, cluster, true),
+      ...(first ? gapsOf(pods, first, [], cluster) : []),
+    ]),
     ...[source, target]
       .filter(({ nodePool }) => nodePool.spec.autoScaling)
       .map(({ nodePool }) => caution('AutoscalingSuspended', about('NodePool', nodePool))),
