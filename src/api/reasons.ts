@@ -142,6 +142,8 @@ export const BLOCKER_REASONS = [
   'PodTerminating',
   /** The Pod that KubeVirt needs on the VM's host before it unplugs a volume. */
   'HotplugPodUnschedulable',
+  /** The PersistentVolume that a replacement pod needs, and that KubeVirt does not unplug while a stop is held. */
+  'UnplugHeld',
   /** No object; the error from the controller's own last write. */
   'RequestFailed',
 ] as const;

@@ -17,6 +17,8 @@ const MAX_DETAIL_LENGTH = 300;
 const PATIENCE_MS: Partial<Record<string, number>> = {
   // A controller replaces a pod within moments of losing it.
   WorkloadShort: 15_000,
+  // Some storage drivers unplug through the instance, which a held stop does not hinder.
+  UnplugHeld: 30_000,
   // The cloud controller refreshes addresses every 5 minutes.
   AddressMismatch: 6 * 60_000,
   EvictionRefused: 10 * 60_000,

@@ -76,6 +76,8 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   PodTerminating: (pod, end) => `Pod ${pod} is still shutting down. Its grace period lasts until ${end}.`,
   HotplugPodUnschedulable: (pod) =>
     `No volume can detach until KubeVirt's pod ${pod} runs on the closed host. Add a toleration for the host's taints to that pod.`,
+  UnplugHeld: (volume) =>
+    `KubeVirt does not unplug volume ${volume} while a stop, restart or deletion is held, so its pod cannot start elsewhere. Call that off and create a GuestMaintenance instead, or force.`,
   RequestFailed: (_, error) => `The controller's last request failed and is being retried: ${error}`,
 };
 

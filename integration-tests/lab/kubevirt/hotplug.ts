@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type Pod, Pods, type VolumeAttachment, VolumeAttachments } from '../../../src/api/kubernetes';
+import type { VirtualMachine } from '../../../src/api/kubevirt';
 import { controllerOf, isDeleting, keyOf, ownerReferenceTo, type Ref } from '../../../src/api/object';
 import type { Manifest } from '../../../src/kube/client';
 import { ignoring } from '../../../src/kube/errors';
@@ -19,6 +20,10 @@ const volumeOf = ({ spec }: VolumeAttachment): string => spec.source.persistentV
 const volumesIn = ({ spec }: Pod): string[] =>
   (spec.volumes ?? []).map(({ name }) => name).filter((name) => name !== SOCKETS_VOLUME);
 const isRunning = (pod: Pod): boolean => pod.status?.phase === 'Running' && !isDeleting(pod);
+
+/** virt-controller's pass for such a VM ends where the deletion of its VMI is refused, before it unplugs any volume. */
+const isToBeStopped = (vm: VirtualMachine | undefined): boolean =>
+  isDeleting(vm) || vm?.spec.runStrategy === 'Halted' || vm?.status?.stateChangeRequests?.[0]?.action === 'Stop';
 
 /** As KubeVirt before 1.8 makes it: bound to the launcher's host, with only the launcher's tolerations. */
 function hotplugPod(launcher: Pod, volumes: string[]): Manifest {
@@ -87,7 +92,7 @@ export function startHotplug({ management, hypervisor }: World, tenant: Tenant):
     for (const { metadata } of attachments) wakeAttacher(metadata);
     const volumes = launcher
       ? attachments
-          .filter((one) => !isDeleting(one))
+          .filter((one) => !isDeleting(one) || isToBeStopped(management.cache(Vms).get(vmi.metadata)))
           .map(volumeOf)
           .sort()
       : [];

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Pods } from '../../../src/api/kubernetes';
 import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
-import { useLab } from '../support';
+import { budget, statefulSet, useLab } from '../support';
 import { expectCleanRun, isStuck } from '../support/maintenance';
 
 const lab = useLab();
@@ -85,4 +85,20 @@ it('lets a forced stop through and records its cost, but a template with no grac
   expect([status?.forced?.source, (await a1.machine())?.status?.failureReason]).toEqual(['Person', undefined]);
   await b1.reaches('Succeeded');
   expect(lab.ledger().find(({ vm }) => vm === b1.name)?.disrupted).toEqual([]);
+});
+
+it('says that a held restart keeps volumes from a budget that needs them, and a request then does the job', async () => {
+  const a1 = lab.worker('a1');
+  await a1.guest.run(
+    statefulSet({ name: 'queue', node: a1.name, replicas: 2 }),
+    budget({ name: 'queue' }, { maxUnavailable: 1 }),
+  );
+
+  await a1.call('restart');
+
+  await a1.isBlockedBy('UnplugHeld');
+  await lab.management.patch(VirtualMachines, a1.ref, { status: { stateChangeRequests: null } }, 'status');
+  await a1.reaches('Cancelled');
+  await (await a1.maintain({ action: 'Restart' })).reaches('Succeeded');
+  await expectCleanRun(lab, ['worker-a1 stopped']);
 });

@@ -1,4 +1,5 @@
 import type { Node, PersistentVolume } from '../../api/kubernetes';
+import { isDeleting } from '../../api/object';
 import type { TenantCluster } from '../cluster';
 import { hasReturned, staysOnNode, volumesOf } from '../pods';
 
@@ -20,3 +21,10 @@ export function volumesToDetach(node: Node, cluster: TenantCluster): string[] {
   const kept = new Set(staying.flatMap((pod) => volumesOf(pod, cluster)).map(({ metadata }) => metadata.name));
   return [...new Set([...attached, ...reported])].filter((name) => !kept.has(name)).sort();
 }
+
+/** Kubernetes asks for a volume to be detached only once the kubelet has unmounted it. */
+export const unmountedVolumes = ({ metadata }: Node, cluster: TenantCluster): string[] =>
+  cluster.attachments
+    .list()
+    .filter((attachment) => attachment.spec.nodeName === metadata.name && isDeleting(attachment))
+    .flatMap(({ spec }) => spec.source.persistentVolumeName ?? []);

@@ -1,20 +1,20 @@
 import type { Node } from '../../api/kubernetes';
-import type { GuestStatus } from '../../api/maintenance';
+import type { GuestStatus, Subject } from '../../api/maintenance';
 import type { TenantCluster } from '../cluster';
 import { returnsOf } from '../drain/costs';
 import { type DrainPlan, type Eviction, planEvictions } from '../drain/evictions';
 import type { DeadEnd } from '../drain/forecast';
 import { volumesToDetach } from '../drain/volumes';
 import { displacedWorkloads, takeHeadcounts } from '../drain/workloads';
-import { about, waitFor, warn } from '../findings';
+import { about, type Obstacle, waitFor, warn } from '../findings';
 import { holdOn, isCordonedByOthers, SETTLE_MS } from '../holds';
 import { isCordoned, isSilent, isUpgrading } from '../nodes';
-import { workloadsOn } from '../pods';
+import { hasClaims, workloadsOn } from '../pods';
 import { hasBegunEvicting } from '../records';
 import { parseDuration, toTimestamp } from '../units';
 import { forceSourceOf } from './deadline';
 import { combine, type Decision, type Step } from './decision';
-import { hotplugObstacles } from './hotplug';
+import { hotplugObstacles, volumesHeldByTheGate } from './hotplug';
 import { hasCapksCordon, holdGuest, holdMachine } from './marks';
 import { costsOfDraining, deadEnds, expectsGuests } from './prospects';
 import { type Situation, theGuest, unreachable } from './situation';
@@ -46,7 +46,7 @@ export function drain(situation: Situation): Decision {
       ...countPods(plan, status),
       prior: noteDisplaced(noteGuest(situation, node), plan, cluster, situation.now),
     },
-    obstacles: [...plan.obstacles, ...hotplugObstacles(situation)],
+    obstacles: [...plan.obstacles, ...hotplugObstacles(situation), ...volumesThatBudgetsAwait(situation, plan)],
     warnings: [
       ...(isFirstRound ? costsOfDraining(situation, node, cluster) : []),
       ...returnsOf(plan.returned, true),
@@ -134,10 +134,21 @@ function noteDisplaced(prior: Prior, { remaining }: DrainPlan, cluster: TenantCl
   };
 }
 
+const aboutVolume = (name: string): Subject => about('PersistentVolume', { name }, true);
+
+/** A replacement cannot start without its volume, so its budget lets no further pod go. */
+const volumesThatBudgetsAwait = (situation: Situation, { remaining }: DrainPlan): Obstacle[] =>
+  remaining.some(({ pod, budget }) => budget && hasClaims(pod))
+    ? volumesHeldByTheGate(situation).map((name) => waitFor('UnplugHeld', aboutVolume(name)))
+    : [];
+
 function awaitVolumes(situation: Situation, node: Node, cluster: TenantCluster): Decision | undefined {
   const { guest, status, now } = situation;
   if (isSilent(node) || guest?.machine.metadata.annotations?.[SKIP_DETACH_ANNOTATION] !== undefined) return undefined;
-  const volumes = volumesToDetach(node, cluster).map((name) => about('PersistentVolume', { name }, true));
+  const held = volumesHeldByTheGate(situation);
+  const volumes = volumesToDetach(node, cluster)
+    .filter((name) => !held.includes(name))
+    .map(aboutVolume);
   if (volumes.length === 0) return undefined;
 
   const emptyAt = status.prior?.emptyAt ? Date.parse(status.prior.emptyAt) : now;

@@ -1,5 +1,6 @@
 import type { Pod, Taint } from '../../api/kubernetes';
 import { whyUnschedulable } from '../drain/startup';
+import { unmountedVolumes } from '../drain/volumes';
 import { about, type Obstacle, stuckOn } from '../findings';
 import { untoleratedTaints } from '../selectors';
 import { instanceOf, isAttachmentPod } from '../vms';
@@ -30,3 +31,10 @@ export function hotplugMayStall(situation: Situation): boolean {
   if (!hasSeveral || !host || !hostIsClosed || policy.protection === 'Enabled') return false;
   return attachmentPodsOn(host.metadata.name, situation).some((pod) => taintsToTolerate(pod, []).length > 0);
 }
+
+/**
+ * While the gate holds a stop, restart or deletion, KubeVirt does nothing else for the VM, and so unplugs nothing. These
+ * volumes are unmounted, so they can safely go with the VM, and waiting for them to detach would never end.
+ */
+export const volumesHeldByTheGate = ({ intent, node, cluster }: Situation): string[] =>
+  intent && node && cluster ? unmountedVolumes(node, cluster) : [];

@@ -382,6 +382,7 @@ spec:
                           - ReturnedPodsOverBudget
                           - PodTerminating
                           - HotplugPodUnschedulable
+                          - UnplugHeld
                           - RequestFailed
                         description: What is in the way.
                       message:

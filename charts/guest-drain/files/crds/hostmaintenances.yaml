@@ -296,6 +296,7 @@ spec:
                                 - ReturnedPodsOverBudget
                                 - PodTerminating
                                 - HotplugPodUnschedulable
+                                - UnplugHeld
                                 - RequestFailed
                               description: What is in the way.
                             message:
@@ -494,6 +495,7 @@ spec:
                           - ReturnedPodsOverBudget
                           - PodTerminating
                           - HotplugPodUnschedulable
+                          - UnplugHeld
                           - RequestFailed
                         description: What is in the way.
                       message:

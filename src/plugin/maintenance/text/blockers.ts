@@ -212,6 +212,12 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
       "Add a toleration for the host's taints to this pod. KubeVirt 1.8 and later tolerate a cordon by themselves.",
     ),
   },
+  UnplugHeld: {
+    title: t('KubeVirt does not unplug a volume while the stop is held'),
+    remedy: t(
+      'Its pod cannot start elsewhere. Call the stop or restart off and start a maintenance instead, or force.',
+    ),
+  },
   RequestFailed: {
     title: t("The controller's last request failed"),
     remedy: t("It is retried. If this lasts, read the controller's log."),
