@@ -148,8 +148,9 @@ export async function correctPods({ cluster }: Kubelets): Promise<string[]> {
     const steered = Object.keys(pod.metadata.annotations ?? {}).some((key) => key.startsWith(FAULT_PREFIX));
     const { nodeName } = pod.spec;
     const orphaned = nodeName !== undefined && !cluster.cache(Nodes).get({ name: nodeName });
-    const owner = controllerOf(pod)?.kind;
-    return !owner || owner === Nodes.kind || isDeleting(pod) || isFinished(pod) || steered || orphaned;
+    // Any other controller is a scenario's invention, which nothing would collect.
+    const isWorkloads = /^(apps|batch)\//.test(controllerOf(pod)?.apiVersion ?? '');
+    return !isWorkloads || isDeleting(pod) || isFinished(pod) || steered || orphaned;
   };
   const leftOver = cluster.cache(Pods).list().filter(isLeftOver);
   await Promise.all(leftOver.map((pod) => removeAtOnce(cluster, pod)));

@@ -23,6 +23,8 @@ describe('the leader', () => {
     const [a1, a2, a3, b1, b2, b3] = workers;
     const moving = [a1, a2, a3, b1, b2];
     const lingering = ({ name }: Worker) => ({ namespace: 'default', name: `lingering-${name}` });
+    // All of a tenant's guests go at once, which no disruption budget would allow.
+    await lab.removePlatform();
     for (const tenant of TENANTS) {
       await lab.setPolicy(tenant, { maxUnavailable: '100%', drainBeforeMigration: 'Always' });
       await lab.guest(tenant).delete(PodDisruptionBudgets, { namespace: 'shop', name: 'web' });

@@ -5,8 +5,9 @@ import { about, needsAPerson, type Obstacle, stuckOn } from '../findings';
 import { findMisfits } from '../placement/misfits';
 import { isPinned } from '../placement/refusals';
 import { isReady, isUnmanaged, mustComplete, workloadsOn } from '../pods';
-import { groupByBudget, isCurrent, operatorOf } from './budgets';
+import { groupByBudget, isCurrent, operatorOf, selects } from './budgets';
 import { type Circumstances, outlookOf } from './outlook';
+import { whyUnschedulable } from './startup';
 import { aboutWorkload, hasCustomOwner, isLive, refusalOf, replicatorOf, shortage } from './workloads';
 
 // What would become of a node's pods, worked out before any is evicted. `others` are the nodes that can take them.
@@ -79,7 +80,7 @@ function deadEnd(
   misfits: Misfits,
   circumstances: Circumstances,
 ): DeadEnd | undefined {
-  const { cluster, inTenant } = circumstances;
+  const { cluster, inTenant, draining = [] } = circumstances;
   const bare = pods.filter((pod) => isUnmanaged(pod, cluster));
   const [pod] = [...misfits.keys(), ...bare];
   // An operator that makes its own pods also chooses where the next one goes.
@@ -88,7 +89,11 @@ function deadEnd(
   const { spare, setbacks } = outlookOf(budget, circumstances);
   const isShut = spare <= 0;
   if (isShut && (!misfits.has(pod) || isTiedHere(pod, cluster) || operatorOf(budget, pod))) return undefined;
-  const unplaced = setbacks.filter(({ obstacle }) => obstacle.reason === 'ReplacementUnschedulable').length;
+  // Where these find no place, neither will their siblings on another node that is being drained.
+  const unplaced = cluster
+    .podsIn(budget.metadata.namespace ?? '')
+    .filter((one) => isLive(one) && selects(budget, one))
+    .filter((one) => whyUnschedulable(one) ?? (misfits.size > 0 && draining.includes(one.spec.nodeName ?? ''))).length;
   const margin = spare - misfits.size - bare.length;
   if (unplaced <= margin) {
     // Then it is the replicas elsewhere that need mending, if anything does.

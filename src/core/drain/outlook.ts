@@ -20,6 +20,8 @@ export interface Circumstances {
   closedAt: number;
   /** A node is on its way, or an autoscaler may add one. */
   expectsNodes?: boolean;
+  /** The other nodes that are being drained at the same time. */
+  draining?: string[];
   now: number;
 }
 

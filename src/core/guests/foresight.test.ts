@@ -146,6 +146,16 @@ it('does not foresee a dead end for pods that only have to follow another worklo
   expect(reasonsOf(requested(model)().blockers)).toEqual(['DisruptionBudgetClosed']);
 });
 
+it('does not drain two guests at once that could each end up waiting for the other', () => {
+  const model = new Model({ policy: { maxUnavailable: 2 } });
+  update(model.tenant.nodes, model.guest('w3'), { spec: { unschedulable: true } });
+  replicated(model.tenant, 'router', ['w1', 'w2'], { memory: '40Gi', spec: { priority: 2e9 } });
+  guard(model.tenant, 'router', 1);
+  model.request('first', { virtualMachineName: 'w2' });
+  expect(requested(model)().blockers).toMatchObject([{ reason: 'DrainCannotFinish', selfResolving: true }]);
+  expect(model.guest('w1').spec?.unschedulable).toBeUndefined();
+});
+
 it('sends the replica that can move before the one that cannot come back', () => {
   const model = new Model();
   const [tied] = replicated(model.tenant, 'db', ['w1', 'w1']);

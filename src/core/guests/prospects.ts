@@ -59,11 +59,14 @@ export const expectsGuests = (situation: Situation): boolean =>
   isGrowing(situation) ||
   guestsOut(situation).some(({ returnsByItself }) => returnsByItself);
 
-const beforeCordon = ({ now }: Situation, cluster: TenantCluster): Circumstances => ({
+const beforeCordon = (situation: Situation, open: Node[], cluster: TenantCluster): Circumstances => ({
   cluster,
   inTenant: true,
   closedAt: Infinity,
-  now,
+  draining: guestsOut(situation)
+    .flatMap(({ name }) => name ?? [])
+    .filter((name) => !open.some(({ metadata }) => metadata.name === name)),
+  now: situation.now,
 });
 
 /** Why a drain must not begin: it would never end, or it would finish off a workload. */
@@ -74,7 +77,7 @@ export function deadEnds(situation: Situation, node: Node, cluster: TenantCluste
 /** Waiting helps if a node is being added, or if the drain would end with the guests that are on their way back. */
 function unfinishable(situation: Situation, node: Node, cluster: TenantCluster): DeadEnd[] {
   if (mayAutoscale(situation)) return [];
-  const among = (others: Node[]): DeadEnd[] => deadEndsOf(node, others, beforeCordon(situation, cluster));
+  const among = (others: Node[]): DeadEnd[] => deadEndsOf(node, others, beforeCordon(situation, others, cluster));
   const open = openGuests(situation, node, cluster);
   const found = among(open);
   if (found.length === 0) return [];
@@ -105,7 +108,7 @@ export function nowhereToDrainTo(situation: Situation): string | undefined {
   const open = openGuests(situation, node, cluster);
   const stranded = strandedBy(node, open, cluster);
   const pod =
-    firstOutage(stranded, cluster) ?? deadEndsOf(node, open, beforeCordon(situation, cluster), stranded)[0]?.pod;
+    firstOutage(stranded, cluster) ?? deadEndsOf(node, open, beforeCordon(situation, open, cluster), stranded)[0]?.pod;
   return pod && keyOf(pod.metadata);
 }
 
