@@ -5,6 +5,8 @@ const sdkStandIn = fileURLToPath(new URL('src/plugin/testing/sdk.tsx', import.me
 
 export default defineConfig({
   test: {
+    // The default leaves one core idle, which is half of a small CI machine.
+    maxWorkers: '100%',
     projects: [
       {
         test: {

@@ -9,7 +9,6 @@ import type { KubeObject, Resource } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
 import { Client, type Selection } from '../../src/kube/client';
 import { inlineConnection } from '../../src/kube/connection';
-import { removePlatform } from '../lab/fixture/remove-platform';
 import { faultAnnotations } from '../lab/fixture/workloads';
 import { command, readLabFile, readLedger } from '../lab/launch';
 import type { LabFile } from '../lab/site';
@@ -65,18 +64,17 @@ export class Bench {
     if (disrupted.length > 0) throw new Error(`Pods were disrupted: ${disrupted.join(', ')}`);
     this.watches.abort();
     this.watches = new AbortController();
-    await command(this.dir, 'reset');
-    await this.simplify();
+    // The floors and critical paths allow for no platform pods, hotplug pods or late addresses.
+    await command(this.dir, 'reset', { plain: true });
+    await this.refreshAddressesAtOnce();
     this.ledgerCursor = readLedger(this.dir).length;
   }
 
-  /** The floors and critical paths allow for no platform pods, hotplug pods or late addresses. */
-  private async simplify(): Promise<void> {
-    const annotations = faultAnnotations({ hotplug: 'off', 'refresh-after': '0s' });
+  private async refreshAddressesAtOnce(): Promise<void> {
+    const annotations = faultAnnotations({ 'refresh-after': '0s' });
     for (const { metadata } of await this.management.list(VirtualMachines)) {
       await this.management.patch(VirtualMachines, metadata, { metadata: { annotations } });
     }
-    await Promise.all(['tenant-a', 'tenant-b'].map((tenant) => removePlatform(tenant, this.client(tenant))));
   }
 
   /** Measures once in each run, on a fresh lab. */

@@ -23,7 +23,7 @@ const tasks = {
     return (await run).stdout.trim();
   },
   async reset() {
-    const response = await globalThis.fetch(`${lab.control}/reset`, { method: 'POST', body: '{}' });
+    const response = await globalThis.fetch(`${lab.control}/reset`, { method: 'POST', body: '{"plain":true}' });
     if (!response.ok) throw new Error(await response.text());
     return (entriesBeforeReset = readLedger().length);
   },

@@ -6,7 +6,8 @@ import { refusal, serveJson } from './http';
 
 /** What no annotation can ask for. Each is a POST to the `control` URL of lab.json, answered when it is done. */
 export interface Commands {
-  reset(): Promise<void>;
+  /** `plain` leaves out the platform's pods and volume hotplug, which makes each drain quicker. */
+  reset(options: { plain?: boolean }): Promise<void>;
   /** Installs the chart again, until the next reset. */
   install(options: { values?: object; active?: boolean }): Promise<void>;
   /** Serves Cluster API's kinds in another way, until the next reset. */

@@ -130,7 +130,15 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
   const runtime = new PodRuntime(hosts);
   const steps: (() => Promise<void>)[] = [];
   const guests = new Guests(management, hypervisor);
-  const world: World = { management, hosts, tenants, hypervisor, guests, onReset: (step) => steps.push(step) };
+  const world: World = {
+    management,
+    hosts,
+    tenants,
+    hypervisor,
+    guests,
+    hasPlainGuests: false,
+    onReset: (step) => steps.push(step),
+  };
   const doors = tenants.map((tenant) => new TenantDoor(management, tenant));
   startWitness(world);
   const [instances] = await Promise.all([startKubeVirt(world, runtime), startVolumes(hosts), createManagement(world)]);
@@ -146,7 +154,8 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
   await reset.settleAndRecord();
 
   const control = await serveCommands({
-    async reset() {
+    async reset({ plain = false }) {
+      world.hasPlainGuests = plain;
       await clusterApi.serve({ versions: capiVersions });
       publish();
       product.refresh();

@@ -22,6 +22,8 @@ export interface World {
   tenants: Tenant[];
   guests: Guests;
   hypervisor: Hypervisor;
+  /** Until the next reset, guests have no platform pods, and their volumes are attached without hotplug. */
+  hasPlainGuests: boolean;
   /** Adds a step that restores part of the fixture between scenarios, and resolves once it is restored. */
   onReset(step: () => Promise<void>): void;
 }

@@ -58,7 +58,8 @@ function hotplugPod(launcher: Pod, volumes: string[]): Manifest {
  * KubeVirt's CSI driver and volume hotplug, for one tenant. One pod on the host carries all of a guest's volumes, so
  * each change to them needs a new pod, and the old one holds its volumes until the new one runs.
  */
-export function startHotplug({ management, hypervisor }: World, tenant: Tenant): void {
+export function startHotplug(world: World, tenant: Tenant): void {
+  const { management, hypervisor } = world;
   const { namespace } = tenant;
   const client = management.as(VIRT_CONTROLLER);
   const pods = management.cache(Pods);
@@ -74,8 +75,8 @@ export function startHotplug({ management, hypervisor }: World, tenant: Tenant):
   /** Undefined for a VM that is not running, or whose volumes the lab attaches without hotplug. */
   function launcherOf(vm: Ref): Pod | undefined {
     const domain = hypervisor.get(vm);
-    const hotplugs = domain && !domain.stopping && !hasFault(management.cache(Vms).get(vm), 'hotplug', 'off');
-    return hotplugs ? pods.get(domain.launcher) : undefined;
+    const isOff = world.hasPlainGuests || hasFault(management.cache(Vms).get(vm), 'hotplug', 'off');
+    return domain && !domain.stopping && !isOff ? pods.get(domain.launcher) : undefined;
   }
 
   const wakeAttacher = tenant.attacher.dependOn((attachment) => {
@@ -118,9 +119,10 @@ export function startHotplug({ management, hypervisor }: World, tenant: Tenant):
     await management.update(Instances, vmi, { status: { volumeStatus } }, management.as(VIRT_HANDLER));
   }
 
-  management
+  const controller = management
     .control('hotplug', Instances, pass)
     .on(Pods, vmOf)
     .on(Vms, namesake)
     .on(VolumeAttachments, ({ spec }) => [{ namespace, name: spec.nodeName }], tenant.cluster);
+  world.onReset(async () => controller.wakeAll());
 }

@@ -16,6 +16,8 @@ export type Source = 'cache' | 'server';
 export interface Care<T> {
   /** Delete those that came later and have no controller; a function picks among them. */
   sweep?: true | ((object: T) => boolean);
+  /** Treat these as if they had not been there at the start. */
+  omit?: (original: T) => boolean;
   /** Create again those that are gone. */
   recreate?: true;
   /** Put back the labels, annotations and spec. A function gives the spec to put back. */
@@ -40,8 +42,9 @@ export class Baseline<T extends Specified> {
 
   /** Works toward the baseline, and names what was not yet as it should be. */
   async enforce(source: Source): Promise<string[]> {
-    const { cluster, resource, originals } = this;
-    if (!originals) return [];
+    const { cluster, resource, care } = this;
+    if (!this.originals) return [];
+    const originals = byKey([...this.originals.values()].filter((original) => !care.omit?.(original)));
     const objects = byKey(source === 'cache' ? cluster.cache(resource).list() : await this.list());
     const keys = [...new Set([...originals.keys(), ...objects.keys()])];
     const off = await Promise.all(keys.map((key) => this.correct(objects.get(key), originals.get(key))));

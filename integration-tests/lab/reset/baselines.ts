@@ -12,6 +12,7 @@ import {
 import { POOL_LABEL } from '../../../src/api/labels';
 import type { KubeObject } from '../../../src/api/object';
 import { PROVIDER_LABEL } from '../../../src/api/pools';
+import { isPlatformObject } from '../fixture/platform';
 import { UNINITIALIZED_TAINT } from '../guests';
 import {
   ClusterRoleBindings,
@@ -54,9 +55,10 @@ const isNotOurs = ({ metadata }: KubeObject): boolean =>
 /** Puts back only the labels and annotations. */
 const keepSpec = { restore: ({ spec }: { spec?: object }) => spec };
 
-function inEveryCluster(kubelets: Kubelets): Enforcer[] {
+function inEveryCluster(kubelets: Kubelets, world: World): Enforcer[] {
   const { cluster } = kubelets;
-  const workloads = { sweep: isNotOurs, recreate: true, restore: true } as const;
+  const omit = (object: KubeObject): boolean => world.hasPlainGuests && isPlatformObject(object);
+  const workloads = { omit, sweep: isNotOurs, recreate: true, restore: true } as const;
   const extras = [ReplicaSets, Jobs, ResourceQuotas, RoleBindings, ClusterRoleBindings, ValidatingWebhooks];
   return [
     new Baseline(cluster, Nodes, { sweep: ({ metadata }) => !kubelets.isPowered(metadata.name), restore: openSpec }),
@@ -79,10 +81,11 @@ function inEveryCluster(kubelets: Kubelets): Enforcer[] {
 }
 
 /** Everything that a scenario may add or change, and what a reset does about it. */
-export function baselinesOf({ management, hosts, tenants }: World): Enforcer[] {
+export function baselinesOf(world: World): Enforcer[] {
+  const { management, hosts, tenants } = world;
   const isStray = (vm: KubeObject): boolean => isNotOurs(vm) && !management.cache(KubevirtMachines).get(vm.metadata);
   return [
-    ...[hosts, ...tenants.map(({ kubelets }) => kubelets)].flatMap(inEveryCluster),
+    ...[hosts, ...tenants.map(({ kubelets }) => kubelets)].flatMap((kubelets) => inEveryCluster(kubelets, world)),
     new Baseline(management, HostedClusters, { sweep: true, restore: true }),
     new Baseline(management, NodePools, { sweep: true, recreate: true, restore: true }),
     new Baseline(management, Machines, keepSpec),

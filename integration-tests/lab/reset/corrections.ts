@@ -199,9 +199,10 @@ export async function spreadSamples({ cluster, kubelets, name }: Tenant): Promis
   return budgets.every(({ status }) => status?.disruptionsAllowed) ? off : [...off, `the budget in ${name}`];
 }
 
-export async function placePlatformPods({ cluster, name }: Tenant): Promise<string[]> {
+export async function placePlatformPods({ cluster, name }: Tenant, world: World): Promise<string[]> {
   const off: string[] = [];
   const all = cluster.cache(Pods).list().filter(isPlatformPod);
+  if (world.hasPlainGuests) return all.map(({ metadata }) => `Pod ${keyOf(metadata)} in ${name}`);
   for (const { name: app, homes } of platformOf(name)) {
     const pods = all.filter(({ metadata, spec }) => metadata.labels?.app === app && spec.nodeName);
     const settled = homes.map((home) => pods.find(({ spec }) => spec.nodeName === home));

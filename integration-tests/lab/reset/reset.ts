@@ -85,7 +85,7 @@ export class Reset {
       ],
       world.tenants.flatMap((tenant) => [
         () => corrections.spreadSamples(tenant),
-        () => corrections.placePlatformPods(tenant),
+        () => corrections.placePlatformPods(tenant, world),
       ]),
       everywhere.map((kubelets) => () => corrections.unreadyPods(kubelets)),
       this.removals('server'),

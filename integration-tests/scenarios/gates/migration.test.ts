@@ -3,7 +3,7 @@ import { Migrations } from '../../../src/api/kubevirt';
 import { useLab } from '../support';
 import { expectCleanRun, isStuck } from '../support/maintenance';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 it('lets a safe migration pass, and keeps an unsafe one Pending until the guest is drained', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];

@@ -4,7 +4,7 @@ import { DEADLINE_ANNOTATION } from '../../lab/hypershift/capk';
 import { KubevirtMachines } from '../../lab/kinds';
 import { eventually, useLab, type Worker } from '../support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const markOn = async (worker: Worker) => (await worker.vmi())?.status?.evacuationNodeName;
 const deadlineOf = async ({ ref }: Worker) =>

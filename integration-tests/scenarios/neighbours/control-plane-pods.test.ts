@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { PodDisruptionBudgets } from '../../../src/api/kubernetes';
 import { budget, deployment, useLab } from '../support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const namespace = 'clusters-tenant-a';
 const hostsOf = async (app: string) => (await lab.management.podsOf(app)).map(({ spec }) => spec.nodeName);

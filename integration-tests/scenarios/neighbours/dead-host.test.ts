@@ -4,7 +4,7 @@ import { hasCondition } from '../../../src/api/object';
 import { useLab } from '../support';
 import { halfDrain, isStuck } from '../support/maintenance';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 /** Crashes the leader's host while one of its guests drains, and returns its workers. */
 async function crashLeadersHost() {

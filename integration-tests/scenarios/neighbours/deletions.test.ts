@@ -4,7 +4,7 @@ import { Namespaces } from '../../../src/api/kubernetes';
 import { VirtualMachines } from '../../../src/api/kubevirt';
 import { useLab, type Worker } from '../support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 /** Returns the function that lets the drain go on. */
 async function beginStuckRestart(worker: Worker) {

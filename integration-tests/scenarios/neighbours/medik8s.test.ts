@@ -5,7 +5,7 @@ import { faultAnnotations, type Faults } from '../../lab/fixture/workloads';
 import { NodeMaintenances } from '../../lab/kinds';
 import { useLab } from '../support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const name = 'firmware';
 const start = (faults: Faults = {}) =>

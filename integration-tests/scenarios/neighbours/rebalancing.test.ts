@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { VirtualMachineInstances } from '../../../src/api/kubevirt';
 import { useLab, type Worker } from '../support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const entriesFor = ({ name }: Worker) => lab.ledger().filter(({ vm }) => vm === name);
 

@@ -4,7 +4,7 @@ import { isDeleting } from '../../../src/api/object';
 import { faultAnnotations } from '../../lab/fixture/workloads';
 import { useLab, type Worker } from '../support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 async function fateOf(worker: Worker) {
   const machine = await worker.machine();

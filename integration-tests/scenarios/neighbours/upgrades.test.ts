@@ -3,7 +3,7 @@ import { Nodes } from '../../../src/api/kubernetes';
 import { DESIRED_DRAIN, LAST_APPLIED_DRAIN } from '../../lab/neighbours/machine-config';
 import { type TestCluster, useLab } from '../support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const ask = (cluster: TestCluster, name: string, request: string) =>
   cluster.patch(Nodes, { name }, { metadata: { annotations: { [DESIRED_DRAIN]: request } } });

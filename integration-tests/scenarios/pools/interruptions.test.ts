@@ -10,7 +10,7 @@ import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
 import { useLab } from '../support';
 import { inClusters, Pools, serverPool, vmPool } from './support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 const pools = new Pools(lab);
 const vms = async () =>
   (await lab.management.list(VirtualMachines, { namespace: 'pool-vms' })).map(({ metadata }) => metadata.name);

@@ -14,7 +14,7 @@ import { inClusters, Pools, serverPool, vmPool } from './support';
 // until the leader has been killed in it. Other scenarios kill it while an Agent awaits approval, while a server is
 // not Ready, and while a move takes back its growth.
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 const pools = new Pools(lab);
 
 const SIDES = [

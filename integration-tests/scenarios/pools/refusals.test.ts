@@ -4,7 +4,7 @@ import { HybridNodePools, NodePoolMoves, NodePoolReports } from '../../../src/ap
 import { useLab } from '../support';
 import { inClusters, Pools, serverPool, vmPool } from './support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 const pools = new Pools(lab);
 
 const binding = (namespace: string, name: string, role: string, subject: object) => ({

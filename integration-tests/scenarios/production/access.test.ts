@@ -8,7 +8,7 @@ import { pathOf } from '../../../src/kube/client';
 import { inlineConnection } from '../../../src/kube/connection';
 import { eventually, useLab } from '../support';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 describe('access', () => {
   it("a tenant's owner sees and touches only that tenant", async () => {

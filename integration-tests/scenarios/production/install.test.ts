@@ -15,7 +15,7 @@ import { expectCleanRun } from '../support/maintenance';
 import { render, type Rendered } from './chart';
 import { Release } from './release';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const Consoles = resource<KubeObject & { spec: { plugins: string[] } }>('operator.openshift.io/v1', 'Console');
 const listOf = (items: Rendered[]) => ({ apiVersion: 'v1', kind: 'List', items });

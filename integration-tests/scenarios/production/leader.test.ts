@@ -6,7 +6,7 @@ import { eventually, pod, useLab, type Worker } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 import { killLeader, scrape } from './helpers';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const TENANTS = ['tenant-a', 'tenant-b'];
 const allReach = (phase: string, workers: Worker[]) => Promise.all(workers.map((worker) => worker.reaches(phase)));

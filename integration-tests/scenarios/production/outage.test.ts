@@ -9,7 +9,7 @@ import { eventually, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 import { scrape } from './helpers';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 /** By default it lasts only until every replica has noticed, and the Lease has been lost. */
 const OUTAGE_MS = Number(process.env.OUTAGE_SECONDS ?? 0) * 1000;

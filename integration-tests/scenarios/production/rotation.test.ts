@@ -14,7 +14,7 @@ import { Definitions, minimalDefinition } from '../../lab/crds';
 import { eventually, useLab } from '../support';
 import { scrape } from './helpers';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 /** The certificate that a replica shows, and whether it takes the token: past that check, a GET gets 405. */
 async function knock(webhook: string, token: string) {

@@ -6,7 +6,7 @@ import { useLab } from '../support';
 import { expectCleanRun, halfDrain } from '../support/maintenance';
 import { removePodsOn } from './helpers';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 describe('a tenant in trouble', () => {
   it('that hangs holds up only its own guest, which goes on with rotated credentials', async () => {

@@ -9,7 +9,7 @@ import { expectCleanRun } from '../support/maintenance';
 import type { Rule } from './chart';
 import { killLeader, scrape } from './helpers';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const ClusterRoles = resource<KubeObject & { rules: Rule[] }>('rbac.authorization.k8s.io/v1', 'ClusterRole');
 

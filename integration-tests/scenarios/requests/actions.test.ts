@@ -6,7 +6,7 @@ import { hasCondition } from '../../../src/api/object';
 import { eventually, useLab, type Worker } from '../support';
 import { eventsOf, expectCleanRun, isStuck } from '../support/maintenance';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 it('restarts or migrates as asked, even against what Auto would choose', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];

@@ -5,7 +5,7 @@ import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenanc
 import { eventually, pod, statefulSet, useLab } from '../support';
 import { eventsOf, isStuck, reasonsOf } from '../support/maintenance';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 it('keeps waiting at the deadline by default, and forces only where policy says so', async () => {
   const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];

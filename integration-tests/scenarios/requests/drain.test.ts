@@ -47,6 +47,7 @@ it('treats every kind of pod as kubectl and Cluster API do, and critical ones la
   await guest.fault(Pods, named('slow'), { 'stop-after': '0s' });
   await request.reaches('Held');
   expect(await guest.podsOn(node)).toEqual([
+    'default/batch',
     'default/mirror',
     'default/skipped',
     expect.stringMatching(/^shop\/logs-/),

@@ -7,7 +7,7 @@ import { microTime } from '../../../src/kube/lease';
 import { budget, deployment, eventually, pod, useLab } from '../support';
 import { allMaintenances, eventsOf, expectCleanRun, isStuck, reasonsOf } from '../support/maintenance';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 const MANIFEST = `
 apiVersion: guestdrain.io/v1alpha1

@@ -4,7 +4,7 @@ import { hasCondition } from '../../../src/api/object';
 import { eventually, useLab } from '../support';
 import { expectCleanRun, reasonsOf } from '../support/maintenance';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 
 it('reopens a guest on a report from its new boot, not on the Ready left from the old one', async () => {
   const a1 = lab.worker('a1');

@@ -10,8 +10,12 @@ export { eventually } from './eventually';
 export type { Lab, WorkerId } from './lab';
 export type { Worker } from './worker';
 
-/** Gives a file's tests their worker's lab, or the running one that LAB_DIR names, reset before each test. */
-export function useLab() {
+/**
+ * Gives a file's tests their worker's lab, or the running one that LAB_DIR names, reset before each test.
+ * Files whose subject is not the drain of a guest ask for `plain` guests, to keep the suite within its time.
+ */
+export function useLab({ plain = false } = {}) {
+  const isPlain = plain && !process.env.REALISTIC;
   const lab = new Lab();
   const { root, runner } = inject('labs');
   const borrowed = process.env.LAB_DIR && resolve(process.env.LAB_DIR);
@@ -27,13 +31,13 @@ export function useLab() {
   afterAll(() => lab.detach());
   beforeEach(async ({ onTestFailed }) => {
     onTestFailed(async () => console.error(await lab.dump()));
-    await lab.reset().catch(async (error) => {
+    await lab.reset(isPlain).catch(async (error) => {
       if (borrowed) throw error;
       // Whatever the last test broke, it must not fail all that follow.
       console.warn(`Starting a new lab. ${error}`);
       await stopLab(dir);
       await start();
-      await lab.reset();
+      await lab.reset(isPlain);
     });
   }, 600_000);
   return lab;

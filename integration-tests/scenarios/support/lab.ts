@@ -48,8 +48,8 @@ export class Lab {
     for (const cluster of this.clusters.values()) cluster.close();
   }
 
-  async reset() {
-    await command(this.directory, 'reset');
+  async reset(plain: boolean) {
+    await command(this.directory, 'reset', { plain });
     this.ledgerCursor = readLedger(this.directory).length;
     this.logCursors = new Map([...this.readLogs()].map(([name, text]) => [name, text.length]));
   }
