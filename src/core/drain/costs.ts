@@ -88,7 +88,7 @@ export function gapsOf(leaving: Pod[], node: Node, others: Node[], cluster: Clus
     }
     if (replicator && refusal) warnings.push(warn('ReplacementRefused', aboutWorkload(replicator), refusal));
     if (ignoresCordon(pod)) warnings.push(warn('PodIgnoresCordon', object));
-    if (local) warnings.push(warn('LocalVolume', object, local.metadata.name));
+    else if (local) warnings.push(warn('LocalVolume', object, local.metadata.name));
     else if (stranded.has(pod)) warnings.push(warn('PodDoesNotFit', object, stranded.get(pod)));
     return warnings;
   });

@@ -166,6 +166,7 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
     remedy: t(
       "Replacement pods would fit on no other node, so their disruption budget would stay shut. Add a node, or relax the budget or the pods' rules.",
     ),
+    describe: heldPod(t),
   },
   DisruptionBudgetInvalid: {
     title: t('Kubernetes cannot evaluate a disruption budget'),
