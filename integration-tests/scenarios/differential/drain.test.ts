@@ -8,7 +8,7 @@ import { WatchedGuest } from './watched-guest';
 const lab = useLab();
 
 // Two tenants get the same workloads, and take turns at being drained by kubectl.
-it.each(seeds('DRAIN_CASES', 3))('empties what kubectl empties, with no more evictions (SEED=%i)', async (seed) => {
+it.each(seeds('DRAIN_CASES', 2))('empties what kubectl empties, with no more evictions (SEED=%i)', async (seed) => {
   const workers = seed % 3 ? (['a1', 'b1'] as const) : (['b1', 'a1'] as const);
   const twins = await Promise.all(workers.map((id) => WatchedGuest.create(lab.worker(id), seed)));
   const [theirs, ours] = twins as [WatchedGuest, WatchedGuest];

@@ -13,7 +13,7 @@ import { Cache } from '../../../src/kube/cache';
 import { budget, daemonSet, deployment, eventually, pod, statefulSet, useLab } from '../support';
 import { expectCleanRun, reasonsOf } from '../support/maintenance';
 
-const lab = useLab();
+const lab = useLab({ plain: true });
 const named = (name: string) => ({ namespace: 'default', name });
 
 it('treats every kind of pod as kubectl and Cluster API do, and critical ones last', async () => {

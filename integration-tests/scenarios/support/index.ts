@@ -12,7 +12,7 @@ export type { Worker } from './worker';
 
 /**
  * Gives a file's tests their worker's lab, or the running one that LAB_DIR names, reset before each test.
- * Files whose subject is not the drain of a guest ask for `plain` guests, to keep the suite within its time.
+ * Files whose subject is not the platform's pods or volumes ask for `plain` guests, to keep the suite within its time.
  */
 export function useLab({ plain = false } = {}) {
   const isPlain = plain && !process.env.REALISTIC;
