@@ -111,7 +111,8 @@ export function tenantChecks({ spec }: HybridNodePool, tenant: HostedCluster | u
 
 /** A HostedCluster can be Available while its API server is out of reach from here. */
 export function connectionCheck({ spec }: HybridNodePool, access: TenantAccess): Check {
-  if (access.state === 'Connecting') return unchecked('TenantReachable', 'the controller is still connecting to the tenant');
+  if (access.state === 'Connecting')
+    return unchecked('TenantReachable', 'the controller is still connecting to the tenant');
   // Only a pool of servers needs the tenant's objects, so to VMs its size is no obstacle.
   const fails = access.state === 'Unreachable' && !(access.tooLarge && spec.kubeVirt);
   return check('TenantReachable', 'Warn', fails && quote(access.error));
