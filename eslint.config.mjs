@@ -40,13 +40,13 @@ export default defineConfig(
   layer('src/kube/**', folders('core', 'controller', 'plugin', 'integration-tests', 'api/(?!(object|text)$).*')),
   layer('src/controller/**', folders('plugin', 'integration-tests')),
   layer('src/plugin/**', folders('kube', 'controller', 'integration-tests'), noNode, {
-    regex: '^zod$|/api/schemas/',
+    regex: '^zod$|/api/ours/schemas/',
     allowTypeImports: true,
     message: 'Import only types: zod must stay out of the browser.',
   }),
   layer('integration-tests/lab/**', folders('src/core', 'src/controller')),
   layer('src/core/**', folders('kube', 'controller', 'plugin', 'integration-tests'), {
-    regex: '^[^.]|/api/schemas/',
+    regex: '^[^.]|/api/ours/schemas/',
     allowTypeImports: true,
     message: 'core is pure: no I/O, React or validation library.',
   }),

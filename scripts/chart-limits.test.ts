@@ -8,8 +8,8 @@ import { parse, parseAllDocuments } from 'yaml';
 import limits from '../charts/guest-drain/files/limits.json';
 import { findBinaries } from '../integration-tests/lab/control-plane/binaries';
 import { CHART } from '../integration-tests/scenarios/production/chart';
-import { parseConfig } from '../src/controller/config';
-import { parseDuration } from '../src/core/units';
+import { parseConfig } from '../src/controller/runtime/config';
+import { parseDuration } from '../src/core/objects/units';
 
 const chart = mkdtempSync(join(tmpdir(), 'guest-drain-chart-'));
 let binary: string;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { configSchema, imageName, WEBHOOK_TOKEN } from '../src/controller/config';
+import { configSchema, imageName, WEBHOOK_TOKEN } from '../src/controller/runtime/config';
 
 const { shutdownDelay, leaseDuration, policyDefaults, drainTaints, retention, medik8s, pools } = configSchema.shape;
 const { virtualMachines, bareMetal } = pools.unwrap().shape;

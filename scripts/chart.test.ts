@@ -5,8 +5,8 @@ import { parse } from 'yaml';
 import { findBinaries } from '../integration-tests/lab/control-plane/binaries';
 import { LAB_VALUES } from '../integration-tests/lab/product/values';
 import { CHART, render } from '../integration-tests/scenarios/production/chart';
-import { BLOCKER_REASONS } from '../src/api/reasons';
-import type { Context } from '../src/controller/context';
+import { BLOCKER_REASONS } from '../src/api/ours/reasons';
+import type { Context } from '../src/controller/runtime/context';
 import { registerGauges } from '../src/controller/telemetry/gauges';
 import { Metrics } from '../src/controller/telemetry/metrics';
 

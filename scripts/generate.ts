@@ -2,10 +2,10 @@ import { readdir, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { type Definition, toCustomResourceDefinition } from '../src/api/schemas/definition';
+import { type Definition, toCustomResourceDefinition } from '../src/api/ours/schemas/definition';
 import { chartValues } from './chart-values';
 
-const schemas = new URL('../src/api/schemas/', import.meta.url);
+const schemas = new URL('../src/api/ours/schemas/', import.meta.url);
 export const CHART = new URL('../charts/guest-drain/', import.meta.url);
 
 /** The chart's generated files, by their path in it. */
@@ -22,7 +22,7 @@ export async function renderChartFiles(): Promise<Map<string, string>> {
     const yaml = stringify(toCustomResourceDefinition(definition), { aliasDuplicateObjects: false, version: '1.1' });
     files.set(
       `files/crds/${definition.resource.plural}.yaml`,
-      `# Written by "npm run generate" from src/api/schemas.\n${yaml}`,
+      `# Written by "npm run generate" from src/api/ours/schemas.\n${yaml}`,
     );
   }
   return files;

@@ -1,7 +1,7 @@
-import { Machines } from '../../src/api/hypershift';
-import { Nodes, Pods } from '../../src/api/kubernetes';
-import { lifecyclePath, VirtualMachineInstances } from '../../src/api/kubevirt';
-import { MaintenancePolicies } from '../../src/api/maintenance';
+import { Machines } from '../../src/api/upstream/hypershift';
+import { Nodes, Pods } from '../../src/api/upstream/kubernetes';
+import { lifecyclePath, VirtualMachineInstances } from '../../src/api/upstream/kubevirt';
+import { MaintenancePolicies } from '../../src/api/ours/maintenance';
 import { hasCondition, type KubeObject, type Ref, type Resource } from '../../src/api/object';
 import type { Selection } from '../../src/kube/client';
 import { type Bench, seconds, soon } from './bench';

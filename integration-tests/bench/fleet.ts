@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { HostedClusters } from '../../src/api/hypershift';
-import { NodePoolReports } from '../../src/api/pools';
+import { HostedClusters } from '../../src/api/upstream/hypershift';
+import { NodePoolReports } from '../../src/api/ours/pools';
 import { INERT_LABEL } from '../lab/faults';
 import { command, readLabFile } from '../lab/launch';
 import { until } from '../lab/wait';

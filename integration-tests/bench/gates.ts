@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { Secrets } from '../../src/api/kubernetes';
+import { Secrets } from '../../src/api/upstream/kubernetes';
 import { Client } from '../../src/kube/client';
 import { deployment } from '../lab/fixture/workloads';
 import { type Bench, type Replica, seconds } from './bench';

@@ -1,5 +1,5 @@
-import { PodDisruptionBudgets, Pods } from '../../src/api/kubernetes';
-import { GuestMaintenances } from '../../src/api/maintenance';
+import { PodDisruptionBudgets, Pods } from '../../src/api/upstream/kubernetes';
+import { GuestMaintenances } from '../../src/api/ours/maintenance';
 import { hasCondition, isDeleting } from '../../src/api/object';
 import { budget, deployment } from '../lab/fixture/workloads';
 import { type Bench, seconds, soon } from './bench';

@@ -1,6 +1,6 @@
-import { VirtualMachines } from '../../src/api/kubevirt';
+import { VirtualMachines } from '../../src/api/upstream/kubevirt';
 import { hasCondition, type Ref } from '../../src/api/object';
-import { HybridNodePools } from '../../src/api/pools';
+import { HybridNodePools } from '../../src/api/ours/pools';
 import { faultOf } from '../lab/faults';
 import { faultAnnotations } from '../lab/fixture/workloads';
 import { until } from '../lab/wait';

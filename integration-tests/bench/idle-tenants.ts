@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import { HostedClusters, Machines, NODE_POOL_KEY, NodePools } from '../../src/api/hypershift';
-import { Namespaces, Nodes, Pods } from '../../src/api/kubernetes';
-import { VirtualMachineInstances, VirtualMachines } from '../../src/api/kubevirt';
+import { HostedClusters, Machines, NODE_POOL_KEY, NodePools } from '../../src/api/upstream/hypershift';
+import { Namespaces, Nodes, Pods } from '../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances, VirtualMachines } from '../../src/api/upstream/kubevirt';
 import { type KubeObject, type Metadata, ownerReferenceTo, type Resource } from '../../src/api/object';
 import type { Client } from '../../src/kube/client';
 import { ignoring } from '../../src/kube/errors';

@@ -1,5 +1,5 @@
-import { Nodes } from '../../src/api/kubernetes';
-import { GuestMaintenances } from '../../src/api/maintenance';
+import { Nodes } from '../../src/api/upstream/kubernetes';
+import { GuestMaintenances } from '../../src/api/ours/maintenance';
 import { ignoring } from '../../src/kube/errors';
 import { command } from '../lab/launch';
 import { evict } from '../lab/neighbours/drain';

@@ -1,5 +1,5 @@
-import { type Pod, Pods } from '../../src/api/kubernetes';
-import { GuestMaintenances, HostMaintenances } from '../../src/api/maintenance';
+import { type Pod, Pods } from '../../src/api/upstream/kubernetes';
+import { GuestMaintenances, HostMaintenances } from '../../src/api/ours/maintenance';
 import { hasCondition } from '../../src/api/object';
 import { type Bench, seconds, soon } from './bench';
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Events } from '../../src/api/kubernetes';
+import { Events } from '../../src/api/upstream/kubernetes';
 import type { KubeObject, Ref, Resource } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
 import type { Client, Manifest, Target } from '../../src/kube/client';

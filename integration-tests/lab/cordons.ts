@@ -1,4 +1,4 @@
-import { Nodes, type Pod, Pods } from '../../src/api/kubernetes';
+import { Nodes, type Pod, Pods } from '../../src/api/upstream/kubernetes';
 import { controllerOf } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
 import { type Page, pathOf } from '../../src/kube/client';

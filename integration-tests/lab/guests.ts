@@ -1,5 +1,5 @@
 import { keyOf, type Ref } from '../../src/api/object';
-import { VirtualMachines } from '../../src/api/kubevirt';
+import { VirtualMachines } from '../../src/api/upstream/kubevirt';
 import { messageOf } from '../../src/kube/errors';
 import { Queue } from '../../src/kube/queue';
 import type { Cluster } from './cluster';

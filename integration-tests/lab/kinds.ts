@@ -1,5 +1,5 @@
 import type { V1StatefulSet } from '@kubernetes/client-node';
-import type { Wire } from '../../src/api/kubernetes';
+import type { Wire } from '../../src/api/upstream/kubernetes';
 import { type KubeObject, resource } from '../../src/api/object';
 
 // Kinds that the lab writes and the product's own types leave out.

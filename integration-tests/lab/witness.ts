@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Pod, Pods } from '../../src/api/kubernetes';
+import { type Pod, Pods } from '../../src/api/upstream/kubernetes';
 import { keyOf } from '../../src/api/object';
 import { Cordons } from './cordons';
 import type { Guest } from './guests';

@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, it } from 'vitest';
-import { Machines } from '../../src/api/hypershift';
-import { Leases, Nodes, Pods, VolumeAttachments } from '../../src/api/kubernetes';
-import { Migrations } from '../../src/api/kubevirt';
+import { Machines } from '../../src/api/upstream/hypershift';
+import { Leases, Nodes, Pods, VolumeAttachments } from '../../src/api/upstream/kubernetes';
+import { Migrations } from '../../src/api/upstream/kubevirt';
 import { conditionOf, hasCondition, isDeleting, keyOf } from '../../src/api/object';
 import { microNow } from '../lab/conditions';
 import { StatefulSets, NodeMaintenances } from '../lab/kinds';

@@ -2,13 +2,13 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
-import { parseDuration } from '../core/units';
+import { parseDuration } from '../core/objects/units';
 import { messageOf } from '../kube/errors';
 import { activatePlugin } from './commands/activate-plugin';
 import { run, type RunOptions } from './commands/run';
 import { servePlugin } from './commands/serve-plugin';
 import { uninstall } from './commands/uninstall';
-import { NAMESPACE_NAME } from './config';
+import { NAMESPACE_NAME } from './runtime/config';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 

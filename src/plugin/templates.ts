@@ -1,4 +1,4 @@
-import { API_VERSION } from '../api/labels';
+import { API_VERSION } from '../api/ours/labels';
 
 // What the console's "Create" editor starts from. Each request is a dry run, so saving it unread changes nothing.
 

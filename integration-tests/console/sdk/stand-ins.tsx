@@ -12,7 +12,7 @@ import { type ComponentType, type PropsWithChildren, type ReactNode, useEffect }
 import { useTranslation } from 'react-i18next';
 import { Link, useLocation, useParams, useSearchParams } from 'react-router';
 import { stringify } from 'yaml';
-import type { Event } from '../../../src/api/kubernetes';
+import type { Event } from '../../../src/api/upstream/kubernetes';
 import { pathOf } from './references';
 
 const ALL_NAMESPACES = '#ALL_NS#';

@@ -5,8 +5,8 @@ import {
   AgentClusters,
   ClusterDeployments,
   Clusters,
-} from '../../../src/api/agents';
-import { Deployments } from '../../../src/api/kubernetes';
+} from '../../../src/api/upstream/agents';
+import { Deployments } from '../../../src/api/upstream/kubernetes';
 import { isDeleting, ownerReferenceTo } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import type { Cluster } from '../cluster';

@@ -9,9 +9,9 @@ import {
   CLAIM_LABEL,
   CLAIM_NAMESPACE_ANNOTATION,
   Clusters,
-} from '../../../src/api/agents';
-import { type Machine, Machines } from '../../../src/api/hypershift';
-import { Deployments, type LabelSelector, Nodes } from '../../../src/api/kubernetes';
+} from '../../../src/api/upstream/agents';
+import { type Machine, Machines } from '../../../src/api/upstream/hypershift';
+import { Deployments, type LabelSelector, Nodes } from '../../../src/api/upstream/kubernetes';
 import { conditionOf, hasCondition, isDeleting, type Ref } from '../../../src/api/object';
 import { tenantIn, type World } from '../world';
 import { stateOf } from './assisted-service';

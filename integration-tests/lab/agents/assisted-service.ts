@@ -1,5 +1,5 @@
-import { type Agent, Agents } from '../../../src/api/agents';
-import { VirtualMachineInstances } from '../../../src/api/kubevirt';
+import { type Agent, Agents } from '../../../src/api/upstream/agents';
+import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import type { Condition } from '../../../src/api/object';
 import { condition, withConditions } from '../conditions';
 import { delayOf, hasFault } from '../faults';

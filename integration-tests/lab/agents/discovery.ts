@@ -1,5 +1,9 @@
-import { Agents, InfraEnvs } from '../../../src/api/agents';
-import { type VirtualMachineInstance, VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
+import { Agents, InfraEnvs } from '../../../src/api/upstream/agents';
+import {
+  type VirtualMachineInstance,
+  VirtualMachineInstances,
+  VirtualMachines,
+} from '../../../src/api/upstream/kubevirt';
 import { isDeleting, type Ref } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 import { delayOf } from '../faults';

@@ -1,7 +1,7 @@
-import { AgentClusters, Agents, InfraEnvs, VIRTUAL_HOST_LABEL } from '../../../src/api/agents';
-import { HostedClusters, NodePools } from '../../../src/api/hypershift';
-import { NetworkAttachments, StorageProfiles } from '../../../src/api/infrastructure';
-import { ConfigMaps, Namespaces, Secrets } from '../../../src/api/kubernetes';
+import { AgentClusters, Agents, InfraEnvs, VIRTUAL_HOST_LABEL } from '../../../src/api/upstream/agents';
+import { HostedClusters, NodePools } from '../../../src/api/upstream/hypershift';
+import { NetworkAttachments, StorageProfiles } from '../../../src/api/upstream/infrastructure';
+import { ConfigMaps, Namespaces, Secrets } from '../../../src/api/upstream/kubernetes';
 import type { Cluster } from '../cluster';
 import { FAULT_PREFIX } from '../faults';
 import { until } from '../wait';

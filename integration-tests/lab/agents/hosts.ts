@@ -1,4 +1,4 @@
-import { type Agent, type AgentInventory, INFRA_ENV_LABEL, VIRTUAL_HOST_LABEL } from '../../../src/api/agents';
+import { type Agent, type AgentInventory, INFRA_ENV_LABEL, VIRTUAL_HOST_LABEL } from '../../../src/api/upstream/agents';
 import type { Manifest } from '../../../src/kube/client';
 
 export const INVENTORY = 'inventory';

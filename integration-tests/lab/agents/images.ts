@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { type InfraEnv, InfraEnvs } from '../../../src/api/agents';
-import { ConfigMaps, Secrets } from '../../../src/api/kubernetes';
+import { type InfraEnv, InfraEnvs } from '../../../src/api/upstream/agents';
+import { ConfigMaps, Secrets } from '../../../src/api/upstream/kubernetes';
 import { type Condition, type KubeObject, resource } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 import { condition, withConditions } from '../conditions';

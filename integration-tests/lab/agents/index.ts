@@ -1,5 +1,5 @@
-import { Agents } from '../../../src/api/agents';
-import { HybridNodePools } from '../../../src/api/pools';
+import { Agents } from '../../../src/api/upstream/agents';
+import { HybridNodePools } from '../../../src/api/ours/pools';
 import { until } from '../wait';
 import type { World } from '../world';
 import { startAgentClusters, startNativeAgentClusters } from './agent-clusters';

@@ -1,6 +1,6 @@
-import { AgentClusters, AgentMachines, Agents, Clusters } from '../../../src/api/agents';
-import { Machines } from '../../../src/api/hypershift';
-import { type Deployment, Deployments } from '../../../src/api/kubernetes';
+import { AgentClusters, AgentMachines, Agents, Clusters } from '../../../src/api/upstream/agents';
+import { Machines } from '../../../src/api/upstream/hypershift';
+import { type Deployment, Deployments } from '../../../src/api/upstream/kubernetes';
 import { isDeleting } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import { tenantIn, type World } from '../world';

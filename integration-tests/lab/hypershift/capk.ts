@@ -1,5 +1,5 @@
-import { Nodes } from '../../../src/api/kubernetes';
-import { CAPK_MACHINE_LABEL } from '../../../src/api/labels';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
+import { CAPK_MACHINE_LABEL } from '../../../src/api/ours/labels';
 import { hasCondition, isDeleting, type KubeObject } from '../../../src/api/object';
 import { pathOf } from '../../../src/kube/client';
 import { ignoring, messageOf } from '../../../src/kube/errors';

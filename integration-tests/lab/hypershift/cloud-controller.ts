@@ -1,4 +1,4 @@
-import { type Node, Nodes } from '../../../src/api/kubernetes';
+import { type Node, Nodes } from '../../../src/api/upstream/kubernetes';
 import { hasCondition, type KubeObject, type Ref } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 import { delayOf, hasFault } from '../faults';

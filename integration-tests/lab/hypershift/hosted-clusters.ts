@@ -1,5 +1,5 @@
-import { controlPlaneNamespaceOf, HostedClusters, NodePools } from '../../../src/api/hypershift';
-import { Namespaces } from '../../../src/api/kubernetes';
+import { controlPlaneNamespaceOf, HostedClusters, NodePools } from '../../../src/api/upstream/hypershift';
+import { Namespaces } from '../../../src/api/upstream/kubernetes';
 import { isDeleting } from '../../../src/api/object';
 import { type Cluster, identityOf } from '../cluster';
 import { CapiClusters } from '../kinds';

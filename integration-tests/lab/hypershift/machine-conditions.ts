@@ -1,5 +1,5 @@
-import type { Machine } from '../../../src/api/hypershift';
-import type { Node } from '../../../src/api/kubernetes';
+import type { Machine } from '../../../src/api/upstream/hypershift';
+import type { Node } from '../../../src/api/upstream/kubernetes';
 import { type Condition, conditionOf, hasCondition } from '../../../src/api/object';
 import { condition, withConditions } from '../conditions';
 

@@ -1,4 +1,4 @@
-import { type Machine, NODE_POOL_KEY, type NodePool } from '../../../src/api/hypershift';
+import { type Machine, NODE_POOL_KEY, type NodePool } from '../../../src/api/upstream/hypershift';
 import { keyOf, type Ref, type Resource } from '../../../src/api/object';
 import { AgentMachines, type InfrastructureMachine, KubevirtMachines } from '../kinds';
 import { BRIDGE_MIGRATION_ANNOTATION } from '../kubevirt/types';

@@ -1,5 +1,5 @@
-import { type Machine, Machines, NODE_POOL_KEY, NodePools } from '../../../src/api/hypershift';
-import { type Node, Nodes, type Pod } from '../../../src/api/kubernetes';
+import { type Machine, Machines, NODE_POOL_KEY, NodePools } from '../../../src/api/upstream/hypershift';
+import { type Node, Nodes, type Pod } from '../../../src/api/upstream/kubernetes';
 import {
   type Condition,
   conditionOf,

@@ -1,4 +1,4 @@
-import { type Machine, Machines, type NodePool, NodePools } from '../../../src/api/hypershift';
+import { type Machine, Machines, type NodePool, NodePools } from '../../../src/api/upstream/hypershift';
 import { hasCondition, isDeleting, keyOf, ownerReferenceTo, type Ref } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';

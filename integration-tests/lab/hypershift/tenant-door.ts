@@ -3,8 +3,8 @@ import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse }
 import type { Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import type { TLSSocket } from 'node:tls';
-import { type HostedCluster, HostedClusters, KUBECONFIG_SECRET } from '../../../src/api/hypershift';
-import { Secrets } from '../../../src/api/kubernetes';
+import { type HostedCluster, HostedClusters, KUBECONFIG_SECRET } from '../../../src/api/upstream/hypershift';
+import { Secrets } from '../../../src/api/upstream/kubernetes';
 import { readText } from '../../../src/kube/body';
 import { Transport } from '../../../src/kube/transport';
 import type { Cluster } from '../cluster';

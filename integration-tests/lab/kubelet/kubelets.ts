@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Leases, type Node, Nodes, type Pod, Pods, type Taint } from '../../../src/api/kubernetes';
+import { Leases, type Node, Nodes, type Pod, Pods, type Taint } from '../../../src/api/upstream/kubernetes';
 import { conditionOf, hasCondition } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import { ignoring, messageOf } from '../../../src/kube/errors';

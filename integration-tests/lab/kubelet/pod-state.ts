@@ -4,7 +4,7 @@ import {
   PersistentVolumes,
   type Pod,
   VolumeAttachments,
-} from '../../../src/api/kubernetes';
+} from '../../../src/api/upstream/kubernetes';
 import { controllerOf, isDeleting } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 

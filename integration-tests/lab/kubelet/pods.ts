@@ -1,4 +1,4 @@
-import { type Pod, Pods, VolumeAttachments } from '../../../src/api/kubernetes';
+import { type Pod, Pods, VolumeAttachments } from '../../../src/api/upstream/kubernetes';
 import { hasCondition, isDeleting } from '../../../src/api/object';
 import { identityOf } from '../cluster';
 import { condition, now, withConditions } from '../conditions';

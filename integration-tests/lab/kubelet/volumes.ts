@@ -8,7 +8,7 @@ import {
   StorageClasses,
   type VolumeAttachment,
   VolumeAttachments,
-} from '../../../src/api/kubernetes';
+} from '../../../src/api/upstream/kubernetes';
 import { isDeleting, type Ref } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import type { Cluster } from '../cluster';

@@ -1,4 +1,4 @@
-import { Pods } from '../../../src/api/kubernetes';
+import { Pods } from '../../../src/api/upstream/kubernetes';
 import { conditionOf, hasCondition } from '../../../src/api/object';
 import type { Cluster } from '../cluster';
 import { isFinished } from '../kubelet/pod-state';

@@ -1,5 +1,5 @@
-import { type Node, Nodes } from '../../../src/api/kubernetes';
-import { EVACUATION_ANNOTATION, WORKLOAD_UPDATE_ANNOTATION } from '../../../src/api/kubevirt';
+import { type Node, Nodes } from '../../../src/api/upstream/kubernetes';
+import { EVACUATION_ANNOTATION, WORKLOAD_UPDATE_ANNOTATION } from '../../../src/api/upstream/kubevirt';
 import { hasCondition, isDeleting, keyOf } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import type { Cluster } from '../cluster';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { type Pod, Pods, type VolumeAttachment, VolumeAttachments } from '../../../src/api/kubernetes';
-import type { VirtualMachine } from '../../../src/api/kubevirt';
+import { type Pod, Pods, type VolumeAttachment, VolumeAttachments } from '../../../src/api/upstream/kubernetes';
+import type { VirtualMachine } from '../../../src/api/upstream/kubevirt';
 import { controllerOf, isDeleting, keyOf, ownerReferenceTo, type Ref } from '../../../src/api/object';
 import type { Manifest } from '../../../src/kube/client';
 import { ignoring } from '../../../src/kube/errors';

@@ -1,4 +1,4 @@
-import { Namespaces } from '../../../src/api/kubernetes';
+import { Namespaces } from '../../../src/api/upstream/kubernetes';
 import { FAULT_PREFIX, faultOf } from '../faults';
 import type { PodRuntime } from '../kubelet/pods';
 import { namesake } from '../loop';

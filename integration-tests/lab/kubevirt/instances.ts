@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { PersistentVolumeClaims, type Pod, Pods } from '../../../src/api/kubernetes';
+import { PersistentVolumeClaims, type Pod, Pods } from '../../../src/api/upstream/kubernetes';
 import { type Condition, conditionOf, hasCondition, isDeleting, keyOf, type Ref } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import { ignoring } from '../../../src/kube/errors';

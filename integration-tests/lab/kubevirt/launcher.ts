@@ -1,5 +1,5 @@
-import { Nodes, PersistentVolumeClaims, Pods } from '../../../src/api/kubernetes';
-import { MIGRATION_JOB_LABEL } from '../../../src/api/kubevirt';
+import { Nodes, PersistentVolumeClaims, Pods } from '../../../src/api/upstream/kubernetes';
+import { MIGRATION_JOB_LABEL } from '../../../src/api/upstream/kubevirt';
 import { ownerReferenceTo, type Ref } from '../../../src/api/object';
 import type { Manifest } from '../../../src/kube/client';
 import type { Cluster } from '../cluster';

@@ -1,4 +1,4 @@
-import { type Pod, Pods } from '../../../src/api/kubernetes';
+import { type Pod, Pods } from '../../../src/api/upstream/kubernetes';
 import { hasCondition, isDeleting, keyOf, type Ref } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 import { ApiError, hasCode } from '../../../src/kube/errors';

@@ -1,4 +1,4 @@
-import { Nodes } from '../../../src/api/kubernetes';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
 import type { Ref } from '../../../src/api/object';
 import { type Client, pathOf } from '../../../src/kube/client';
 import { messageOf } from '../../../src/kube/errors';

@@ -1,6 +1,6 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
-import type { Pod } from '../../../src/api/kubernetes';
-import type * as api from '../../../src/api/kubevirt';
+import type { Pod } from '../../../src/api/upstream/kubernetes';
+import type * as api from '../../../src/api/upstream/kubevirt';
 import { type Condition, type KubeObject, type Ref, resource } from '../../../src/api/object';
 
 export const KUBEVIRT_NAMESPACE = 'openshift-cnv';

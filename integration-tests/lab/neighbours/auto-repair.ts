@@ -1,5 +1,5 @@
-import { type Machine, Machines, type NodePool, NodePools } from '../../../src/api/hypershift';
-import { Nodes } from '../../../src/api/kubernetes';
+import { type Machine, Machines, type NodePool, NodePools } from '../../../src/api/upstream/hypershift';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
 import { conditionOf, isDeleting, keyOf } from '../../../src/api/object';
 import { parseDelay } from '../faults';
 import { poolOf } from '../hypershift/machine-templates';

@@ -1,5 +1,5 @@
-import { Machines, NodePools } from '../../../src/api/hypershift';
-import { Nodes, type Pod, Pods } from '../../../src/api/kubernetes';
+import { Machines, NodePools } from '../../../src/api/upstream/hypershift';
+import { Nodes, type Pod, Pods } from '../../../src/api/upstream/kubernetes';
 import { hasCondition, isDeleting, keyOf } from '../../../src/api/object';
 import { delayOf } from '../faults';
 import { isPlatformPod } from '../fixture/platform';

@@ -1,4 +1,4 @@
-import { type Node, Nodes, type Pod, Pods } from '../../../src/api/kubernetes';
+import { type Node, Nodes, type Pod, Pods } from '../../../src/api/upstream/kubernetes';
 import { isDeleting, type KubeObject } from '../../../src/api/object';
 import { type Client, pathOf } from '../../../src/kube/client';
 import { ignoring } from '../../../src/kube/errors';

@@ -1,4 +1,4 @@
-import { Nodes } from '../../../src/api/kubernetes';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
 import type { Cluster } from '../cluster';
 import { Drainer } from './drain';
 

@@ -1,4 +1,4 @@
-import { type Lease, Leases, type Node, Nodes } from '../../../src/api/kubernetes';
+import { type Lease, Leases, type Node, Nodes } from '../../../src/api/upstream/kubernetes';
 import { isDeleting, ownerReferenceTo, type Ref } from '../../../src/api/object';
 import { microNow } from '../conditions';
 import { delayOf } from '../faults';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Deployments, Leases, Namespaces, Pods, Secrets } from '../../../src/api/kubernetes';
-import { LEADER_LEASE, PROTECTED_LABEL } from '../../../src/api/labels';
+import { Deployments, Leases, Namespaces, Pods, Secrets } from '../../../src/api/upstream/kubernetes';
+import { LEADER_LEASE, PROTECTED_LABEL } from '../../../src/api/ours/labels';
 import { hasCondition } from '../../../src/api/object';
 import type { Manifest } from '../../../src/kube/client';
 import type { Cluster } from '../cluster';

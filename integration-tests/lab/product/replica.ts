@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { ConfigMaps, type Pod, Secrets } from '../../../src/api/kubernetes';
+import { ConfigMaps, type Pod, Secrets } from '../../../src/api/upstream/kubernetes';
 import { pause } from '../../../src/kube/backoff';
 import type { Cluster } from '../cluster';
 import { kubeconfigFor } from '../control-plane/kubeconfig';

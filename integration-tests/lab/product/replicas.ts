@@ -1,5 +1,5 @@
 import { connect, createServer } from 'node:net';
-import { ConfigMaps, type Pod, Pods, Secrets } from '../../../src/api/kubernetes';
+import { ConfigMaps, type Pod, Pods, Secrets } from '../../../src/api/upstream/kubernetes';
 import { isDeleting, type KubeObject } from '../../../src/api/object';
 import { messageOf } from '../../../src/kube/errors';
 import { listen, LOOPBACK } from '../control-plane/ports';

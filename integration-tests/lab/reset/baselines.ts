@@ -1,4 +1,4 @@
-import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/hypershift';
+import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/upstream/hypershift';
 import {
   DaemonSets,
   Deployments,
@@ -8,10 +8,10 @@ import {
   PersistentVolumeClaims,
   PersistentVolumes,
   PodDisruptionBudgets,
-} from '../../../src/api/kubernetes';
-import { POOL_LABEL } from '../../../src/api/labels';
+} from '../../../src/api/upstream/kubernetes';
+import { POOL_LABEL } from '../../../src/api/ours/labels';
 import type { KubeObject } from '../../../src/api/object';
-import { PROVIDER_LABEL } from '../../../src/api/pools';
+import { PROVIDER_LABEL } from '../../../src/api/ours/pools';
 import { isPlatformObject } from '../fixture/platform';
 import { UNINITIALIZED_TAINT } from '../guests';
 import {

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/hypershift';
-import { Namespaces, Nodes, type Pod, PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
-import { MIGRATION_JOB_LABEL } from '../../../src/api/kubevirt';
-import { GROUP } from '../../../src/api/labels';
+import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/upstream/hypershift';
+import { Namespaces, Nodes, type Pod, PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
+import { MIGRATION_JOB_LABEL } from '../../../src/api/upstream/kubevirt';
+import { GROUP } from '../../../src/api/ours/labels';
 import { controllerOf, hasCondition, isDeleting, type KubeObject, keyOf } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';

@@ -1,8 +1,8 @@
 import pMap from 'p-map';
-import { Events } from '../../../src/api/kubernetes';
-import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
+import { Events } from '../../../src/api/upstream/kubernetes';
+import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/ours/maintenance';
 import { isDeleting, keyOf, type Resource } from '../../../src/api/object';
-import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
+import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
 import { pathOf } from '../../../src/kube/client';
 import { messageOf } from '../../../src/kube/errors';
 import { identityOf } from '../cluster';

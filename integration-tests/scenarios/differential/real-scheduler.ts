@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { type Pod, Pods } from '../../../src/api/kubernetes';
+import { type Pod, Pods } from '../../../src/api/upstream/kubernetes';
 import { conditionOf } from '../../../src/api/object';
 import { Client } from '../../../src/kube/client';
 import { inlineConnection } from '../../../src/kube/connection';

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import type { Node, Pod } from '../../../src/api/kubernetes';
+import type { Node, Pod } from '../../../src/api/upstream/kubernetes';
 import { TenantCaches } from '../../../src/controller/clusters/tenant';
-import { isCordoned } from '../../../src/core/nodes';
-import { asOpen } from '../../../src/core/placement/cordon';
+import { isCordoned } from '../../../src/core/objects/nodes';
+import { asOpen } from '../../../src/core/objects/cordon';
 import { Layout } from '../../../src/core/placement/layout';
 import { findMisfits } from '../../../src/core/placement/misfits';
 import { RULES } from '../../../src/core/placement/rules';

@@ -7,7 +7,7 @@ import {
   PersistentVolumes,
   Pods,
   StorageClasses,
-} from '../../../src/api/kubernetes';
+} from '../../../src/api/upstream/kubernetes';
 import { ownerReferenceTo, resource } from '../../../src/api/object';
 import { type Client, pathOf } from '../../../src/kube/client';
 import { ObjectDice } from './dice';

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
-import { type Pod, type PodDisruptionBudget, PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
+import { type Pod, type PodDisruptionBudget, PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
 import { conditionOf, hasCondition, isDeleting, keyOf } from '../../../src/api/object';
-import { matchesLabels } from '../../../src/core/selectors';
+import { matchesLabels } from '../../../src/core/objects/selectors';
 import { Cache } from '../../../src/kube/cache';
 import { pathOf } from '../../../src/kube/client';
 import { hasCode } from '../../../src/kube/errors';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Nodes, Pods } from '../../../src/api/kubernetes';
+import { Nodes, Pods } from '../../../src/api/upstream/kubernetes';
 import { deployment, useLab } from '../support';
 import { allMaintenances, expectCleanRun, isStuck } from '../support/maintenance';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Migrations } from '../../../src/api/kubevirt';
+import { Migrations } from '../../../src/api/upstream/kubevirt';
 import { useLab } from '../support';
 import { expectCleanRun, isStuck } from '../support/maintenance';
 

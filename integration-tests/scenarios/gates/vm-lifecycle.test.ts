@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { Pods } from '../../../src/api/kubernetes';
-import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
+import { Pods } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/upstream/kubevirt';
 import { budget, statefulSet, useLab } from '../support';
 import { expectCleanRun, isStuck } from '../support/maintenance';
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { Nodes } from '../../../src/api/kubernetes';
-import { Migrations } from '../../../src/api/kubevirt';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
+import { Migrations } from '../../../src/api/upstream/kubevirt';
 import { budget, deployment, statefulSet, useLab } from '../support';
 import { allMaintenances, expectCleanRun, reasonsOf } from '../support/maintenance';
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Events } from '../../../src/api/kubernetes';
+import { Events } from '../../../src/api/upstream/kubernetes';
 import { DEADLINE_ANNOTATION } from '../../lab/hypershift/capk';
 import { KubevirtMachines } from '../../lab/kinds';
 import { eventually, useLab, type Worker } from '../support';

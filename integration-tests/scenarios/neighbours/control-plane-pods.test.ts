@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { PodDisruptionBudgets } from '../../../src/api/kubernetes';
+import { PodDisruptionBudgets } from '../../../src/api/upstream/kubernetes';
 import { budget, deployment, useLab } from '../support';
 
 const lab = useLab({ plain: true });

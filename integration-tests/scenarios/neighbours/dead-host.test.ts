@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Nodes, Pods } from '../../../src/api/kubernetes';
+import { Nodes, Pods } from '../../../src/api/upstream/kubernetes';
 import { hasCondition } from '../../../src/api/object';
 import { useLab } from '../support';
 import { halfDrain, isStuck } from '../support/maintenance';

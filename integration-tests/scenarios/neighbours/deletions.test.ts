@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { HostedClusters, Machines, NodePools } from '../../../src/api/hypershift';
-import { Namespaces } from '../../../src/api/kubernetes';
-import { VirtualMachines } from '../../../src/api/kubevirt';
+import { HostedClusters, Machines, NodePools } from '../../../src/api/upstream/hypershift';
+import { Namespaces } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachines } from '../../../src/api/upstream/kubevirt';
 import { useLab, type Worker } from '../support';
 
 const lab = useLab({ plain: true });

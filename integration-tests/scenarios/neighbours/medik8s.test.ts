@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { Nodes } from '../../../src/api/kubernetes';
-import { cordonManagerOf } from '../../../src/core/nodes';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
+import { cordonManagerOf } from '../../../src/core/objects/nodes';
 import { faultAnnotations, type Faults } from '../../lab/fixture/workloads';
 import { NodeMaintenances } from '../../lab/kinds';
 import { useLab } from '../support';

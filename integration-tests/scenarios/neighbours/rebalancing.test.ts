@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { VirtualMachineInstances } from '../../../src/api/kubevirt';
+import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import { useLab, type Worker } from '../support';
 
 const lab = useLab({ plain: true });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Nodes, Pods } from '../../../src/api/kubernetes';
+import { Nodes, Pods } from '../../../src/api/upstream/kubernetes';
 import { isDeleting } from '../../../src/api/object';
 import { faultAnnotations } from '../../lab/fixture/workloads';
 import { useLab, type Worker } from '../support';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Nodes } from '../../../src/api/kubernetes';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
 import { DESIRED_DRAIN, LAST_APPLIED_DRAIN } from '../../lab/neighbours/machine-config';
 import { type TestCluster, useLab } from '../support';
 

@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
-import { AGENT_MACHINE_HOOK, AgentClusters, AgentMachines, UNINITIALIZED_TAINT } from '../../../src/api/agents';
-import { HostedClusters, Machines, NodePools } from '../../../src/api/hypershift';
-import { Deployments, Namespaces, Nodes } from '../../../src/api/kubernetes';
+import {
+  AGENT_MACHINE_HOOK,
+  AgentClusters,
+  AgentMachines,
+  UNINITIALIZED_TAINT,
+} from '../../../src/api/upstream/agents';
+import { HostedClusters, Machines, NodePools } from '../../../src/api/upstream/hypershift';
+import { Deployments, Namespaces, Nodes } from '../../../src/api/upstream/kubernetes';
 import { hasCondition } from '../../../src/api/object';
-import { BARE_METAL_TAINT, HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
+import { BARE_METAL_TAINT, HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
 import { ignoring } from '../../../src/kube/errors';
 import { killLeader } from '../production/helpers';
 import { deployment, eventually, useLab } from '../support';

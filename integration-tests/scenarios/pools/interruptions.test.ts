@@ -3,10 +3,10 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { HostedClusters } from '../../../src/api/hypershift';
-import { ConfigMaps } from '../../../src/api/kubernetes';
-import { VirtualMachines } from '../../../src/api/kubevirt';
-import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
+import { HostedClusters } from '../../../src/api/upstream/hypershift';
+import { ConfigMaps } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachines } from '../../../src/api/upstream/kubevirt';
+import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
 import { useLab } from '../support';
 import { inClusters, Pools, serverPool, vmPool } from './support';
 

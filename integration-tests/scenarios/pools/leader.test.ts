@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { AgentClusters, Agents, DELETE_MACHINE_ANNOTATION } from '../../../src/api/agents';
-import { Machines } from '../../../src/api/hypershift';
-import { Deployments, PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
-import { VirtualMachines } from '../../../src/api/kubevirt';
-import { HybridNodePools, NodePoolMoves, PROVIDER_LABEL } from '../../../src/api/pools';
+import { AgentClusters, Agents, DELETE_MACHINE_ANNOTATION } from '../../../src/api/upstream/agents';
+import { Machines } from '../../../src/api/upstream/hypershift';
+import { Deployments, PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachines } from '../../../src/api/upstream/kubevirt';
+import { HybridNodePools, NodePoolMoves, PROVIDER_LABEL } from '../../../src/api/ours/pools';
 import type { Faults } from '../../lab/fixture/workloads';
 import { HOOK_PREFIX } from '../../lab/hypershift/machines';
 import { killLeader } from '../production/helpers';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { NodePools } from '../../../src/api/hypershift';
-import { GuestMaintenances } from '../../../src/api/maintenance';
+import { NodePools } from '../../../src/api/upstream/hypershift';
+import { GuestMaintenances } from '../../../src/api/ours/maintenance';
 import { isDeleting } from '../../../src/api/object';
-import { NodePoolMoves } from '../../../src/api/pools';
+import { NodePoolMoves } from '../../../src/api/ours/pools';
 import { killLeader } from '../production/helpers';
 import { deployment, useLab } from '../support';
 import { inClusters, Pools, serverPool, vmPool } from './support';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { RoleBindings } from '../../../src/api/infrastructure';
-import { HybridNodePools, NodePoolMoves, NodePoolReports } from '../../../src/api/pools';
+import { RoleBindings } from '../../../src/api/upstream/infrastructure';
+import { HybridNodePools, NodePoolMoves, NodePoolReports } from '../../../src/api/ours/pools';
 import { useLab } from '../support';
 import { inClusters, Pools, serverPool, vmPool } from './support';
 

@@ -1,8 +1,14 @@
-import { AgentClusters, Agents, CLAIM_LABEL, DELETE_MACHINE_ANNOTATION, InfraEnvs } from '../../../src/api/agents';
-import { Machines, NodePools } from '../../../src/api/hypershift';
-import { RoleBindings, ServiceAccounts } from '../../../src/api/infrastructure';
-import { ConfigMaps, Deployments, Nodes, Pods } from '../../../src/api/kubernetes';
-import { VirtualMachines } from '../../../src/api/kubevirt';
+import {
+  AgentClusters,
+  Agents,
+  CLAIM_LABEL,
+  DELETE_MACHINE_ANNOTATION,
+  InfraEnvs,
+} from '../../../src/api/upstream/agents';
+import { Machines, NodePools } from '../../../src/api/upstream/hypershift';
+import { RoleBindings, ServiceAccounts } from '../../../src/api/upstream/infrastructure';
+import { ConfigMaps, Deployments, Nodes, Pods } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachines } from '../../../src/api/upstream/kubevirt';
 import { keyOf, type Resource } from '../../../src/api/object';
 import {
   HybridNodePools,
@@ -10,7 +16,7 @@ import {
   NodePoolReports,
   POOL_UID_LABEL,
   PROVIDER_LABEL,
-} from '../../../src/api/pools';
+} from '../../../src/api/ours/pools';
 import { eventually, type Lab, pod } from '../support';
 
 export const inClusters = (name: string) => ({ namespace: 'clusters', name });

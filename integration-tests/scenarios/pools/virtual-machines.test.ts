@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { Agents, InfraEnvs } from '../../../src/api/agents';
-import { Machines, NodePools } from '../../../src/api/hypershift';
-import { Events, Nodes, PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
-import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
-import { GuestMaintenances } from '../../../src/api/maintenance';
+import { Agents, InfraEnvs } from '../../../src/api/upstream/agents';
+import { Machines, NodePools } from '../../../src/api/upstream/hypershift';
+import { Events, Nodes, PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/upstream/kubevirt';
+import { GuestMaintenances } from '../../../src/api/ours/maintenance';
 import { isDeleting } from '../../../src/api/object';
-import { HybridNodePools, NodePoolReports, POOL_UID_LABEL } from '../../../src/api/pools';
+import { HybridNodePools, NodePoolReports, POOL_UID_LABEL } from '../../../src/api/ours/pools';
 import { agentFor, SERVERS } from '../../lab/agents/hosts';
 import { killLeader } from '../production/helpers';
 import { budget, deployment, eventually, useLab } from '../support';

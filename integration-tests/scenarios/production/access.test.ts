@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { Agent, request } from 'undici';
 import { describe, expect, it } from 'vitest';
-import { Secrets } from '../../../src/api/kubernetes';
-import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
-import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
+import { Secrets } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/upstream/kubevirt';
+import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/ours/maintenance';
 import { pathOf } from '../../../src/kube/client';
 import { inlineConnection } from '../../../src/kube/connection';
 import { eventually, useLab } from '../support';

@@ -1,4 +1,4 @@
-import { Pods } from '../../../src/api/kubernetes';
+import { Pods } from '../../../src/api/upstream/kubernetes';
 import { eventually, type Lab, type TestCluster } from '../support';
 
 /** SIGKILLs the leader, and waits until another process leads. */

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
-import { Migrations } from '../../../src/api/kubevirt';
-import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
+import { PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
+import { Migrations } from '../../../src/api/upstream/kubevirt';
+import { GuestMaintenances, HostMaintenances } from '../../../src/api/ours/maintenance';
 import { eventually, pod, useLab, type Worker } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 import { killLeader, scrape } from './helpers';

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { Agent, request } from 'undici';
 import { expect, it, onTestFinished } from 'vitest';
-import { Secrets } from '../../../src/api/kubernetes';
+import { Secrets } from '../../../src/api/upstream/kubernetes';
 import { inlineConnection } from '../../../src/kube/connection';
 import { eventually, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';

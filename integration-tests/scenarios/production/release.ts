@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
-import { ConfigMaps, Pods } from '../../../src/api/kubernetes';
+import { ConfigMaps, Pods } from '../../../src/api/upstream/kubernetes';
 import type { KubeObject } from '../../../src/api/object';
 import { inlineConnection } from '../../../src/kube/connection';
 import { kubeconfigFor } from '../../lab/control-plane/kubeconfig';

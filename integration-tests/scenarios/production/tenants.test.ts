@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { KUBECONFIG_SECRET } from '../../../src/api/hypershift';
-import { Nodes, Secrets } from '../../../src/api/kubernetes';
-import { VirtualMachines } from '../../../src/api/kubevirt';
+import { KUBECONFIG_SECRET } from '../../../src/api/upstream/hypershift';
+import { Nodes, Secrets } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachines } from '../../../src/api/upstream/kubevirt';
 import { useLab } from '../support';
 import { expectCleanRun, halfDrain } from '../support/maintenance';
 import { removePodsOn } from './helpers';

@@ -1,9 +1,9 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Namespaces } from '../../../src/api/kubernetes';
-import { PROTECTED_LABEL } from '../../../src/api/labels';
-import { HostMaintenances, MaintenancePolicies } from '../../../src/api/maintenance';
+import { Namespaces } from '../../../src/api/upstream/kubernetes';
+import { PROTECTED_LABEL } from '../../../src/api/ours/labels';
+import { HostMaintenances, MaintenancePolicies } from '../../../src/api/ours/maintenance';
 import { conditionOf, type KubeObject, resource } from '../../../src/api/object';
-import { WATCH_LOST_ANNOTATION } from '../../../src/core/protection';
+import { WATCH_LOST_ANNOTATION } from '../../../src/core/tenants/protection';
 import { eventually, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 import type { Rule } from './chart';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { Events } from '../../../src/api/kubernetes';
-import { VirtualMachines } from '../../../src/api/kubevirt';
-import { GuestMaintenances } from '../../../src/api/maintenance';
+import { Events } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachines } from '../../../src/api/upstream/kubevirt';
+import { GuestMaintenances } from '../../../src/api/ours/maintenance';
 import { hasCondition } from '../../../src/api/object';
 import { eventually, useLab, type Worker } from '../support';
 import { eventsOf, expectCleanRun, isStuck } from '../support/maintenance';

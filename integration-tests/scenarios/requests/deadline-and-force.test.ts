@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { NodePools } from '../../../src/api/hypershift';
-import { VirtualMachineInstances } from '../../../src/api/kubevirt';
-import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
+import { NodePools } from '../../../src/api/upstream/hypershift';
+import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
+import { GuestMaintenances, HostMaintenances } from '../../../src/api/ours/maintenance';
 import { eventually, pod, statefulSet, useLab } from '../support';
 import { eventsOf, isStuck, reasonsOf } from '../support/maintenance';
 

@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
-import { NodePools } from '../../../src/api/hypershift';
+import { NodePools } from '../../../src/api/upstream/hypershift';
 import {
   Nodes,
   PersistentVolumeClaims,
   PodDisruptionBudgets,
   Pods,
   VolumeAttachments,
-} from '../../../src/api/kubernetes';
+} from '../../../src/api/upstream/kubernetes';
 import { hasCondition, isDeleting } from '../../../src/api/object';
 import { Evictor } from '../../../src/controller/clusters/evictor';
 import { Cache } from '../../../src/kube/cache';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { PodDisruptionBudgets, Pods } from '../../../src/api/kubernetes';
-import { NOTICE_ANNOTATION } from '../../../src/api/labels';
+import { PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
+import { NOTICE_ANNOTATION } from '../../../src/api/ours/labels';
 import type { Built } from '../../lab/fixture/workloads';
 import { ValidatingWebhooks } from '../../lab/kinds';
 import { budget, deployment, eventually, pod, statefulSet, type TestCluster, useLab } from '../support';

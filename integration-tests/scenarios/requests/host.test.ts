@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { Leases, Nodes, Pods } from '../../../src/api/kubernetes';
-import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
-import { HostMaintenances } from '../../../src/api/maintenance';
+import { Leases, Nodes, Pods } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/upstream/kubevirt';
+import { HostMaintenances } from '../../../src/api/ours/maintenance';
 import { conditionOf, hasCondition } from '../../../src/api/object';
 import { microTime } from '../../../src/kube/lease';
 import { budget, deployment, eventually, pod, useLab } from '../support';

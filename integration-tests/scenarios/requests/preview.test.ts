@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { PersistentVolumeClaims, PersistentVolumes } from '../../../src/api/kubernetes';
-import { GuestMaintenances, HostMaintenances } from '../../../src/api/maintenance';
+import { PersistentVolumeClaims, PersistentVolumes } from '../../../src/api/upstream/kubernetes';
+import { GuestMaintenances, HostMaintenances } from '../../../src/api/ours/maintenance';
 import { conditionOf } from '../../../src/api/object';
 import { deployment, pod, useLab } from '../support';
 import { allMaintenances, expectCleanRun, reasonsOf } from '../support/maintenance';

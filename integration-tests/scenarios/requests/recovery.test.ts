@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Nodes } from '../../../src/api/kubernetes';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
 import { hasCondition } from '../../../src/api/object';
 import { eventually, useLab } from '../support';
 import { expectCleanRun, reasonsOf } from '../support/maintenance';

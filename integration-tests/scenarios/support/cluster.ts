@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Namespaces, Nodes, Pods } from '../../../src/api/kubernetes';
+import { Namespaces, Nodes, Pods } from '../../../src/api/upstream/kubernetes';
 import { hasCondition, isDeleting, type KubeObject, keyOf, type Ref, type Resource } from '../../../src/api/object';
 import { inlineConnection } from '../../../src/kube/connection';
 import { ignoring } from '../../../src/kube/errors';

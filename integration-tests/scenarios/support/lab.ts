@@ -1,19 +1,19 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { HostedClusters, NodePools } from '../../../src/api/hypershift';
-import { Leases, Nodes } from '../../../src/api/kubernetes';
-import { VirtualMachineInstances } from '../../../src/api/kubevirt';
-import { LEADER_LEASE } from '../../../src/api/labels';
+import { HostedClusters, NodePools } from '../../../src/api/upstream/hypershift';
+import { Leases, Nodes } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
+import { LEADER_LEASE } from '../../../src/api/ours/labels';
 import {
   GuestMaintenances,
   type HostMaintenance,
   HostMaintenances,
   MaintenancePolicies,
   type MaintenancePolicy,
-} from '../../../src/api/maintenance';
+} from '../../../src/api/ours/maintenance';
 import { type KubeObject, keyOf, type Resource } from '../../../src/api/object';
-import { HybridNodePools, NodePoolMoves } from '../../../src/api/pools';
+import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
 import { ignoring } from '../../../src/kube/errors';
 import type { Serving } from '../../lab/cluster-api/serving';
 import { removePlatform } from '../../lab/fixture/remove-platform';

@@ -1,6 +1,6 @@
-import { Machines, NodePools } from '../../../src/api/hypershift';
-import { Leases, Nodes } from '../../../src/api/kubernetes';
-import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/kubevirt';
+import { Machines, NodePools } from '../../../src/api/upstream/hypershift';
+import { Leases, Nodes } from '../../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/upstream/kubevirt';
 import { type KubeObject, keyOf, type Resource } from '../../../src/api/object';
 import type { Client } from '../../../src/kube/client';
 

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { Events } from '../../../src/api/kubernetes';
-import { GuestMaintenances } from '../../../src/api/maintenance';
+import { Events } from '../../../src/api/upstream/kubernetes';
+import { GuestMaintenances } from '../../../src/api/ours/maintenance';
 import type { KubeObject } from '../../../src/api/object';
 import type { Lab, TestCluster, Worker } from '.';
 

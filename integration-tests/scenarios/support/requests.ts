@@ -1,4 +1,4 @@
-import type { GuestMaintenance, HostMaintenance } from '../../../src/api/maintenance';
+import type { GuestMaintenance, HostMaintenance } from '../../../src/api/ours/maintenance';
 import { hasCondition, type Ref, type Resource } from '../../../src/api/object';
 import type { TestCluster } from './cluster';
 import { eventually } from './eventually';

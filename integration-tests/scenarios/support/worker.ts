@@ -1,13 +1,13 @@
-import { Machines } from '../../../src/api/hypershift';
-import { Nodes, Pods } from '../../../src/api/kubernetes';
+import { Machines } from '../../../src/api/upstream/hypershift';
+import { Nodes, Pods } from '../../../src/api/upstream/kubernetes';
 import {
   type LifecycleAction,
   lifecyclePath,
   Migrations,
   VirtualMachineInstances,
   VirtualMachines,
-} from '../../../src/api/kubevirt';
-import { type GuestMaintenance, GuestMaintenances } from '../../../src/api/maintenance';
+} from '../../../src/api/upstream/kubevirt';
+import { type GuestMaintenance, GuestMaintenances } from '../../../src/api/ours/maintenance';
 import { hasCondition, isDeleting } from '../../../src/api/object';
 import { faultOf } from '../../lab/faults';
 import { budget, deployment, faultAnnotations, type Faults } from '../../lab/fixture/workloads';

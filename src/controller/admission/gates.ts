@@ -1,10 +1,10 @@
-import { type Pod, Pods } from '../../api/kubernetes';
-import type { VirtualMachineInstance } from '../../api/kubevirt';
+import { type Pod, Pods } from '../../api/upstream/kubernetes';
+import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { Metadata } from '../../api/object';
-import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval, type Ruling } from '../../core/gates';
+import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval, type Ruling } from '../../core/gates/rulings';
 import { taintsToTolerate } from '../../core/guests/hotplug';
 import { messageOf } from '../../kube/errors';
-import { type Context, worldOf } from '../context';
+import { type Context, snapshotOf } from '../runtime/context';
 import { createOperation } from '../guests/create';
 import { type AdmissionRequest, type Answer, hold, type Webhook } from './review';
 
@@ -23,7 +23,7 @@ export function createGates(context: Context): Record<string, Webhook> {
       const { username: user } = request.userInfo;
       const ref = { namespace: request.namespace, name: request.name ?? '' };
       // The review does not carry the pod, and one that the cache lacks may be gone or may be new.
-      const named = context.fleet.pods.get(ref) ?? (await context.client.find(Pods, ref));
+      const named = context.management.pods.get(ref) ?? (await context.client.find(Pods, ref));
       // An eviction meant for an earlier pod of this name fails by itself.
       const pod =
         (deleteOptions?.preconditions?.uid ?? named?.metadata.uid) === named?.metadata.uid ? named : undefined;
@@ -33,7 +33,7 @@ export function createGates(context: Context): Record<string, Webhook> {
       // kubectl puts its dry-run flag in the Eviction alone.
       const dryRun = request.dryRun || Boolean(deleteOptions?.dryRun?.length);
       return carryOut(
-        rulePodRemoval({ pod, by: 'Eviction', user, byDescheduler }, worldOf(context)),
+        rulePodRemoval({ pod, by: 'Eviction', user, byDescheduler }, snapshotOf(context)),
         { ...request, dryRun },
         context,
       );
@@ -45,20 +45,20 @@ export function createGates(context: Context): Record<string, Webhook> {
         by: 'LauncherDeletion',
         user: request.userInfo.username,
       } as const;
-      const ruling = rulePodRemoval(removal, worldOf(context));
+      const ruling = rulePodRemoval(removal, snapshotOf(context));
       const answer = await carryOut(ruling, request, context);
       return answer.allowed ? answer : { ...answer, retryAfterSeconds: retryAfter(ruling) };
     },
 
     'vmi-deletion'(request) {
       const vmi = request.oldObject as VirtualMachineInstance;
-      return carryOut(ruleInstanceDeletion(vmi, request.userInfo.username, worldOf(context)), request, context);
+      return carryOut(ruleInstanceDeletion(vmi, request.userInfo.username, snapshotOf(context)), request, context);
     },
 
     migration(request) {
       const { metadata, spec } = request.object as Pod;
       const target = { metadata: { ...metadata, namespace: request.namespace }, spec };
-      return carryOut(ruleMigrationTarget(target, request.userInfo.username, worldOf(context)), request, context);
+      return carryOut(ruleMigrationTarget(target, request.userInfo.username, snapshotOf(context)), request, context);
     },
 
     async hotplug(request) {

@@ -10,7 +10,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Authority } from '../../../integration-tests/lab/control-plane/certificates';
 import { WatchLostError } from '../../kube/staleness';
 import { until } from '../../kube/testing/server';
-import { createTlsServer, listen } from '../serving';
+import { createTlsServer, listen } from '../runtime/serving';
 import { Metrics } from '../telemetry/metrics';
 import { createAdmissionHandler, MAX_REVIEW_BYTES } from './handler';
 import type { Webhook } from './review';

@@ -3,7 +3,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import { readText, TooLargeError } from '../../kube/body';
 import { messageOf } from '../../kube/errors';
 import { WatchLostError } from '../../kube/staleness';
-import type { Context } from '../context';
+import type { Context } from '../runtime/context';
 import { type AdmissionRequest, type Answer, hold, parseReview, type Review, toReview, type Webhook } from './review';
 
 /** Two copies of the largest object that etcd stores. */

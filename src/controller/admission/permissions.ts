@@ -1,7 +1,7 @@
-import { GROUP } from '../../api/labels';
-import type { GuestMaintenance, HostMaintenance } from '../../api/maintenance';
+import { GROUP } from '../../api/ours/labels';
+import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import { type KubeObject, resource } from '../../api/object';
-import type { Action } from '../../api/reasons';
+import type { Action } from '../../api/ours/reasons';
 import type { Client } from '../../kube/client';
 import type { AdmissionRequest } from './review';
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CAUSE_ANNOTATION, FORCED_BY_ANNOTATION, REQUESTER_ANNOTATION } from '../../api/labels';
-import type { GuestMaintenance, HostMaintenance } from '../../api/maintenance';
+import { CAUSE_ANNOTATION, FORCED_BY_ANNOTATION, REQUESTER_ANNOTATION } from '../../api/ours/labels';
+import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import type { KubeObject } from '../../api/object';
-import { targetObstacle } from '../../core/hosts/preconditions';
-import { maintenancesOfHost } from '../../core/records';
-import type { Context } from '../context';
+import { targetBlocker } from '../../core/hosts/preconditions';
+import { maintenancesOfHost } from '../../core/requests/records';
+import type { Context } from '../runtime/context';
 import { poolPermissions } from '../pools';
 import { guestPermissions, hostPermissions, missingPermissions, type Permission } from './permissions';
 import type { AdmissionRequest, Answer } from './review';
@@ -30,12 +30,12 @@ export async function admitRequest(review: AdmissionRequest, context: Context): 
   }
 
   const becomesReal = !request.spec?.dryRun && (!before || before.spec?.dryRun === true);
-  const obstacle = becomesReal && request.kind === 'HostMaintenance' && wrongHost(request as HostMaintenance, context);
-  if (obstacle) return { allowed: false, code: 400, message: obstacle };
+  const blocker = becomesReal && request.kind === 'HostMaintenance' && wrongHost(request as HostMaintenance, context);
+  if (blocker) return { allowed: false, code: 400, message: blocker };
   return { allowed: true, patch: stamp(request, before, review.userInfo.username) };
 }
 
-function permissionsFor(request: Request, before: Request | undefined, { fleet }: Context): Permission[] {
+function permissionsFor(request: Request, before: Request | undefined, { management }: Context): Permission[] {
   switch (request.kind) {
     case 'GuestMaintenance':
       return guestPermissions(request as GuestMaintenance, before as GuestMaintenance | undefined);
@@ -43,16 +43,16 @@ function permissionsFor(request: Request, before: Request | undefined, { fleet }
       return hostPermissions(request as HostMaintenance);
     case 'HybridNodePool':
     case 'NodePoolMove':
-      return poolPermissions(request, (ref) => fleet.tenants.get(ref));
+      return poolPermissions(request, (ref) => management.tenants.get(ref));
     default:
       throw new Error(`no permissions are defined for ${request.kind}`);
   }
 }
 
-function wrongHost({ metadata, spec }: HostMaintenance, { fleet }: Context): string | undefined {
+function wrongHost({ metadata, spec }: HostMaintenance, { management }: Context): string | undefined {
   if (typeof spec?.nodeName !== 'string') return undefined;
-  const earlier = maintenancesOfHost(spec.nodeName, fleet).find((other) => other.metadata.name !== metadata.name);
-  return targetObstacle(spec.nodeName, earlier, fleet)?.message;
+  const earlier = maintenancesOfHost(spec.nodeName, management).find((other) => other.metadata.name !== metadata.name);
+  return targetBlocker(spec.nodeName, earlier, management)?.message;
 }
 
 function stamp(request: Request, before: Request | undefined, user: string): object[] {

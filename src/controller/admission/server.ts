@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import type { RequestListener, Server } from 'node:http';
-import { WEBHOOK_TOKEN } from '../config';
-import type { Context } from '../context';
-import { createTlsServer, onFileChange } from '../serving';
-import { watchTlsProfile } from '../tls-profile';
+import { WEBHOOK_TOKEN } from '../runtime/config';
+import type { Context } from '../runtime/context';
+import { createTlsServer, onFileChange } from '../runtime/serving';
+import { watchTlsProfile } from '../runtime/tls-profile';
 import { createGates } from './gates';
 import { createAdmissionHandler } from './handler';
 import { admitRequest } from './requests';

@@ -17,9 +17,9 @@ import {
   Pods,
   type StorageClass,
   StorageClasses,
-} from '../../api/kubernetes';
+} from '../../api/upstream/kubernetes';
 import type { KubeObject, Resource } from '../../api/object';
-import type { Cluster } from '../../core/cluster';
+import type { Cluster } from '../../core/objects/cluster';
 import { Cache, type CacheOptions } from '../../kube/cache';
 import type { Client } from '../../kube/client';
 import { Evictor } from './evictor';

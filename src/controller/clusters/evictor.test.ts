@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Pods } from '../../api/kubernetes';
+import { Pods } from '../../api/upstream/kubernetes';
 import { pod } from '../../core/testing/objects';
 import { Cache } from '../../kube/cache';
 import type { Client } from '../../kube/client';

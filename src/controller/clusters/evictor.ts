@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { type Pod, Pods } from '../../api/kubernetes';
+import { type Pod, Pods } from '../../api/upstream/kubernetes';
 import type { Attempt, Eviction } from '../../core/drain/evictions';
 import type { Cache } from '../../kube/cache';
 import { pathOf } from '../../kube/client';

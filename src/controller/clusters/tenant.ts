@@ -1,4 +1,4 @@
-import { KUBECONFIG_SECRET } from '../../api/hypershift';
+import { KUBECONFIG_SECRET } from '../../api/upstream/hypershift';
 import {
   Jobs,
   ReplicaSets,
@@ -7,8 +7,8 @@ import {
   Secrets,
   StatefulSets,
   VolumeAttachments,
-} from '../../api/kubernetes';
-import type { TenantAccess, TenantCluster, Workloads } from '../../core/cluster';
+} from '../../api/upstream/kubernetes';
+import type { TenantAccess, TenantCluster, Workloads } from '../../core/objects/cluster';
 import { pause } from '../../kube/backoff';
 import { LimitError } from '../../kube/body';
 import { Cache } from '../../kube/cache';

@@ -1,5 +1,5 @@
-import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/hypershift';
-import type { TenantAccess } from '../../core/cluster';
+import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/upstream/hypershift';
+import type { TenantAccess } from '../../core/objects/cluster';
 import type { Client } from '../../kube/client';
 import { type TenantCaches, TenantConnection } from './tenant';
 

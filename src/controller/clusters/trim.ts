@@ -6,17 +6,17 @@ import type {
   PersistentVolumeClaim,
   Pod,
   Replicator,
-} from '../../api/kubernetes';
-import type { VirtualMachine, VirtualMachineInstance } from '../../api/kubevirt';
+} from '../../api/upstream/kubernetes';
+import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { KubeObject, Metadata } from '../../api/object';
-import { cordonManagerOf } from '../../core/nodes';
+import { cordonManagerOf } from '../../core/objects/nodes';
 import { inlineDisksOf } from '../../core/placement/conflicts';
 import { DEFAULT_SCHEDULER } from '../../core/placement/rehearsal';
 import { isHardSpread } from '../../core/placement/spread';
 import { SINGLE_POD_ACCESS, ZONE_LABELS } from '../../core/placement/storage';
-import { isReady, MIRROR_ANNOTATION, nodeNamerOf } from '../../core/pods';
+import { isReady, MIRROR_ANNOTATION, nodeNamerOf } from '../../core/objects/pods';
 
-// Only what the planners read is kept, since a fleet's pods and VMs are most of the controller's memory.
+// Only what the planners read is kept, since the management cluster's pods and VMs are most of the controller's memory.
 
 type Spec = Pod['spec'];
 type Container = Spec['containers'][number];

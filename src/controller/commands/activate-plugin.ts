@@ -1,6 +1,6 @@
 import { type KubeObject, resource } from '../../api/object';
 import { Client } from '../../kube/client';
-import { ownConnection } from '../credentials';
+import { ownConnection } from '../runtime/credentials';
 
 const Consoles = resource<KubeObject & { spec?: { plugins?: string[] } }>('operator.openshift.io/v1', 'Console');
 const PLUGIN = 'guest-drain';

@@ -1,15 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import { type Logger, pino } from 'pino';
-import { LEADER_LEASE } from '../../api/labels';
+import { LEADER_LEASE } from '../../api/ours/labels';
 import { pause } from '../../kube/backoff';
 import { Client } from '../../kube/client';
 import { hasCode, messageOf } from '../../kube/errors';
 import { Election } from '../../kube/lease';
-import { FleetCaches } from '../clusters/fleet';
+import { ManagementCaches } from '../clusters/management';
 import { Tenants } from '../clusters/tenants';
-import type { Config } from '../config';
-import type { Context } from '../context';
-import { ownConnection } from '../credentials';
+import type { Config } from '../runtime/config';
+import type { Context } from '../runtime/context';
+import { ownConnection } from '../runtime/credentials';
 import { Metrics } from '../telemetry/metrics';
 
 export interface ReplicaOptions {
@@ -61,16 +61,16 @@ export async function createReplica(options: ReplicaOptions, config: Config, sig
   };
   const client = new Client(connection, { userAgent, beforeWrite });
 
-  const fleet = new FleetCaches(client, config);
-  logLostWatches(fleet, log);
+  const management = new ManagementCaches(client, config);
+  logLostWatches(management, log);
   // The gates need the caches until the process ends, leading or not.
-  const listed = fleet.start(new AbortController().signal);
-  const synced = Promise.race([listed, fleet.pods.firstSync.then(() => pause(STRAGGLER_MS, signal))]);
-  const context = { config, log, client, fleet, signal, metrics: new Metrics(), tenants: new Tenants(client) };
+  const listed = management.start(new AbortController().signal);
+  const synced = Promise.race([listed, management.pods.firstSync.then(() => pause(STRAGGLER_MS, signal))]);
+  const context = { config, log, client, management, signal, metrics: new Metrics(), tenants: new Tenants(client) };
   return { context, unfenced: new Client(connection, { userAgent }), election, synced };
 }
 
-function logLostWatches({ all, health }: FleetCaches, log: Logger): void {
+function logLostWatches({ all, health }: ManagementCaches, log: Logger): void {
   const reported = new Map<string, string | undefined>();
   health.addEventListener('change', () => {
     for (const { resource, problem, synced, error } of all) {

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { createAdmissionServer } from '../admission/server';
-import { loadConfig } from '../config';
-import { lead } from '../leader';
-import { watchOffSwitch } from '../off-switch';
-import { listen } from '../serving';
+import { loadConfig } from '../runtime/config';
+import { lead } from './leader';
+import { watchOffSwitch } from '../admission/off-switch';
+import { listen } from '../runtime/serving';
 import { registerGauges } from '../telemetry/gauges';
 import { createTelemetryServer } from '../telemetry/server';
 import { createReplica, type ReplicaOptions } from './replica';
@@ -28,7 +28,7 @@ export async function run(options: RunOptions): Promise<void> {
   const stopped = once(stop.signal, 'abort');
   const config = loadConfig(options.config);
   const { context, unfenced, election, synced } = await createReplica(options, config, stop.signal);
-  const { log, fleet, metrics } = context;
+  const { log, management, metrics } = context;
 
   let whyNotReady: string | undefined = 'the management cluster has not been listed yet';
   const offSwitch = watchOffSwitch(context);
@@ -46,7 +46,7 @@ export async function run(options: RunOptions): Promise<void> {
   if (gates) await listen(gates, bindAddress, options.webhookPort);
   else log.warn('without --tls-dir this replica serves no gates');
   whyNotReady = undefined;
-  const notInstalled = fleet.all.filter(({ served }) => !served).map(({ resource }) => resource.plural);
+  const notInstalled = management.all.filter(({ served }) => !served).map(({ resource }) => resource.plural);
   log.info({ identity: options.identity, metricsPort, notInstalled }, 'ready');
 
   await election.run(stop.signal, async (term) => {

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import sirv from 'sirv';
 import { Client } from '../../kube/client';
-import { ownConnection } from '../credentials';
-import { createTlsServer, listen } from '../serving';
-import { watchTlsProfile } from '../tls-profile';
+import { ownConnection } from '../runtime/credentials';
+import { createTlsServer, listen } from '../runtime/serving';
+import { watchTlsProfile } from '../runtime/tls-profile';
 import { createLogger } from './replica';
 
 export interface ServePluginOptions {

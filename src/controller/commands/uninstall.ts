@@ -1,28 +1,28 @@
 import { once } from 'node:events';
-import { Deployments, Leases, type Pod } from '../../api/kubernetes';
-import { LEADER_LEASE, PROTECTED_LABEL } from '../../api/labels';
+import { Deployments, Leases, type Pod } from '../../api/upstream/kubernetes';
+import { LEADER_LEASE, PROTECTED_LABEL } from '../../api/ours/labels';
 import {
   type GuestMaintenance,
   GuestMaintenances,
   type HostMaintenance,
   HostMaintenances,
-} from '../../api/maintenance';
+} from '../../api/ours/maintenance';
 import { isDeleting, keyOf } from '../../api/object';
-import { isFinished } from '../../core/pods';
-import { hasFinalizer, isActive } from '../../core/records';
+import { isFinished } from '../../core/objects/pods';
+import { hasFinalizer, isActive } from '../../core/requests/records';
 import { type Client, pathOf } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
 import { evenIfStale } from '../../kube/staleness';
-import { awaitNone } from '../await-none';
-import { loadConfig } from '../config';
-import type { Context } from '../context';
+import { awaitNone } from '../runtime/await-none';
+import { loadConfig } from '../runtime/config';
+import type { Context } from '../runtime/context';
 import { followMaintenances } from '../guests';
 import { releaseStoppedVMs } from '../guests/stopped';
 import { runHosts } from '../hosts';
-import { allOf } from '../loop';
-import { GATES, Webhooks } from '../off-switch';
+import { allOf } from '../runtime/loop';
+import { GATES, Webhooks } from '../admission/off-switch';
 import { releasePools } from '../pools';
-import { protectionMarks } from '../protection';
+import { protectionMarks } from '../admission/protection';
 import { setPluginActive } from './activate-plugin';
 import { createReplica, type ReplicaOptions } from './replica';
 
@@ -37,7 +37,7 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
   const done = new AbortController();
   const config = loadConfig(options.config);
   const { context, unfenced: client, election } = await createReplica(options, config, done.signal);
-  const { log, fleet } = context;
+  const { log, management } = context;
 
   // One limit for all the waiting, so that the command gives up, and says why, before Helm does.
   const deadline = Date.now() + options.timeout;
@@ -50,7 +50,7 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
   log.info('the gates are removed, and the controller is stopping');
 
   await awaitNone(deadline, () =>
-    fleet.all.filter(({ synced }) => !synced).map(({ resource }) => `the list of ${resource.plural}`),
+    management.all.filter(({ synced }) => !synced).map(({ resource }) => `the list of ${resource.plural}`),
   );
   // A replica that has not been told to stop would lead again after us.
   await awaitNone(deadline, () => replicasIn(namespace, context).map(({ metadata }) => `pod ${metadata.name} to stop`));
@@ -78,23 +78,23 @@ async function checkNamespace(client: Client, namespace: string): Promise<void> 
   if (home !== namespace) throw new Error(`it is installed in namespace ${home}; pass --namespace=${home}`);
 }
 
-const replicasIn = (namespace: string, { fleet }: Context): Pod[] =>
-  fleet.pods
+const replicasIn = (namespace: string, { management }: Context): Pod[] =>
+  management.pods
     .list()
     .filter((pod) => pod.metadata.namespace === namespace && !isDeleting(pod) && !isFinished(pod))
     .filter(({ metadata }) => metadata.labels?.['app.kubernetes.io/component'] === 'controller');
 
 async function endMaintenances(context: Context, deadline: number): Promise<void> {
-  const { client, fleet } = context;
+  const { client, management } = context;
   evenIfStale(() => {
     runHosts(context);
     followMaintenances(context);
   });
 
   await awaitNone(deadline, async () => {
-    const labelled = fleet.namespaces.list().filter(({ metadata }) => metadata.labels?.[PROTECTED_LABEL]);
+    const labelled = management.namespaces.list().filter(({ metadata }) => metadata.labels?.[PROTECTED_LABEL]);
     for (const namespace of labelled)
-      await fleet.namespaces.patch(namespace, { metadata: protectionMarks(false) }).catch(ignoring(404, 409));
+      await management.namespaces.patch(namespace, { metadata: protectionMarks(false) }).catch(ignoring(404, 409));
     return labelled.map(({ metadata }) => `the label of namespace ${metadata.name}`);
   });
 
@@ -110,7 +110,7 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
 }
 
 /** Finished records are the users' own, and stay. */
-const unfinished = ({ fleet }: Context): (HostMaintenance | GuestMaintenance)[] => [
-  ...fleet.hostMaintenances.list().filter((request) => !isDeleting(request) || hasFinalizer(request)),
-  ...fleet.unfinishedMaintenances().filter((one) => isActive(one) || one.spec.dryRun || hasFinalizer(one)),
+const unfinished = ({ management }: Context): (HostMaintenance | GuestMaintenance)[] => [
+  ...management.hostMaintenances.list().filter((request) => !isDeleting(request) || hasFinalizer(request)),
+  ...management.unfinishedMaintenances().filter((one) => isActive(one) || one.spec.dryRun || hasFinalizer(one)),
 ];

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { CAUSE_ANNOTATION, FINALIZER, REQUESTER_ANNOTATION } from '../../api/labels';
-import { GuestMaintenances } from '../../api/maintenance';
-import type { NewOperation } from '../../core/operations';
+import { CAUSE_ANNOTATION, FINALIZER, REQUESTER_ANNOTATION } from '../../api/ours/labels';
+import { GuestMaintenances } from '../../api/ours/maintenance';
+import type { NewOperation } from '../../core/gates/operations';
 import type { Client } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
 

@@ -1,7 +1,7 @@
-import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/maintenance';
-import { plural } from '../../core/messages';
-import { isOver } from '../../core/records';
-import type { Context } from '../context';
+import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/ours/maintenance';
+import { plural } from '../../core/requests/messages';
+import { isOver } from '../../core/requests/records';
+import type { Context } from '../runtime/context';
 import { announce, newsOf } from '../telemetry/events';
 
 /** Turns what is new in a stored status into Events, log lines and metrics. */

@@ -1,25 +1,25 @@
 import pLimit from 'p-limit';
-import { FINALIZER } from '../../api/labels';
-import type { GuestMaintenance } from '../../api/maintenance';
+import { FINALIZER } from '../../api/ours/labels';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
 import { isDeleting, keyOf, type Ref, refOf } from '../../api/object';
-import type { Fleet, TenantAccess } from '../../core/cluster';
+import type { ManagementCluster, TenantAccess } from '../../core/objects/cluster';
 import { type GuestPlan, planGuest } from '../../core/guests/plan';
-import { tenantOf } from '../../core/guests/situation';
-import { holdsSlot, isActive, isOver, oldestFirst } from '../../core/records';
+import { tenantOf } from '../../core/guests/snapshot';
+import { holdsSlot, isActive, isOver, oldestFirst } from '../../core/requests/records';
 import { messageOf } from '../../kube/errors';
 import { evenIfStale } from '../../kube/staleness';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import type { TenantCaches } from '../clusters/tenant';
-import { type Context, worldOf } from '../context';
-import { allOf, isStaleView, type Pass } from '../loop';
-import { guestEssentials, postponement } from '../pace';
-import { reportWatchLost } from '../watch-lost';
+import { type Context, snapshotOf } from '../runtime/context';
+import { allOf, isStaleView, type Pass } from '../runtime/loop';
+import { guestEssentials, postponement } from '../runtime/status-throttle';
+import { reportWatchLost } from '../runtime/watch-lost';
 import { publish } from './publish';
 import { CancelUnsupportedError, confirmEmpty, takeStep } from './steps';
 
 /** A tenant's maintenances share one key, so they are planned one after another and cannot race for its budget. */
-export function tenantKeyOf(maintenance: GuestMaintenance, fleet: Fleet): string {
-  const tenant = maintenance.status?.tenant ?? tenantOf(maintenance, fleet)?.metadata;
+export function tenantKeyOf(maintenance: GuestMaintenance, management: ManagementCluster): string {
+  const tenant = maintenance.status?.tenant ?? tenantOf(maintenance, management)?.metadata;
   return tenant ? keyOf(tenant) : 'no tenant';
 }
 
@@ -43,19 +43,19 @@ export class GuestReconciler {
   private readonly inTurn = pLimit(1);
 
   constructor(private readonly context: Context) {
-    context.fleet.guestMaintenances.onChange(
+    context.management.guestMaintenances.onChange(
       ({ metadata }, _, deleted) => deleted && this.failures.delete(metadata.uid),
     );
   }
 
   async reconcile(pass: Pass): Promise<number> {
-    const { fleet } = this.context;
+    const { management } = this.context;
     // Each plan reads the tenant again, and is held if that is stale.
-    const isOurs = (one: GuestMaintenance): boolean => evenIfStale(() => tenantKeyOf(one, fleet)) === pass.key;
-    const maintenances = fleet.unfinishedMaintenances().filter(isOurs);
+    const isOurs = (one: GuestMaintenance): boolean => evenIfStale(() => tenantKeyOf(one, management)) === pass.key;
+    const maintenances = management.unfinishedMaintenances().filter(isOurs);
 
     // Saying that each guest is queued would only hold up the write that starts the first.
-    const tenant = evenIfStale(() => fleet.tenants.get(refOf(pass.key)));
+    const tenant = evenIfStale(() => management.tenants.get(refOf(pass.key)));
     const connectedBy = tenant && maintenances.length > 0 ? pass.withTenant(tenant, expectedConnection) : 0;
     if (Date.now() < connectedBy) return connectedBy;
 
@@ -73,7 +73,7 @@ export class GuestReconciler {
 
   /** Stores the decision, and returns what carries it out. */
   private async decide(ref: Ref, pass: Pass): Promise<Act> {
-    const { guestMaintenances } = this.context.fleet;
+    const { guestMaintenances } = this.context.management;
     const seen = guestMaintenances.get(ref);
     if (!seen) return NOTHING;
     const maintenance =
@@ -99,7 +99,7 @@ export class GuestReconciler {
   private plan(maintenance: GuestMaintenance, { withTenant }: Pass): Planned {
     const planWith = (access: TenantAccess<TenantCaches>): Planned => {
       const cluster = access.state === 'Connected' ? access.cluster : undefined;
-      const plan = planGuest(maintenance, worldOf(this.context), {
+      const plan = planGuest(maintenance, snapshotOf(this.context), {
         access,
         attempts: cluster?.evictor.attempts ?? new Map(),
         failure: this.failures.get(maintenance.metadata.uid),
@@ -107,7 +107,7 @@ export class GuestReconciler {
       });
       return { ...plan, cluster };
     };
-    const tenant = tenantOf(maintenance, this.context.fleet);
+    const tenant = tenantOf(maintenance, this.context.management);
     return tenant ? withTenant(tenant, planWith) : planWith(NO_TENANT);
   }
 
@@ -116,7 +116,7 @@ export class GuestReconciler {
     if (planned.confirmEmpty && cluster) await confirmEmpty(planned.confirmEmpty, cluster);
     const postponedUntil = postponement(maintenance, status, guestEssentials, Date.now());
     if (!postponedUntil) {
-      await saveStatus(this.context.fleet.guestMaintenances, maintenance, status);
+      await saveStatus(this.context.management.guestMaintenances, maintenance, status);
       if (!maintenance.spec.dryRun) publish(maintenance, status, this.context);
     }
     return async () => Math.min(await this.act(maintenance, planned), postponedUntil ?? Infinity);

@@ -1,18 +1,18 @@
-import { Nodes, PodDisruptionBudgets, Pods } from '../../api/kubernetes';
-import { lifecyclePath, Migrations, VirtualMachineInstances } from '../../api/kubevirt';
-import { MIGRATION_NUDGE_ANNOTATION } from '../../api/labels';
-import { type GuestMaintenance, GuestMaintenances } from '../../api/maintenance';
+import { Nodes, PodDisruptionBudgets, Pods } from '../../api/upstream/kubernetes';
+import { lifecyclePath, Migrations, VirtualMachineInstances } from '../../api/upstream/kubevirt';
+import { MIGRATION_NUDGE_ANNOTATION } from '../../api/ours/labels';
+import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
 import { keyOf, ownerReferenceTo } from '../../api/object';
 import { canSpare, groupByBudget } from '../../core/drain/budgets';
 import { mustLeave, returnedAmong } from '../../core/drain/evictions';
 import type { Step } from '../../core/guests/decision';
 import type { GuestCheck } from '../../core/guests/plan';
-import { hasTakenEffect } from '../../core/holds';
-import { isCordoned } from '../../core/nodes';
+import { hasTakenEffect } from '../../core/objects/holds';
+import { isCordoned } from '../../core/objects/nodes';
 import { hasCode, ignoring } from '../../kube/errors';
 import type { TenantCaches } from '../clusters/tenant';
-import type { Context } from '../context';
-import { StaleViewError } from '../loop';
+import type { Context } from '../runtime/context';
+import { StaleViewError } from '../runtime/loop';
 import { announce } from '../telemetry/events';
 
 export class CancelUnsupportedError extends Error {}
@@ -40,10 +40,10 @@ export async function takeStep(
   tenant: TenantCaches | undefined,
   context: Context,
 ): Promise<void> {
-  const { client, fleet, log } = context;
+  const { client, management, log } = context;
   switch (step.do) {
     case 'PatchMachine':
-      await fleet.machines.patch(step.machine, step.patch);
+      await management.machines.patch(step.machine, step.patch);
       return;
     case 'PatchGuest':
       if (!tenant) return;
@@ -54,7 +54,7 @@ export async function takeStep(
     case 'Evict':
       return tenant?.evictor.evict(step.evictions);
     case 'SetRunStrategy':
-      await fleet.vms.patch(step.vm, { spec: step.spec });
+      await management.vms.patch(step.vm, { spec: step.spec });
       return;
     case 'AskKubeVirt':
       return askKubeVirt(step, context);
@@ -83,14 +83,19 @@ export async function takeStep(
       return client.delete(Migrations, { namespace, name, uid });
     }
     case 'SetNudge':
-      await fleet.vmis.patch(step.vmi, { metadata: { annotations: { [MIGRATION_NUDGE_ANNOTATION]: step.value } } });
+      await management.vmis.patch(step.vmi, {
+        metadata: { annotations: { [MIGRATION_NUDGE_ANNOTATION]: step.value } },
+      });
       return;
   }
 }
 
-async function askKubeVirt({ vm, action }: Step & { do: 'AskKubeVirt' }, { client, fleet }: Context): Promise<void> {
+async function askKubeVirt(
+  { vm, action }: Step & { do: 'AskKubeVirt' },
+  { client, management }: Context,
+): Promise<void> {
   const isCancel = action === 'evacuate/cancel';
-  const evacuationNodeName = isCancel ? fleet.vmis.get(vm.metadata)?.status?.evacuationNodeName : undefined;
+  const evacuationNodeName = isCancel ? management.vmis.get(vm.metadata)?.status?.evacuationNodeName : undefined;
   try {
     await client.request('PUT', lifecyclePath(vm.metadata, action), { evacuationNodeName });
   } catch (error) {

@@ -1,17 +1,17 @@
-import type { Machine } from '../../api/hypershift';
+import type { Machine } from '../../api/upstream/hypershift';
 import { keyOf, refOf } from '../../api/object';
 import { planStopped, stoppedHolderOf } from '../../core/guests/stopped';
-import { releaseHold } from '../../core/holds';
+import { releaseHold } from '../../core/objects/holds';
 import { ignoring } from '../../kube/errors';
-import { type Context, worldOf } from '../context';
-import { startLoop } from '../loop';
+import { type Context, snapshotOf } from '../runtime/context';
+import { startLoop } from '../runtime/loop';
 
 /** Ends the exemption from auto-repair of a stopped VM whose record has been deleted, when its guest is back. */
 export function followStoppedVMs(context: Context): void {
-  const { machines, vms, vmis } = context.fleet;
+  const { machines, vms, vmis } = context.management;
   const loop = startLoop(context, 'stopped', async ({ key, withTenant }) => {
     const machine = machines.get(refOf(key));
-    const { patch, wakeAt } = machine ? planStopped(machine, withTenant, worldOf(context)) : {};
+    const { patch, wakeAt } = machine ? planStopped(machine, withTenant, snapshotOf(context)) : {};
     if (machine && patch) await machines.patch(machine, patch);
     return wakeAt;
   });
@@ -28,7 +28,7 @@ export function followStoppedVMs(context: Context): void {
 }
 
 /** For uninstalling, after which nothing would be left to end these exemptions. Names the Machines that had one. */
-export async function releaseStoppedVMs({ fleet: { machines } }: Context): Promise<string[]> {
+export async function releaseStoppedVMs({ management: { machines } }: Context): Promise<string[]> {
   const exempt = machines.list().filter(stoppedHolderOf);
   for (const machine of exempt) {
     const patch = releaseHold(machine, stoppedHolderOf(machine) ?? '');

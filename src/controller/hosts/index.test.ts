@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { pino } from 'pino';
 import { expect, it } from 'vitest';
-import { FINALIZER } from '../../api/labels';
+import { FINALIZER } from '../../api/ours/labels';
 import { meta, node, settings } from '../../core/testing/objects';
 import type { Client } from '../../kube/client';
 import { lifetime, until } from '../../kube/testing/server';
-import { FleetCaches } from '../clusters/fleet';
+import { ManagementCaches } from '../clusters/management';
 import { Tenants } from '../clusters/tenants';
 import { Metrics } from '../telemetry/metrics';
 import { runHosts } from '.';
@@ -19,15 +19,15 @@ it('starts no second control-plane host while the start of the first is still be
     patch: () => new Promise(() => undefined),
     create: async () => undefined,
   } as unknown as Client;
-  const fleet = new FleetCaches(client, settings);
-  for (const cache of fleet.all) cache.synced = true;
+  const management = new ManagementCaches(client, settings);
+  for (const cache of management.all) cache.synced = true;
   const labels = { 'node-role.kubernetes.io/control-plane': '' };
-  for (const name of ['host-1', 'host-2', 'host-3']) fleet.nodes.set(node(name, { labels }));
+  for (const name of ['host-1', 'host-2', 'host-3']) management.nodes.set(node(name, { labels }));
   const request = (name: string) =>
-    fleet.hostMaintenances.set({ metadata: meta(name, { finalizers: [FINALIZER] }), spec: { nodeName: name } });
-  const statusOf = (name: string) => fleet.hostMaintenances.get({ name })?.status;
+    management.hostMaintenances.set({ metadata: meta(name, { finalizers: [FINALIZER] }), spec: { nodeName: name } });
+  const statusOf = (name: string) => management.hostMaintenances.get({ name })?.status;
   const [log, metrics, tenants] = [pino({ enabled: false }), new Metrics(), new Tenants(client)];
-  runHosts({ config: settings, client, fleet, log, metrics, tenants, signal: lifetime().signal });
+  runHosts({ config: settings, client, management, log, metrics, tenants, signal: lifetime().signal });
 
   request('host-2');
   await until(() => expect(answers).toHaveLength(1));

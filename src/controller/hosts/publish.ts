@@ -1,6 +1,6 @@
-import { type HostMaintenance, HostMaintenances, type HostStatus } from '../../api/maintenance';
+import { type HostMaintenance, HostMaintenances, type HostStatus } from '../../api/ours/maintenance';
 import { conditionOf, hasCondition, isDeleting } from '../../api/object';
-import type { Context } from '../context';
+import type { Context } from '../runtime/context';
 import { announce, newsOf } from '../telemetry/events';
 
 /** Turns what is new in a stored status into Events and log lines. */

@@ -1,23 +1,23 @@
-import { FINALIZER } from '../../api/labels';
+import { FINALIZER } from '../../api/ours/labels';
 import { isDeleting } from '../../api/object';
 import { type HostPlan, planHost } from '../../core/hosts/plan';
 import { saveStatus, setFinalizer } from '../../kube/writes';
-import { type Context, worldOf } from '../context';
-import type { Pass } from '../loop';
-import { hostEssentials, postponement } from '../pace';
-import { reportWatchLost } from '../watch-lost';
+import { type Context, snapshotOf } from '../runtime/context';
+import type { Pass } from '../runtime/loop';
+import { hostEssentials, postponement } from '../runtime/status-throttle';
+import { reportWatchLost } from '../runtime/watch-lost';
 import { publish } from './publish';
 import { takeHostStep } from './steps';
 
 export async function reconcileHost({ key, withTenant, failure }: Pass, context: Context): Promise<number | undefined> {
-  const { hostMaintenances, evictor } = context.fleet;
+  const { hostMaintenances, evictor } = context.management;
   const seen = hostMaintenances.get({ name: key });
   if (!seen) return undefined;
   const request = isDeleting(seen) ? seen : await setFinalizer(hostMaintenances, seen, FINALIZER, !seen.spec.dryRun);
 
   let plan: HostPlan;
   try {
-    plan = planHost(request, worldOf(context), { withTenant, attempts: evictor.attempts, failure });
+    plan = planHost(request, snapshotOf(context), { withTenant, attempts: evictor.attempts, failure });
   } catch (error) {
     return reportWatchLost(hostMaintenances, request, error);
   }

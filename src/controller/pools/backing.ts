@@ -1,6 +1,6 @@
-import type { HostedCluster, Machine, NodePool } from '../../api/hypershift';
-import type { HybridNodePool, Member } from '../../api/pools';
-import type { Verdict } from '../../core/conditions';
+import type { HostedCluster, Machine, NodePool } from '../../api/upstream/hypershift';
+import type { HybridNodePool, Member } from '../../api/ours/pools';
+import type { Verdict } from '../../core/requests/conditions';
 
 /** A pool that has started, as one pass sees it. */
 export interface PoolView {

@@ -7,10 +7,10 @@ import {
   Agents,
   type InfraEnv,
   InfraEnvs,
-} from '../../api/agents';
-import type { NodePool } from '../../api/hypershift';
-import { RoleBindings, ServiceAccounts } from '../../api/infrastructure';
-import { type Deployment, Deployments } from '../../api/kubernetes';
+} from '../../api/upstream/agents';
+import type { NodePool } from '../../api/upstream/hypershift';
+import { RoleBindings, ServiceAccounts } from '../../api/upstream/infrastructure';
+import { type Deployment, Deployments } from '../../api/upstream/kubernetes';
 import { type KubeObject, keyOf, type Ref, type Resource } from '../../api/object';
 import {
   type HybridNodePool,
@@ -19,11 +19,11 @@ import {
   type NodePoolReport,
   NodePoolReports,
   PROVIDER_LABEL,
-} from '../../api/pools';
+} from '../../api/ours/pools';
 import { tenantRefOf } from '../../core/pools/lookups';
 import { Cache, type CacheOptions } from '../../kube/cache';
 import { trimMetadata } from '../clusters/trim';
-import type { Context } from '../context';
+import type { Context } from '../runtime/context';
 
 type AnyCache = Pick<Cache<KubeObject>, 'start' | 'synced' | 'error'>;
 
@@ -63,14 +63,15 @@ export class PoolCaches {
 
   constructor(private readonly context: Context) {
     const { virtualMachines, bareMetal } = context.config.pools;
-    const pools = (): HybridNodePool[] => context.fleet.hybridPools.list().filter(({ status }) => status?.nodePoolUID);
+    const pools = (): HybridNodePool[] =>
+      context.management.hybridPools.list().filter(({ status }) => status?.nodePoolUID);
     // While a pool relies on a kind, a 404 for it does not mean that none are left.
     const forServers = { isNeeded: (): boolean => pools().some(({ spec }) => spec.bareMetal) };
     this.agents = this.cache(Agents, { trim: trimAgent, isNeeded: () => pools().length > 0 });
     this.moves = this.cache(NodePoolMoves);
     this.reports = this.cache(NodePoolReports);
     this.agentsIn = this.agents.index(({ metadata }) => metadata.namespace);
-    const byTenant = context.fleet.nodePools.index((nodePool) => keyOf(tenantRefOf(nodePool)));
+    const byTenant = context.management.nodePools.index((nodePool) => keyOf(tenantRefOf(nodePool)));
     this.nodePoolsOf = (tenant) => byTenant(keyOf(tenant));
 
     const inventories = new Set(virtualMachines.enabled ? virtualMachines.agentNamespaces : []);

@@ -1,10 +1,10 @@
-import type { NodePool } from '../../api/hypershift';
+import type { NodePool } from '../../api/upstream/hypershift';
 import { machinesOf } from '../../core/pools/lookups';
 import type { PoolSource } from '../../core/pools/source';
 import type { Queue } from '../../kube/queue';
 import { evenIfStale } from '../../kube/staleness';
-import type { Context } from '../context';
-import { type Pass, RECHECK_MS, startLoop } from '../loop';
+import type { Context } from '../runtime/context';
+import { type Pass, RECHECK_MS, startLoop } from '../runtime/loop';
 import type { PoolCaches } from './caches';
 
 export interface PoolContext extends Context {
@@ -20,12 +20,12 @@ export const startPoolLoop = (
   startLoop(context, name, async (pass) => (context.caches.hasStarted ? reconcile(pass) : Date.now() + RECHECK_MS));
 
 /** So that a status says when a watch is lost, and not only at the next change. */
-export function onHealthChange({ fleet, caches, signal }: PoolContext, wake: () => void): void {
-  for (const { health } of [fleet, caches]) health.addEventListener('change', () => evenIfStale(wake), { signal });
+export function onHealthChange({ management, caches, signal }: PoolContext, wake: () => void): void {
+  for (const { health } of [management, caches]) health.addEventListener('change', () => evenIfStale(wake), { signal });
 }
 
-export const sourceOf = (nodePool: NodePool, { fleet }: Context): PoolSource => ({
+export const sourceOf = (nodePool: NodePool, { management }: Context): PoolSource => ({
   nodePool,
-  namesake: fleet.hybridPools.get(nodePool.metadata),
-  machines: machinesOf(nodePool, fleet),
+  namesake: management.hybridPools.get(nodePool.metadata),
+  machines: machinesOf(nodePool, management),
 });

@@ -1,8 +1,8 @@
-import { type HostedCluster, type Machine, NodePools } from '../../api/hypershift';
-import { FINALIZER } from '../../api/labels';
+import { type HostedCluster, type Machine, NodePools } from '../../api/upstream/hypershift';
+import { FINALIZER } from '../../api/ours/labels';
 import { isDeleting, keyOf, type KubeObject, refOf } from '../../api/object';
-import { type HybridNodePool, HybridNodePools, type PoolStatus } from '../../api/pools';
-import { expiryOf } from '../../core/expiry';
+import { type HybridNodePool, HybridNodePools, type PoolStatus } from '../../api/ours/pools';
+import { expiryOf } from '../../core/requests/expiry';
 import { isBeingDrained, planLeftBehind } from '../../core/pools/left-behind';
 import { ownMachines, ownNodePool, retirementOf, tenantOfPool } from '../../core/pools/lookups';
 import { nodePoolFor } from '../../core/pools/manifests';
@@ -14,7 +14,7 @@ import { quote } from '../../core/pools/text';
 import { ignoring } from '../../kube/errors';
 import { WatchLostError } from '../../kube/staleness';
 import { saveStatus, setFinalizer } from '../../kube/writes';
-import { allOf, type Pass } from '../loop';
+import { allOf, type Pass } from '../runtime/loop';
 import { announce, type Happening, newsOf } from '../telemetry/events';
 import type { Backing, PoolView } from './backing';
 import { onHealthChange, type PoolContext, startPoolLoop } from './context';
@@ -53,7 +53,7 @@ class PoolReconciler {
   }
 
   async reconcile(pass: Pass): Promise<number | undefined> {
-    const { hybridPools } = this.context.fleet;
+    const { hybridPools } = this.context.management;
     const pool = hybridPools.get(refOf(pass.key));
     try {
       return pool && (await this.advance(pool, pass));
@@ -65,13 +65,13 @@ class PoolReconciler {
   }
 
   private async advance(pool: HybridNodePool, pass: Pass): Promise<number | undefined> {
-    const { hybridPools } = this.context.fleet;
+    const { hybridPools } = this.context.management;
     if (hasStarted(pool))
       return this.serve(isDeleting(pool) ? pool : await setFinalizer(hybridPools, pool, FINALIZER, true), pass);
     if (isDeleting(pool)) return void (await setFinalizer(hybridPools, pool, FINALIZER, false));
 
     const checks = await this.preflight.run(pool);
-    const tenant = tenantOfPool(pool, this.context.fleet);
+    const tenant = tenantOfPool(pool, this.context.management);
     if (pool.spec.dryRun && tenant && !firstBlock(checks)) {
       checks.push(pass.withTenant(tenant, (access) => connectionCheck(pool, access)));
     }
@@ -85,16 +85,16 @@ class PoolReconciler {
   }
 
   private async serve(pool: HybridNodePool, pass: Pass): Promise<number | undefined> {
-    const { fleet, config } = this.context;
+    const { management, config } = this.context;
     const checks = await this.preflight.run(pool);
-    const tenant = tenantOfPool(pool, fleet);
-    const retirement = retirementOf(pool, fleet);
+    const tenant = tenantOfPool(pool, management);
+    const retirement = retirementOf(pool, management);
     const view: PoolView = {
       pool,
       tenant,
       agentNamespace: pool.status?.agentNamespace ?? '',
-      nodePool: ownNodePool(pool, fleet),
-      machines: ownMachines(pool, fleet),
+      nodePool: ownNodePool(pool, management),
+      machines: ownMachines(pool, management),
       retired: retirement !== undefined,
       sound: !checks.some(
         ({ id, result }) => result === 'Block' && ['MachineSize', 'NetworkAttachment', 'StorageClass'].includes(id),
@@ -125,7 +125,7 @@ class PoolReconciler {
     const nodePoolGone = isDeleting(pool) && (await this.deleteNodePool(pool));
     const nothingLeft = await backing.act();
     if (nodePoolGone && nothingLeft && view.machines.length === 0)
-      await setFinalizer(fleet.hybridPools, saved, FINALIZER, false);
+      await setFinalizer(management.hybridPools, saved, FINALIZER, false);
     // Last, because the tenant can refuse it.
     if (tenant && retirement !== 'TenantDeleted') await this.leaveBehind(view.machines, tenant, pass);
 
@@ -155,19 +155,19 @@ class PoolReconciler {
 
   /** True once it is gone. The server is asked, since the cache may not have seen it created. */
   private async deleteNodePool(pool: HybridNodePool): Promise<boolean> {
-    const { client, fleet } = this.context;
-    const nodePool = fleet.nodePools.get(pool.metadata) ?? (await client.find(NodePools, pool.metadata));
+    const { client, management } = this.context;
+    const nodePool = management.nodePools.get(pool.metadata) ?? (await client.find(NodePools, pool.metadata));
     if (!nodePool || !belongsTo(pool, nodePool)) return true;
     if (!isDeleting(nodePool)) await client.delete(NodePools, nodePool.metadata);
     return false;
   }
 
   private async save(pool: HybridNodePool, findings: Findings): Promise<HybridNodePool> {
-    const { fleet, config } = this.context;
+    const { management, config } = this.context;
     const { dryRun } = pool.spec;
     const expiresAt = dryRun ? expiryOf(pool, pool.metadata.creationTimestamp, config.retention.previews) : undefined;
     const status = { ...poolStatus(pool, findings, Date.now()), expiresAt };
-    const saved = await saveStatus(fleet.hybridPools, pool, status);
+    const saved = await saveStatus(management.hybridPools, pool, status);
     const news = dryRun ? [] : [...newsOf(pool.status, status), ...newStalls(pool.status, status)];
     for (const happening of news) announce(this.context, HybridNodePools, pool, happening);
     return saved;
@@ -175,9 +175,9 @@ class PoolReconciler {
 }
 
 export function runHybridPools(context: PoolContext): void {
-  const { fleet, caches } = context;
+  const { management, caches } = context;
   const wake = (concerns: (pool: HybridNodePool) => boolean = () => true): void => {
-    for (const { metadata } of fleet.hybridPools.list().filter(concerns)) loop.add(keyOf(metadata));
+    for (const { metadata } of management.hybridPools.list().filter(concerns)) loop.add(keyOf(metadata));
   };
   const providers =
     caches.provider &&
@@ -185,20 +185,20 @@ export function runHybridPools(context: PoolContext): void {
   const reconciler = new PoolReconciler(context, providers);
   const loop = startPoolLoop(context, 'pools', (pass) => reconciler.reconcile(pass));
 
-  fleet.hybridPools.onChange(({ metadata }) => loop.add(keyOf(metadata)));
-  for (const cache of [fleet.tenants, fleet.nodePools]) cache.onChange(() => wake());
-  fleet.machines.onChange(({ metadata: { namespace, name } }) =>
+  management.hybridPools.onChange(({ metadata }) => loop.add(keyOf(metadata)));
+  for (const cache of [management.tenants, management.nodePools]) cache.onChange(() => wake());
+  management.machines.onChange(({ metadata: { namespace, name } }) =>
     wake(
       (pool) =>
         machineNamespaceOf(pool) === namespace || !!pool.status?.members?.some(({ machine }) => machine === name),
     ),
   );
-  for (const cache of [fleet.vms, fleet.vmis]) {
+  for (const cache of [management.vms, management.vmis]) {
     cache.onChange(({ metadata }: KubeObject) => wake(({ spec }) => spec.kubeVirt?.namespace === metadata.namespace));
   }
   for (const cache of [caches.agents, ...caches.infraEnvs.values()]) {
     cache.onChange(({ metadata }: KubeObject) =>
-      wake((pool) => agentNamespaceOf(pool, tenantOfPool(pool, fleet)) === metadata.namespace),
+      wake((pool) => agentNamespaceOf(pool, tenantOfPool(pool, management)) === metadata.namespace),
     );
   }
   onHealthChange(context, wake);

@@ -1,5 +1,5 @@
-import type { Context } from '../context';
-import { expire } from '../expiry';
+import type { Context } from '../runtime/context';
+import { expire } from '../runtime/expiry';
 import { PoolCaches } from './caches';
 import type { PoolContext } from './context';
 import { runHybridPools } from './hybrid-pools';
@@ -14,7 +14,7 @@ export function runPools(shared: Context): void {
   runReports(context);
   runHybridPools(context);
   runMoves(context);
-  expire(context.fleet.hybridPools, context);
+  expire(context.management.hybridPools, context);
   expire(context.caches.moves, context);
   context.caches.start();
 }

@@ -1,8 +1,8 @@
-import { FINALIZER } from '../../api/labels';
+import { FINALIZER } from '../../api/ours/labels';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
-import { type NodePoolMove, NodePoolMoves } from '../../api/pools';
-import type { TenantAccess } from '../../core/cluster';
-import { waitFor } from '../../core/findings';
+import { type NodePoolMove, NodePoolMoves } from '../../api/ours/pools';
+import type { TenantAccess } from '../../core/objects/cluster';
+import { waitFor } from '../../core/requests/findings';
 import { freeAgents } from '../../core/pools/agents';
 import { fromDrain } from '../../core/pools/move/findings';
 import { isFinished, isOpen, type MoveView, needsTenant, planMove } from '../../core/pools/move/plan';
@@ -13,15 +13,15 @@ import { messageOf } from '../../kube/errors';
 import { WatchLostError } from '../../kube/staleness';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import type { TenantCaches } from '../clusters/tenant';
-import { worldOf } from '../context';
-import { isStaleView, type Pass, RECHECK_MS } from '../loop';
+import { snapshotOf } from '../runtime/context';
+import { isStaleView, type Pass, RECHECK_MS } from '../runtime/loop';
 import { announce, newsOf } from '../telemetry/events';
 import { onHealthChange, type PoolContext, sourceOf, startPoolLoop } from './context';
 
 const REVIEW_MS = 5000;
 
-function tenantNameOf({ metadata: { namespace }, spec, status }: NodePoolMove, { fleet }: PoolContext): string {
-  return status?.tenant ?? fleet.nodePools.get({ namespace, name: spec.from })?.spec.clusterName ?? '';
+function tenantNameOf({ metadata: { namespace }, spec, status }: NodePoolMove, { management }: PoolContext): string {
+  return status?.tenant ?? management.nodePools.get({ namespace, name: spec.from })?.spec.clusterName ?? '';
 }
 
 /** A tenant's moves share one key, so two cannot both find that they come first. */
@@ -29,17 +29,17 @@ const tenantKeyOf = (move: NodePoolMove, context: PoolContext): string =>
   `${move.metadata.namespace}/${tenantNameOf(move, context)}`;
 
 function observe(move: NodePoolMove, context: PoolContext): MoveView {
-  const { fleet, caches } = context;
+  const { management, caches } = context;
   const { namespace } = move.metadata;
   const [source, target] = [move.spec.from, move.spec.to].map((name): PoolSource | undefined => {
-    const nodePool = fleet.nodePools.get({ namespace, name });
+    const nodePool = management.nodePools.get({ namespace, name });
     return nodePool && sourceOf(nodePool, context);
   });
-  const tenant = fleet.tenants.get({ namespace, name: tenantNameOf(move, context) });
+  const tenant = management.tenants.get({ namespace, name: tenantNameOf(move, context) });
   const inventory =
     tenant && target?.nodePool.spec.platform.type === 'Agent' ? agentNamespaceOfPool(target, tenant) : undefined;
   return {
-    ...worldOf(context),
+    ...snapshotOf(context),
     move,
     tenant,
     source,
@@ -52,12 +52,12 @@ function observe(move: NodePoolMove, context: PoolContext): MoveView {
   };
 }
 
-async function take(step: MoveStep, cluster: TenantCaches | undefined, { fleet }: PoolContext): Promise<unknown> {
+async function take(step: MoveStep, cluster: TenantCaches | undefined, { management }: PoolContext): Promise<unknown> {
   switch (step.do) {
     case 'Scale':
-      return fleet.nodePools.patch(step.pool.nodePool, step.patch);
+      return management.nodePools.patch(step.pool.nodePool, step.patch);
     case 'MarkMachine':
-      return fleet.machines.patch(step.machine, step.patch);
+      return management.machines.patch(step.machine, step.patch);
     case 'MarkNode':
       return cluster?.nodes.patch(step.node, step.patch);
     case 'LabelPod':
@@ -99,12 +99,12 @@ async function advance(
 async function reportWatchLost(move: NodePoolMove, error: unknown, context: PoolContext): Promise<number> {
   if (!(error instanceof WatchLostError)) throw error;
   const hindrances = fromDrain([waitFor('WatchLost', undefined, error.message)]);
-  await saveStatus(context.caches.moves, move, moveStatus({ ...worldOf(context), move }, { hindrances }));
+  await saveStatus(context.caches.moves, move, moveStatus({ ...snapshotOf(context), move }, { hindrances }));
   return Date.now() + RECHECK_MS;
 }
 
 export function runMoves(context: PoolContext): void {
-  const { fleet, caches } = context;
+  const { management, caches } = context;
   /** By the move's UID. */
   const failures = new Map<string, string>();
 
@@ -137,14 +137,16 @@ export function runMoves(context: PoolContext): void {
     if (deleted) failures.delete(move.metadata.uid);
     loop.add(tenantKeyOf(move, context));
   });
-  for (const cache of [fleet.tenants, fleet.nodePools, fleet.hybridPools, fleet.policies]) {
+  for (const cache of [management.tenants, management.nodePools, management.hybridPools, management.policies]) {
     cache.onChange(({ metadata }: KubeObject) => wake((move) => move.metadata.namespace === metadata.namespace));
   }
-  fleet.machines.onChange(({ metadata }) => {
-    const tenants = fleet.tenantsWithControlPlaneIn(metadata.namespace ?? '').map((tenant) => keyOf(tenant.metadata));
+  management.machines.onChange(({ metadata }) => {
+    const tenants = management
+      .tenantsWithControlPlaneIn(metadata.namespace ?? '')
+      .map((tenant) => keyOf(tenant.metadata));
     wake((move) => tenants.includes(tenantKeyOf(move, context)));
   });
-  fleet.guestMaintenances.onChange(() => wake(({ spec, status }) => spec.dryRun || status?.phase === 'Draining'));
+  management.guestMaintenances.onChange(() => wake(({ spec, status }) => spec.dryRun || status?.phase === 'Draining'));
   caches.agents.onChange(() => wake(({ status }) => status?.startedAt === undefined));
   onHealthChange(context, wake);
   wake();

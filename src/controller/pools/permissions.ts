@@ -1,8 +1,8 @@
-import { Agents, InfraEnvs } from '../../api/agents';
-import { type HostedCluster, NodePools } from '../../api/hypershift';
-import { VirtualMachines } from '../../api/kubevirt';
+import { Agents, InfraEnvs } from '../../api/upstream/agents';
+import { type HostedCluster, NodePools } from '../../api/upstream/hypershift';
+import { VirtualMachines } from '../../api/upstream/kubevirt';
 import type { KubeObject, Ref, Resource } from '../../api/object';
-import { type HybridNodePool, type NodePoolMove, NodePoolMoves } from '../../api/pools';
+import { type HybridNodePool, type NodePoolMove, NodePoolMoves } from '../../api/ours/pools';
 import { tenantRefOf } from '../../core/pools/lookups';
 import type { Permission } from '../admission/permissions';
 

@@ -5,13 +5,13 @@ import {
   Agents,
   ClusterDeployments,
   InfraEnvs,
-} from '../../api/agents';
-import { controlPlaneNamespaceOf, type HostedCluster, type NodePool } from '../../api/hypershift';
-import { DataVolumes, NetworkAttachments, ResourceQuotas, StorageProfiles } from '../../api/infrastructure';
-import { Deployments, StorageClasses } from '../../api/kubernetes';
-import { VirtualMachines } from '../../api/kubevirt';
+} from '../../api/upstream/agents';
+import { controlPlaneNamespaceOf, type HostedCluster, type NodePool } from '../../api/upstream/hypershift';
+import { DataVolumes, NetworkAttachments, ResourceQuotas, StorageProfiles } from '../../api/upstream/infrastructure';
+import { Deployments, StorageClasses } from '../../api/upstream/kubernetes';
+import { VirtualMachines } from '../../api/upstream/kubevirt';
 import { keyOf, type Resource } from '../../api/object';
-import { type Check, type HybridNodePool, PROVIDER_LABEL, type VirtualMachineSettings } from '../../api/pools';
+import { type Check, type HybridNodePool, PROVIDER_LABEL, type VirtualMachineSettings } from '../../api/ours/pools';
 import { unchecked } from '../../core/pools/check-texts';
 import { ownMachines, tenantOfPool, tenantRefOf } from '../../core/pools/lookups';
 import { hasStarted } from '../../core/pools/ownership';
@@ -29,7 +29,7 @@ import { agentNamespaceOfPool } from '../../core/pools/source';
 import { quote } from '../../core/pools/text';
 import type { Client } from '../../kube/client';
 import { ignoring, messageOf } from '../../kube/errors';
-import type { Context } from '../context';
+import type { Context } from '../runtime/context';
 import { type PoolContext, sourceOf } from './context';
 
 /** No watch covers what a survey asks for, so a pool that waits on one asks again this often. */
@@ -83,17 +83,17 @@ export class Preflight {
   private readonly surveys = new Map<string, { generation?: number; takenAt: number; survey: Survey }>();
 
   constructor(private readonly context: PoolContext) {
-    context.fleet.hybridPools.onChange(({ metadata }, _, deleted) => deleted && this.surveys.delete(metadata.uid));
+    context.management.hybridPools.onChange(({ metadata }, _, deleted) => deleted && this.surveys.delete(metadata.uid));
   }
 
   async run(pool: HybridNodePool): Promise<Check[]> {
-    const { fleet, config, caches } = this.context;
-    const tenant = tenantOfPool(pool, fleet);
+    const { management, config, caches } = this.context;
+    const tenant = tenantOfPool(pool, management);
     const permission = permissionChecks(pool, tenant, config.pools);
     const checks = [
       ...permission,
       ...tenantChecks(pool, tenant, Date.now()),
-      ...nameChecks(pool, fleet.nodePools.get(pool.metadata)),
+      ...nameChecks(pool, management.nodePools.get(pool.metadata)),
     ];
     const wrongPlatform = checks.some(({ id, result }) => id === 'TenantPlatform' && result === 'Block');
     if (!tenant || firstBlock(permission) || wrongPlatform) return checks;
@@ -109,8 +109,9 @@ export class Preflight {
       return [...checks, { ...unchecked('Operators', quote(messageOf(error))), result: 'Block' }];
     }
 
-    const machines = fleet.machinesIn(controlPlaneNamespaceOf(tenant));
-    const unserved = ownMachines(pool, fleet).length - (pool.status?.members ?? []).filter(({ agent }) => agent).length;
+    const machines = management.machinesIn(controlPlaneNamespaceOf(tenant));
+    const unserved =
+      ownMachines(pool, management).length - (pool.status?.members ?? []).filter(({ agent }) => agent).length;
     const surroundings = {
       pool,
       tenant,
@@ -118,9 +119,11 @@ export class Preflight {
       wanted: hasStarted(pool) ? unserved : pool.spec.initialReplicas,
       agents: caches.agentsIn(agentNamespace),
       infraEnvs: infraEnvs?.list() ?? [],
-      competitors: fleet.nodePools.list().filter((nodePool) => this.drawsOn(nodePool) === agentNamespace),
+      competitors: management.nodePools.list().filter((nodePool) => this.drawsOn(nodePool) === agentNamespace),
       nodePools: caches.nodePoolsOf(tenant.metadata),
-      hybridPools: fleet.hybridPools.list().filter((other) => keyOf(tenantRefOf(other)) === keyOf(tenant.metadata)),
+      hybridPools: management.hybridPools
+        .list()
+        .filter((other) => keyOf(tenantRefOf(other)) === keyOf(tenant.metadata)),
       virtualMachineNames: machines
         .map(({ spec }) => spec.infrastructureRef)
         .flatMap(({ kind, name = '' }) => (kind === 'KubevirtMachine' ? name : [])),
@@ -129,7 +132,7 @@ export class Preflight {
   }
 
   private drawsOn(nodePool: NodePool): string | undefined {
-    const tenant = nodePool.spec.platform.type === 'Agent' && tenantOfPool(nodePool, this.context.fleet);
+    const tenant = nodePool.spec.platform.type === 'Agent' && tenantOfPool(nodePool, this.context.management);
     return tenant ? agentNamespaceOfPool(sourceOf(nodePool, this.context), tenant) : undefined;
   }
 

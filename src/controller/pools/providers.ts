@@ -1,7 +1,7 @@
-import { AGENT_CLUSTER_FINALIZER, type AgentCluster, Clusters } from '../../api/agents';
+import { AGENT_CLUSTER_FINALIZER, type AgentCluster, Clusters } from '../../api/upstream/agents';
 import { isDeleting, type KubeObject } from '../../api/object';
-import { type HybridNodePool, PROVIDER_LABEL } from '../../api/pools';
-import type { Verdict } from '../../core/conditions';
+import { type HybridNodePool, PROVIDER_LABEL } from '../../api/ours/pools';
+import type { Verdict } from '../../core/requests/conditions';
 import { hasProviderHook } from '../../core/pools/deletion';
 import { retirementOf, tenantOfPool } from '../../core/pools/lookups';
 import type { Manifest } from '../../core/pools/manifests';
@@ -16,7 +16,7 @@ import {
 import type { Cache } from '../../kube/cache';
 import { messageOf } from '../../kube/errors';
 import { setFinalizer } from '../../kube/writes';
-import { isStaleView } from '../loop';
+import { isStaleView } from '../runtime/loop';
 import type { ProviderCaches } from './caches';
 import { type PoolContext, startPoolLoop } from './context';
 import { providerImage } from './preflight';
@@ -41,7 +41,7 @@ export class AgentProviders {
     private readonly caches: ProviderCaches,
     onChange: (namespace: string) => void,
   ) {
-    const { fleet } = context;
+    const { management } = context;
     const loop = startPoolLoop(context, 'agent providers', async ({ key }) => {
       try {
         await this.reconcile(key);
@@ -57,18 +57,18 @@ export class AgentProviders {
 
     const wake = (namespace: string | undefined): void => void (namespace && loop.add(namespace));
     const wakeFor = (pool: HybridNodePool): void => wake(pool.spec.bareMetal && machineNamespaceOf(pool));
-    const wakePools = (): void => fleet.hybridPools.list().forEach(wakeFor);
+    const wakePools = (): void => management.hybridPools.list().forEach(wakeFor);
     for (const cache of [caches.agentClusters, caches.deployments, caches.serviceAccounts, caches.roleBindings]) {
       cache.onChange((object: KubeObject) => wake(servedBy(object)));
     }
     caches.agentMachines.onChange(({ metadata }, _, deleted) => deleted && wake(metadata.namespace));
-    fleet.machines.onChange((machine, previous, deleted) => {
+    management.machines.onChange((machine, previous, deleted) => {
       const isReleased = hasProviderHook(machine) ? deleted : previous && hasProviderHook(previous);
       if (isReleased) wake(machine.metadata.namespace);
     });
-    fleet.hybridPools.onChange(wakeFor);
-    fleet.tenants.onChange(wakePools);
-    fleet.nodePools.onChange((_, __, deleted) => deleted && wakePools());
+    management.hybridPools.onChange(wakeFor);
+    management.tenants.onChange(wakePools);
+    management.nodePools.onChange((_, __, deleted) => deleted && wakePools());
     wakePools();
   }
 
@@ -92,8 +92,8 @@ export class AgentProviders {
 
   /** Oldest first. */
   private poolsIn(namespace: string): HybridNodePool[] {
-    const { fleet, config } = this.context;
-    return fleet.hybridPools
+    const { management, config } = this.context;
+    return management.hybridPools
       .list()
       .filter((pool) => pool.spec.bareMetal && machineNamespaceOf(pool) === namespace)
       .filter(({ status }) => config.pools.bareMetal.agentNamespaces.includes(status?.agentNamespace ?? ''))
@@ -101,13 +101,13 @@ export class AgentProviders {
   }
 
   private livePoolIn(namespace: string): HybridNodePool | undefined {
-    return this.poolsIn(namespace).find((pool) => !retirementOf(pool, this.context.fleet));
+    return this.poolsIn(namespace).find((pool) => !retirementOf(pool, this.context.management));
   }
 
   private hasMachines(namespace: string): boolean {
     return (
       this.caches.agentMachines.list().some(({ metadata }) => metadata.namespace === namespace) ||
-      this.context.fleet.machinesIn(namespace).some(hasProviderHook)
+      this.context.management.machinesIn(namespace).some(hasProviderHook)
     );
   }
 
@@ -123,20 +123,20 @@ export class AgentProviders {
   }
 
   private async reconcile(namespace: string): Promise<void> {
-    const { client, fleet } = this.context;
+    const { client, management } = this.context;
     const live = this.livePoolIn(namespace);
     if (!live && !this.hasMachines(namespace)) return this.remove(namespace);
     if (!live) {
       // Machines that are leaving need the provider too, so it is put back if someone deletes it.
       const [retired] = this.poolsIn(namespace);
-      const mayRepair = retired?.status?.nodePoolUID && !isDeleting(fleet.namespaces.get({ name: namespace }));
+      const mayRepair = retired?.status?.nodePoolUID && !isDeleting(management.namespaces.get({ name: namespace }));
       return mayRepair ? this.run(namespace, retired) : undefined;
     }
 
-    const tenant = tenantOfPool(live, fleet);
+    const tenant = tenantOfPool(live, management);
     const name = tenant?.spec.infraID;
     // Two tenants' names can spell the same namespace, and only the true one has its Cluster there.
-    const cluster = name ? await client.find(fleet.clusterApi(Clusters), { namespace, name }) : undefined;
+    const cluster = name ? await client.find(management.clusterApi(Clusters), { namespace, name }) : undefined;
     if (!tenant || !cluster) throw new Error(`the tenant has no Cluster in ${namespace}`);
     await this.run(namespace, live);
     await createIfMissing(this.caches.agentClusters, agentClusterFor(tenant, cluster));

@@ -1,16 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
-import { FINALIZER } from '../../api/labels';
+import { FINALIZER } from '../../api/ours/labels';
 import { isDeleting, keyOf } from '../../api/object';
-import { type HybridNodePool, NodePoolMoves } from '../../api/pools';
+import { type HybridNodePool, NodePoolMoves } from '../../api/ours/pools';
 import { isShedding } from '../../core/pools/lookups';
 import { isFinished, isOpen } from '../../core/pools/move/plan';
 import { isLeaving } from '../../core/pools/stages';
-import { hasFinalizer } from '../../core/records';
+import { hasFinalizer } from '../../core/requests/records';
 import { ignoring, messageOf } from '../../kube/errors';
 import { evenIfStale } from '../../kube/staleness';
 import { setFinalizer } from '../../kube/writes';
-import { awaitNone, CHECK_MS } from '../await-none';
-import type { Context } from '../context';
+import { awaitNone, CHECK_MS } from '../runtime/await-none';
+import type { Context } from '../runtime/context';
 import { PoolCaches } from './caches';
 import type { PoolContext } from './context';
 import { runHybridPools } from './hybrid-pools';
@@ -49,9 +49,9 @@ function cancelMoves({ client, caches: { moves } }: PoolContext, deadline: numbe
   });
 }
 
-async function awaitShedding({ fleet, log }: PoolContext, deadline: number): Promise<void> {
+async function awaitShedding({ management, log }: PoolContext, deadline: number): Promise<void> {
   const shedding = (): HybridNodePool[] =>
-    evenIfStale(() => fleet.hybridPools.list().filter((pool) => isShedding(pool, fleet)));
+    evenIfStale(() => management.hybridPools.list().filter((pool) => isShedding(pool, management)));
   while (shedding().length > 0 && Date.now() < deadline) await setTimeout(CHECK_MS);
   for (const { metadata, status } of shedding()) {
     const vms = status?.members?.filter(isLeaving).flatMap(({ vm }) => (vm ? keyOf(vm) : []));
@@ -59,7 +59,7 @@ async function awaitShedding({ fleet, log }: PoolContext, deadline: number): Pro
   }
 }
 
-function dropFinalizers({ fleet: { hybridPools } }: Context, deadline: number): Promise<void> {
+function dropFinalizers({ management: { hybridPools } }: Context, deadline: number): Promise<void> {
   return awaitNone(deadline, async () => {
     const held = hybridPools.list().filter(hasFinalizer);
     for (const pool of held) await setFinalizer(hybridPools, pool, FINALIZER, false).catch(ignoring(404, 409));

@@ -1,22 +1,22 @@
-import { HostedClusters } from '../../api/hypershift';
+import { HostedClusters } from '../../api/upstream/hypershift';
 import { isDeleting, keyOf, ownerReferenceTo, type Ref, refOf } from '../../api/object';
-import { NodePoolReports } from '../../api/pools';
+import { NodePoolReports } from '../../api/ours/pools';
 import { claimOf } from '../../core/pools/agents';
 import { tenantRefOf } from '../../core/pools/lookups';
 import { type Lookups, reportStatus } from '../../core/pools/report';
 import { ignoring } from '../../kube/errors';
 import { saveStatus } from '../../kube/writes';
-import { UNHURRIED_MS } from '../loop';
+import { UNHURRIED_MS } from '../runtime/loop';
 import { type PoolContext, sourceOf, startPoolLoop } from './context';
 
 /** Keeps a NodePoolReport beside each tenant, from the management cluster alone. */
 export function runReports(context: PoolContext): void {
-  const { fleet, caches, client, config } = context;
-  const find: Lookups = { vmi: (ref) => fleet.vmis.get(ref), agent: (ref) => caches.agents.get(ref) };
+  const { management, caches, client, config } = context;
+  const find: Lookups = { vmi: (ref) => management.vmis.get(ref), agent: (ref) => caches.agents.get(ref) };
 
   const loop = startPoolLoop(context, 'reports', async ({ key }) => {
     const ref = refOf(key);
-    const tenant = fleet.tenants.get(ref);
+    const tenant = management.tenants.get(ref);
     if (!tenant || !['Agent', 'KubeVirt'].includes(tenant.spec.platform.type)) return undefined;
     const report = caches.reports.get(ref);
     if (report) {
@@ -35,17 +35,17 @@ export function runReports(context: PoolContext): void {
 
   const wake = (tenant: Ref, delayMs = 0): void => loop.add(keyOf(tenant), delayMs);
   const wakeOwnerOf = (namespace = ''): void =>
-    fleet.tenantsWithControlPlaneIn(namespace).forEach(({ metadata }) => wake(metadata, UNHURRIED_MS));
-  fleet.tenants.onChange(({ metadata }) => wake(metadata));
+    management.tenantsWithControlPlaneIn(namespace).forEach(({ metadata }) => wake(metadata, UNHURRIED_MS));
+  management.tenants.onChange(({ metadata }) => wake(metadata));
   caches.reports.onChange(({ metadata }) => wake(metadata));
-  fleet.nodePools.onChange((nodePool) => wake(tenantRefOf(nodePool)));
-  fleet.hybridPools.onChange((pool) => wake(tenantRefOf(pool), UNHURRIED_MS));
-  fleet.machines.onChange(({ metadata }) => wakeOwnerOf(metadata.namespace));
+  management.nodePools.onChange((nodePool) => wake(tenantRefOf(nodePool)));
+  management.hybridPools.onChange((pool) => wake(tenantRefOf(pool), UNHURRIED_MS));
+  management.machines.onChange(({ metadata }) => wakeOwnerOf(metadata.namespace));
   caches.agents.onChange((agent) => wakeOwnerOf(claimOf(agent)?.namespace));
-  fleet.vmis.onChange(({ metadata: { namespace = '' }, status }, previous, deleted) => {
+  management.vmis.onChange(({ metadata: { namespace = '' }, status }, previous, deleted) => {
     if (previous && !deleted && status?.nodeName === previous.status?.nodeName) return;
     wakeOwnerOf(namespace);
-    for (const pool of fleet.poolsWithVMsIn(namespace)) wake(tenantRefOf(pool), UNHURRIED_MS);
+    for (const pool of management.poolsWithVMsIn(namespace)) wake(tenantRefOf(pool), UNHURRIED_MS);
   });
-  for (const { metadata } of fleet.tenants.list()) wake(metadata);
+  for (const { metadata } of management.tenants.list()) wake(metadata);
 }

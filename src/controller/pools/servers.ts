@@ -1,9 +1,9 @@
-import { UNINITIALIZED_TAINT } from '../../api/agents';
-import type { TenantAccess } from '../../core/cluster';
+import { UNINITIALIZED_TAINT } from '../../api/upstream/agents';
+import type { TenantAccess } from '../../core/objects/cluster';
 import { machineNamespaceOf } from '../../core/pools/ownership';
 import { needsGuest, planServerMembers, type ServerPlan } from '../../core/pools/server-members';
 import type { TenantCaches } from '../clusters/tenant';
-import type { Pass } from '../loop';
+import type { Pass } from '../runtime/loop';
 import type { Backing, PoolView } from './backing';
 import type { PoolContext } from './context';
 import type { AgentProviders } from './providers';

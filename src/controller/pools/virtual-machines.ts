@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { type InfraEnv, InfraEnvs } from '../../api/agents';
-import { ConfigMaps } from '../../api/kubernetes';
-import { VirtualMachines } from '../../api/kubevirt';
+import { type InfraEnv, InfraEnvs } from '../../api/upstream/agents';
+import { ConfigMaps } from '../../api/upstream/kubernetes';
+import { VirtualMachines } from '../../api/upstream/kubevirt';
 import { conditionOf, isDeleting, type Ref, type Resource } from '../../api/object';
-import { type HybridNodePool, type Member, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/pools';
-import type { Verdict } from '../../core/conditions';
+import { type HybridNodePool, type Member, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/ours/pools';
+import type { Verdict } from '../../core/requests/conditions';
 import { machineWith } from '../../core/pools/lookups';
 import { infraEnvFor, labelsFor, virtualMachineFor } from '../../core/pools/manifests';
 import { belongsTo, sharedNameOf } from '../../core/pools/ownership';
 import { modelInfraEnv } from '../../core/pools/preflight-vms';
 import { quote } from '../../core/pools/text';
 import { type MemberStep, planVirtualMembers, type Sighting } from '../../core/pools/vm-members';
-import { isActive } from '../../core/records';
+import { isActive } from '../../core/requests/records';
 import { ApiError, ignoring } from '../../kube/errors';
 import type { Backing, PoolView } from './backing';
 import type { PoolContext } from './context';
@@ -71,19 +71,19 @@ class VirtualMachinePass {
   }
 
   private async sight(member: Member): Promise<Sighting> {
-    const { fleet, caches, client } = this.context;
+    const { management, caches, client } = this.context;
     const ref = { namespace: this.settings.namespace, name: member.vm?.name ?? '' };
     // A VM that we have just created is not in the cache yet, and must not pass for one that is gone.
-    const vm = fleet.vms.get(ref) ?? (await client.find(VirtualMachines, ref));
+    const vm = management.vms.get(ref) ?? (await client.find(VirtualMachines, ref));
     const agent = caches.agents.get({ namespace: this.view.agentNamespace, name: member.agent ?? '' });
-    const machine = machineWith(member.agent, agent, this.pool, fleet);
+    const machine = machineWith(member.agent, agent, this.pool, management);
     return {
       member,
       vm,
-      vmi: fleet.vmis.get(ref),
+      vmi: management.vmis.get(ref),
       agent,
       machine,
-      inMaintenance: fleet.maintenancesOf(ref).some(isActive),
+      inMaintenance: management.maintenancesOf(ref).some(isActive),
     };
   }
 

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { Events } from '../../api/kubernetes';
-import type { Blocker } from '../../api/maintenance';
+import { Events } from '../../api/upstream/kubernetes';
+import type { StoredBlocker } from '../../api/ours/maintenance';
 import { keyOf, type KubeObject, type Resource } from '../../api/object';
 import { cut } from '../../api/text';
 import type { Client } from '../../kube/client';
@@ -39,7 +39,7 @@ export function announce(
     .catch((error: unknown) => log.debug({ error: messageOf(error) }, 'could not record an Event'));
 }
 
-type Hindrance = Pick<Blocker, 'message' | 'selfResolving'> & { reason: string };
+type Hindrance = Pick<StoredBlocker, 'message' | 'selfResolving'> & { reason: string };
 type Progress = { phase?: string; message?: string; blockers?: Hindrance[] };
 
 /** A new phase, and each new blocker that needs a person. Ordinary waiting would only be noise. */

@@ -1,14 +1,14 @@
 import { Gauge } from 'prom-client';
-import { controlPlaneNamespaceOf } from '../../api/hypershift';
-import { PROTECTED_LABEL } from '../../api/labels';
-import type { GuestMaintenance, HostMaintenance } from '../../api/maintenance';
-import type { World } from '../../core/cluster';
-import { findGuest } from '../../core/guest';
-import { protectionOf } from '../../core/protection';
-import { isActive } from '../../core/records';
+import { controlPlaneNamespaceOf } from '../../api/upstream/hypershift';
+import { PROTECTED_LABEL } from '../../api/ours/labels';
+import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
+import type { Snapshot } from '../../core/objects/cluster';
+import { findGuest } from '../../core/tenants/guest';
+import { protectionOf } from '../../core/tenants/protection';
+import { isActive } from '../../core/requests/records';
 import { evenIfStale } from '../../kube/staleness';
-import { type Context, worldOf } from '../context';
-import type { OffSwitch } from '../off-switch';
+import { type Context, snapshotOf } from '../runtime/context';
+import type { OffSwitch } from '../admission/off-switch';
 import { stallsOf } from './stalls';
 
 type Labels = Record<string, string>;
@@ -19,7 +19,7 @@ export function registerGauges(
   offSwitch: OffSwitch,
   replica: { isReady: () => boolean; isLeading: () => boolean },
 ): void {
-  const { fleet, tenants, metrics } = context;
+  const { management, tenants, metrics } = context;
   const gauge = (name: string, help: string, labelNames: string[], samples: () => [Labels, number][]): void => {
     new Gauge({
       name: `guestdrain_${name}`,
@@ -32,14 +32,14 @@ export function registerGauges(
       },
     });
   };
-  const hosts = (): HostMaintenance[] => fleet.hostMaintenances.list().filter(({ spec }) => !spec.dryRun);
-  const active = (): GuestMaintenance[] => fleet.unfinishedMaintenances().filter(isActive);
+  const hosts = (): HostMaintenance[] => management.hostMaintenances.list().filter(({ spec }) => !spec.dryRun);
+  const active = (): GuestMaintenance[] => management.unfinishedMaintenances().filter(isActive);
 
   gauge('leader', '1 on the replica that leads.', [], () => [[{}, Number(replica.isLeading())]]);
   gauge('ready', '1 while this replica answers the gates.', [], () => [[{}, Number(replica.isReady())]]);
   gauge('tenant_connections', 'Tenants that this replica is connected to.', [], () => [[{}, tenants.size]]);
   gauge('cache_healthy', '0 while a kind cannot be watched, or is needed and not served.', ['resource'], () =>
-    fleet.all.map(({ resource, healthy }) => [{ resource: resource.plural }, Number(healthy)]),
+    management.all.map(({ resource, healthy }) => [{ resource: resource.plural }, Number(healthy)]),
   );
   gauge('host_maintenances', 'Hosts under maintenance.', ['phase'], () =>
     hosts().map(({ status }) => [{ phase: status?.phase ?? 'Planned' }, 1]),
@@ -56,30 +56,30 @@ export function registerGauges(
     [...stallsOf(hosts(), active(), Date.now())].map(([reason, age]) => [{ reason }, age]),
   );
   gauge('recently_forced', 'Records of a VM that went undrained within the last hour.', ['source'], () =>
-    fleet.guestMaintenances
+    management.guestMaintenances
       .list()
       .flatMap(({ status }) => status?.forced ?? [])
       .filter(({ time }) => Date.now() - Date.parse(time) < 3_600_000)
       .map(({ source }) => [{ source }, 1]),
   );
   gauge('unprotected_vms', 'Worker VMs that no gate holds.', ['reason'], () =>
-    unprotected(worldOf(context), offSwitch.isThrown()),
+    unprotected(snapshotOf(context), offSwitch.isThrown()),
   );
 }
 
-function unprotected(world: World, isSwitchedOff: boolean): [Labels, number][] {
-  const { fleet } = world;
-  const elsewhere = fleet.tenants
+function unprotected(snapshot: Snapshot, isSwitchedOff: boolean): [Labels, number][] {
+  const { management } = snapshot;
+  const elsewhere = management.tenants
     .list()
-    .filter((tenant) => protectionOf(tenant, world).reason === 'ExternalInfrastructure')
-    .flatMap((tenant) => fleet.machinesIn(controlPlaneNamespaceOf(tenant)).map(() => 'ExternalInfrastructure'));
+    .filter((tenant) => protectionOf(tenant, snapshot).reason === 'ExternalInfrastructure')
+    .flatMap((tenant) => management.machinesIn(controlPlaneNamespaceOf(tenant)).map(() => 'ExternalInfrastructure'));
 
-  const here = fleet.vmis.list().flatMap(({ metadata }) => {
-    const guest = findGuest(metadata, fleet);
+  const here = management.vmis.list().flatMap(({ metadata }) => {
+    const guest = findGuest(metadata, management);
     if (!guest) return [];
-    const { holds, reason } = protectionOf(guest.tenant, world, isSwitchedOff);
+    const { holds, reason } = protectionOf(guest.tenant, snapshot, isSwitchedOff);
     if (!holds) return reason;
-    const namespace = fleet.namespaces.get({ name: metadata.namespace ?? '' });
+    const namespace = management.namespaces.get({ name: metadata.namespace ?? '' });
     return namespace?.metadata.labels?.[PROTECTED_LABEL] === 'true' ? [] : 'NamespaceNotLabelled';
   });
   return [...elsewhere, ...here].map((reason) => [{ reason }, 1]);

@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
-import { FORCE_SOURCES } from '../../api/reasons';
+import { FORCE_SOURCES } from '../../api/ours/reasons';
 
 /** Label values come from fixed lists only, never from the name of a pod, VM or tenant. */
 export class Metrics {

@@ -1,6 +1,6 @@
-import type { Blocker, GuestMaintenance, HostMaintenance } from '../../api/maintenance';
+import type { StoredBlocker, GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 
-const blockersOf = ({ status }: GuestMaintenance | HostMaintenance): Blocker[] => status?.blockers ?? [];
+const blockersOf = ({ status }: GuestMaintenance | HostMaintenance): StoredBlocker[] => status?.blockers ?? [];
 
 /** A drain may take all the time that its policy gives it, and has an alert of its own after that. */
 function answersToDeadline(maintenance: GuestMaintenance, now: number): boolean {

@@ -1,8 +1,8 @@
-import type { Pod, PodDisruptionBudget } from '../../api/kubernetes';
+import type { Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import { conditionOf, controllerOf, type OwnerReference } from '../../api/object';
-import type { Cluster } from '../cluster';
-import { isFinished, isReady } from '../pods';
-import { matchesLabels } from '../selectors';
+import type { Cluster } from '../objects/cluster';
+import { isFinished, isReady } from '../objects/pods';
+import { matchesLabels } from '../objects/selectors';
 import { isCustom } from './workloads';
 
 // What the API server's eviction call makes of a disruption budget.

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Pod, PodDisruptionBudget } from '../../api/kubernetes';
+import type { Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import { budget, emptyTenant, meta, node, ownedBy, pod, T0 } from '../testing/objects';
 import { type Attempt, planEvictions } from './evictions';
 
@@ -63,7 +63,7 @@ test('a budget that never opens is reported as such, and asked now and then in c
   expect(plan([pod('ns/p', 'n')], { budgets, attempt })).toMatchObject({
     evicted: [],
     wakeAt: T0 + 5000,
-    obstacles: [{ reason: 'DisruptionBudgetUnsatisfiable', selfResolving: false }],
+    blockers: [{ reason: 'DisruptionBudgetUnsatisfiable', selfResolving: false }],
   });
   expect(plan([pod('ns/p', 'n')], { budgets, attempt, now: T0 + 5000 }).evicted).toEqual(['p']);
 });
@@ -72,8 +72,8 @@ test('a terminating pod is awaited, reported once it is stuck, and counts as gon
   const pods = [
     pod('ns/p', 'n', { deletionTimestamp: new Date(T0).toISOString(), finalizers: ['example.com/backup'] }),
   ];
-  expect(plan(pods)).toMatchObject({ remaining: [{ waitingFor: 'Termination' }], obstacles: [] });
-  expect(plan(pods, { now: T0 + 60_000 }).obstacles).toMatchObject([
+  expect(plan(pods)).toMatchObject({ remaining: [{ waitingFor: 'Termination' }], blockers: [] });
+  expect(plan(pods, { now: T0 + 60_000 }).blockers).toMatchObject([
     { reason: 'PodStuckTerminating', detail: 'example.com/backup' },
   ]);
   expect(plan(pods, { ready: 'False' }).remaining).toHaveLength(1);

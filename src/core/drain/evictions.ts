@@ -1,11 +1,11 @@
-import type { Node, Pod, PodDisruptionBudget } from '../../api/kubernetes';
-import type { Policy, Subject } from '../../api/maintenance';
+import type { Node, Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
+import type { Policy, Subject } from '../../api/ours/maintenance';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
-import type { PodWait } from '../../api/reasons';
-import type { Cluster } from '../cluster';
-import { about, type Obstacle, stuckOn, waitFor } from '../findings';
-import { closedSince } from '../holds';
-import { isSilent } from '../nodes';
+import type { PodWait } from '../../api/ours/reasons';
+import type { Cluster } from '../objects/cluster';
+import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
+import { closedSince } from '../objects/holds';
+import { isSilent } from '../objects/nodes';
 import { isPinned } from '../placement/refusals';
 import {
   hasClaims,
@@ -18,7 +18,7 @@ import {
   isUnmanaged,
   mustComplete,
   staysOnNode,
-} from '../pods';
+} from '../objects/pods';
 import { allowanceOf, budgetsOf, canSpare, groupByBudget, lastTurnOf } from './budgets';
 import { type Circumstances, judgeBudget, type Outlook, outlookOf } from './outlook';
 import { slowAt, stuckAt, stuckStopping } from './stopping';
@@ -59,7 +59,7 @@ interface Round extends DrainInput, Circumstances {
 export interface RemainingPod {
   pod: Pod;
   waitingFor: PodWait;
-  obstacle?: Obstacle;
+  blocker?: Blocker;
   eviction?: Eviction;
   /** The budget that holds it. */
   budget?: PodDisruptionBudget;
@@ -71,7 +71,7 @@ export interface DrainPlan {
   /** They came back past the cordon, and stay. Those that their budget cannot spare are in `remaining` too. */
   returned: Pod[];
   evictions: Eviction[];
-  obstacles: Obstacle[];
+  blockers: Blocker[];
   wakeAt: number;
 }
 
@@ -126,7 +126,7 @@ export function planEvictions(input: DrainInput): DrainPlan {
     remaining,
     returned,
     evictions: [...evictions, ...clearFinished(pods, round)],
-    obstacles: remaining.flatMap(({ obstacle }) => obstacle ?? []),
+    blockers: remaining.flatMap(({ blocker }) => blocker ?? []),
     wakeAt: Math.min(...remaining.map(({ wakeAt }) => wakeAt ?? Infinity)),
   };
 }
@@ -135,15 +135,15 @@ const planPod = (pod: Pod, round: Round): RemainingPod =>
   isDeleting(pod) ? awaitTermination(pod, round) : (heldByRule(pod, round) ?? askOrWait(pod, round));
 
 /** The order is a preference. A pod that is getting nowhere may be waiting for a critical one, so it holds up none. */
-function isWorthAwaiting({ waitingFor, obstacle, budget }: RemainingPod, { closedAt, now }: Round): boolean {
-  if (!obstacle || waitingFor === 'Policy') return true;
-  if (!obstacle.selfResolving || obstacle.reason === 'EvictionRefused' || obstacle.reason === 'AwaitingOperator')
+function isWorthAwaiting({ waitingFor, blocker, budget }: RemainingPod, { closedAt, now }: Round): boolean {
+  if (!blocker || waitingFor === 'Policy') return true;
+  if (!blocker.selfResolving || blocker.reason === 'EvictionRefused' || blocker.reason === 'AwaitingOperator')
     return false;
   return !budget || now < Math.max(closedAt, lastTurnOf(budget)) + ORDER_MS;
 }
 
 /** It needs a person, or may last for hours, so it is worth saying before the pod's turn has come. */
-export const isLasting = ({ reason, selfResolving }: Obstacle): boolean =>
+export const isLasting = ({ reason, selfResolving }: Blocker): boolean =>
   !selfResolving || reason === 'AwaitingOperator' || reason === 'PodMustComplete';
 
 function postpone(pod: Pod, round: Round): RemainingPod {
@@ -152,7 +152,7 @@ function postpone(pod: Pod, round: Round): RemainingPod {
   return {
     pod,
     waitingFor: 'EarlierPods',
-    obstacle: plan.obstacle && isLasting(plan.obstacle) ? plan.obstacle : undefined,
+    blocker: plan.blocker && isLasting(plan.blocker) ? plan.blocker : undefined,
   };
 }
 
@@ -180,23 +180,23 @@ const subject = (kind: string, object: KubeObject, { inTenant }: Round): Subject
 function awaitTermination(pod: Pod, round: Round): RemainingPod {
   const stopping = { pod, waitingFor: 'Termination' } as const;
   if (round.now < slowAt(pod)) return { ...stopping, wakeAt: slowAt(pod) };
-  if (round.now >= stuckAt(pod)) return { ...stopping, obstacle: stuckStopping(pod, round.inTenant) };
-  const obstacle = waitFor('PodTerminating', subject('Pod', pod, round), pod.metadata.deletionTimestamp);
-  return { ...stopping, obstacle, wakeAt: stuckAt(pod) };
+  if (round.now >= stuckAt(pod)) return { ...stopping, blocker: stuckStopping(pod, round.inTenant) };
+  const blocker = waitFor('PodTerminating', subject('Pod', pod, round), pod.metadata.deletionTimestamp);
+  return { ...stopping, blocker, wakeAt: stuckAt(pod) };
 }
 
 function heldByRule(pod: Pod, round: Round): RemainingPod | undefined {
   const { rules, cluster, node } = round;
   const object = subject('Pod', pod, round);
   if (mustComplete(pod) && !isSilent(node)) {
-    return { pod, waitingFor: 'Completion', obstacle: waitFor('PodMustComplete', object) };
+    return { pod, waitingFor: 'Completion', blocker: waitFor('PodMustComplete', object) };
   }
   if (isPlatformPod(pod)) return undefined;
   if (rules.emptyDir === 'Block' && hasEmptyDir(pod)) {
-    return { pod, waitingFor: 'Policy', obstacle: stuckOn('EmptyDirData', object) };
+    return { pod, waitingFor: 'Policy', blocker: stuckOn('EmptyDirData', object) };
   }
   if (rules.unmanagedPods === 'Block' && isUnmanaged(pod, cluster)) {
-    return { pod, waitingFor: 'Policy', obstacle: stuckOn('UnmanagedPod', object) };
+    return { pod, waitingFor: 'Policy', blocker: stuckOn('UnmanagedPod', object) };
   }
   return undefined;
 }
@@ -208,11 +208,11 @@ function outlookFor(budget: PodDisruptionBudget, round: Round): Outlook {
 }
 
 /** A pod that stalls changes no object, so the verdict is reviewed by the clock. */
-const heldBy = (budget: PodDisruptionBudget, pod: Pod, obstacle: Obstacle, { now }: Round): RemainingPod => ({
+const heldBy = (budget: PodDisruptionBudget, pod: Pod, blocker: Blocker, { now }: Round): RemainingPod => ({
   pod,
   waitingFor: 'DisruptionBudget',
   budget,
-  obstacle,
+  blocker,
   wakeAt: now + RETRY_MS.Budget,
 });
 
@@ -221,8 +221,8 @@ function askOrWait(pod: Pod, round: Round): RemainingPod {
   if (!budget) return ask(pod, round);
   if (others.length > 0) {
     const names = [budget, ...others].map(({ metadata }) => metadata.name).sort();
-    const obstacle = stuckOn('OverlappingBudgets', subject('Pod', pod, round), names.join(', '));
-    return { pod, waitingFor: 'DisruptionBudget', obstacle };
+    const blocker = stuckOn('OverlappingBudgets', subject('Pod', pod, round), names.join(', '));
+    return { pod, waitingFor: 'DisruptionBudget', blocker };
   }
 
   const asking = ask(pod, round, budget);
@@ -249,11 +249,11 @@ function beyondTheirBudgets(returned: Pod[], round: Round): RemainingPod[] {
     const outlook = outlookFor(budget, round);
     const object = subject('PodDisruptionBudget', budget, round);
     return pods.map((pod) => {
-      const obstacle =
+      const blocker =
         pods.length > outlook.spare
           ? stuckOn('ReturnedPodsOverBudget', object, pod.metadata.name)
           : judgeBudget(budget, outlook, pod, round, pods.length);
-      return heldBy(budget, pod, obstacle, round);
+      return heldBy(budget, pod, blocker, round);
     });
   });
   return [...new Map(held.map((one) => [one.pod, one])).values()];
@@ -269,7 +269,7 @@ function ask(pod: Pod, round: Round, budget?: PodDisruptionBudget): RemainingPod
   if (!last) return { pod, waitingFor: 'Eviction', eviction };
 
   const object = subject('Pod', pod, round);
-  const obstacle = {
+  const blocker = {
     Accepted: undefined,
     Budget: undefined,
     Throttled: waitFor('Throttled', object),
@@ -277,5 +277,5 @@ function ask(pod: Pod, round: Round, budget?: PodDisruptionBudget): RemainingPod
   }[last.answer];
   const retryAt = last.at + RETRY_MS[last.answer];
   const due = round.now >= retryAt || (['Budget', 'Refused'].includes(last.answer) && last.basis !== basis);
-  return { pod, waitingFor: 'Eviction', obstacle, ...(due ? { eviction } : { wakeAt: retryAt }) };
+  return { pod, waitingFor: 'Eviction', blocker, ...(due ? { eviction } : { wakeAt: retryAt }) };
 }

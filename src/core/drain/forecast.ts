@@ -1,10 +1,10 @@
-import type { Node, Pod, PodDisruptionBudget } from '../../api/kubernetes';
+import type { Node, Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import { controllerOf, isDeleting } from '../../api/object';
-import type { Cluster } from '../cluster';
-import { about, needsAPerson, type Obstacle, stuckOn } from '../findings';
+import type { Cluster } from '../objects/cluster';
+import { about, needsAPerson, type Blocker, stuckOn } from '../requests/findings';
 import { findMisfits } from '../placement/misfits';
 import { isPinned } from '../placement/refusals';
-import { isReady, isUnmanaged, mustComplete, workloadsOn } from '../pods';
+import { isReady, isUnmanaged, mustComplete, workloadsOn } from '../objects/pods';
 import { groupByBudget, isCurrent, operatorOf, selects } from './budgets';
 import { type Circumstances, outlookOf } from './outlook';
 import { whyUnschedulable } from './startup';
@@ -39,7 +39,7 @@ export function firstOutage(stranded: Misfits, cluster: Cluster): Pod | undefine
 }
 
 export interface DeadEnd {
-  obstacle: Obstacle;
+  blocker: Blocker;
   pod: Pod;
   budget?: PodDisruptionBudget;
   /** The budget spares no pod as it is, which may be an operator's way of asking for a cordon first. */
@@ -97,18 +97,18 @@ function deadEnd(
   const margin = spare - misfits.size - bare.length;
   if (unplaced <= margin) {
     // Then it is the replicas elsewhere that need mending, if anything does.
-    const broken = setbacks.filter(({ obstacle }) => needsAPerson(obstacle));
+    const broken = setbacks.filter(({ blocker }) => needsAPerson(blocker));
     const isEndless = broken.reduce((sum, { pods }) => sum + pods, 0) > margin;
-    return isEndless && broken[0] ? { obstacle: broken[0].obstacle, pod, budget, isShut } : undefined;
+    return isEndless && broken[0] ? { blocker: broken[0].blocker, pod, budget, isShut } : undefined;
   }
 
   const why = misfits.has(pod) ? (misfits.get(pod) ?? 'no other node is open') : 'nothing recreates it';
-  const obstacle = stuckOn(
+  const blocker = stuckOn(
     'DrainCannotFinish',
     about('PodDisruptionBudget', budget, inTenant),
     `${pod.metadata.name} (${why})`,
   );
-  return { obstacle, pod, budget, isShut };
+  return { blocker, pod, budget, isShut };
 }
 
 /** The node's pods that are all that is left Ready of a workload which lacks its other replicas. */
@@ -122,7 +122,7 @@ export function lastReplicasOn(node: Node, cluster: Cluster): DeadEnd[] {
       .filter((other) => isLive(other) && controllerOf(other)?.uid === replicator.metadata.uid);
     const staysUp = siblings.some((other) => isReady(other) && other.spec.nodeName !== node.metadata.name);
     if (staysUp || siblings.length >= wanted) return [];
-    const obstacle = shortage(aboutWorkload(replicator), siblings.length, wanted, refusalOf(replicator));
-    return { obstacle: { ...obstacle, selfResolving: false }, pod, isShut: false };
+    const blocker = shortage(aboutWorkload(replicator), siblings.length, wanted, refusalOf(replicator));
+    return { blocker: { ...blocker, selfResolving: false }, pod, isShut: false };
   });
 }

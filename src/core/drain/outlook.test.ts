@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import type { Pod } from '../../api/kubernetes';
-import { takeHold } from '../holds';
+import type { Pod } from '../../api/upstream/kubernetes';
+import { takeHold } from '../objects/holds';
 import { update } from '../testing/model';
 import { emptyTenant, node, patched, T0 } from '../testing/objects';
 import { at, guard, notReady, replicated, TOLERATES_ALL, unschedulable } from '../testing/workloads';
@@ -20,7 +20,7 @@ function site(cordonedAt = 0) {
     return {
       ...result,
       evicted: result.evictions.map(({ pod }) => pod.metadata.name),
-      verdicts: [...new Set(result.obstacles.map((one) => `${one.reason} ${one.selfResolving ? 'passes' : 'stays'}`))],
+      verdicts: [...new Set(result.blockers.map((one) => `${one.reason} ${one.selfResolving ? 'passes' : 'stays'}`))],
     };
   };
   return { cluster, plan, change: (pod: Pod | undefined, patch: object) => update(cluster.pods, pod!, patch) };
@@ -41,7 +41,7 @@ describe('whether waiting for a budget will help', () => {
       const { cluster, plan, change } = site();
       change(replicated(cluster, 'web', ['n', 'm'])[1], patched(notReady, { status: { reason } }));
       guard(cluster, 'web', 1);
-      expect(plan(0).obstacles).toMatchObject([
+      expect(plan(0).blockers).toMatchObject([
         { reason: 'ReplicaNotReady', object: { name: 'web-1' }, detail: `budget web; ${reason}` },
       ]);
     },
@@ -57,7 +57,7 @@ describe('whether waiting for a budget will help', () => {
 
     cluster.pods.delete(pods[2]!);
     guard(cluster, 'web', 1);
-    expect(plan(0).obstacles).toMatchObject([
+    expect(plan(0).blockers).toMatchObject([
       {
         reason: 'ReplacementUnschedulable',
         selfResolving: false,
@@ -78,7 +78,7 @@ describe('whether waiting for a budget will help', () => {
     guard(cluster, 'slow', 1);
     expect(plan(MINUTE).verdicts).toEqual(['DisruptionBudgetClosed passes', 'UnreadyPodHeld stays']);
     expect(plan(6 * MINUTE).verdicts).toEqual(['UnreadyPodHeld stays']);
-    expect(plan(6 * MINUTE).obstacles[0]?.message).toContain('unhealthyPodEvictionPolicy: AlwaysAllow');
+    expect(plan(6 * MINUTE).blockers[0]?.message).toContain('unhealthyPodEvictionPolicy: AlwaysAllow');
 
     guard(cluster, 'web', 1, { spec: { unhealthyPodEvictionPolicy: 'AlwaysAllow' } });
     expect(plan(MINUTE).evicted).toEqual(['web-0', 'web-1']);
@@ -91,7 +91,7 @@ describe('whether waiting for a budget will help', () => {
     });
     guard(cluster, 'db', 1);
     expect(plan(59_000).verdicts).toEqual(['DisruptionBudgetClosed passes']);
-    expect(plan(60_000).obstacles).toMatchObject([
+    expect(plan(60_000).blockers).toMatchObject([
       { reason: 'PodStuckTerminating', selfResolving: false, object: { name: 'db-1' } },
     ]);
   });
@@ -100,7 +100,7 @@ describe('whether waiting for a budget will help', () => {
     const { cluster, plan } = site();
     replicated(cluster, 'web', ['n', 'm'], { replicas: 3, failure: 'exceeded quota: pods' });
     guard(cluster, 'web', 2);
-    expect(plan(0).obstacles).toMatchObject([
+    expect(plan(0).blockers).toMatchObject([
       {
         reason: 'WorkloadShort',
         selfResolving: false,
@@ -136,10 +136,10 @@ describe('whether waiting for a budget will help', () => {
     expect(plan(2000)).toMatchObject({
       verdicts: ['AwaitingOperator passes'],
       evicted: ['db-0'],
-      obstacles: [{ detail: 'Cluster pg' }],
+      blockers: [{ detail: 'Cluster pg' }],
     });
     expect(plan(11 * MINUTE).verdicts).toEqual(['AwaitingOperator stays']);
-    expect(plan(11 * MINUTE).obstacles[0]?.message).not.toContain('replica');
+    expect(plan(11 * MINUTE).blockers[0]?.message).not.toContain('replica');
   });
 
   it('does not for a budget that Kubernetes cannot count', () => {
@@ -149,7 +149,7 @@ describe('whether waiting for a budget will help', () => {
       { type: 'DisruptionAllowed', status: 'False', reason: 'SyncFailed', message: 'no scale subresource' },
     ];
     guard(cluster, 'db', 1, { status: { observedGeneration: 0, disruptionsAllowed: 0, conditions } });
-    expect(plan(0).obstacles).toMatchObject([
+    expect(plan(0).blockers).toMatchObject([
       { reason: 'DisruptionBudgetInvalid', selfResolving: false, detail: 'no scale subresource' },
     ]);
   });
@@ -250,15 +250,15 @@ it("does not let a policy of Block hold the platform's own emptyDir pods", () =>
   replicated(cluster, 'cache', ['n'], { spec, namespace: 'openshiftish' });
   expect(plan(0)).toMatchObject({
     evicted: ['prometheus-0'],
-    obstacles: [{ reason: 'EmptyDirData', object: { name: 'cache-0' } }],
+    blockers: [{ reason: 'EmptyDirData', object: { name: 'cache-0' } }],
   });
 });
 
 it('names a pod that is slow to stop, five seconds into its grace period', () => {
   const { cluster, plan } = site();
   replicated(cluster, 'slow', ['n'], { deletionTimestamp: at(600 * MINUTE), deletionGracePeriodSeconds: 36_000 });
-  expect(plan(4999)).toMatchObject({ obstacles: [], wakeAt: T0 + 5000 });
-  expect(plan(5000).obstacles).toMatchObject([
+  expect(plan(4999)).toMatchObject({ blockers: [], wakeAt: T0 + 5000 });
+  expect(plan(5000).blockers).toMatchObject([
     { reason: 'PodTerminating', selfResolving: true, object: { name: 'slow-0' } },
   ]);
 });

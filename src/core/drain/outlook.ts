@@ -1,8 +1,8 @@
-import type { Pod, PodDisruptionBudget } from '../../api/kubernetes';
+import type { Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import { conditionOf, controllerOf, isDeleting } from '../../api/object';
-import type { Cluster } from '../cluster';
-import { about, type Obstacle, stuckOn, waitFor } from '../findings';
-import { isFinished, isReady } from '../pods';
+import type { Cluster } from '../objects/cluster';
+import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
+import { isFinished, isReady } from '../objects/pods';
 import { allowanceOf, isCurrent, operatorOf, selects } from './budgets';
 import { whyStalled, whyUnschedulable } from './startup';
 import { stuckAt, stuckStopping } from './stopping';
@@ -28,7 +28,7 @@ export interface Circumstances {
 /** Pods that a budget counts on, and that are not simply on their way. */
 interface Setback {
   pods: number;
-  obstacle: Obstacle;
+  blocker: Blocker;
 }
 
 /** Where a budget is heading, by its pods and their controllers. Its own counters cannot tell that. */
@@ -58,12 +58,12 @@ export function outlookOf(budget: PodDisruptionBudget, circumstances: Circumstan
     // Kubernetes expects no pods at all of a percentage or a maxUnavailable over pods without a controller.
     spare: expectedPods === 0 ? 0 : live.length + absent - desiredHealthy,
     setbacks: [
-      ...stalled.map((obstacle) => ({ pods: 1, obstacle })),
+      ...stalled.map((blocker) => ({ pods: 1, blocker })),
       ...missing
-        .filter(({ obstacle }) => !obstacle.selfResolving || !isInMotion)
+        .filter(({ blocker }) => !blocker.selfResolving || !isInMotion)
         .map((one) =>
-          stuck[0] && one.obstacle.selfResolving
-            ? { ...one, obstacle: stuckStopping(stuck[0], circumstances.inTenant) }
+          stuck[0] && one.blocker.selfResolving
+            ? { ...one, blocker: stuckStopping(stuck[0], circumstances.inTenant) }
             : one,
         ),
     ],
@@ -75,8 +75,8 @@ function whyNotComing(
   budget: PodDisruptionBudget,
   isStopping: boolean,
   { inTenant, closedAt, expectsNodes, now }: Circumstances,
-): Obstacle | undefined {
-  const report = (reason: Obstacle['reason'], why: string): Obstacle =>
+): Blocker | undefined {
+  const report = (reason: Blocker['reason'], why: string): Blocker =>
     stuckOn(reason, about('Pod', pod, inTenant), `budget ${budget.metadata.name}; ${why}`);
   const unschedulable = whyUnschedulable(pod);
   if (unschedulable) {
@@ -99,8 +99,8 @@ function missingPods(
   if (replicators.length > 0) {
     return replicators.flatMap((one) => {
       const [present, wanted] = [podsOf(one.metadata), one.spec?.replicas ?? 0];
-      const obstacle = shortage(aboutWorkload(one), present, wanted, refusalOf(one));
-      return present < wanted ? { pods: wanted - present, obstacle } : [];
+      const blocker = shortage(aboutWorkload(one), present, wanted, refusalOf(one));
+      return present < wanted ? { pods: wanted - present, blocker } : [];
     });
   }
 
@@ -113,7 +113,7 @@ function missingPods(
   const present = members.filter(isLive).length;
   const { kind = 'PodDisruptionBudget', name = budget.metadata.name } = members.map(controllerOf).find(Boolean) ?? {};
   const workload = about(kind, { namespace: budget.metadata.namespace, name }, inTenant);
-  return present < wanted ? [{ pods: wanted - present, obstacle: shortage(workload, present, wanted) }] : [];
+  return present < wanted ? [{ pods: wanted - present, blocker: shortage(workload, present, wanted) }] : [];
 }
 
 /** Why the budget does not let the pod go, and whether waiting will help. `needed` pods must be spared together. */
@@ -123,7 +123,7 @@ export function judgeBudget(
   pod: Pod,
   { inTenant, closedAt, now }: Circumstances,
   needed = 1,
-): Obstacle {
+): Blocker {
   const object = about('PodDisruptionBudget', budget, inTenant);
   const { name } = pod.metadata;
   const condition = conditionOf(budget, 'DisruptionAllowed');
@@ -134,7 +134,7 @@ export function judgeBudget(
   const lost = setbacks.reduce((sum, { pods }) => sum + pods, 0);
   if (spare - lost >= needed) return passing;
   if (!isReady(pod) && whyStalled(pod, closedAt, now)) return stuckOn('UnreadyPodHeld', object, name);
-  if (spare >= needed) return setbacks[0]?.obstacle ?? passing;
+  if (spare >= needed) return setbacks[0]?.blocker ?? passing;
 
   const operator = operatorOf(budget, pod);
   if (!operator) return stuckOn('DisruptionBudgetUnsatisfiable', object, name);

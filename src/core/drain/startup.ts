@@ -1,4 +1,4 @@
-import type { Pod } from '../../api/kubernetes';
+import type { Pod } from '../../api/upstream/kubernetes';
 import { conditionOf } from '../../api/object';
 
 /** What the kubelet says of a container that it has tried and failed to run. */

@@ -1,5 +1,5 @@
-import type { Pod } from '../../api/kubernetes';
-import { about, type Obstacle, stuckOn } from '../findings';
+import type { Pod } from '../../api/upstream/kubernetes';
+import { about, type Blocker, stuckOn } from '../requests/findings';
 
 const SLOW_AFTER_MS = 5000;
 const STUCK_AFTER_MS = 60_000;
@@ -14,5 +14,5 @@ export const slowAt = (pod: Pod): number =>
 /** When it has taken so long that it will not go by itself. */
 export const stuckAt = (pod: Pod): number => graceEndsAt(pod) + STUCK_AFTER_MS;
 
-export const stuckStopping = (pod: Pod, inTenant: boolean): Obstacle =>
+export const stuckStopping = (pod: Pod, inTenant: boolean): Blocker =>
   stuckOn('PodStuckTerminating', about('Pod', pod, inTenant), pod.metadata.finalizers?.join(', '));

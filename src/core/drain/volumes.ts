@@ -1,7 +1,7 @@
-import type { Node, PersistentVolume } from '../../api/kubernetes';
+import type { Node, PersistentVolume } from '../../api/upstream/kubernetes';
 import { isDeleting } from '../../api/object';
-import type { TenantCluster } from '../cluster';
-import { hasReturned, staysOnNode, volumesOf } from '../pods';
+import type { TenantCluster } from '../objects/cluster';
+import { hasReturned, staysOnNode, volumesOf } from '../objects/pods';
 
 const uniqueNameOf = ({ spec }: PersistentVolume): string =>
   `kubernetes.io/csi/${spec?.csi?.driver}^${spec?.csi?.volumeHandle}`;

@@ -1,9 +1,9 @@
-import type { Pod, Replicator } from '../../api/kubernetes';
-import type { Headcount, Subject } from '../../api/maintenance';
+import type { Pod, Replicator } from '../../api/upstream/kubernetes';
+import type { Headcount, Subject } from '../../api/ours/maintenance';
 import { conditionOf, controllerOf, isDeleting, type KubeObject, type OwnerReference } from '../../api/object';
-import type { Cluster } from '../cluster';
-import { about, type Obstacle, stuckOn, waitFor } from '../findings';
-import { isFinished, isLongRunning, isReady } from '../pods';
+import type { Cluster } from '../objects/cluster';
+import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
+import { isFinished, isLongRunning, isReady } from '../objects/pods';
 import { failureOf, whyUnschedulable } from './startup';
 
 const MAX_AWAITED_WORKLOADS = 500;
@@ -44,7 +44,7 @@ export function refusalOf(replicator: Replicator | undefined): string | undefine
   return condition?.status === 'True' && condition.reason === 'FailedCreate' ? condition.message : undefined;
 }
 
-export function shortage(workload: Subject, pods: number, wanted: number, refusal?: string): Obstacle {
+export function shortage(workload: Subject, pods: number, wanted: number, refusal?: string): Blocker {
   const count = `${pods} of ${wanted}`;
   return refusal
     ? stuckOn('WorkloadShort', workload, `${count}; ${refusal}`)
@@ -116,7 +116,7 @@ export interface Displaced {
 }
 
 /** The displaced workloads whose replacements do not even exist, whatever keeps them from being made. */
-function shortWorkloads({ workloads = [], headcounts = [] }: Displaced, unready: Pod[], cluster: Cluster): Obstacle[] {
+function shortWorkloads({ workloads = [], headcounts = [] }: Displaced, unready: Pod[], cluster: Cluster): Blocker[] {
   const podsOf = countPodsByOwner(cluster.pods.list());
   const before = new Map(headcounts.map(({ id, pods }) => [id, pods]));
   const replicated = replicatorsOf(workloads, cluster).map((one): Headcount & { refusal?: string } => {
@@ -135,7 +135,7 @@ function shortWorkloads({ workloads = [], headcounts = [] }: Displaced, unready:
 }
 
 /** What the displaced workloads still lack. A pod that is absent is no more recovered than one that is not Ready. */
-export function unrecovered(displaced: Displaced, drainStartedAt: string | undefined, cluster: Cluster): Obstacle[] {
+export function unrecovered(displaced: Displaced, drainStartedAt: string | undefined, cluster: Cluster): Blocker[] {
   const unready = unreadyReplacements(displaced.workloads ?? [], drainStartedAt, cluster);
   const starting = unready.map((pod) => {
     const failure = failureOf(pod);

@@ -1,47 +1,47 @@
-import type { Treatment, Warning } from '../../api/maintenance';
+import type { Treatment, Warning } from '../../api/ours/maintenance';
 import { isLasting, planEvictions } from '../drain/evictions';
-import { about, warn } from '../findings';
-import { isDrainedForUpgrade } from '../nodes';
-import { parseDuration } from '../units';
-import { isLauncher } from '../vms';
+import { about, warn } from '../requests/findings';
+import { isDrainedForUpgrade } from '../objects/nodes';
+import { parseDuration } from '../objects/units';
+import { isLauncher } from '../objects/vms';
 import type { Decision } from './decision';
 import { hotplugMayStall } from './hotplug';
 import { nowhereToDrainTo } from './prospects';
-import { keepsItsAddress, type Situation, theGuest, theVM } from './situation';
+import { keepsItsAddress, type GuestSnapshot, theGuest, theVM } from './snapshot';
 import { policyAsksForDrain, whyMigrationIsUnsafe } from './treatment';
 
 /** A little before the hour after which the machine-config operator calls a drain failed. */
 const UPGRADE_PATIENCE_MS = 50 * 60_000;
 
 /** What is worth knowing about the VM's treatment, apart from what the drain costs its pods. */
-export function cautions(situation: Situation, { action, drainFirst }: Treatment): Warning[] {
-  const { tenant, policy, fleet } = situation;
-  const unsafe = action === 'LiveMigrate' && whyMigrationIsUnsafe(tenant, policy, fleet);
-  const stranded = !drainFirst && policyAsksForDrain(situation) && nowhereToDrainTo(situation);
+export function cautions(snapshot: GuestSnapshot, { action, drainFirst }: Treatment): Warning[] {
+  const { tenant, policy, management } = snapshot;
+  const unsafe = action === 'LiveMigrate' && whyMigrationIsUnsafe(tenant, policy, management);
+  const stranded = !drainFirst && policyAsksForDrain(snapshot) && nowhereToDrainTo(snapshot);
   return [
-    ...(unsafe ? [warn('UnsafeMigration', theVM(situation), unsafe.reason)] : []),
-    ...(stranded ? [warn('MigratesUndrained', theVM(situation), stranded)] : []),
-    ...stuckControlPlane(situation),
+    ...(unsafe ? [warn('UnsafeMigration', theVM(snapshot), unsafe.reason)] : []),
+    ...(stranded ? [warn('MigratesUndrained', theVM(snapshot), stranded)] : []),
+    ...stuckControlPlane(snapshot),
   ];
 }
 
 /** What may come to pass, and so belongs in a preview but not in the record of what did. */
-export function risks(situation: Situation, { action, drainFirst }: Treatment): Warning[] {
-  const { tenant, policy } = situation;
+export function risks(snapshot: GuestSnapshot, { action, drainFirst }: Treatment): Warning[] {
+  const { tenant, policy } = snapshot;
   const { timeout, onTimeout } = policy.drain;
   const goesDown = action === 'Restart' || action === 'Stop';
   const isForced = onTimeout === 'Force' && parseDuration(timeout) && drainFirst && action !== 'DrainOnly';
   const hasPassthrough = tenant?.spec.platform.kubevirt?.baseDomainPassthrough;
   return [
-    ...(isForced ? [warn('ForcedAtDeadline', theVM(situation), timeout)] : []),
-    ...(goesDown && hasPassthrough ? [warn('TrafficNotWithdrawn', theVM(situation))] : []),
-    ...(goesDown && keepsItsAddress(situation) ? [warn('AddressNotRefreshed', theGuest(situation))] : []),
-    ...(drainFirst && hotplugMayStall(situation) ? [warn('HotplugMayStall', theVM(situation))] : []),
+    ...(isForced ? [warn('ForcedAtDeadline', theVM(snapshot), timeout)] : []),
+    ...(goesDown && hasPassthrough ? [warn('TrafficNotWithdrawn', theVM(snapshot))] : []),
+    ...(goesDown && keepsItsAddress(snapshot) ? [warn('AddressNotRefreshed', theGuest(snapshot))] : []),
+    ...(drainFirst && hotplugMayStall(snapshot) ? [warn('HotplugMayStall', theVM(snapshot))] : []),
   ];
 }
 
 /** An upgrade that has long been kept waiting for this VM is about to report a failure, which needs explaining. */
-export function upgradeCaution({ host, status, now }: Situation): Omit<Decision, 'phase'> {
+export function upgradeCaution({ host, status, now }: GuestSnapshot): Omit<Decision, 'phase'> {
   const isAwaited = host && isDrainedForUpgrade(host) && (status.phase === 'Queued' || status.phase === 'Draining');
   if (!isAwaited) return {};
   const wakeAt = Date.parse(status.phaseTimes?.Queued ?? '') + UPGRADE_PATIENCE_MS;
@@ -49,15 +49,15 @@ export function upgradeCaution({ host, status, now }: Situation): Omit<Decision,
 }
 
 /** These never pass through a gate, but they stall the host's drain all the same. */
-function stuckControlPlane({ host, hostIsClosed, guest, fleet, now }: Situation): Warning[] {
+function stuckControlPlane({ host, hostIsClosed, guest, management, now }: GuestSnapshot): Warning[] {
   if (!host || !hostIsClosed) return [];
   const { namespace } = guest?.machine.metadata ?? {};
-  const pods = fleet
+  const pods = management
     .podsOn(host.metadata.name)
     .filter((pod) => pod.metadata.namespace === namespace && !isLauncher(pod));
   const rules = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
   const { remaining } = planEvictions({
-    cluster: fleet,
+    cluster: management,
     inTenant: false,
     node: host,
     pods,
@@ -65,8 +65,8 @@ function stuckControlPlane({ host, hostIsClosed, guest, fleet, now }: Situation)
     attempts: new Map(),
     now,
   });
-  return remaining.flatMap(({ pod, budget, obstacle }) =>
-    budget && obstacle && isLasting(obstacle)
+  return remaining.flatMap(({ pod, budget, blocker }) =>
+    budget && blocker && isLasting(blocker)
       ? warn('ControlPlaneCannotLeave', about('PodDisruptionBudget', budget), pod.metadata.name)
       : [],
   );

@@ -1,7 +1,7 @@
-import type { GuestStatus, Policy } from '../../api/maintenance';
-import type { ForceSource } from '../../api/reasons';
-import { parseDuration, toTimestamp } from '../units';
-import type { Situation } from './situation';
+import type { GuestStatus, Policy } from '../../api/ours/maintenance';
+import type { ForceSource } from '../../api/ours/reasons';
+import { parseDuration, toTimestamp } from '../objects/units';
+import type { GuestSnapshot } from './snapshot';
 
 export function deadlineAfter(startedAt: number, policy: Policy): string | undefined {
   const timeout = parseDuration(policy.drain.timeout);
@@ -15,11 +15,11 @@ export function reviseDeadline(status: GuestStatus, policy: Policy): GuestStatus
   return canMatter ? { ...status, deadline: deadlineAfter(Date.parse(phaseTimes.Draining ?? ''), policy) } : status;
 }
 
-export const isOverdue = ({ status, now }: Situation): boolean => now >= Date.parse(status.deadline ?? '');
+export const isOverdue = ({ status, now }: GuestSnapshot): boolean => now >= Date.parse(status.deadline ?? '');
 
 /** Who has said not to wait for the guest any longer, if anyone. No force applies to a VM that is to stay where it is. */
-export function forceSourceOf(situation: Situation): ForceSource | undefined {
-  if (situation.maintenance.spec.action === 'DrainOnly') return undefined;
-  if (situation.force) return 'Person';
-  return situation.policy.drain.onTimeout === 'Force' && isOverdue(situation) ? 'Policy' : undefined;
+export function forceSourceOf(snapshot: GuestSnapshot): ForceSource | undefined {
+  if (snapshot.maintenance.spec.action === 'DrainOnly') return undefined;
+  if (snapshot.force) return 'Person';
+  return snapshot.policy.drain.onTimeout === 'Force' && isOverdue(snapshot) ? 'Policy' : undefined;
 }

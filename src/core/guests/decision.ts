@@ -1,11 +1,11 @@
-import type { Machine } from '../../api/hypershift';
-import type { Node } from '../../api/kubernetes';
-import type { LifecycleAction, Migration, VirtualMachine, VirtualMachineInstance } from '../../api/kubevirt';
-import type { GuestStatus, Warning } from '../../api/maintenance';
-import type { GuestPhase } from '../../api/reasons';
+import type { Machine } from '../../api/upstream/hypershift';
+import type { Node } from '../../api/upstream/kubernetes';
+import type { LifecycleAction, Migration, VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
+import type { GuestStatus, Warning } from '../../api/ours/maintenance';
+import type { GuestPhase } from '../../api/ours/reasons';
 import type { Eviction } from '../drain/evictions';
-import type { Obstacle } from '../findings';
-import type { HoldPatch } from '../holds';
+import type { Blocker } from '../requests/findings';
+import type { HoldPatch } from '../objects/holds';
 
 /** Each is safe to repeat, and none can touch an object other than the one that was looked at. */
 export type Step =
@@ -26,7 +26,7 @@ export interface Decision {
   notes?: GuestStatus;
   /** Left out, the Drained condition stays as it is. */
   drained?: boolean;
-  obstacles?: Obstacle[];
+  blockers?: Blocker[];
   /** Added to those on record. */
   warnings?: Warning[];
   steps?: Step[];
@@ -38,7 +38,7 @@ export const combine = (earlier: Omit<Decision, 'phase'>, later: Decision): Deci
   phase: later.phase,
   notes: { ...earlier.notes, ...later.notes },
   drained: later.drained ?? earlier.drained,
-  obstacles: [...(earlier.obstacles ?? []), ...(later.obstacles ?? [])],
+  blockers: [...(earlier.blockers ?? []), ...(later.blockers ?? [])],
   warnings: [...(earlier.warnings ?? []), ...(later.warnings ?? [])],
   steps: [...(earlier.steps ?? []), ...(later.steps ?? [])],
   wakeAt: Math.min(earlier.wakeAt ?? Infinity, later.wakeAt ?? Infinity),

@@ -1,70 +1,70 @@
-import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
+import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { isDeleting } from '../../api/object';
-import { isBeingRemoved, isTenantGoing } from '../guest';
-import { hasDrainTaint, isCordoned } from '../nodes';
-import { causeOf, isActive, maintenancesOfHost, oldestFirst, vmOf } from '../records';
-import { hasEnded, isRunning } from '../vms';
+import { isBeingRemoved, isTenantGoing } from '../tenants/guest';
+import { hasDrainTaint, isCordoned } from '../objects/nodes';
+import { causeOf, isActive, maintenancesOfHost, oldestFirst, vmOf } from '../requests/records';
+import { hasEnded, isRunning } from '../objects/vms';
 import type { Decision } from './decision';
-import { CACHE_LAG_MS, HOST_TRIGGERS, type Situation } from './situation';
+import { CACHE_LAG_MS, HOST_TRIGGERS, type GuestSnapshot } from './snapshot';
 import { drainMayUnblockMigration, failedMigrations, requestedAction, whyNotMigratable } from './treatment';
 
 export type Ending = NonNullable<GuestStatus['outcome']>;
 
-export function earlierMaintenances({ maintenance, fleet }: Situation): GuestMaintenance[] {
-  return fleet
+export function earlierMaintenances({ maintenance, management }: GuestSnapshot): GuestMaintenance[] {
+  return management
     .maintenancesOf(vmOf(maintenance))
     .filter((other) => isActive(other) && other.metadata.uid !== maintenance.metadata.uid)
     .filter((other) => maintenance.spec.dryRun || other.status?.prior || oldestFirst(other, maintenance) < 0);
 }
 
 /** Why it cannot begin at all. */
-export function refusal(situation: Situation): Ending | undefined {
-  const { trigger, vm, vmi, guest, cause, status } = situation;
+export function refusal(snapshot: GuestSnapshot): Ending | undefined {
+  const { trigger, vm, vmi, guest, cause, status } = snapshot;
   if (trigger !== 'Request') {
     const isStillThere = isRunning(vmi) && vmi?.metadata.uid === cause.vmiUID && vmi?.status?.nodeName === cause.host;
-    return isStillThere ? takeover(situation) : { reason: 'AlreadyMoved' };
+    return isStillThere ? takeover(snapshot) : { reason: 'AlreadyMoved' };
   }
   if (!vm) return { reason: 'VirtualMachineNotFound' };
   if (!guest) return { reason: status.machine ? 'MachineDeleted' : 'NotAGuest' };
   // One that is only giving back will soon be out of the way, and is waited for.
-  const earlier = earlierMaintenances(situation).find((other) => !isDeleting(other));
+  const earlier = earlierMaintenances(snapshot).find((other) => !isDeleting(other));
   if (earlier) return { reason: 'AlreadyUnderMaintenance', detail: earlier.metadata.name };
-  if (!isRunning(vmi) && earlierMaintenances(situation).length === 0) return { reason: 'VirtualMachineNotRunning' };
-  return takeover(situation);
+  if (!isRunning(vmi) && earlierMaintenances(snapshot).length === 0) return { reason: 'VirtualMachineNotRunning' };
+  return takeover(snapshot);
 }
 
 /** The VM died while it waited for its turn. Had another maintenance taken it down, that one would hold the record. */
-export function diedInTheQueue(situation: Situation, { reason }: Ending): boolean {
-  const { status, vmi, cause } = situation;
+export function diedInTheQueue(snapshot: GuestSnapshot, { reason }: Ending): boolean {
+  const { status, vmi, cause } = snapshot;
   const wentDown = !isRunning(vmi) || vmi?.metadata.uid !== cause.vmiUID;
   const wasWaiting = status.phase === 'Queued' && status.treatment !== undefined;
-  const isNobodysDoing = earlierMaintenances(situation).length === 0 && !takeover(situation);
+  const isNobodysDoing = earlierMaintenances(snapshot).length === 0 && !takeover(snapshot);
   return (
     (reason === 'AlreadyMoved' || reason === 'VirtualMachineNotRunning') && wasWaiting && wentDown && isNobodysDoing
   );
 }
 
 /** Someone with a better claim is removing the guest. */
-export function takeover({ tenant, guest, fleet, status }: Situation): Ending | undefined {
-  if (isTenantGoing(tenant, fleet)) return { reason: tenant || status.tenant ? 'TenantDeleted' : 'NotAGuest' };
+export function takeover({ tenant, guest, management, status }: GuestSnapshot): Ending | undefined {
+  if (isTenantGoing(tenant, management)) return { reason: tenant || status.tenant ? 'TenantDeleted' : 'NotAGuest' };
   return !guest || isBeingRemoved(guest) ? { reason: 'MachineDeleted' } : undefined;
 }
 
 /** Why the VM should stay after all. Asked only until it moves. */
-export function withdrawal(situation: Situation): Ending | undefined {
-  const { maintenance, trigger, policy, intent } = situation;
+export function withdrawal(snapshot: GuestSnapshot): Ending | undefined {
+  const { maintenance, trigger, policy, intent } = snapshot;
   if (isDeleting(maintenance)) return { reason: 'RequestDeleted' };
-  if (maintenance.spec.dryRun) return migrationFailure(situation);
+  if (maintenance.spec.dryRun) return migrationFailure(snapshot);
   const isExplicit = trigger === 'Request' || trigger === 'HostMaintenance';
   if (!isExplicit && policy.protection === 'Disabled') return { reason: 'ProtectionDisabled' };
-  const leftAnyway = situation.status.prior && situation.vmi?.status?.nodeName !== situation.cause.host;
+  const leftAnyway = snapshot.status.prior && snapshot.vmi?.status?.nodeName !== snapshot.cause.host;
   if (leftAnyway && HOST_TRIGGERS.includes(trigger) && !intent) return { reason: 'AlreadyMoved' };
   // Whatever began it, a stop or restart that arrived since is waiting for this same drain.
-  return intent ? undefined : (lapsedCause(situation) ?? migrationFailure(situation));
+  return intent ? undefined : (lapsedCause(snapshot) ?? migrationFailure(snapshot));
 }
 
 /** A cause that seems to be gone from the outset may have yet to reach our caches. */
-export function awaitCause({ status, now }: Situation, { reason }: Ending): Decision | undefined {
+export function awaitCause({ status, now }: GuestSnapshot, { reason }: Ending): Decision | undefined {
   const wakeAt = (Date.parse(status.phaseTimes?.Queued ?? '') || now) + CACHE_LAG_MS;
   // The tenant is noted by the first pass that sees the cause.
   const mayBeUnseen = !status.tenant && (reason === 'HostReturned' || reason === 'CauseWithdrawn');
@@ -72,12 +72,20 @@ export function awaitCause({ status, now }: Situation, { reason }: Ending): Deci
 }
 
 /** Silence is never cancellation: a drainer may retry only every five minutes. */
-function lapsedCause({ trigger, host, hostIsGone, fleet, settings, vmi, maintenance }: Situation): Ending | undefined {
+function lapsedCause({
+  trigger,
+  host,
+  hostIsGone,
+  management,
+  settings,
+  vmi,
+  maintenance,
+}: GuestSnapshot): Ending | undefined {
   if (hostIsGone && HOST_TRIGGERS.includes(trigger)) return undefined;
   const unless = (stands: boolean, reason: Ending['reason']): Ending | undefined => (stands ? undefined : { reason });
   switch (trigger) {
     case 'HostMaintenance':
-      return unless(maintenancesOfHost(host?.metadata.name, fleet).length > 0, 'HostReturned');
+      return unless(maintenancesOfHost(host?.metadata.name, management).length > 0, 'HostReturned');
     case 'HostDrain':
       return unless(isCordoned(host), 'HostReturned');
     case 'DrainTaint':
@@ -86,7 +94,7 @@ function lapsedCause({ trigger, host, hostIsGone, fleet, settings, vmi, maintena
       return unless(Boolean(vmi?.status?.evacuationNodeName), 'HostReturned');
     case 'Migration': {
       const { migration: name } = causeOf(maintenance);
-      const migration = fleet.migrationsOf(vmOf(maintenance)).find(({ metadata }) => metadata.name === name);
+      const migration = management.migrationsOf(vmOf(maintenance)).find(({ metadata }) => metadata.name === name);
       // KubeVirt marks a deleted migration Failed on its way out.
       if (!migration || isDeleting(migration)) return { reason: 'CauseWithdrawn' };
       const detail = migration.status?.migrationState?.failureReason;
@@ -102,11 +110,11 @@ function lapsedCause({ trigger, host, hostIsGone, fleet, settings, vmi, maintena
 }
 
 /** Someone who asked for a migration gets no restart instead. */
-function migrationFailure(situation: Situation): Ending | undefined {
-  const { vmi, status, policy } = situation;
-  if (requestedAction(situation) !== 'LiveMigrate' || !isRunning(vmi)) return undefined;
+function migrationFailure(snapshot: GuestSnapshot): Ending | undefined {
+  const { vmi, status, policy } = snapshot;
+  if (requestedAction(snapshot) !== 'LiveMigrate' || !isRunning(vmi)) return undefined;
   const hindrance = whyNotMigratable(vmi);
   if (hindrance && !drainMayUnblockMigration(vmi)) return { reason: 'NotMigratable', detail: hindrance.detail };
-  if (failedMigrations(situation) < policy.migrationAttempts) return undefined;
+  if (failedMigrations(snapshot) < policy.migrationAttempts) return undefined;
   return { reason: 'MigrationFailed', detail: status.migrations?.at(-1)?.message };
 }

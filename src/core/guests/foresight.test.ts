@@ -14,13 +14,13 @@ function requested(model: Model, spec: object = {}) {
 }
 
 function addPool(model: Model, spec: object, status = { replicas: 3 }) {
-  model.fleet.nodePools.set({
+  model.management.nodePools.set({
     metadata: meta('clusters/pool'),
     spec: { clusterName: 'shop', platform: { type: 'KubeVirt' }, ...spec },
     status,
   });
-  for (const machine of model.fleet.machines.list()) {
-    update(model.fleet.machines, machine, {
+  for (const machine of model.management.machines.list()) {
+    update(model.management.machines, machine, {
       metadata: { annotations: { 'hypershift.openshift.io/nodePool': 'clusters/pool' } },
     });
   }
@@ -184,7 +184,7 @@ it('records the returned pods that a force takes from their budget, having warne
   const status = requested(model);
   model.run(5);
   expect(reasonsOf(status().warnings)).toContain('ReturnsMayBlock');
-  update(model.fleet.guestMaintenances, model.maintenance('m'), { spec: { force: { reason: 'now' } } });
+  update(model.management.guestMaintenances, model.maintenance('m'), { spec: { force: { reason: 'now' } } });
   model.runUntil('m', 'Moving');
   expect(status().forced?.pods).toEqual(['app/pair-0', 'app/pair-1']);
 });
@@ -220,12 +220,14 @@ describe('a preview', () => {
     [
       'ForcedAtDeadline',
       (model) =>
-        update(model.fleet.policies, model.fleet.policies.list()[0]!, { spec: { drain: { onTimeout: 'Force' } } }),
+        update(model.management.policies, model.management.policies.list()[0]!, {
+          spec: { drain: { onTimeout: 'Force' } },
+        }),
     ],
     [
       'TrafficNotWithdrawn',
       (model) =>
-        update(model.fleet.tenants, model.fleet.tenants.list()[0]!, {
+        update(model.management.tenants, model.management.tenants.list()[0]!, {
           spec: { platform: { kubevirt: { baseDomainPassthrough: true } } },
         }),
     ],
@@ -257,7 +259,7 @@ describe('a preview', () => {
     const blockedFor = (virtualMachineName: string) => {
       model.request('m', { virtualMachineName, dryRun: true });
       const access = { state: 'Connecting', since: model.now } as const;
-      return conditionOf(planGuest(model.maintenance('m'), model.world, { access, attempts: new Map() }), 'Blocked');
+      return conditionOf(planGuest(model.maintenance('m'), model.snapshot, { access, attempts: new Map() }), 'Blocked');
     };
     expect(blockedFor('w1')).toMatchObject({ status: 'Unknown' });
     expect(blockedFor('typo')).toMatchObject({ status: 'True', reason: 'VirtualMachineNotFound' });
@@ -274,7 +276,7 @@ describe('the deadline', () => {
     return model;
   }
   const setTimeoutOf = (model: Model, timeout: string) =>
-    update(model.fleet.policies, model.fleet.policies.list()[0]!, { spec: { drain: { timeout } } });
+    update(model.management.policies, model.management.policies.list()[0]!, { spec: { drain: { timeout } } });
 
   it.each(['3h', '0s'])('follows a timeout that is raised to %s, and one that is lowered', (timeout) => {
     const model = stubborn({ policy: { drain: { timeout: '10s', onTimeout: 'Force' } } });

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isDeleting } from '../../api/object';
-import { ACTIONS } from '../../api/reasons';
-import { ruleInstanceDeletion, rulePodRemoval } from '../gates';
-import { operationMoving } from '../operations';
-import { holdsSlot } from '../records';
+import { ACTIONS } from '../../api/ours/reasons';
+import { ruleInstanceDeletion, rulePodRemoval } from '../gates/rulings';
+import { operationMoving } from '../gates/operations';
+import { holdsSlot } from '../requests/records';
 import { Model, NAMESPACE, update, WORKERS } from '../testing/model';
 import { meta, pod } from '../testing/objects';
-import { isRunning } from '../vms';
+import { isRunning } from '../objects/vms';
 
 const worker = fc.constantFrom(...WORKERS);
 const host = fc.constantFrom('host-1', 'host-2');
@@ -45,15 +45,15 @@ const setting = fc.record({
 type Event = typeof event extends fc.Arbitrary<infer T> ? T : never;
 
 function apply(model: Model, event: Event, stopped: Set<string>) {
-  const { fleet, tenant } = model;
+  const { management, tenant } = model;
   const name = 'worker' in event ? event.worker : '';
   const [vmi, guest] = [model.vmi(name), model.guest(name)];
   const own = model.active().find(({ spec }) => spec.virtualMachineName === name);
   const evict = (vm: string) =>
-    model.start(rulePodRemoval({ pod: model.launcher(vm), by: 'Eviction', user: 'u' }, model.world).start);
+    model.start(rulePodRemoval({ pod: model.launcher(vm), by: 'Eviction', user: 'u' }, model.snapshot).start);
   const askKubeVirt = (patch: object) => {
-    update(fleet.vms, model.vm(name), patch);
-    model.start(ruleInstanceDeletion(vmi, 'virt-controller', model.world).start);
+    update(management.vms, model.vm(name), patch);
+    model.start(ruleInstanceDeletion(vmi, 'virt-controller', model.snapshot).start);
   };
 
   switch (event.is) {
@@ -64,11 +64,14 @@ function apply(model: Model, event: Event, stopped: Set<string>) {
     case 'tick':
       return model.tick();
     case 'request':
-      return model.request(`asked-${fleet.guestMaintenances.size}`, { virtualMachineName: name, action: event.action });
+      return model.request(`asked-${management.guestMaintenances.size}`, {
+        virtualMachineName: name,
+        action: event.action,
+      });
     case 'cancel':
       return own && model.cancel(own);
     case 'force':
-      return own && update(fleet.guestMaintenances, own, { spec: { force: { reason: 'now' } } });
+      return own && update(management.guestMaintenances, own, { spec: { force: { reason: 'now' } } });
     case 'evict':
       return evict(name);
     case 'stop':
@@ -84,18 +87,18 @@ function apply(model: Model, event: Event, stopped: Set<string>) {
     case 'schedule':
       return vmi && guest && !guest.spec?.unschedulable && tenant.pods.set(pod(`shop/extra-${tenant.pods.size}`, name));
     case 'migrationBegins':
-      return fleet.migrations.set({
+      return management.migrations.set({
         metadata: meta(`${NAMESPACE}/theirs-${name}`),
         spec: { vmiName: name },
         status: { phase: 'Running' },
       });
     case 'migrationFails':
-      return fleet.migrations.delete({ metadata: meta(`${NAMESPACE}/theirs-${name}`), spec: { vmiName: name } });
+      return management.migrations.delete({ metadata: meta(`${NAMESPACE}/theirs-${name}`), spec: { vmiName: name } });
     case 'drainHost':
-      update(fleet.nodes, fleet.nodes.get({ name: event.host })!, { spec: { unschedulable: true } });
-      return fleet.vmisOn(event.host).forEach(({ metadata }) => evict(metadata.name));
+      update(management.nodes, management.nodes.get({ name: event.host })!, { spec: { unschedulable: true } });
+      return management.vmisOn(event.host).forEach(({ metadata }) => evict(metadata.name));
     case 'uncordonHost':
-      return update(fleet.nodes, fleet.nodes.get({ name: event.host })!, { spec: { unschedulable: null } });
+      return update(management.nodes, management.nodes.get({ name: event.host })!, { spec: { unschedulable: null } });
     default:
       model[event.is] = event.value;
   }
@@ -103,9 +106,9 @@ function apply(model: Model, event: Event, stopped: Set<string>) {
 
 /** KubeVirt retries a held deletion at any moment, so the gate must never be open over a workload. */
 function expectGateShut(model: Model) {
-  for (const vmi of model.fleet.vmis.list().filter(isRunning)) {
-    const isOpen = ruleInstanceDeletion(vmi, 'virt-controller', model.world).refusal === undefined;
-    if (isOpen && !operationMoving(vmi, model.fleet)?.status?.forced)
+  for (const vmi of model.management.vmis.list().filter(isRunning)) {
+    const isOpen = ruleInstanceDeletion(vmi, 'virt-controller', model.snapshot).refusal === undefined;
+    if (isOpen && !operationMoving(vmi, model.management)?.status?.forced)
       expect(model.tenant.podsOn(vmi.metadata.name)).toEqual([]);
   }
 }
@@ -143,7 +146,8 @@ test('whatever happens, in whatever order, the promise holds and everything is g
       for (const worker of WORKERS) apply(model, { is: 'migrationFails', worker }, stopped);
       // Calm returns, and the administrator ends whatever is left.
       model.reachable = true;
-      for (const host of model.fleet.nodes.list()) update(model.fleet.nodes, host, { spec: { unschedulable: null } });
+      for (const host of model.management.nodes.list())
+        update(model.management.nodes, host, { spec: { unschedulable: null } });
       model.run(15);
       model
         .active()
@@ -159,10 +163,10 @@ test('whatever happens, in whatever order, the promise holds and everything is g
       const movers = model.ledger.map(({ by }) => by.metadata.uid);
       expect(movers).toEqual([...new Set(movers)]);
 
-      const { fleet, tenant } = model;
+      const { management, tenant } = model;
       // A VM that its owner has stopped stays exempt from auto-repair.
-      const machines = fleet.machines.list().filter(({ status }) => !stopped.has(status!.nodeRef!.name!));
-      for (const { metadata } of [...tenant.nodes.list(), ...machines, ...fleet.vmis.list()]) {
+      const machines = management.machines.list().filter(({ status }) => !stopped.has(status!.nodeRef!.name!));
+      for (const { metadata } of [...tenant.nodes.list(), ...machines, ...management.vmis.list()]) {
         expect(metadata.annotations ?? {}).toEqual({});
         expect(Object.keys(metadata.labels ?? {}).filter((key) => key !== 'kubernetes.io/hostname')).toEqual([]);
       }

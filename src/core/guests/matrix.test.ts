@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { MIGRATION_JOB_LABEL } from '../../api/kubevirt';
-import { CAUSE_ANNOTATION } from '../../api/labels';
-import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval, type Ruling } from '../gates';
-import { unannouncedOperation } from '../operations';
+import { MIGRATION_JOB_LABEL } from '../../api/upstream/kubevirt';
+import { CAUSE_ANNOTATION } from '../../api/ours/labels';
+import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval, type Ruling } from '../gates/rulings';
+import { unannouncedOperation } from '../gates/operations';
 import { Model, NAMESPACE, update } from '../testing/model';
 import { meta, patched } from '../testing/objects';
 
 const host = (model: Model, spec: object) =>
-  update(model.fleet.nodes, model.fleet.nodes.get({ name: 'host-1' })!, { spec });
+  update(model.management.nodes, model.management.nodes.get({ name: 'host-1' })!, { spec });
 
 function held(model: Model, { refusal, start }: Ruling) {
   expect(refusal).toBeDefined();
@@ -15,11 +15,11 @@ function held(model: Model, { refusal, start }: Ruling) {
 }
 
 const removePod = (model: Model, by: 'Eviction' | 'LauncherDeletion') =>
-  held(model, rulePodRemoval({ pod: model.launcher('w1'), by, user: 'u' }, model.world));
+  held(model, rulePodRemoval({ pod: model.launcher('w1'), by, user: 'u' }, model.snapshot));
 
 function deleteInstance(model: Model, vmPatch: object) {
-  update(model.fleet.vms, model.vm('w1'), vmPatch);
-  held(model, ruleInstanceDeletion(model.vmi('w1'), 'u', model.world));
+  update(model.management.vms, model.vm('w1'), vmPatch);
+  held(model, ruleInstanceDeletion(model.vmi('w1'), 'u', model.snapshot));
 }
 
 /** For each trigger, how it arrives, and whether it leaves the choice of treatment to us. */
@@ -27,7 +27,10 @@ const TRIGGERS: Record<string, [arrive: (model: Model) => void, outcome: 'auto' 
   Request: [(model) => model.request('asked', { virtualMachineName: 'w1' }), 'auto'],
   HostMaintenance: [
     (model) => {
-      model.fleet.hostMaintenances.set({ metadata: meta('firmware'), spec: { nodeName: 'host-1', dryRun: false } });
+      model.management.hostMaintenances.set({
+        metadata: meta('firmware'),
+        spec: { nodeName: 'host-1', dryRun: false },
+      });
       host(model, { unschedulable: true });
       const cause = { trigger: 'HostMaintenance', vmiUID: model.vmi('w1').metadata.uid, host: 'host-1' };
       model.request('ours', { virtualMachineName: 'w1' }, { [CAUSE_ANNOTATION]: JSON.stringify(cause) });
@@ -44,14 +47,14 @@ const TRIGGERS: Record<string, [arrive: (model: Model) => void, outcome: 'auto' 
   DrainTaint: [
     (model) => {
       host(model, { taints: [{ key: 'kubevirt.io/drain', effect: 'NoSchedule' }] });
-      model.start(unannouncedOperation(model.vmi('w1'), model.world));
+      model.start(unannouncedOperation(model.vmi('w1'), model.snapshot));
     },
     'auto',
   ],
   Evacuation: [
     (model) => {
-      update(model.fleet.vmis, model.vmi('w1'), { status: { evacuationNodeName: 'host-1' } });
-      model.start(unannouncedOperation(model.vmi('w1'), model.world));
+      update(model.management.vmis, model.vmi('w1'), { status: { evacuationNodeName: 'host-1' } });
+      model.start(unannouncedOperation(model.vmi('w1'), model.snapshot));
     },
     'auto',
   ],
@@ -67,9 +70,9 @@ const TRIGGERS: Record<string, [arrive: (model: Model) => void, outcome: 'auto' 
   Migration: [
     (model) => {
       const metadata = meta(`${NAMESPACE}/theirs`);
-      model.fleet.migrations.set({ metadata, spec: { vmiName: 'w1' } });
+      model.management.migrations.set({ metadata, spec: { vmiName: 'w1' } });
       const target = patched(model.launcher('w1'), { metadata: { labels: { [MIGRATION_JOB_LABEL]: metadata.uid } } });
-      held(model, ruleMigrationTarget(target, 'u', model.world));
+      held(model, ruleMigrationTarget(target, 'u', model.snapshot));
     },
     'migrated',
   ],

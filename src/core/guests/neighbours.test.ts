@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { MIGRATION_JOB_LABEL } from '../../api/kubevirt';
-import { ruleInstanceDeletion, rulePodRemoval } from '../gates';
-import { unannouncedOperation } from '../operations';
+import { MIGRATION_JOB_LABEL } from '../../api/upstream/kubevirt';
+import { ruleInstanceDeletion, rulePodRemoval } from '../gates/rulings';
+import { unannouncedOperation } from '../gates/operations';
 import { Model, NAMESPACE, update } from '../testing/model';
 import { meta, ownedBy, patched, pod } from '../testing/objects';
 import { replicated, unschedulable } from '../testing/workloads';
 import { taintsToTolerate } from './hotplug';
 
 const SKIP_REMEDIATION = 'cluster.x-k8s.io/skip-remediation';
-const host = (model: Model, name = 'host-1') => model.fleet.nodes.get({ name })!;
+const host = (model: Model, name = 'host-1') => model.management.nodes.get({ name })!;
 const holdUp = (model: Model, guest = 'w1') =>
   replicated(model.tenant, `batch-${guest}`, [guest], {
     ownerReferences: [],
@@ -17,9 +17,9 @@ const holdUp = (model: Model, guest = 'w1') =>
 
 /** What `oc adm drain` does to one VM. Returns its operation's status. */
 function drainHostOf(model: Model, worker = 'w1') {
-  update(model.fleet.nodes, host(model, model.vmi(worker).status!.nodeName), { spec: { unschedulable: true } });
-  const name = `gated-${model.fleet.guestMaintenances.size}`;
-  model.start(rulePodRemoval({ pod: model.launcher(worker), by: 'Eviction', user: 'admin' }, model.world).start);
+  update(model.management.nodes, host(model, model.vmi(worker).status!.nodeName), { spec: { unschedulable: true } });
+  const name = `gated-${model.management.guestMaintenances.size}`;
+  model.start(rulePodRemoval({ pod: model.launcher(worker), by: 'Eviction', user: 'admin' }, model.snapshot).start);
   model.pass();
   return () => model.maintenance(name).status!;
 }
@@ -27,15 +27,15 @@ function drainHostOf(model: Model, worker = 'w1') {
 describe('the selectors on the launcher that a migration made', () => {
   function treatmentWith(nodeSelector: object, { own = {}, added = undefined as object | undefined } = {}) {
     const model = new Model({ network: 'OVNKubernetes' });
-    update(model.fleet.nodes, host(model), { metadata: { labels: nodeSelector } });
-    update(model.fleet.vmis, model.vmi('w1'), { spec: { nodeSelector: own } });
+    update(model.management.nodes, host(model), { metadata: { labels: nodeSelector } });
+    update(model.management.vmis, model.vmi('w1'), { spec: { nodeSelector: own } });
     const migration = {
       metadata: meta(`${NAMESPACE}/earlier`),
       spec: { vmiName: 'w1', addedNodeSelector: added },
       status: { phase: 'Succeeded' },
     };
-    if (added) model.fleet.migrations.set(migration);
-    update(model.fleet.pods, model.launcher('w1'), {
+    if (added) model.management.migrations.set(migration);
+    update(model.management.pods, model.launcher('w1'), {
       metadata: { labels: { [MIGRATION_JOB_LABEL]: migration.metadata.uid } },
       spec: { nodeSelector },
     });
@@ -72,7 +72,7 @@ describe('a host whose Node is deleted', () => {
     const model = new Model({ network: 'OVNKubernetes' });
     const [batch] = holdUp(model);
     const status = drainHostOf(model);
-    model.fleet.nodes.delete(host(model));
+    model.management.nodes.delete(host(model));
     model.run(5);
     expect([status().phase, status().outcome, model.guest('w1').spec?.unschedulable]).toEqual([
       'Draining',
@@ -90,7 +90,7 @@ describe('a host whose Node is deleted', () => {
     holdUp(model);
     const [draining, queued] = [drainHostOf(model, 'w1'), drainHostOf(model, 'w2')];
     model.run(3);
-    for (const name of ['w1', 'w2']) update(model.fleet.vmis, model.vmi(name), { status: { phase: 'Failed' } });
+    for (const name of ['w1', 'w2']) update(model.management.vmis, model.vmi(name), { status: { phase: 'Failed' } });
     model.pass();
     expect(draining().forced).toMatchObject({ source: 'Outside', pods: ['app/batch-w1-0'] });
     expect(queued()).toMatchObject({ phase: 'Cancelled', forced: { source: 'Outside' } });
@@ -100,11 +100,11 @@ describe('a host whose Node is deleted', () => {
 describe("CAPK's part in an evacuation", () => {
   function marked(manager: string) {
     const model = new Model();
-    update(model.fleet.nodes, host(model), { spec: { unschedulable: true } });
-    update(model.fleet.vmis, model.vmi('w1'), { status: { evacuationNodeName: 'host-1' } });
+    update(model.management.nodes, host(model), { spec: { unschedulable: true } });
+    update(model.management.vmis, model.vmi('w1'), { status: { evacuationNodeName: 'host-1' } });
     const managedFields = [{ manager, fieldsV1: { 'f:spec': { 'f:unschedulable': {} } } }];
     update(model.tenant.nodes, model.guest('w1'), { metadata: { managedFields }, spec: { unschedulable: true } });
-    model.start(unannouncedOperation(model.vmi('w1'), model.world));
+    model.start(unannouncedOperation(model.vmi('w1'), model.snapshot));
     return model;
   }
 
@@ -120,16 +120,16 @@ describe("CAPK's part in an evacuation", () => {
 
   it('its cordon is lifted too when the evacuation is called off before our drain began', () => {
     const model = marked('manager');
-    update(model.fleet.nodes, host(model), { spec: { unschedulable: null } });
+    update(model.management.nodes, host(model), { spec: { unschedulable: null } });
     model.pass(1);
-    update(model.fleet.vmis, model.vmi('w1'), { status: { evacuationNodeName: null } });
+    update(model.management.vmis, model.vmi('w1'), { status: { evacuationNodeName: null } });
     model.runUntil('gated-0', 'Cancelled');
     expect(model.guest('w1').spec?.unschedulable).toBeUndefined();
   });
 
   it("its late deletion of a VMI that is not marked is refused and starts nothing, where a person's would", () => {
     const model = new Model();
-    const ruleFor = (user: string) => ruleInstanceDeletion(model.vmi('w1'), user, model.world);
+    const ruleFor = (user: string) => ruleInstanceDeletion(model.vmi('w1'), user, model.snapshot);
     expect(ruleFor(`system:serviceaccount:${NAMESPACE}:capi-provider`)).toEqual({ refusal: expect.any(String) });
     expect(ruleFor('alice').start).toBeDefined();
   });
@@ -138,9 +138,11 @@ describe("CAPK's part in an evacuation", () => {
 it('keeps a stopped VM exempt from auto-repair after its record is deleted, until its guest is back', () => {
   const model = new Model();
   const exemption = () =>
-    model.fleet.machines.get({ namespace: NAMESPACE, name: 'machine-w1' })!.metadata.annotations?.[SKIP_REMEDIATION];
-  update(model.fleet.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
-  model.start(ruleInstanceDeletion(model.vmi('w1'), 'kubevirt-controller', model.world).start);
+    model.management.machines.get({ namespace: NAMESPACE, name: 'machine-w1' })!.metadata.annotations?.[
+      SKIP_REMEDIATION
+    ];
+  update(model.management.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
+  model.start(ruleInstanceDeletion(model.vmi('w1'), 'kubevirt-controller', model.snapshot).start);
   model.runUntil('gated-0', 'Held');
   model.run(3);
   model.cancel(model.maintenance('gated-0'));
@@ -148,7 +150,7 @@ it('keeps a stopped VM exempt from auto-repair after its record is deleted, unti
   model.run(3);
   expect(exemption()).toBe('true');
 
-  update(model.fleet.vms, model.vm('w1'), { spec: { runStrategy: 'Always' } });
+  update(model.management.vms, model.vm('w1'), { spec: { runStrategy: 'Always' } });
   model.tick();
   model.pass();
   expect([model.vmi('w1').status?.phase, model.guest('w1'), exemption()]).toEqual(['Running', undefined, 'true']);
@@ -160,7 +162,7 @@ it("names KubeVirt's attachment pod when the closed host keeps it out, and knows
   const model = new Model();
   const ownerReferences = ownedBy('Pod', 'virt-launcher-w1');
   const attachment = patched(pod(`${NAMESPACE}/hp-volume-x`, '', { ownerReferences }), unschedulable('cordoned'));
-  model.fleet.pods.set(attachment);
+  model.management.pods.set(attachment);
   expect(drainHostOf(model)().blockers).toMatchObject([{ reason: 'HotplugPodUnschedulable', selfResolving: false }]);
 
   const tolerations = taintsToTolerate(attachment, ['kubevirt.io/drain']).map((taint) => ({
@@ -174,16 +176,16 @@ it("names KubeVirt's attachment pod when the closed host keeps it out, and knows
 it("starts a host's drain for a VM's attachment pod too, since a drainer may ask for nothing else until that has gone", () => {
   const model = new Model();
   const attachment = pod(`${NAMESPACE}/hp-volume-x`, 'host-1', { ownerReferences: ownedBy('Pod', 'virt-launcher-w1') });
-  const ruling = () => rulePodRemoval({ pod: attachment, by: 'LauncherDeletion', user: 'admin' }, model.world);
+  const ruling = () => rulePodRemoval({ pod: attachment, by: 'LauncherDeletion', user: 'admin' }, model.snapshot);
   expect(ruling()).toEqual({ refusal: expect.stringContaining('carries volumes') });
-  update(model.fleet.nodes, host(model), { spec: { unschedulable: true } });
+  update(model.management.nodes, host(model), { spec: { unschedulable: true } });
   expect(ruling().start?.cause.trigger).toBe('HostDrain');
 });
 
 it('explains, before the hour is up, why an upgrade will call its drain failed', () => {
   const model = new Model({ policy: { drain: { timeout: '0s' } } });
   holdUp(model);
-  update(model.fleet.nodes, host(model), {
+  update(model.management.nodes, host(model), {
     metadata: { annotations: { 'machineconfiguration.openshift.io/desiredDrain': 'drain-abc' } },
   });
   const status = drainHostOf(model);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { EVACUATION_ANNOTATION, MIGRATION_JOB_LABEL } from '../../api/kubevirt';
-import { ruleInstanceDeletion, rulePodRemoval } from '../gates';
-import { operationMoving, unannouncedOperation } from '../operations';
+import { EVACUATION_ANNOTATION, MIGRATION_JOB_LABEL } from '../../api/upstream/kubevirt';
+import { ruleInstanceDeletion, rulePodRemoval } from '../gates/rulings';
+import { operationMoving, unannouncedOperation } from '../gates/operations';
 import { Model, NAMESPACE, update } from '../testing/model';
 import { meta, node, pod } from '../testing/objects';
 
@@ -12,7 +12,7 @@ function requested(model: Model, spec: object = {}) {
 
 test("the management cluster's network counts as much as the tenant's", () => {
   const model = new Model({ network: 'OVNKubernetes' });
-  update(model.fleet.networks, model.fleet.networks.list()[0]!, { status: { networkType: 'Cilium' } });
+  update(model.management.networks, model.management.networks.list()[0]!, { status: { networkType: 'Cilium' } });
   const status = requested(model);
   model.pass();
   expect(status().treatment).toMatchObject({ action: 'Restart', reason: 'ManagementNetworkUnsafe', detail: 'Cilium' });
@@ -21,7 +21,7 @@ test("the management cluster's network counts as much as the tenant's", () => {
 test('migratability is judged again once the drain has unplugged the volumes', () => {
   const model = new Model({ network: 'OVNKubernetes', policy: { whenCannotMigrate: 'Wait' } });
   const conditions = (status: string) => [{ type: 'LiveMigratable', status, reason: 'DisksNotLiveMigratable' }];
-  update(model.fleet.vmis, model.vmi('w1'), {
+  update(model.management.vmis, model.vmi('w1'), {
     status: { conditions: conditions('False'), volumeStatus: [{ name: 'pvc', hotplugVolume: {} }] },
   });
   const status = requested(model);
@@ -32,7 +32,7 @@ test('migratability is judged again once the drain has unplugged the volumes', (
     blockers: [{ reason: 'CannotMigrate' }],
   });
 
-  update(model.fleet.vmis, model.vmi('w1'), { status: { conditions: conditions('True') } });
+  update(model.management.vmis, model.vmi('w1'), { status: { conditions: conditions('True') } });
   model.runUntil('m', 'Succeeded');
   expect(model.ledger).toMatchObject([{ event: 'migrated' }]);
 });
@@ -43,7 +43,7 @@ test('KubeVirt is nudged at once about a migration that we held, and about our o
     const status = requested(model);
     model.runUntil('m', 'Moving');
     const metadata = { creationTimestamp: new Date(model.now).toISOString() };
-    update(model.fleet.migrations, model.fleet.migrations.list()[0]!, { metadata });
+    update(model.management.migrations, model.management.migrations.list()[0]!, { metadata });
     status().migrations![0]!.adopted = adopted;
     model.now += ms;
     return model.plan(model.maintenance('m')).steps.some((step) => step.do === 'SetNudge');
@@ -57,10 +57,10 @@ test.each([
   [2000, 'VMIDeletion'],
 ])('a stop that shows %i ms into the drain for a deleted instance makes the trigger %s', (lagMs, trigger) => {
   const model = new Model();
-  model.start(ruleInstanceDeletion(model.vmi('w1'), 'kubevirt-controller', model.world).start);
+  model.start(ruleInstanceDeletion(model.vmi('w1'), 'kubevirt-controller', model.snapshot).start);
   model.pass();
   model.now += lagMs;
-  update(model.fleet.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
+  update(model.management.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
   model.pass();
   expect(model.active()[0]!.status).toMatchObject({ phase: 'Draining', trigger });
 });
@@ -70,9 +70,9 @@ test.each([
   [2000, 'Cancelled'],
 ])("a drain whose host's cordon only the gate had seen for %i ms is %s", (lagMs, phase) => {
   const model = new Model();
-  const cordon = (unschedulable: boolean) => model.fleet.nodes.set(node('host-1', { unschedulable }));
+  const cordon = (unschedulable: boolean) => model.management.nodes.set(node('host-1', { unschedulable }));
   cordon(true);
-  model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'admin' }, model.world).start);
+  model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'admin' }, model.snapshot).start);
   cordon(false);
   model.pass();
   model.now += lagMs;
@@ -80,7 +80,7 @@ test.each([
   expect(model.guest('w1').spec?.unschedulable).toBeFalsy();
   cordon(true);
   model.pass();
-  expect(model.fleet.guestMaintenances.list()).toMatchObject([{ status: { phase } }]);
+  expect(model.management.guestMaintenances.list()).toMatchObject([{ status: { phase } }]);
 });
 
 test('a guest leaves its load balancers for the configured time before its VM goes', () => {
@@ -93,10 +93,10 @@ test('a guest leaves its load balancers for the configured time before its VM go
 
 test('room that disappears during the drain stops the restart', () => {
   const model = new Model();
-  model.fleet.nodes.set(node('host-1', { unschedulable: true }));
+  model.management.nodes.set(node('host-1', { unschedulable: true }));
   const status = requested(model);
   model.runUntil('m', 'Draining');
-  for (const name of ['host-2', 'host-3']) model.fleet.nodes.set(node(name, { memory: '10Gi' }));
+  for (const name of ['host-2', 'host-3']) model.management.nodes.set(node(name, { memory: '10Gi' }));
   model.run(8);
   expect([status().blockers, model.ledger]).toMatchObject([[{ reason: 'NoRoom', detail: 'host-2: memory 6Gi' }], []]);
 });
@@ -146,16 +146,16 @@ test('a Node of the same name with another provider ID is not the guest', () => 
 });
 
 function ownerStops(model: Model, patch: object = { spec: { runStrategy: 'Halted' } }) {
-  update(model.fleet.vms, model.vm('w1'), patch);
-  model.start(ruleInstanceDeletion(model.vmi('w1'), 'u', model.world).start);
+  update(model.management.vms, model.vm('w1'), patch);
+  model.start(ruleInstanceDeletion(model.vmi('w1'), 'u', model.snapshot).start);
   return model.active().at(-1)!.metadata.name;
 }
 
 test('a stop waits for a migration that has its target pod, though that still says Pending', () => {
   const model = new Model();
   const metadata = meta(`${NAMESPACE}/theirs`);
-  model.fleet.migrations.set({ metadata, spec: { vmiName: 'w1' }, status: { phase: 'Pending' } });
-  model.fleet.pods.set(pod(`${NAMESPACE}/target`, 'host-2', { labels: { [MIGRATION_JOB_LABEL]: metadata.uid } }));
+  model.management.migrations.set({ metadata, spec: { vmiName: 'w1' }, status: { phase: 'Pending' } });
+  model.management.pods.set(pod(`${NAMESPACE}/target`, 'host-2', { labels: { [MIGRATION_JOB_LABEL]: metadata.uid } }));
   const name = ownerStops(model);
   model.run(3);
   expect(model.maintenance(name).status).toMatchObject({ phase: 'Queued', blockers: [{ reason: 'MigrationPending' }] });
@@ -165,7 +165,7 @@ test('a stop that arrives while the VM shuts down for a restart never leaves it 
   const model = new Model();
   requested(model);
   model.runUntil('m', 'Moving');
-  update(model.fleet.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
+  update(model.management.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
   model.pass();
   expect(model.vm('w1').spec.runStrategy).toBe('Manual');
   model.run(4);
@@ -191,14 +191,14 @@ test('a run strategy that has been given back is forgotten, so that it cannot un
 
 test("removing a drain taint also calls off KubeVirt's own pending evacuation", () => {
   const model = new Model({ policy: { whenCannotMigrate: 'Wait' } });
-  model.fleet.nodes.set(node('host-1', { taints: [{ key: 'kubevirt.io/drain', effect: 'NoSchedule' }] }));
+  model.management.nodes.set(node('host-1', { taints: [{ key: 'kubevirt.io/drain', effect: 'NoSchedule' }] }));
   const metadata = meta(`${NAMESPACE}/theirs`, { annotations: { [EVACUATION_ANNOTATION]: 'host-1' } });
-  model.fleet.migrations.set({ metadata, spec: { vmiName: 'w1' } });
-  model.start(unannouncedOperation(model.vmi('w1'), model.world));
+  model.management.migrations.set({ metadata, spec: { vmiName: 'w1' } });
+  model.start(unannouncedOperation(model.vmi('w1'), model.snapshot));
   model.run(2);
-  model.fleet.nodes.set(node('host-1'));
+  model.management.nodes.set(node('host-1'));
   model.run(2);
-  expect([model.fleet.migrations.list(), model.active(), model.ledger]).toEqual([[], [], []]);
+  expect([model.management.migrations.list(), model.active(), model.ledger]).toEqual([[], [], []]);
 });
 
 test('a VM that its owner starts before Halted has been put back is not stopped a second time', () => {
@@ -206,7 +206,7 @@ test('a VM that its owner starts before Halted has been put back is not stopped 
   const name = ownerStops(model);
   model.runUntil(name, 'Moving');
   model.tick();
-  update(model.fleet.vms, model.vm('w1'), { status: { stateChangeRequests: [{ action: 'Start' }] } });
+  update(model.management.vms, model.vm('w1'), { status: { stateChangeRequests: [{ action: 'Start' }] } });
   model.runUntil(name, 'Succeeded');
   expect(model.vm('w1').spec.runStrategy).toBe('Always');
 });
@@ -232,15 +232,15 @@ test('an operation that never had to queue keeps its place before a later one fo
   model.request('a-later-one', { virtualMachineName: 'w1' }, { 'guestdrain.io/cause': cause });
   model.pass();
   expect(model.maintenance('a-later-one').status?.phase).toBe('Queued');
-  expect(operationMoving(model.vmi('w1'), model.fleet)?.metadata.name).toBe('m');
+  expect(operationMoving(model.vmi('w1'), model.management)?.metadata.name).toBe('m');
 });
 
 test.each(['pods', 'vmis'] as const)('a launcher is held while the cache of %s has yet to show it', (kind) => {
   const model = new Model();
   const launcher = model.launcher('w1');
-  if (kind === 'pods') model.fleet.pods.delete(launcher);
-  else model.fleet.vmis.delete(model.vmi('w1'));
-  expect(rulePodRemoval({ pod: launcher, by: 'Eviction', user: 'alice' }, model.world)).toEqual({
+  if (kind === 'pods') model.management.pods.delete(launcher);
+  else model.management.vmis.delete(model.vmi('w1'));
+  expect(rulePodRemoval({ pod: launcher, by: 'Eviction', user: 'alice' }, model.snapshot)).toEqual({
     refusal: expect.stringContaining('has not seen this VM yet'),
   });
 });

@@ -1,25 +1,25 @@
-import type { NodePool } from '../../api/hypershift';
-import type { Node } from '../../api/kubernetes';
-import type { Warning } from '../../api/maintenance';
+import type { NodePool } from '../../api/upstream/hypershift';
+import type { Node } from '../../api/upstream/kubernetes';
+import type { Warning } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
-import { activeMaintenancesIn } from '../budget';
-import type { TenantCluster } from '../cluster';
+import { activeMaintenancesIn } from '../tenants/budget';
+import type { TenantCluster } from '../objects/cluster';
 import { foreignCordonOn, gapsOf, lossesOf, riskyReturnsOf, slowToStop } from '../drain/costs';
 import { type DeadEnd, deadEndsOf, firstOutage, lastReplicasOn, strandedBy } from '../drain/forecast';
 import type { Circumstances } from '../drain/outlook';
-import { needsAPerson } from '../findings';
-import { isOpen } from '../nodes';
-import { workloadsOn } from '../pods';
-import { hasCordoned } from '../records';
-import { parseDuration } from '../units';
-import { hasCapksCordon } from './marks';
-import type { Situation } from './situation';
+import { needsAPerson } from '../requests/findings';
+import { isOpen } from '../objects/nodes';
+import { workloadsOn } from '../objects/pods';
+import { hasCordoned } from '../requests/records';
+import { parseDuration } from '../objects/units';
+import { hasCapksCordon } from './node-changes';
+import type { GuestSnapshot } from './snapshot';
 
 // What draining this guest would mean, given the tenant's other guests.
 
 /** The guests that other maintenances have closed, or have announced that they will. */
-function guestsOut({ tenant, fleet, maintenance }: Situation): { name?: string; returnsByItself: boolean }[] {
-  return (tenant ? activeMaintenancesIn(tenant, fleet) : [])
+function guestsOut({ tenant, management, maintenance }: GuestSnapshot): { name?: string; returnsByItself: boolean }[] {
+  return (tenant ? activeMaintenancesIn(tenant, management) : [])
     .filter(
       ({ metadata, status }) =>
         metadata.uid !== maintenance.metadata.uid && hasCordoned(status) && !status?.prior?.backAt,
@@ -32,13 +32,13 @@ function guestsOut({ tenant, fleet, maintenance }: Situation): { name?: string; 
     }));
 }
 
-function openGuests(situation: Situation, node: Node, cluster: TenantCluster): Node[] {
-  const out = new Set(guestsOut(situation).map(({ name }) => name));
+function openGuests(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): Node[] {
+  const out = new Set(guestsOut(snapshot).map(({ name }) => name));
   return cluster.nodes.list().filter((other) => other !== node && isOpen(other) && !out.has(other.metadata.name));
 }
 
-const poolsOf = ({ tenant, fleet }: Situation): NodePool[] =>
-  fleet.nodePools
+const poolsOf = ({ tenant, management }: GuestSnapshot): NodePool[] =>
+  management.nodePools
     .list()
     .filter(
       ({ metadata, spec }) =>
@@ -46,80 +46,78 @@ const poolsOf = ({ tenant, fleet }: Situation): NodePool[] =>
     );
 
 /** An autoscaler adds a node only for pods that are Pending, so it has to be given the chance. */
-const mayAutoscale = (situation: Situation): boolean =>
-  poolsOf(situation).some(({ spec, status }) => spec.autoScaling && (status?.replicas ?? 0) < spec.autoScaling.max);
+const mayAutoscale = (snapshot: GuestSnapshot): boolean =>
+  poolsOf(snapshot).some(({ spec, status }) => spec.autoScaling && (status?.replicas ?? 0) < spec.autoScaling.max);
 
 /** A pool has been asked for more nodes than have joined. */
-const isGrowing = (situation: Situation): boolean =>
-  poolsOf(situation).some(({ spec, status }) => (spec.replicas ?? 0) > (status?.replicas ?? Infinity)) &&
-  guestsOut(situation).length === 0;
+const isGrowing = (snapshot: GuestSnapshot): boolean =>
+  poolsOf(snapshot).some(({ spec, status }) => (spec.replicas ?? 0) > (status?.replicas ?? Infinity)) &&
+  guestsOut(snapshot).length === 0;
 
-export const expectsGuests = (situation: Situation): boolean =>
-  mayAutoscale(situation) ||
-  isGrowing(situation) ||
-  guestsOut(situation).some(({ returnsByItself }) => returnsByItself);
+export const expectsGuests = (snapshot: GuestSnapshot): boolean =>
+  mayAutoscale(snapshot) || isGrowing(snapshot) || guestsOut(snapshot).some(({ returnsByItself }) => returnsByItself);
 
-const beforeCordon = (situation: Situation, open: Node[], cluster: TenantCluster): Circumstances => ({
+const beforeCordon = (snapshot: GuestSnapshot, open: Node[], cluster: TenantCluster): Circumstances => ({
   cluster,
   inTenant: true,
   closedAt: Infinity,
-  draining: guestsOut(situation)
+  draining: guestsOut(snapshot)
     .flatMap(({ name }) => name ?? [])
     .filter((name) => !open.some(({ metadata }) => metadata.name === name)),
-  now: situation.now,
+  now: snapshot.now,
 });
 
 /** Why a drain must not begin: it would never end, or it would finish off a workload. */
-export function deadEnds(situation: Situation, node: Node, cluster: TenantCluster): DeadEnd[] {
-  return [...unfinishable(situation, node, cluster), ...lastOfTheUnrecovered(situation, node, cluster)];
+export function deadEnds(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): DeadEnd[] {
+  return [...unfinishable(snapshot, node, cluster), ...lastOfTheUnrecovered(snapshot, node, cluster)];
 }
 
 /** Waiting helps if a node is being added, or if the drain would end with the guests that are on their way back. */
-function unfinishable(situation: Situation, node: Node, cluster: TenantCluster): DeadEnd[] {
-  if (mayAutoscale(situation)) return [];
-  const among = (others: Node[]): DeadEnd[] => deadEndsOf(node, others, beforeCordon(situation, others, cluster));
-  const open = openGuests(situation, node, cluster);
+function unfinishable(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): DeadEnd[] {
+  if (mayAutoscale(snapshot)) return [];
+  const among = (others: Node[]): DeadEnd[] => deadEndsOf(node, others, beforeCordon(snapshot, others, cluster));
+  const open = openGuests(snapshot, node, cluster);
   const found = among(open);
   if (found.length === 0) return [];
-  const returning = guestsOut(situation)
+  const returning = guestsOut(snapshot)
     .filter(({ returnsByItself }) => returnsByItself)
     .flatMap(({ name = '' }) => cluster.nodes.get({ name }) ?? []);
-  const selfResolving = isGrowing(situation) || (returning.length > 0 && among([...open, ...returning]).length === 0);
-  return found.map((one) => ({ ...one, obstacle: { ...one.obstacle, selfResolving } }));
+  const selfResolving = isGrowing(snapshot) || (returning.length > 0 && among([...open, ...returning]).length === 0);
+  return found.map((one) => ({ ...one, blocker: { ...one.blocker, selfResolving } }));
 }
 
 /** The wait for a workload's recovery has a timeout. That must not let one guest after another take it down to nothing. */
-function lastOfTheUnrecovered({ tenant, fleet }: Situation, node: Node, cluster: TenantCluster): DeadEnd[] {
+function lastOfTheUnrecovered({ tenant, management }: GuestSnapshot, node: Node, cluster: TenantCluster): DeadEnd[] {
   const unrecovered = new Set(
-    fleet.guestMaintenances
+    management.guestMaintenances
       .list()
       .filter(({ status }) => status?.tenant && tenant && keyOf(status.tenant) === keyOf(tenant.metadata))
       .flatMap(({ status }) => status?.warnings ?? [])
       .flatMap(({ reason, object }) => (reason === 'WorkloadsNotRecovered' && object ? keyOf(object) : [])),
   );
   if (unrecovered.size === 0) return [];
-  return lastReplicasOn(node, cluster).filter(({ obstacle: { object } }) => object && unrecovered.has(keyOf(object)));
+  return lastReplicasOn(node, cluster).filter(({ blocker: { object } }) => object && unrecovered.has(keyOf(object)));
 }
 
 /** The name of a pod that shows why the guest is better left undrained, if the VM can migrate as it is. */
-export function nowhereToDrainTo(situation: Situation): string | undefined {
-  const { node, cluster } = situation;
+export function nowhereToDrainTo(snapshot: GuestSnapshot): string | undefined {
+  const { node, cluster } = snapshot;
   if (!node || !cluster) return undefined;
-  const open = openGuests(situation, node, cluster);
+  const open = openGuests(snapshot, node, cluster);
   const stranded = strandedBy(node, open, cluster);
   const pod =
-    firstOutage(stranded, cluster) ?? deadEndsOf(node, open, beforeCordon(situation, open, cluster), stranded)[0]?.pod;
+    firstOutage(stranded, cluster) ?? deadEndsOf(node, open, beforeCordon(snapshot, open, cluster), stranded)[0]?.pod;
   return pod && keyOf(pod.metadata);
 }
 
 /** What draining the guest costs its workloads, even when all goes well. */
-export function costsOfDraining(situation: Situation, node: Node, cluster: TenantCluster): Warning[] {
+export function costsOfDraining(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): Warning[] {
   const pods = workloadsOn(node.metadata.name, cluster);
   return [
     ...lossesOf(pods, cluster, true),
-    ...gapsOf(pods, node, openGuests(situation, node, cluster), cluster),
+    ...gapsOf(pods, node, openGuests(snapshot, node, cluster), cluster),
     ...riskyReturnsOf(pods, cluster, true),
-    ...slowToStop(pods, parseDuration(situation.policy.drain.timeout) ?? 0),
-    ...(hasCapksCordon(situation) ? [] : foreignCordonOn(node, true)),
+    ...slowToStop(pods, parseDuration(snapshot.policy.drain.timeout) ?? 0),
+    ...(hasCapksCordon(snapshot) ? [] : foreignCordonOn(node, true)),
   ];
 }

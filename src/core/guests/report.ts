@@ -1,8 +1,8 @@
-import type { GuestStatus } from '../../api/maintenance';
+import type { GuestStatus } from '../../api/ours/maintenance';
 import { hasCondition } from '../../api/object';
-import { FINAL_PHASES, type TreatmentAction } from '../../api/reasons';
-import { toConditions, type Verdict } from '../conditions';
-import { expiryOf } from '../expiry';
+import { FINAL_PHASES, type TreatmentAction } from '../../api/ours/reasons';
+import { toConditions, type Verdict } from '../requests/conditions';
+import { expiryOf } from '../requests/expiry';
 import {
   blockedVerdict,
   condense,
@@ -11,17 +11,17 @@ import {
   STILL_LOOKING,
   toBlockers,
   waitFor,
-} from '../findings';
-import { OUTCOME_TEXT, plural } from '../messages';
-import { requesterOf } from '../records';
-import { toTimestamp } from '../units';
+} from '../requests/findings';
+import { OUTCOME_TEXT, plural } from '../requests/messages';
+import { requesterOf } from '../requests/records';
+import { toTimestamp } from '../objects/units';
 import type { Decision } from './decision';
-import type { Situation } from './situation';
+import type { GuestSnapshot } from './snapshot';
 
 /** Turns a decision into the status that people and programs read. */
-export function report(situation: Situation, decision: Decision): GuestStatus {
-  const { maintenance, status: old, settings, failure, now } = situation;
-  const { phase, notes, obstacles = [], warnings = [] } = decision;
+export function report(snapshot: GuestSnapshot, decision: Decision): GuestStatus {
+  const { maintenance, status: old, settings, failure, now } = snapshot;
+  const { phase, notes, blockers = [], warnings = [] } = decision;
   const isFinal = FINAL_PHASES.some((final) => final === phase);
   // Its place in the queue, even if it never has to wait.
   const queued = maintenance.spec.dryRun ? {} : { Queued: toTimestamp(now) };
@@ -34,9 +34,9 @@ export function report(situation: Situation, decision: Decision): GuestStatus {
     observedGeneration: maintenance.metadata.generation,
     phase,
     phaseTimes,
-    trigger: situation.trigger,
+    trigger: snapshot.trigger,
     requester: requesterOf(maintenance),
-    blockers: toBlockers([...obstacles, ...failed], old.blockers, now),
+    blockers: toBlockers([...blockers, ...failed], old.blockers, now),
     warnings: condense([...(old.warnings ?? []), ...warnings]),
     ...(isFinal && {
       prior: undefined,
@@ -44,7 +44,7 @@ export function report(situation: Situation, decision: Decision): GuestStatus {
       expiresAt: expiryOf(maintenance, toTimestamp(now), settings.retention.records),
     }),
   };
-  const Blocked = blockedVerdictOf(status, situation);
+  const Blocked = blockedVerdictOf(status, snapshot);
   const message = summarise(status, Blocked);
   const drained = decision.drained ?? hasCondition({ status: old }, 'Drained');
   const verdicts = {
@@ -56,7 +56,7 @@ export function report(situation: Situation, decision: Decision): GuestStatus {
 }
 
 /** A preview gives no all-clear to a request that would be refused, or before it has seen the guest. */
-function blockedVerdictOf({ phase, outcome, blockers = [] }: GuestStatus, { access }: Situation): Verdict {
+function blockedVerdictOf({ phase, outcome, blockers = [] }: GuestStatus, { access }: GuestSnapshot): Verdict {
   if (phase !== 'Planned' || blockers.length > 0) return blockedVerdict(blockers);
   if (outcome) return { holds: true, reason: outcome.reason, message: OUTCOME_TEXT[outcome.reason](outcome.detail) };
   return access.state === 'Connecting' ? STILL_LOOKING : blockedVerdict([]);
@@ -99,9 +99,9 @@ const PLANS: Record<TreatmentAction, string> = {
 };
 
 function summarise(status: GuestStatus, blocked: Verdict): string {
-  const obstacle = blocked === STILL_LOOKING ? blocked.message : describeBlockers(status.blockers);
+  const blocker = blocked === STILL_LOOKING ? blocked.message : describeBlockers(status.blockers);
   const warnings = status.phase === 'Planned' && describeWarnings(status.warnings);
-  return [describePhase(status), obstacle, warnings].filter(Boolean).join(' ');
+  return [describePhase(status), blocker, warnings].filter(Boolean).join(' ');
 }
 
 function describePhase({ phase, outcome, treatment, pods, guestNode }: GuestStatus): string {

@@ -1,14 +1,14 @@
 import { isDeleting } from '../../api/object';
-import type { TreatmentAction } from '../../api/reasons';
-import { hasQueued, runStrategyOf } from '../vms';
+import type { TreatmentAction } from '../../api/ours/reasons';
+import { hasQueued, runStrategyOf } from '../objects/vms';
 import type { Decision, Step } from './decision';
-import type { Situation } from './situation';
+import type { GuestSnapshot } from './snapshot';
 
 /**
  * Under Manual a VM stays down without its Machine being declared terminal, which a finished instance does under
  * Halted, Once and RerunOnFailure. Returns nothing once the instance can safely be deleted.
  */
-export function prepareShutdown({ vm, status }: Situation, action: TreatmentAction): Decision | undefined {
+export function prepareShutdown({ vm, status }: GuestSnapshot, action: TreatmentAction): Decision | undefined {
   if (!vm || isDeleting(vm) || !status.prior) return undefined;
   const runStrategy = runStrategyOf(vm);
   if (runStrategy === 'Always' && action === 'Restart') return undefined;
@@ -27,7 +27,7 @@ export function prepareShutdown({ vm, status }: Situation, action: TreatmentActi
 }
 
 /** Unless someone has chosen another since we switched it. */
-export function restoreRunStrategy({ vm, vmi, status: { prior, treatment } }: Situation): Step[] {
+export function restoreRunStrategy({ vm, vmi, status: { prior, treatment } }: GuestSnapshot): Step[] {
   if (!vm || !prior?.runStrategy || isDeleting(vm) || runStrategyOf(vm) !== 'Manual') return [];
   // KubeVirt takes a change to RerunOnFailure for a start, and this VM's owner stopped it.
   const wouldStart = prior.runStrategy === 'RerunOnFailure' && treatment?.reason === 'StopRequested' && !vmi;
@@ -38,9 +38,9 @@ export function restoreRunStrategy({ vm, vmi, status: { prior, treatment } }: Si
 }
 
 /** For a VM that has no live instance. Always starts it by itself; Manual has to be asked. */
-export function startVM(situation: Situation): Step[] {
-  const { vm } = situation;
-  const restore = restoreRunStrategy(situation);
+export function startVM(snapshot: GuestSnapshot): Step[] {
+  const { vm } = snapshot;
+  const restore = restoreRunStrategy(snapshot);
   if (restore.length > 0 || !vm || hasQueued(vm, 'Start')) return restore;
   return ['Manual', 'RerunOnFailure'].includes(runStrategyOf(vm)) ? [{ do: 'AskKubeVirt', vm, action: 'start' }] : [];
 }

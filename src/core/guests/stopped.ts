@@ -1,22 +1,22 @@
-import type { Machine } from '../../api/hypershift';
+import type { Machine } from '../../api/upstream/hypershift';
 import { isDeleting, keyOf, refOf } from '../../api/object';
-import type { WithTenant, World } from '../cluster';
-import { findGuest, policyOf } from '../guest';
-import { holdOn, type HoldPatch, releaseHold, takeHold } from '../holds';
-import { hasReportedSince, isNodeReady } from '../nodes';
-import { parseDuration } from '../units';
-import { isHalted, isRunning } from '../vms';
+import type { WithTenant, Snapshot } from '../objects/cluster';
+import { findGuest, policyOf } from '../tenants/guest';
+import { holdOn, type HoldPatch, releaseHold, takeHold } from '../objects/holds';
+import { hasReportedSince, isNodeReady } from '../objects/nodes';
+import { parseDuration } from '../objects/units';
+import { isHalted, isRunning } from '../objects/vms';
 import type { Step } from './decision';
 import type { Ending } from './endings';
-import { MACHINE_MARKS } from './marks';
-import type { Situation } from './situation';
+import { MACHINE_MARKS } from './node-changes';
+import type { GuestSnapshot } from './snapshot';
 
 // Auto-repair deletes a VM whose guest is missing. So when the record of a stopped VM is deleted, its Machine's
 // exemption passes to the VM itself, as a holder of its own, and ends when the guest is back.
 
 const HOLDER = 'VirtualMachine ';
 
-export function exemptWhileStopped({ status, guest, vm, vmi, now }: Situation, { reason }: Ending): Step[] {
+export function exemptWhileStopped({ status, guest, vm, vmi, now }: GuestSnapshot, { reason }: Ending): Step[] {
   const staysDown = isHalted(vm, status.prior?.runStrategy) || status.treatment?.reason === 'StopRequested';
   if (reason !== 'RequestDeleted' || !status.prior || !guest || !vm || !staysDown || isRunning(vmi)) return [];
   const patch = takeHold(guest.machine, HOLDER + keyOf(vm.metadata), MACHINE_MARKS, now);
@@ -31,19 +31,19 @@ export const stoppedHolderOf = (machine: Machine): string | undefined =>
 export function planStopped(
   machine: Machine,
   withTenant: WithTenant,
-  world: World,
+  snapshot: Snapshot,
 ): { patch?: HoldPatch; wakeAt?: number } {
-  const { fleet, now } = world;
+  const { management, now } = snapshot;
   const holder = stoppedHolderOf(machine);
   if (!holder) return {};
   const release = { patch: releaseHold(machine, holder) };
   const ref = refOf(holder.slice(HOLDER.length));
-  const [vm, vmi, guest] = [fleet.vms.get(ref), fleet.vmis.get(ref), findGuest(ref, fleet)];
+  const [vm, vmi, guest] = [management.vms.get(ref), management.vmis.get(ref), findGuest(ref, management)];
   if (!vm || isDeleting(vm) || !guest) return release;
   if (!vmi || !isRunning(vmi)) return {};
 
   const startedAt = vmi.metadata.creationTimestamp;
-  const lateAt = Date.parse(startedAt) + (parseDuration(policyOf(guest.tenant, world).recoveryTimeout) ?? 0);
+  const lateAt = Date.parse(startedAt) + (parseDuration(policyOf(guest.tenant, snapshot).recoveryTimeout) ?? 0);
   const isBack = withTenant(guest.tenant, (access) => {
     const node = access.state === 'Connected' ? access.cluster.nodes.get({ name: guest.nodeName }) : undefined;
     return node !== undefined && isNodeReady(node) && hasReportedSince(node, startedAt);

@@ -1,16 +1,16 @@
-import type { HostedCluster } from '../../api/hypershift';
-import type { VirtualMachineInstance } from '../../api/kubevirt';
-import type { Policy, Treatment } from '../../api/maintenance';
+import type { HostedCluster } from '../../api/upstream/hypershift';
+import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
+import type { Policy, Treatment } from '../../api/ours/maintenance';
 import { conditionOf } from '../../api/object';
-import type { Action, TreatmentAction, TreatmentReason } from '../../api/reasons';
-import type { Fleet } from '../cluster';
-import { tidy } from '../findings';
-import { isPinnedToHost } from '../launchers';
-import { TREATMENT_TEXT } from '../messages';
-import { hasCordoned } from '../records';
-import { isHalted, runStrategyOf } from '../vms';
+import type { Action, TreatmentAction, TreatmentReason } from '../../api/ours/reasons';
+import type { ManagementCluster } from '../objects/cluster';
+import { tidy } from '../requests/findings';
+import { isPinnedToHost } from '../placement/launchers';
+import { TREATMENT_TEXT } from '../requests/messages';
+import { hasCordoned } from '../requests/records';
+import { isHalted, runStrategyOf } from '../objects/vms';
 import { nowhereToDrainTo } from './prospects';
-import { HOST_TRIGGERS, type Situation } from './situation';
+import { HOST_TRIGGERS, type GuestSnapshot } from './snapshot';
 
 export interface Why {
   reason: TreatmentReason;
@@ -20,11 +20,15 @@ export interface Why {
 const SAFE_NETWORK = 'OVNKubernetes';
 
 /** HyperShift marks every worker LiveMigratable whatever the network, so that condition proves nothing here. */
-export function whyMigrationIsUnsafe(tenant: HostedCluster | undefined, policy: Policy, fleet: Fleet): Why | undefined {
+export function whyMigrationIsUnsafe(
+  tenant: HostedCluster | undefined,
+  policy: Policy,
+  management: ManagementCluster,
+): Why | undefined {
   if (policy.liveMigration === 'Safe') return undefined;
   if (policy.liveMigration === 'Unsafe') return { reason: 'PolicyCallsMigrationUnsafe' };
-  const management = fleet.networks.get({ name: 'cluster' })?.status?.networkType ?? 'unknown';
-  if (management !== SAFE_NETWORK) return { reason: 'ManagementNetworkUnsafe', detail: management };
+  const shared = management.networks.get({ name: 'cluster' })?.status?.networkType ?? 'unknown';
+  if (shared !== SAFE_NETWORK) return { reason: 'ManagementNetworkUnsafe', detail: shared };
   const own = tenant?.spec.networking?.networkType ?? 'unknown';
   return own === SAFE_NETWORK ? undefined : { reason: 'TenantNetworkUnsafe', detail: own };
 }
@@ -39,10 +43,10 @@ export const drainMayUnblockMigration = (vmi: VirtualMachineInstance | undefined
   /^(Disks|Hotplug)/.test(whyNotMigratable(vmi)?.detail ?? '') &&
   (vmi?.status?.volumeStatus?.some(({ hotplugVolume }) => hotplugVolume) ?? false);
 
-export const failedMigrations = ({ status }: Situation): number =>
+export const failedMigrations = ({ status }: GuestSnapshot): number =>
   status.migrations?.filter(({ phase }) => phase === 'Failed').length ?? 0;
 
-export const requestedAction = ({ trigger, maintenance }: Situation): Action =>
+export const requestedAction = ({ trigger, maintenance }: GuestSnapshot): Action =>
   HOST_TRIGGERS.includes(trigger) ? 'Auto' : maintenance.spec.action;
 
 const treat = (action: TreatmentAction, { reason, detail }: Why, drainFirst = true): Treatment => ({
@@ -54,13 +58,13 @@ const treat = (action: TreatmentAction, { reason, detail }: Why, drainFirst = tr
 });
 
 /** Chosen afresh on every pass until the VM moves, because what its owner wants can change meanwhile. */
-export function chooseTreatment(situation: Situation): Treatment {
-  const { vm, intent, trigger } = situation;
-  const action = requestedAction(situation);
+export function chooseTreatment(snapshot: GuestSnapshot): Treatment {
+  const { vm, intent, trigger } = snapshot;
+  const action = requestedAction(snapshot);
   if (action === 'DrainOnly') return treat('DrainOnly', { reason: 'Requested' });
 
   if (intent === 'Delete') return treat('Stop', { reason: 'DeletionRequested' });
-  const replaced = situation.status.prior?.runStrategy;
+  const replaced = snapshot.status.prior?.runStrategy;
   // A queued Stop may be our own, so against a request to stop and hold only Halted speaks for the VM's owner.
   if (action === 'Stop' && trigger === 'Request' && !isHalted(vm, replaced))
     return treat('Stop', { reason: 'Requested' });
@@ -69,47 +73,47 @@ export function chooseTreatment(situation: Situation): Treatment {
   if (intent === 'Stop' || staysDown) return treat('Stop', { reason: 'StopRequested' });
   if (intent === 'Restart') return treat('Restart', { reason: 'RestartRequested' });
 
-  if (action === 'Auto') return chooseAutomatically(situation);
-  return action === 'LiveMigrate' ? migrate(situation, 'Requested') : treat('Restart', { reason: 'Requested' });
+  if (action === 'Auto') return chooseAutomatically(snapshot);
+  return action === 'LiveMigrate' ? migrate(snapshot, 'Requested') : treat('Restart', { reason: 'Requested' });
 }
 
-function chooseAutomatically(situation: Situation): Treatment {
-  const { vmi, fleet, policy, tenant, hostIsClosed, hostIsGone } = situation;
-  if (vmi && hostIsClosed && isPinnedToHost(vmi, fleet)) return treat('Stop', { reason: 'PinnedToHost' });
+function chooseAutomatically(snapshot: GuestSnapshot): Treatment {
+  const { vmi, management, policy, tenant, hostIsClosed, hostIsGone } = snapshot;
+  if (vmi && hostIsClosed && isPinnedToHost(vmi, management)) return treat('Stop', { reason: 'PinnedToHost' });
   if ((vmi?.spec.evictionStrategy ?? 'None') === 'None') return treat('Restart', { reason: 'EvictionStrategyNone' });
 
-  const failures = failedMigrations(situation);
+  const failures = failedMigrations(snapshot);
   const hindrance =
-    whyMigrationIsUnsafe(tenant, policy, fleet) ??
+    whyMigrationIsUnsafe(tenant, policy, management) ??
     whyNotMigratable(vmi) ??
     (hostIsGone ? { reason: 'NotMigratable', detail: 'its host has been deleted' } : undefined) ??
-    (vmi && isPinnedToHost(vmi, fleet, 'LiveMigrate')
+    (vmi && isPinnedToHost(vmi, management, 'LiveMigrate')
       ? { reason: 'NotMigratable', detail: 'no other host can run it' }
       : undefined) ??
     (failures >= policy.migrationAttempts ? { reason: 'MigrationsFailed', detail: `${failures}` } : undefined);
-  return hindrance ? treat(policy.whenCannotMigrate, hindrance) : migrate(situation, 'SafeToMigrate');
+  return hindrance ? treat(policy.whenCannotMigrate, hindrance) : migrate(snapshot, 'SafeToMigrate');
 }
 
-function migrate(situation: Situation, reason: TreatmentReason): Treatment {
-  const { tenant, policy, fleet, vmi } = situation;
-  const doubtful = whyMigrationIsUnsafe(tenant, policy, fleet) ?? whyNotMigratable(vmi);
+function migrate(snapshot: GuestSnapshot, reason: TreatmentReason): Treatment {
+  const { tenant, policy, management, vmi } = snapshot;
+  const doubtful = whyMigrationIsUnsafe(tenant, policy, management) ?? whyNotMigratable(vmi);
   const isOptional = !doubtful && policy.drainBeforeMigration !== 'Always';
-  const skipsDrain = isOptional && (!policyAsksForDrain(situation) || isBetterLeftUndrained(situation));
+  const skipsDrain = isOptional && (!policyAsksForDrain(snapshot) || isBetterLeftUndrained(snapshot));
   return treat('LiveMigrate', { reason }, !skipsDrain);
 }
 
-export const policyAsksForDrain = ({ policy, trigger, cause }: Situation): boolean =>
+export const policyAsksForDrain = ({ policy, trigger, cause }: GuestSnapshot): boolean =>
   drainsSafeMigration(policy, trigger !== 'Migration' && !(trigger === 'Eviction' && cause.rebalancing));
 
 /**
  * Settled when the work begins. In the queue it would cost a forecast on every pass, and once pods are leaving, what is
  * left says little about where they can go.
  */
-function isBetterLeftUndrained(situation: Situation): boolean {
-  const { prior, phase, treatment } = situation.status;
-  const isQueued = !prior && !situation.maintenance.spec.dryRun;
-  if (isQueued || hasCordoned(situation.status)) return false;
-  return (phase === 'Moving' && treatment?.drainFirst === false) || nowhereToDrainTo(situation) !== undefined;
+function isBetterLeftUndrained(snapshot: GuestSnapshot): boolean {
+  const { prior, phase, treatment } = snapshot.status;
+  const isQueued = !prior && !snapshot.maintenance.spec.dryRun;
+  if (isQueued || hasCordoned(snapshot.status)) return false;
+  return (phase === 'Moving' && treatment?.drainFirst === false) || nowhereToDrainTo(snapshot) !== undefined;
 }
 
 export const drainsSafeMigration = ({ drainBeforeMigration }: Policy, forMaintenance: boolean): boolean =>

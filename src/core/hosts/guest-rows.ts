@@ -1,14 +1,20 @@
-import type { VirtualMachineInstance } from '../../api/kubevirt';
-import { CAUSE_ANNOTATION } from '../../api/labels';
-import type { Blocker, GuestMaintenance, GuestStatus, HostGuest, HostMaintenance } from '../../api/maintenance';
+import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
+import { CAUSE_ANNOTATION } from '../../api/ours/labels';
+import type {
+  StoredBlocker,
+  GuestMaintenance,
+  GuestStatus,
+  HostGuest,
+  HostMaintenance,
+} from '../../api/ours/maintenance';
 import { conditionOf, keyOf, type Ref } from '../../api/object';
-import type { WithTenant, World } from '../cluster';
-import { inTenantsName } from '../findings';
-import { findGuest } from '../guest';
+import type { WithTenant, Snapshot } from '../objects/cluster';
+import { inTenantsName } from '../requests/findings';
+import { findGuest } from '../tenants/guest';
 import { planGuest } from '../guests/plan';
-import { nextLauncher } from '../launchers';
-import { operationMoving } from '../operations';
-import type { Cause } from '../records';
+import { nextLauncher } from '../placement/launchers';
+import { operationMoving } from '../gates/operations';
+import type { Cause } from '../requests/records';
 
 /** Shared among a preview's guests, so that a full host's plan stays far below etcd's limit. */
 const MAX_PREVIEW_FINDINGS = 400;
@@ -33,7 +39,7 @@ export interface TrackedGuest {
 export function trackGuests(
   request: HostMaintenance,
   present: VirtualMachineInstance[],
-  { fleet }: World,
+  { management }: Snapshot,
 ): TrackedGuest[] {
   const tracked = new Map<string, TrackedGuest>();
   const track = (vm: Ref, maintenance: GuestMaintenance | undefined, otherwise: HostGuest): void => {
@@ -42,14 +48,14 @@ export function trackGuests(
   };
 
   for (const row of request.status?.startedAt ? (request.status.guests ?? []) : []) {
-    const maintenance = fleet.guestMaintenances.get({ namespace: row.namespace, name: row.maintenance ?? '' });
+    const maintenance = management.guestMaintenances.get({ namespace: row.namespace, name: row.maintenance ?? '' });
     // Its record has expired or been deleted. Either way nothing more will happen to it.
     track(vmOfRow(row), maintenance, { ...row, phase: row.phase === 'Succeeded' ? row.phase : 'Cancelled' });
   }
   for (const vmi of present) {
-    const tenant = findGuest(vmi.metadata, fleet)?.tenant.metadata;
+    const tenant = findGuest(vmi.metadata, management)?.tenant.metadata;
     const waiting = toRow(vmi.metadata, { tenant: tenant && { namespace: tenant.namespace ?? '', name: tenant.name } });
-    track(vmi.metadata, operationMoving(vmi, fleet), waiting);
+    track(vmi.metadata, operationMoving(vmi, management), waiting);
   }
   return [...tracked.values()].sort((a, b) => byName(vmOfRow(a.row), vmOfRow(b.row)));
 }
@@ -59,14 +65,14 @@ export function previewGuests(
   request: HostMaintenance,
   present: VirtualMachineInstance[],
   withTenant: WithTenant,
-  world: World,
+  snapshot: Snapshot,
 ): { row: HostGuest; isConnecting: boolean }[] {
   const vmis = present.toSorted((a, b) => byName(a.metadata, b.metadata));
-  const launchers = vmis.map((vmi) => nextLauncher(vmi, 'Restart', world.fleet));
+  const launchers = vmis.map((vmi) => nextLauncher(vmi, 'Restart', snapshot.management));
   const limit = Math.max(1, Math.floor(MAX_PREVIEW_FINDINGS / 2 / vmis.length));
 
   return vmis.flatMap((vmi, index) => {
-    const tenant = findGuest(vmi.metadata, world.fleet)?.tenant;
+    const tenant = findGuest(vmi.metadata, snapshot.management)?.tenant;
     if (!tenant) return [];
     const previous = request.status?.guests?.find((row) => keyOf(vmOfRow(row)) === keyOf(vmi.metadata));
     const cause: Cause = { trigger: 'HostMaintenance', vmiUID: vmi.metadata.uid, host: request.spec.nodeName };
@@ -81,7 +87,7 @@ export function previewGuests(
     };
     const leavingFirst = launchers.slice(0, index).flatMap((launcher) => launcher ?? []);
     const { status } = withTenant(tenant, (access) =>
-      planGuest(imagined, world, { access, attempts: new Map(), leavingFirst }),
+      planGuest(imagined, snapshot, { access, attempts: new Map(), leavingFirst }),
     );
     const findings = { blockers: status.blockers?.slice(0, limit), warnings: status.warnings?.slice(0, limit) };
     return {
@@ -92,5 +98,5 @@ export function previewGuests(
 }
 
 /** The guests' blockers, as their host reports them. */
-export const blockersOfGuests = (guests: (GuestStatus | HostGuest | undefined)[]): Blocker[] =>
+export const blockersOfGuests = (guests: (GuestStatus | HostGuest | undefined)[]): StoredBlocker[] =>
   guests.flatMap((guest) => guest?.blockers?.map((blocker) => inTenantsName(blocker, guest.tenant)) ?? []);

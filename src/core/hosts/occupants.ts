@@ -1,15 +1,15 @@
-import type { Node, Pod } from '../../api/kubernetes';
-import type { VirtualMachineInstance } from '../../api/kubevirt';
-import type { Warning } from '../../api/maintenance';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
+import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
+import type { Warning } from '../../api/ours/maintenance';
 import { hasCondition } from '../../api/object';
-import type { Fleet, World } from '../cluster';
+import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { gapsOf, lossesOf, returnsOf, riskyReturnsOf } from '../drain/costs';
 import { type Attempt, type DrainPlan, planEvictions } from '../drain/evictions';
 import { type DeadEnd, deadEndsOf } from '../drain/forecast';
-import { about, type Obstacle, stuckOn, warn } from '../findings';
-import { findGuest } from '../guest';
-import { openHosts } from '../launchers';
-import { hasEnded, instanceOf, isLauncher, isRunning } from '../vms';
+import { about, type Blocker, stuckOn, warn } from '../requests/findings';
+import { findGuest } from '../tenants/guest';
+import { openHosts } from '../placement/launchers';
+import { hasEnded, instanceOf, isLauncher, isRunning } from '../objects/vms';
 
 /** What is on a host, split by who sees to it. */
 export interface Occupants {
@@ -25,30 +25,35 @@ export interface Occupants {
 /** As medik8s does: a host cannot be emptied while anything may stay. */
 const RULES = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
 
-export function occupantsOf(host: Node, attempts: ReadonlyMap<string, Attempt>, { fleet, now }: World): Occupants {
-  const vmis = fleet.vmisOn(host.metadata.name).filter((vmi) => !hasEnded(vmi));
-  const guests = vmis.filter((vmi) => vmi.status?.phase === 'Running' && findGuest(vmi.metadata, fleet));
+export function occupantsOf(
+  host: Node,
+  attempts: ReadonlyMap<string, Attempt>,
+  { management, now }: Snapshot,
+): Occupants {
+  const vmis = management.vmisOn(host.metadata.name).filter((vmi) => !hasEnded(vmi));
+  const guests = vmis.filter((vmi) => vmi.status?.phase === 'Running' && findGuest(vmi.metadata, management));
   const otherVMs = vmis.filter((vmi) => isRunning(vmi) && !guests.includes(vmi));
 
-  const pods = fleet.podsOn(host.metadata.name).filter((pod) => !belongsTo(guests, pod, fleet));
-  const plan = planEvictions({ cluster: fleet, inTenant: false, node: host, pods, rules: RULES, attempts, now });
+  const pods = management.podsOn(host.metadata.name).filter((pod) => !belongsTo(guests, pod, management));
+  const plan = planEvictions({ cluster: management, inTenant: false, node: host, pods, rules: RULES, attempts, now });
   const stuck = otherVMs.filter((vmi) => fateOf(vmi) === 'Stays').map(cannotMove);
   // KubeVirt up to 1.5 keeps a shut budget for each VM, and migrates the VM all the same.
-  const obstacles = plan.remaining.flatMap(({ pod, budget, obstacle }) =>
-    budget && isLauncher(pod) ? [] : (obstacle ?? []),
+  const blockers = plan.remaining.flatMap(({ pod, budget, blocker }) =>
+    budget && isLauncher(pod) ? [] : (blocker ?? []),
   );
   // The tenants' control planes are platform too, and are built to lose any pod.
   const workloads = plan.remaining
     .map(({ pod }) => pod)
     .filter(
-      (pod) => !instanceOf(pod, fleet) && fleet.tenantsWithControlPlaneIn(pod.metadata.namespace ?? '').length === 0,
+      (pod) =>
+        !instanceOf(pod, management) && management.tenantsWithControlPlaneIn(pod.metadata.namespace ?? '').length === 0,
     );
 
   // Evicting it again would only restart it again, but no host is empty while a VM runs on it.
   const returnedVMs = plan.returned.filter(isLauncher).map((pod) => ({
     pod,
     waitingFor: 'Policy' as const,
-    obstacle: stuckOn('VirtualMachineReturned', about('VirtualMachineInstance', instanceOf(pod, fleet) ?? pod)),
+    blocker: stuckOn('VirtualMachineReturned', about('VirtualMachineInstance', instanceOf(pod, management) ?? pod)),
   }));
 
   return {
@@ -57,43 +62,43 @@ export function occupantsOf(host: Node, attempts: ReadonlyMap<string, Attempt>, 
     others: {
       ...plan,
       remaining: [...plan.remaining, ...returnedVMs],
-      obstacles: [...stuck, ...obstacles, ...returnedVMs.map(({ obstacle }) => obstacle)],
+      blockers: [...stuck, ...blockers, ...returnedVMs.map(({ blocker }) => blocker)],
     },
     warnings: [
       ...otherVMs
         .filter((vmi) => fateOf(vmi) === 'ShutsDown')
         .map((vmi) => warn('VirtualMachineShutsDown', about('VirtualMachineInstance', vmi))),
-      ...lossesOf(workloads, fleet, false),
+      ...lossesOf(workloads, management, false),
       ...returnsOf(
-        plan.returned.filter((pod) => !instanceOf(pod, fleet)),
+        plan.returned.filter((pod) => !instanceOf(pod, management)),
         false,
       ),
     ],
   };
 }
 
-const hostsBeside = (host: Node, world: World): Node[] => openHosts(world).filter((other) => other !== host);
+const hostsBeside = (host: Node, snapshot: Snapshot): Node[] => openHosts(snapshot).filter((other) => other !== host);
 
 /** The budgets that would keep some of the host's own pods on it for good. */
-export const deadEndsOn = (host: Node, world: World): DeadEnd[] =>
-  deadEndsOf(host, hostsBeside(host, world), {
-    cluster: world.fleet,
+export const deadEndsOn = (host: Node, snapshot: Snapshot): DeadEnd[] =>
+  deadEndsOf(host, hostsBeside(host, snapshot), {
+    cluster: snapshot.management,
     inTenant: false,
     closedAt: Infinity,
-    now: world.now,
+    now: snapshot.now,
   });
 
 /** Which of the host's own workloads are down or short while it is out. */
-export const gapsOn = (host: Node, workloads: Pod[], world: World): Warning[] =>
+export const gapsOn = (host: Node, workloads: Pod[], snapshot: Snapshot): Warning[] =>
   workloads.length > 0
     ? [
-        ...gapsOf(workloads, host, hostsBeside(host, world), world.fleet, false),
-        ...riskyReturnsOf(workloads, world.fleet, false),
+        ...gapsOf(workloads, host, hostsBeside(host, snapshot), snapshot.management, false),
+        ...riskyReturnsOf(workloads, snapshot.management, false),
       ]
     : [];
 
-function belongsTo(vmis: VirtualMachineInstance[], pod: Pod, fleet: Fleet): boolean {
-  const vmi = instanceOf(pod, fleet);
+function belongsTo(vmis: VirtualMachineInstance[], pod: Pod, management: ManagementCluster): boolean {
+  const vmi = instanceOf(pod, management);
   return vmi !== undefined && vmis.includes(vmi);
 }
 
@@ -111,5 +116,5 @@ export function fateOf(vmi: VirtualMachineInstance): 'Migrates' | 'ShutsDown' | 
   }
 }
 
-const cannotMove = (vmi: VirtualMachineInstance): Obstacle =>
+const cannotMove = (vmi: VirtualMachineInstance): Blocker =>
   stuckOn('VirtualMachineCannotMove', about('VirtualMachineInstance', vmi), vmi.spec.evictionStrategy);

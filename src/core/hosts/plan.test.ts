@@ -1,26 +1,26 @@
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
-import { rulePodRemoval } from '../gates';
+import { rulePodRemoval } from '../gates/rulings';
 import { Model, update } from '../testing/model';
 import { budget, meta, node, ownedBy, pod } from '../testing/objects';
 import { at, guard, replicated, TOLERATES_ALL } from '../testing/workloads';
 import { planHost } from './plan';
 
-const host = (model: Model, name: string) => model.fleet.nodes.get({ name })!;
+const host = (model: Model, name: string) => model.management.nodes.get({ name })!;
 const closedHosts = (model: Model) =>
-  model.fleet.nodes
+  model.management.nodes
     .list()
     .filter(({ spec }) => spec?.unschedulable)
     .map(({ metadata }) => metadata.name);
 const reasonsOf = (findings: { reason: string }[] = []) => [...new Set(findings.map(({ reason }) => reason))].sort();
 
 function pin(model: Model, worker: string, name = 'host-1') {
-  update(model.fleet.pods, model.launcher(worker), { spec: { nodeSelector: { 'kubernetes.io/hostname': name } } });
+  update(model.management.pods, model.launcher(worker), { spec: { nodeSelector: { 'kubernetes.io/hostname': name } } });
 }
 
 function moveTo(model: Model, worker: string, nodeName: string) {
-  update(model.fleet.vmis, model.vmi(worker), { status: { nodeName } });
-  update(model.fleet.pods, model.launcher(worker), { spec: { nodeName } });
+  update(model.management.vmis, model.vmi(worker), { status: { nodeName } });
+  update(model.management.pods, model.launcher(worker), { spec: { nodeName } });
 }
 
 describe('hosts that are asked for together', () => {
@@ -41,8 +41,8 @@ describe('hosts that are asked for together', () => {
     const model = new Model();
     moveTo(model, 'w3', 'host-2');
     for (const name of ['host-1', 'host-2'])
-      update(model.fleet.nodes, host(model, name), { spec: { unschedulable: true } });
-    model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'admin' }, model.world).start);
+      update(model.management.nodes, host(model, name), { spec: { unschedulable: true } });
+    model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'admin' }, model.snapshot).start);
     const status = model.maintainHost('host-3');
     model.pass();
     expect(reasonsOf(status().blockers)).toEqual(['NoRoom', 'WaitingForHost']);
@@ -68,8 +68,8 @@ describe('a pinned VM beside others of its tenant', () => {
     const model = new Model();
     moveTo(model, 'w2', 'host-1');
     pin(model, 'w1');
-    update(model.fleet.nodes, host(model, 'host-1'), { spec: { unschedulable: true } });
-    model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'admin' }, model.world).start);
+    update(model.management.nodes, host(model, 'host-1'), { spec: { unschedulable: true } });
+    model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'admin' }, model.snapshot).start);
     model.run(5);
     expect(reasonsOf(model.maintenance('gated-0').status?.blockers)).toEqual(['PinnedGoesLast']);
     model.runUntil('gated-0', 'Held');
@@ -91,7 +91,7 @@ describe('a pinned VM beside others of its tenant', () => {
     const status = model.maintainHost('host-1');
     model.run(20);
     expect([status().blockers, model.ledger]).toMatchObject([[expected, expected], []]);
-    update(model.fleet.policies, model.fleet.policies.list()[0]!, { spec: { maxUnavailable: 2 } });
+    update(model.management.policies, model.management.policies.list()[0]!, { spec: { maxUnavailable: 2 } });
     model.run(30);
     expect(status().phase).toBe('Succeeded');
   });
@@ -126,7 +126,7 @@ describe("a host's preview", () => {
       reason: 'TenantUnreachable',
     });
 
-    const plan = planHost(model.fleet.hostMaintenances.list()[0]!, model.world, {
+    const plan = planHost(model.management.hostMaintenances.list()[0]!, model.snapshot, {
       withTenant: (_, plan) => plan({ state: 'Connecting', since: model.now }),
       attempts: new Map(),
     });
@@ -137,7 +137,7 @@ describe("a host's preview", () => {
     const model = new Model();
     const spec = { volumes: [{ name: 'data', emptyDir: {} }] };
     for (const namespace of ['tools', 'openshift-monitoring', 'clusters-shop']) {
-      model.fleet.pods.set(pod(`${namespace}/scratch`, 'host-1', { spec, ownerReferences: [] }));
+      model.management.pods.set(pod(`${namespace}/scratch`, 'host-1', { spec, ownerReferences: [] }));
     }
     const { warnings, message } = previewOf(model);
     expect(warnings).toMatchObject(
@@ -152,7 +152,7 @@ it('is not safe to power off with a VM that came back past the cordon', () => {
   const status = model.maintainHost('host-1');
   model.run(20);
   const ownerReferences = ownedBy('VirtualMachineInstance', 'appliance');
-  model.fleet.pods.set(
+  model.management.pods.set(
     pod('vms/virt-launcher-appliance', 'host-1', {
       ownerReferences,
       spec: TOLERATES_ALL,
@@ -169,8 +169,8 @@ it('is not safe to power off with a VM that came back past the cordon', () => {
 it("evicts none of the host's own pods under a budget that they could never leave, and warns of them before", () => {
   const model = new Model();
   const spec = { nodeSelector: { 'kubernetes.io/hostname': 'host-1' } };
-  for (const name of ['a', 'b']) model.fleet.pods.set(pod(`tools/${name}`, 'host-1', { spec }));
-  model.fleet.budgets.set(budget('tools/pair', { allowed: 1, expected: 2, desired: 1 }));
+  for (const name of ['a', 'b']) model.management.pods.set(pod(`tools/${name}`, 'host-1', { spec }));
+  model.management.budgets.set(budget('tools/pair', { allowed: 1, expected: 2, desired: 1 }));
   const preview = model.maintainHost('host-1', true);
   model.pass();
   expect([reasonsOf(preview().blockers), reasonsOf(preview().warnings)]).toEqual([
@@ -180,15 +180,15 @@ it("evicts none of the host's own pods under a budget that they could never leav
 
   const status = model.maintainHost('host-1');
   model.run(20);
-  expect([status().blockers?.[0]?.reason, model.fleet.podsIn('tools').length]).toEqual(['DrainCannotFinish', 2]);
+  expect([status().blockers?.[0]?.reason, model.management.podsIn('tools').length]).toEqual(['DrainCannotFinish', 2]);
 });
 
 it("counts an arbiter's vote, so that either main host may go, but not both", () => {
   const model = new Model();
   const role = (name: string) => ({ [`node-role.kubernetes.io/${name}`]: '' });
   for (const name of ['host-1', 'host-2'])
-    update(model.fleet.nodes, host(model, name), { metadata: { labels: role('master') } });
-  model.fleet.nodes.set(node('arbiter', { labels: role('arbiter'), memory: '1Gi' }));
+    update(model.management.nodes, host(model, name), { metadata: { labels: role('master') } });
+  model.management.nodes.set(node('arbiter', { labels: role('arbiter'), memory: '1Gi' }));
   const [first, second] = ['host-1', 'host-2'].map((name) => model.maintainHost(name));
   model.run(2);
   expect([first!().phase, reasonsOf(second!().blockers)]).toEqual(['Running', ['ControlPlaneQuorum']]);
@@ -196,14 +196,14 @@ it("counts an arbiter's vote, so that either main host may go, but not both", ()
 
 describe('beside medik8s', () => {
   const addNodeMaintenance = (model: Model) =>
-    model.fleet.nodeMaintenances.set({ metadata: meta('theirs'), spec: { nodeName: 'host-1' } });
+    model.management.nodeMaintenances.set({ metadata: meta('theirs'), spec: { nodeName: 'host-1' } });
 
   it.each<[string, (model: Model) => void]>([
     ['request', addNodeMaintenance],
     [
       'taint',
       (model) =>
-        update(model.fleet.nodes, host(model, 'host-1'), {
+        update(model.management.nodes, host(model, 'host-1'), {
           spec: { taints: [{ key: 'medik8s.io/drain', effect: 'NoSchedule' }] },
         }),
     ],
@@ -232,7 +232,7 @@ describe('beside medik8s', () => {
     model.maintainHost('host-1');
     for (let round = 0; round < 20; round++) {
       model.passHosts();
-      update(model.fleet.nodes, host(model, 'host-1'), { spec: { unschedulable: null } });
+      update(model.management.nodes, host(model, 'host-1'), { spec: { unschedulable: null } });
       model.passGuests();
       model.tick();
     }

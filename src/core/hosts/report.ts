@@ -1,19 +1,19 @@
-import type { Blocker, HostGuest, HostMaintenance, HostStatus, Warning } from '../../api/maintenance';
-import type { HostPhase } from '../../api/reasons';
-import { toConditions, type Verdict } from '../conditions';
+import type { StoredBlocker, HostGuest, HostMaintenance, HostStatus, Warning } from '../../api/ours/maintenance';
+import type { HostPhase } from '../../api/ours/reasons';
+import { toConditions, type Verdict } from '../requests/conditions';
 import {
   blockedVerdict,
   condense,
   describeBlockers,
   describeWarnings,
   inTenantsName,
-  type Obstacle,
+  type Blocker,
   STILL_LOOKING,
   toBlockers,
-} from '../findings';
+} from '../requests/findings';
 import { drainedShare } from '../guests/report';
-import { plural } from '../messages';
-import { requesterOf } from '../records';
+import { plural } from '../requests/messages';
+import { requesterOf } from '../requests/records';
 
 export interface HostFindings {
   stage: 'Preview' | 'Waiting' | 'Started' | 'Ending';
@@ -23,7 +23,7 @@ export interface HostFindings {
   isConnecting?: boolean;
   guests?: HostGuest[];
   remainingPods?: number;
-  obstacles?: (Obstacle | Blocker)[];
+  blockers?: (Blocker | StoredBlocker)[];
   warnings?: Warning[];
 }
 
@@ -37,7 +37,7 @@ export function reportHost(request: HostMaintenance, findings: HostFindings, now
   const old = request.status ?? {};
   const isUnderWay = stage === 'Started' || stage === 'Ending';
   const pods = { total: Math.max(old.startedAt ? (old.pods?.total ?? 0) : 0, remainingPods), remaining: remainingPods };
-  const blockers = toBlockers(findings.obstacles ?? [], old.blockers, now);
+  const blockers = toBlockers(findings.blockers ?? [], old.blockers, now);
   const warnings = condense(findings.warnings ?? []);
   const isUnknown = findings.isConnecting && blockers.length === 0;
 

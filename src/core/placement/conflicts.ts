@@ -1,5 +1,5 @@
 import type { V1ContainerPort as Port, V1Volume } from '@kubernetes/client-node';
-import type { Pod, Wire } from '../../api/kubernetes';
+import type { Pod, Wire } from '../../api/upstream/kubernetes';
 import type { FilterFor } from './layout';
 import { isSidecar } from './resources';
 

@@ -1,7 +1,7 @@
-import type { Node, Pod } from '../../api/kubernetes';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
 import { isDeleting } from '../../api/object';
-import type { Cluster } from '../cluster';
-import { isFinished } from '../pods';
+import type { Cluster } from '../objects/cluster';
+import { isFinished } from '../objects/pods';
 import { type Amounts, amountsOf, requestsOf } from './resources';
 
 /** Some of the pods, counted by node. */

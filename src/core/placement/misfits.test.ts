@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Node, Pod } from '../../api/kubernetes';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
 import { trimPod } from '../../controller/clusters/trim';
-import { emptyFleet, meta, node, ownedBy, pod } from '../testing/objects';
+import { emptyManagement, meta, node, ownedBy, pod } from '../testing/objects';
 import { findMisfits } from './misfits';
 import { isPinned, refusalsOn } from './refusals';
 import { requestsOf } from './resources';
@@ -21,7 +21,7 @@ const replica = (app: string, on: string, spec = {}, memory = '1Gi') =>
   pod(`ns/${app}-${++serial}`, on, { labels: { app }, spec, memory });
 
 function clusterOf(nodes: Node[], pods: Pod[]) {
-  const cluster = emptyFleet();
+  const cluster = emptyManagement();
   nodes.forEach((one) => cluster.nodes.set(one));
   pods.forEach((one) => cluster.pods.set(trimPod(one)));
   return cluster;
@@ -41,7 +41,7 @@ test('no more is placed than there is room for, and nothing is left out while al
     fc.property(sizes, sizes, (hostSizes, podSizes) => {
       const hosts = hostSizes.map((size, index) => node(`host-${index}`, { memory: `${size}Gi` }));
       const pods = podSizes.map((size, index) => pod(`ns/pod-${index}`, 'leaving', { memory: `${size}Gi` }));
-      const misfits = findMisfits(pods, hosts, emptyFleet());
+      const misfits = findMisfits(pods, hosts, emptyManagement());
 
       const sum = (amounts: number[]) => amounts.reduce((a, b) => a + b, 0);
       expect(sum(podSizes.filter((_, index) => !misfits.has(pods[index]!)))).toBeLessThanOrEqual(sum(hostSizes));
@@ -51,16 +51,16 @@ test('no more is placed than there is room for, and nothing is left out while al
 });
 
 test('a misfit names the nearest host and what it lacks, counting what runs there', () => {
-  const fleet = emptyFleet();
-  fleet.pods.set(pod('ns/tenant', 'big', { memory: '10Gi' }));
-  fleet.pods.set(pod('ns/done', 'big', { memory: '10Gi', phase: 'Succeeded' }));
+  const management = emptyManagement();
+  management.pods.set(pod('ns/tenant', 'big', { memory: '10Gi' }));
+  management.pods.set(pod('ns/done', 'big', { memory: '10Gi', phase: 'Succeeded' }));
   const tainted = node('tainted', { taints: [{ key: 'gpu', effect: 'NoSchedule' }] });
   const vm = pod('ns/vm', 'leaving', { memory: '8Gi' });
 
   const hosts = [tainted, node('small', { memory: '2Gi' }), node('big', { memory: '16Gi' })];
-  expect(findMisfits([vm], hosts, fleet).get(vm)).toBe('big: memory 2Gi');
-  expect([...findMisfits([vm], [tainted], fleet)]).toEqual([[vm, 'taints']]);
-  expect([...findMisfits([vm], [node('leaving')], fleet)]).toEqual([[vm, undefined]]);
+  expect(findMisfits([vm], hosts, management).get(vm)).toBe('big: memory 2Gi');
+  expect([...findMisfits([vm], [tainted], management)]).toEqual([[vm, 'taints']]);
+  expect([...findMisfits([vm], [node('leaving')], management)]).toEqual([[vm, undefined]]);
 });
 
 test('sidecars add to a request, and other init containers only raise it', () => {
@@ -79,14 +79,14 @@ test('sidecars add to a request, and other init containers only raise it', () =>
 });
 
 test('a selector, a local volume or a device pins a VM; a cordon elsewhere does not', () => {
-  const fleet = emptyFleet();
-  fleet.nodes.set(node('here'));
-  fleet.nodes.set(node('there', { unschedulable: true }));
+  const management = emptyManagement();
+  management.nodes.set(node('here'));
+  management.nodes.set(node('there', { unschedulable: true }));
   const onlyHere = {
     nodeSelectorTerms: [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: ['here'] }] }],
   };
-  fleet.volumes.set({ metadata: meta('disk'), spec: { nodeAffinity: { required: onlyHere } } });
-  fleet.claims.set({ metadata: meta('ns/root'), spec: { volumeName: 'disk' } });
+  management.volumes.set({ metadata: meta('disk'), spec: { nodeAffinity: { required: onlyHere } } });
+  management.claims.set({ metadata: meta('ns/root'), spec: { volumeName: 'disk' } });
 
   const specs = [
     {},
@@ -94,7 +94,7 @@ test('a selector, a local volume or a device pins a VM; a cordon elsewhere does 
     { volumes: [{ name: 'root', persistentVolumeClaim: { claimName: 'root' } }] },
     { containers: [{ name: 'compute', resources: { requests: { 'nvidia.com/gpu': '1' } } }] },
   ];
-  expect(specs.map((spec) => isPinned(pod('ns/vm', 'here', { spec }), fleet))).toEqual([false, true, true, true]);
+  expect(specs.map((spec) => isPinned(pod('ns/vm', 'here', { spec }), management))).toEqual([false, true, true, true]);
 });
 
 test('an empty node refuses for every reason at once, and names what it objects to', () => {
@@ -228,7 +228,7 @@ test('the last pod gets no room at the cost of an earlier one', () => {
     fc.property(sizes, sizes, (hostSizes, podSizes) => {
       const hosts = hostSizes.map((size, index) => node(`host-${index}`, { memory: `${size}Gi` }));
       const pods = podSizes.map((size) => replica('vm', 'a', {}, `${size}Gi`));
-      const misfits = findMisfits(pods, hosts, emptyFleet());
+      const misfits = findMisfits(pods, hosts, emptyManagement());
       expect(misfits.has(pods[0]!)).toBe(podSizes[0]! > Math.max(...hostSizes));
     }),
   );

@@ -1,6 +1,6 @@
-import type { Node, Pod } from '../../api/kubernetes';
-import type { Cluster } from '../cluster';
-import { asCordoned, asOpen } from './cordon';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
+import type { Cluster } from '../objects/cluster';
+import { asCordoned, asOpen } from '../objects/cordon';
 import { Layout, remembered } from './layout';
 import { type Choice, dependsOnPods, leastBy, type Misfit, type Origin, rehearse, type Task } from './rehearsal';
 import { loadOf, requestsOf, sumOf } from './resources';

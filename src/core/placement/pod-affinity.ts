@@ -1,6 +1,6 @@
 import type { V1PodAffinityTerm as Term } from '@kubernetes/client-node';
-import type { Node, Pod } from '../../api/kubernetes';
-import { matchesLabels } from '../selectors';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
+import { matchesLabels } from '../objects/selectors';
 import { type Filter, type FilterFor, type Group, labelOf, type Layout, remembered } from './layout';
 
 const affinityTermsOf = ({ spec }: Pod): Term[] | undefined =>

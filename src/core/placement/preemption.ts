@@ -1,4 +1,4 @@
-import type { Node, Pod } from '../../api/kubernetes';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
 import { type Layout, remembered } from './layout';
 import { judge } from './rules';
 

@@ -1,7 +1,7 @@
-import type { Node, Pod } from '../../api/kubernetes';
-import type { Cluster } from '../cluster';
-import { untoleratedTaints } from '../selectors';
-import { asOpen } from './cordon';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
+import type { Cluster } from '../objects/cluster';
+import { untoleratedTaints } from '../objects/selectors';
+import { asOpen } from '../objects/cordon';
 import { Layout } from './layout';
 import { amountsOf, lackingIn, requestsOf } from './resources';
 import { judge, type RuleName, RULES } from './rules';

@@ -1,4 +1,4 @@
-import type { Node, Pod } from '../../api/kubernetes';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
 import type { Layout } from './layout';
 import { mayPreempt, victimsOn } from './preemption';
 import { describeShortfall, requestsOf, shortfallOf } from './resources';

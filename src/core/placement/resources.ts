@@ -1,5 +1,5 @@
-import type { Node, Pod } from '../../api/kubernetes';
-import { formatBytes, parseQuantity } from '../units';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
+import { formatBytes, parseQuantity } from '../objects/units';
 
 export type Amounts = Record<string, number>;
 

@@ -1,10 +1,10 @@
-import type { Node, Pod } from '../../api/kubernetes';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
 import { controllerOf } from '../../api/object';
-import { isCordoned } from '../nodes';
-import { nodeNamerOf } from '../pods';
-import { selectsNode, untoleratedTaints } from '../selectors';
+import { isCordoned } from '../objects/nodes';
+import { nodeNamerOf } from '../objects/pods';
+import { selectsNode, untoleratedTaints } from '../objects/selectors';
 import { hostPorts, inlineDisks } from './conflicts';
-import { toleratesCordon } from './cordon';
+import { toleratesCordon } from '../objects/cordon';
 import type { FilterFor, Layout } from './layout';
 import { othersAntiAffinity, ownAntiAffinity, podAffinity } from './pod-affinity';
 import { hasRoom, requestsOf } from './resources';

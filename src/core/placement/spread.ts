@@ -1,8 +1,8 @@
 import type { V1TopologySpreadConstraint as Constraint } from '@kubernetes/client-node';
-import type { Node, Pod } from '../../api/kubernetes';
-import { isCordoned } from '../nodes';
-import { matchesLabels, selectsNode, untoleratedTaints } from '../selectors';
-import { toleratesCordon } from './cordon';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
+import { isCordoned } from '../objects/nodes';
+import { matchesLabels, selectsNode, untoleratedTaints } from '../objects/selectors';
+import { toleratesCordon } from '../objects/cordon';
 import { type Filter, type FilterFor, type Group, labelOf, type Layout } from './layout';
 
 export const isHardSpread = ({ whenUnsatisfiable }: Constraint): boolean => whenUnsatisfiable === 'DoNotSchedule';

@@ -1,6 +1,6 @@
-import type { Node, PersistentVolume, PersistentVolumeClaim, Pod, StorageClass } from '../../api/kubernetes';
-import type { Cluster } from '../cluster';
-import { matchesNode } from '../selectors';
+import type { Node, PersistentVolume, PersistentVolumeClaim, Pod, StorageClass } from '../../api/upstream/kubernetes';
+import type { Cluster } from '../objects/cluster';
+import { matchesNode } from '../objects/selectors';
 import { type Filter, type FilterFor, labelOf, type Layout } from './layout';
 
 interface Mount {

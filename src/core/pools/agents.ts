@@ -1,8 +1,8 @@
-import { type Agent, CLAIM_LABEL, CLAIM_NAMESPACE_ANNOTATION } from '../../api/agents';
-import type { LabelSelector } from '../../api/kubernetes';
+import { type Agent, CLAIM_LABEL, CLAIM_NAMESPACE_ANNOTATION } from '../../api/upstream/agents';
+import type { LabelSelector } from '../../api/upstream/kubernetes';
 import { hasCondition, type Ref } from '../../api/object';
-import { type BareMetalSettings, type Capacity, POOL_UID_LABEL } from '../../api/pools';
-import { matchesLabels } from '../selectors';
+import { type BareMetalSettings, type Capacity, POOL_UID_LABEL } from '../../api/ours/pools';
+import { matchesLabels } from '../objects/selectors';
 
 /** NVIDIA, AMD and Habana. Other display controllers are nearly always a server's console. */
 const ACCELERATOR_VENDORS = ['10de', '1002', '1da3'];

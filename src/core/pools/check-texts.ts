@@ -1,5 +1,5 @@
-import type { CheckId, CheckResult } from '../../api/pool-reasons';
-import type { Check } from '../../api/pools';
+import type { CheckId, CheckResult } from '../../api/ours/pool-reasons';
+import type { Check } from '../../api/ours/pools';
 
 type Texts = [passed: string, problem: (detail: string) => string, remedy: string];
 

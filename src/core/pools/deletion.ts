@@ -1,5 +1,5 @@
-import { AGENT_MACHINE_HOOK } from '../../api/agents';
-import type { Machine } from '../../api/hypershift';
+import { AGENT_MACHINE_HOOK } from '../../api/upstream/agents';
+import type { Machine } from '../../api/upstream/hypershift';
 import { conditionOf } from '../../api/object';
 
 // Cluster API v1beta1 gives each step of a Machine's deletion a condition. v1beta2 has one, Deleting, whose reason

@@ -1,13 +1,13 @@
-import type { Machine } from '../../api/hypershift';
-import type { Pod } from '../../api/kubernetes';
+import type { Machine } from '../../api/upstream/hypershift';
+import type { Pod } from '../../api/upstream/kubernetes';
 import { isDeleting } from '../../api/object';
-import { LEFT_BEHIND_LABEL } from '../../api/pools';
-import type { Cluster } from '../cluster';
+import { LEFT_BEHIND_LABEL } from '../../api/ours/pools';
+import type { Cluster } from '../objects/cluster';
 import { canSpare, selects } from '../drain/budgets';
 import { outlookOf } from '../drain/outlook';
 import { isLive } from '../drain/workloads';
-import { about, type Obstacle, stuckOn } from '../findings';
-import { DRAIN_LABEL, ignoresCordon, mustComplete, staysOnNode } from '../pods';
+import { about, type Blocker, stuckOn } from '../requests/findings';
+import { DRAIN_LABEL, ignoresCordon, mustComplete, staysOnNode } from '../objects/pods';
 import { isEmptied } from './deletion';
 
 // Cluster API lists a node's pods anew for each round of evictions, and ends only on an empty list. A pod that ignores
@@ -41,7 +41,7 @@ export function planLeftBehind(
   machine: Machine,
   cluster: Cluster,
   now: number,
-): { relabellings: Relabelling[]; obstacles: Obstacle[] } {
+): { relabellings: Relabelling[]; blockers: Blocker[] } {
   const returned = isBeingDrained(machine)
     ? cordonIgnorersOn(machine, cluster).filter((pod) => isLive(pod) && cameDuringDrain(pod, machine))
     : [];
@@ -52,7 +52,7 @@ export function planLeftBehind(
     now,
   };
   const needed = new Set<Pod>();
-  const obstacles: Obstacle[] = [];
+  const blockers: Blocker[] = [];
   for (const namespace of new Set(returned.map(({ metadata }) => metadata.namespace ?? ''))) {
     for (const budget of cluster.budgetsIn(namespace)) {
       // Pending pods count too: they will be running by the time that the node goes.
@@ -61,12 +61,12 @@ export function planLeftBehind(
       if (!first) continue;
       const areTooMany = pods.length > outlookOf(budget, circumstances).spare;
       const object = about('PodDisruptionBudget', budget, true);
-      if (areTooMany) obstacles.push(stuckOn('ReturnedPodsOverBudget', object, first.metadata.name));
+      if (areTooMany) blockers.push(stuckOn('ReturnedPodsOverBudget', object, first.metadata.name));
       if (areTooMany || !canSpare(budget, pods)) for (const pod of pods) needed.add(pod);
     }
   }
 
-  return { relabellings: returned.flatMap((pod) => relabel(pod, !needed.has(pod))), obstacles };
+  return { relabellings: returned.flatMap((pod) => relabel(pod, !needed.has(pod))), blockers };
 }
 
 /** For when nobody will watch the budgets any more, while Cluster API still has pods to evict against them. */

@@ -1,10 +1,10 @@
-import type { Agent } from '../../api/agents';
-import { type HostedCluster, type Machine, NODE_POOL_KEY, type NodePool } from '../../api/hypershift';
+import type { Agent } from '../../api/upstream/agents';
+import { type HostedCluster, type Machine, NODE_POOL_KEY, type NodePool } from '../../api/upstream/hypershift';
 import { isDeleting, keyOf, type Ref } from '../../api/object';
-import type { HybridNodePool } from '../../api/pools';
-import type { Fleet } from '../cluster';
-import { isTenantGoing } from '../guest';
-import { hasFinalizer } from '../records';
+import type { HybridNodePool } from '../../api/ours/pools';
+import type { ManagementCluster } from '../objects/cluster';
+import { isTenantGoing } from '../tenants/guest';
+import { hasFinalizer } from '../requests/records';
 import { claimOf } from './agents';
 import { agentNameOf, belongsTo, hasClaimed, machineNamespaceOf } from './ownership';
 import { isLeaving } from './stages';
@@ -16,51 +16,51 @@ export const tenantRefOf = ({ metadata, spec }: Pool): Ref => ({
   name: spec.clusterName,
 });
 
-export const tenantOfPool = (pool: Pool, fleet: Fleet): HostedCluster | undefined =>
-  fleet.tenants.get(tenantRefOf(pool));
+export const tenantOfPool = (pool: Pool, management: ManagementCluster): HostedCluster | undefined =>
+  management.tenants.get(tenantRefOf(pool));
 
-export const machinesOf = (pool: Pool, fleet: Fleet): Machine[] =>
-  fleet
+export const machinesOf = (pool: Pool, management: ManagementCluster): Machine[] =>
+  management
     .machinesIn(machineNamespaceOf(pool))
     .filter(({ metadata }) => metadata.annotations?.[NODE_POOL_KEY] === keyOf(pool.metadata));
 
-export function ownNodePool(pool: HybridNodePool, fleet: Fleet): NodePool | undefined {
-  const namesake = fleet.nodePools.get(pool.metadata);
+export function ownNodePool(pool: HybridNodePool, management: ManagementCluster): NodePool | undefined {
+  const namesake = management.nodePools.get(pool.metadata);
   return belongsTo(pool, namesake) ? namesake : undefined;
 }
 
 /** Machines outlast their NodePool for a moment, but those of someone else's NodePool are never ours. */
-export const ownMachines = (pool: HybridNodePool, fleet: Fleet): Machine[] =>
-  fleet.nodePools.get(pool.metadata) === ownNodePool(pool, fleet) ? machinesOf(pool, fleet) : [];
+export const ownMachines = (pool: HybridNodePool, management: ManagementCluster): Machine[] =>
+  management.nodePools.get(pool.metadata) === ownNodePool(pool, management) ? machinesOf(pool, management) : [];
 
 /** Any pool of any tenant may have claimed the Agent. */
 export function machineWith(
   name: string | undefined,
   agent: Agent | undefined,
   pool: Pool,
-  fleet: Fleet,
+  management: ManagementCluster,
 ): Machine | undefined {
-  const claimants = fleet.machinesIn((agent && claimOf(agent)?.namespace) ?? '');
+  const claimants = management.machinesIn((agent && claimOf(agent)?.namespace) ?? '');
   return (
     claimants.find((machine) => agent && hasClaimed(machine, agent)) ??
-    fleet.machinesIn(machineNamespaceOf(pool)).find((machine) => name && agentNameOf(machine) === name)
+    management.machinesIn(machineNamespaceOf(pool)).find((machine) => name && agentNameOf(machine) === name)
   );
 }
 
 /** Why the pool will never have nodes again, if that is so. */
 export function retirementOf(
   pool: HybridNodePool,
-  fleet: Fleet,
+  management: ManagementCluster,
 ): 'Deleting' | 'TenantDeleted' | 'NodePoolDeleted' | undefined {
   if (isDeleting(pool)) return 'Deleting';
-  if (isTenantGoing(tenantOfPool(pool, fleet), fleet)) return 'TenantDeleted';
-  return pool.status?.nodePoolUID && !ownNodePool(pool, fleet) ? 'NodePoolDeleted' : undefined;
+  if (isTenantGoing(tenantOfPool(pool, management), management)) return 'TenantDeleted';
+  return pool.status?.nodePoolUID && !ownNodePool(pool, management) ? 'NodePoolDeleted' : undefined;
 }
 
 /** Whether something that the pool made is on its way out, and would be left behind without us. */
-export function isShedding(pool: HybridNodePool, fleet: Fleet): boolean {
+export function isShedding(pool: HybridNodePool, management: ManagementCluster): boolean {
   if (isDeleting(pool)) return hasFinalizer(pool);
   const vms = (pool.status?.members ?? []).filter(({ vm }) => vm);
-  const staying = ownMachines(pool, fleet).filter((machine) => !isDeleting(machine));
+  const staying = ownMachines(pool, management).filter((machine) => !isDeleting(machine));
   return vms.length > staying.length || vms.some(isLeaving);
 }

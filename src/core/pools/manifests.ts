@@ -1,8 +1,13 @@
-import type { InfraEnv } from '../../api/agents';
-import type { HostedCluster } from '../../api/hypershift';
-import { POOL_LABEL } from '../../api/labels';
+import type { InfraEnv } from '../../api/upstream/agents';
+import type { HostedCluster } from '../../api/upstream/hypershift';
+import { POOL_LABEL } from '../../api/ours/labels';
 import { keyOf, type Metadata } from '../../api/object';
-import { BARE_METAL_TAINT, type HybridNodePool, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/pools';
+import {
+  BARE_METAL_TAINT,
+  type HybridNodePool,
+  POOL_UID_LABEL,
+  type VirtualMachineSettings,
+} from '../../api/ours/pools';
 import { serverSelector } from './agents';
 import { sharedNameOf } from './ownership';
 import { IMAGE_VOLUME_SIZE, networkOf } from './preflight-vms';

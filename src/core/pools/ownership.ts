@@ -1,7 +1,12 @@
-import { type Agent, AGENT_ID_PREFIX } from '../../api/agents';
-import { controlPlaneNamespaceOf, type HostedCluster, type Machine, type NodePool } from '../../api/hypershift';
+import { type Agent, AGENT_ID_PREFIX } from '../../api/upstream/agents';
+import {
+  controlPlaneNamespaceOf,
+  type HostedCluster,
+  type Machine,
+  type NodePool,
+} from '../../api/upstream/hypershift';
 import { hasCondition, isDeleting, type KubeObject } from '../../api/object';
-import { type HybridNodePool, POOL_UID_LABEL } from '../../api/pools';
+import { type HybridNodePool, POOL_UID_LABEL } from '../../api/ours/pools';
 import { claimOf } from './agents';
 
 export const belongsTo = (pool: HybridNodePool | undefined, object: KubeObject | undefined): boolean =>

@@ -1,10 +1,10 @@
-import type { NodePool } from '../../api/hypershift';
-import { REQUESTER_ANNOTATION } from '../../api/labels';
+import type { NodePool } from '../../api/upstream/hypershift';
+import { REQUESTER_ANNOTATION } from '../../api/ours/labels';
 import { isDeleting } from '../../api/object';
-import type { CheckId, PoolPhase } from '../../api/pool-reasons';
-import type { Check, HybridNodePool, Member, PoolStatus } from '../../api/pools';
-import { toConditions, type Verdict } from '../conditions';
-import { waitFor } from '../findings';
+import type { CheckId, PoolPhase } from '../../api/ours/pool-reasons';
+import type { Check, HybridNodePool, Member, PoolStatus } from '../../api/ours/pools';
+import { toConditions, type Verdict } from '../requests/conditions';
+import { waitFor } from '../requests/findings';
 import { firstBlock, worstFirst } from './preflight';
 import { describePreview } from './text';
 

@@ -1,6 +1,6 @@
-import type { Agent } from '../../api/agents';
-import type { HostedCluster, NodePool } from '../../api/hypershift';
-import { BARE_METAL_TAINT, type BareMetalSettings, type Check } from '../../api/pools';
+import type { Agent } from '../../api/upstream/agents';
+import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
+import { BARE_METAL_TAINT, type BareMetalSettings, type Check } from '../../api/ours/pools';
 import { freeAgents, hostnameOf, serverSelector } from './agents';
 import { check } from './check-texts';
 import { hasStarted } from './ownership';

@@ -1,10 +1,10 @@
-import { INFRA_ENV_LABEL, type InfraEnv, VIRTUAL_HOST_LABEL } from '../../api/agents';
-import { DEFAULT_CLASS_ANNOTATION, DEFAULT_VIRT_CLASS_ANNOTATION } from '../../api/infrastructure';
-import type { StorageClass } from '../../api/kubernetes';
+import { INFRA_ENV_LABEL, type InfraEnv, VIRTUAL_HOST_LABEL } from '../../api/upstream/agents';
+import { DEFAULT_CLASS_ANNOTATION, DEFAULT_VIRT_CLASS_ANNOTATION } from '../../api/upstream/infrastructure';
+import type { StorageClass } from '../../api/upstream/kubernetes';
 import { keyOf, type Ref } from '../../api/object';
-import { type Check, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/pools';
-import { matchesLabels } from '../selectors';
-import { parseQuantity } from '../units';
+import { type Check, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/ours/pools';
+import { matchesLabels } from '../objects/selectors';
+import { parseQuantity } from '../objects/units';
 import { check, unchecked } from './check-texts';
 import { belongsTo, sharedNameOf } from './ownership';
 import type { Surroundings } from './preflight';

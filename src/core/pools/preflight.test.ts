@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CHECKS } from '../../api/pool-reasons';
+import { CHECKS } from '../../api/ours/pool-reasons';
 import { check } from './check-texts';
 import { nameChecks, permissionChecks, providerChecks, tenantChecks } from './preflight';
 import { agent, meta, nodePool, NOW, serverPool, tenant, vmPool } from './testing/objects';

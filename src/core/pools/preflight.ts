@@ -1,11 +1,11 @@
-import type { Agent, InfraEnv } from '../../api/agents';
-import type { HostedCluster, NodePool } from '../../api/hypershift';
-import type { ResourceQuota, StorageProfile } from '../../api/infrastructure';
-import type { StorageClass } from '../../api/kubernetes';
+import type { Agent, InfraEnv } from '../../api/upstream/agents';
+import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
+import type { ResourceQuota, StorageProfile } from '../../api/upstream/infrastructure';
+import type { StorageClass } from '../../api/upstream/kubernetes';
 import { hasCondition, isDeleting } from '../../api/object';
-import type { CheckResult } from '../../api/pool-reasons';
-import type { Check, HybridNodePool } from '../../api/pools';
-import type { TenantAccess } from '../cluster';
+import type { CheckResult } from '../../api/ours/pool-reasons';
+import type { Check, HybridNodePool } from '../../api/ours/pools';
+import type { TenantAccess } from '../objects/cluster';
 import { check, unchecked } from './check-texts';
 import { belongsTo } from './ownership';
 import { serverChecks } from './preflight-servers';

@@ -1,7 +1,7 @@
-import { type Cluster, Clusters } from '../../api/agents';
-import type { HostedCluster } from '../../api/hypershift';
+import { type Cluster, Clusters } from '../../api/upstream/agents';
+import type { HostedCluster } from '../../api/upstream/hypershift';
 import { ownerReferenceTo } from '../../api/object';
-import { PROVIDER_LABEL } from '../../api/pools';
+import { PROVIDER_LABEL } from '../../api/ours/pools';
 import type { Manifest } from './manifests';
 
 /** The chart's ClusterRoles and its admission policy know this name. It must not be HyperShift's `capi-provider`. */

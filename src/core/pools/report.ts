@@ -1,11 +1,11 @@
-import type { Agent } from '../../api/agents';
-import type { HostedCluster, Machine } from '../../api/hypershift';
-import type { VirtualMachineInstance } from '../../api/kubevirt';
+import type { Agent } from '../../api/upstream/agents';
+import type { HostedCluster, Machine } from '../../api/upstream/hypershift';
+import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import { isDeleting, type Ref } from '../../api/object';
-import type { NodeState } from '../../api/pool-reasons';
-import type { NodePoolReport, NodeReport, PoolReport, ReportStatus } from '../../api/pools';
-import { toConditions } from '../conditions';
-import { hasExternalInfrastructure } from '../guest';
+import type { NodeState } from '../../api/ours/pool-reasons';
+import type { NodePoolReport, NodeReport, PoolReport, ReportStatus } from '../../api/ours/pools';
+import { toConditions } from '../requests/conditions';
+import { hasExternalInfrastructure } from '../tenants/guest';
 import { capacityOfAgent, hostnameOf } from './agents';
 import { agentNameOf, isMismatched, isServing } from './ownership';
 import type { PoolSettings } from './preflight';

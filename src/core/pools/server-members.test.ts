@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { UNINITIALIZED_TAINT } from '../../api/agents';
+import { UNINITIALIZED_TAINT } from '../../api/upstream/agents';
 import { needsGuest, planServerMembers } from './server-members';
 import { agent, machine, meta, nodePool, NOW, serverPool } from './testing/objects';
 

@@ -1,8 +1,8 @@
-import { type Agent, UNINITIALIZED_TAINT } from '../../api/agents';
-import type { Machine, NodePool } from '../../api/hypershift';
-import type { Node } from '../../api/kubernetes';
+import { type Agent, UNINITIALIZED_TAINT } from '../../api/upstream/agents';
+import type { Machine, NodePool } from '../../api/upstream/hypershift';
+import type { Node } from '../../api/upstream/kubernetes';
 import { conditionOf, isDeleting } from '../../api/object';
-import type { HybridNodePool, Member } from '../../api/pools';
+import type { HybridNodePool, Member } from '../../api/ours/pools';
 import { freeAgents } from './agents';
 import { agentNameOf, hasClaimed, isServing } from './ownership';
 import { claimedStanding, type Standing, toProgress } from './stages';

@@ -1,7 +1,7 @@
-import type { HostedCluster, Machine, NodePool } from '../../api/hypershift';
-import type { Provider } from '../../api/pool-reasons';
-import type { Capacity, HybridNodePool } from '../../api/pools';
-import { parseQuantity } from '../units';
+import type { HostedCluster, Machine, NodePool } from '../../api/upstream/hypershift';
+import type { Provider } from '../../api/ours/pool-reasons';
+import type { Capacity, HybridNodePool } from '../../api/ours/pools';
+import { parseQuantity } from '../objects/units';
 import { belongsTo } from './ownership';
 import { agentNamespaceOf } from './preflight';
 

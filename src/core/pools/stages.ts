@@ -1,9 +1,9 @@
-import type { Agent } from '../../api/agents';
-import type { Machine } from '../../api/hypershift';
+import type { Agent } from '../../api/upstream/agents';
+import type { Machine } from '../../api/upstream/hypershift';
 import { conditionOf, isDeleting } from '../../api/object';
-import type { MemberStage, StallReason } from '../../api/pool-reasons';
-import type { Member } from '../../api/pools';
-import { toTimestamp } from '../units';
+import type { MemberStage, StallReason } from '../../api/ours/pool-reasons';
+import type { Member } from '../../api/ours/pools';
+import { toTimestamp } from '../objects/units';
 import { isBound } from './agents';
 import { emptyingMessageOf, isEmptied } from './deletion';
 import { isServing } from './ownership';

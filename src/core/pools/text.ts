@@ -1,5 +1,5 @@
 import { cut } from '../../api/text';
-import { describeWarnings } from '../findings';
+import { describeWarnings } from '../requests/findings';
 
 const MAX_NAMES = 5;
 const MAX_QUOTE_LENGTH = 300;

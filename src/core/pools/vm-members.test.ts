@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CLAIM_LABEL, CLAIM_NAMESPACE_ANNOTATION, INFRA_ENV_LABEL } from '../../api/agents';
-import { POOL_UID_LABEL } from '../../api/pools';
+import { CLAIM_LABEL, CLAIM_NAMESPACE_ANNOTATION, INFRA_ENV_LABEL } from '../../api/upstream/agents';
+import { POOL_UID_LABEL } from '../../api/ours/pools';
 import { labelsFor } from './manifests';
 import { agentNameOf, hasClaimed, sharedNameOf } from './ownership';
 import { agent, CONTROL_PLANE, holds, machine, meta, NOW, vmPool } from './testing/objects';
@@ -9,7 +9,7 @@ import { planVirtualMembers } from './vm-members';
 
 const pool = vmPool();
 
-/** The world around one pool. Each method is something that another program does when it gets round to it. */
+/** The snapshot around one pool. Each method is something that another program does when it gets round to it. */
 class Site {
   members = [];
   machines = [];

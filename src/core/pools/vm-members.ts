@@ -1,8 +1,8 @@
-import { type Agent, INFRA_ENV_LABEL, type InfraEnv } from '../../api/agents';
-import type { Machine } from '../../api/hypershift';
-import type { VirtualMachine, VirtualMachineInstance } from '../../api/kubevirt';
+import { type Agent, INFRA_ENV_LABEL, type InfraEnv } from '../../api/upstream/agents';
+import type { Machine } from '../../api/upstream/hypershift';
+import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import { conditionOf, isDeleting, keyOf } from '../../api/object';
-import type { HybridNodePool, Member } from '../../api/pools';
+import type { HybridNodePool, Member } from '../../api/ours/pools';
 import { isBound } from './agents';
 import { belongsTo, sharedNameOf } from './ownership';
 import { agentTrouble, claimedStanding, type Standing, toProgress } from './stages';

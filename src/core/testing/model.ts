@@ -1,17 +1,17 @@
-import type { EvictionStrategy, RunStrategy } from '../../api/kubevirt';
-import { CAUSE_ANNOTATION } from '../../api/labels';
-import type { GuestMaintenance, MaintenancePolicy } from '../../api/maintenance';
+import type { EvictionStrategy, RunStrategy } from '../../api/upstream/kubevirt';
+import { CAUSE_ANNOTATION } from '../../api/ours/labels';
+import type { GuestMaintenance, MaintenancePolicy } from '../../api/ours/maintenance';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import type { Store } from '../../kube/store';
-import type { WithTenant } from '../cluster';
+import type { WithTenant } from '../objects/cluster';
 import type { Step } from '../guests/decision';
 import { planGuest } from '../guests/plan';
 import { planStopped } from '../guests/stopped';
 import { planHost } from '../hosts/plan';
-import { isOpen } from '../nodes';
-import type { NewOperation } from '../operations';
-import { isActive, oldestFirst } from '../records';
-import { emptyFleet, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
+import { isOpen } from '../objects/nodes';
+import type { NewOperation } from '../gates/operations';
+import { isActive, oldestFirst } from '../requests/records';
+import { emptyManagement, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
 
 export const NAMESPACE = 'clusters-shop';
 export const WORKERS = ['w1', 'w2', 'w3'];
@@ -32,7 +32,7 @@ export const update = <T extends KubeObject>(store: Store<T>, object: T, patch: 
  * interleave them at will. The lab is the faithful simulation; this one trades that for speed.
  */
 export class Model {
-  readonly fleet = emptyFleet();
+  readonly management = emptyManagement();
   readonly tenant = emptyTenant();
   now = T0;
   reachable = true;
@@ -41,18 +41,18 @@ export class Model {
   readonly ledger: { vm: string; event: 'stopped' | 'migrated'; disrupted: string[]; by: GuestMaintenance }[] = [];
 
   constructor(private readonly options: ModelOptions = {}) {
-    const { fleet } = this;
+    const { management } = this;
     const { network = 'Calico', runStrategy = 'Always', policy = {} } = options;
-    fleet.networks.set({ metadata: meta('cluster'), status: { networkType: 'OVNKubernetes' } });
-    fleet.tenants.set({
+    management.networks.set({ metadata: meta('cluster'), status: { networkType: 'OVNKubernetes' } });
+    management.tenants.set({
       metadata: meta('clusters/shop'),
       spec: { infraID: 'shop-1', platform: { type: 'KubeVirt' }, networking: { networkType: network } },
     });
-    fleet.policies.set({ metadata: meta('clusters/shop'), spec: policy });
-    for (const host of HOSTS) fleet.nodes.set(node(host));
+    management.policies.set({ metadata: meta('clusters/shop'), spec: policy });
+    for (const host of HOSTS) management.nodes.set(node(host));
 
     WORKERS.forEach((name, index) => {
-      fleet.machines.set({
+      management.machines.set({
         metadata: meta(`${NAMESPACE}/machine-${name}`),
         spec: {
           clusterName: 'shop-1',
@@ -61,33 +61,33 @@ export class Model {
         },
         status: { nodeRef: { name } },
       });
-      fleet.vms.set({ metadata: meta(`${NAMESPACE}/${name}`), spec: { runStrategy } });
+      management.vms.set({ metadata: meta(`${NAMESPACE}/${name}`), spec: { runStrategy } });
       this.boot(name, HOSTS[index]!);
       this.register(name);
       for (const app of ['web', 'db']) this.tenant.pods.set(pod(`shop/${app}-${name}`, name));
     });
   }
 
-  get world() {
-    return { fleet: this.fleet, settings, now: this.now };
+  get snapshot() {
+    return { management: this.management, settings, now: this.now };
   }
 
-  vm = (name: string) => this.fleet.vms.get({ namespace: NAMESPACE, name })!;
-  vmi = (name: string) => this.fleet.vmis.get({ namespace: NAMESPACE, name })!;
+  vm = (name: string) => this.management.vms.get({ namespace: NAMESPACE, name })!;
+  vmi = (name: string) => this.management.vmis.get({ namespace: NAMESPACE, name })!;
   guest = (name: string) => this.tenant.nodes.get({ name })!;
-  launcher = (name: string) => this.fleet.pods.get({ namespace: NAMESPACE, name: `virt-launcher-${name}` })!;
-  maintenance = (name: string) => this.fleet.guestMaintenances.get({ namespace: NAMESPACE, name })!;
-  active = () => this.fleet.unfinishedMaintenances().filter(isActive).sort(oldestFirst);
+  launcher = (name: string) => this.management.pods.get({ namespace: NAMESPACE, name: `virt-launcher-${name}` })!;
+  maintenance = (name: string) => this.management.guestMaintenances.get({ namespace: NAMESPACE, name })!;
+  active = () => this.management.unfinishedMaintenances().filter(isActive).sort(oldestFirst);
 
   request(name: string, spec: Partial<GuestMaintenance['spec']> & { virtualMachineName: string }, annotations = {}) {
     const metadata = meta(`${NAMESPACE}/${name}`, { annotations, creationTimestamp: new Date(this.now).toISOString() });
-    this.fleet.guestMaintenances.set({ metadata, spec: { action: 'Auto', dryRun: false, ...spec } });
+    this.management.guestMaintenances.set({ metadata, spec: { action: 'Auto', dryRun: false, ...spec } });
   }
 
   start(operation: NewOperation | undefined) {
     if (!operation) return;
     const { vmi, action, cause } = operation;
-    const name = `gated-${this.fleet.guestMaintenances.size}`;
+    const name = `gated-${this.management.guestMaintenances.size}`;
     this.request(
       name,
       { virtualMachineName: vmi.metadata.name, action },
@@ -96,7 +96,7 @@ export class Model {
   }
 
   cancel(maintenance: GuestMaintenance) {
-    update(this.fleet.guestMaintenances, maintenance, {
+    update(this.management.guestMaintenances, maintenance, {
       metadata: { deletionTimestamp: new Date(this.now).toISOString() },
     });
   }
@@ -110,7 +110,7 @@ export class Model {
   withTenant: WithTenant = (_, plan) => plan(this.access);
 
   plan(maintenance: GuestMaintenance) {
-    return planGuest(maintenance, this.world, { access: this.access, attempts: new Map() });
+    return planGuest(maintenance, this.snapshot, { access: this.access, attempts: new Map() });
   }
 
   /** A controller that crashes takes only the first few steps of each plan. */
@@ -121,21 +121,21 @@ export class Model {
 
   /** Creates or replaces the host's request, and returns what reads its status. */
   maintainHost(name: string, dryRun = false) {
-    this.fleet.hostMaintenances.set({ metadata: meta(name), spec: { nodeName: name, dryRun } });
-    return () => this.fleet.hostMaintenances.get({ name })!.status!;
+    this.management.hostMaintenances.set({ metadata: meta(name), spec: { nodeName: name, dryRun } });
+    return () => this.management.hostMaintenances.get({ name })!.status!;
   }
 
   endHost(name: string) {
     const deletionTimestamp = new Date(this.now).toISOString();
-    update(this.fleet.hostMaintenances, this.fleet.hostMaintenances.get({ name })!, {
+    update(this.management.hostMaintenances, this.management.hostMaintenances.get({ name })!, {
       metadata: { deletionTimestamp },
     });
   }
 
   passHosts() {
-    const { hostMaintenances, nodes, pods } = this.fleet;
+    const { hostMaintenances, nodes, pods } = this.management;
     for (const request of hostMaintenances.list()) {
-      const { status, steps, isOver } = planHost(request, this.world, {
+      const { status, steps, isOver } = planHost(request, this.snapshot, {
         withTenant: this.withTenant,
         attempts: new Map(),
       });
@@ -153,12 +153,12 @@ export class Model {
     for (const maintenance of this.active()) {
       const { status, steps } = this.plan(maintenance);
       const saved = { ...maintenance, status: JSON.parse(JSON.stringify(status)) };
-      this.fleet.guestMaintenances.set(saved);
+      this.management.guestMaintenances.set(saved);
       for (const step of steps.slice(0, stepsBeforeCrash)) this.take(step, saved);
     }
-    for (const machine of this.fleet.machines.list()) {
-      const { patch } = planStopped(machine, this.withTenant, this.world);
-      if (patch) update(this.fleet.machines, machine, patch);
+    for (const machine of this.management.machines.list()) {
+      const { patch } = planStopped(machine, this.withTenant, this.snapshot);
+      if (patch) update(this.management.machines, machine, patch);
     }
   }
 
@@ -179,32 +179,32 @@ export class Model {
   }
 
   private take(step: Step, by: GuestMaintenance) {
-    const { fleet, tenant } = this;
+    const { management, tenant } = this;
     const deleting = { metadata: { deletionTimestamp: new Date(this.now).toISOString() } };
     const name = by.spec.virtualMachineName;
     switch (step.do) {
       case 'PatchMachine':
-        return update(fleet.machines, step.machine, step.patch);
+        return update(management.machines, step.machine, step.patch);
       case 'PatchGuest':
         return update(tenant.nodes, step.node, step.patch);
       case 'Evict':
         return step.evictions.forEach(({ pod }) => update(tenant.pods, pod, deleting));
       case 'SetRunStrategy':
-        return update(fleet.vms, step.vm, { spec: step.spec });
+        return update(management.vms, step.vm, { spec: step.spec });
       case 'AskKubeVirt':
-        return update(fleet.vms, step.vm, {
+        return update(management.vms, step.vm, {
           status: { stateChangeRequests: [{ action: step.action === 'start' ? 'Start' : 'Stop' }] },
         });
       case 'DeleteInstance':
         this.witness(name, 'stopped', by);
-        return update(fleet.vmis, step.vmi, deleting);
+        return update(management.vmis, step.vmi, deleting);
       case 'CreateMigration':
-        if (fleet.migrations.get({ namespace: NAMESPACE, name: step.name })) return;
-        return fleet.migrations.set({ metadata: meta(`${NAMESPACE}/${step.name}`), spec: { vmiName: name } });
+        if (management.migrations.get({ namespace: NAMESPACE, name: step.name })) return;
+        return management.migrations.set({ metadata: meta(`${NAMESPACE}/${step.name}`), spec: { vmiName: name } });
       case 'DeleteMigration':
-        return fleet.migrations.delete(step.migration);
+        return management.migrations.delete(step.migration);
       case 'SetNudge':
-        return update(fleet.vmis, step.vmi, {
+        return update(management.vmis, step.vmi, {
           metadata: { annotations: { 'guestdrain.io/release-migration': step.value } },
         });
     }
@@ -216,7 +216,7 @@ export class Model {
 
   /** One second passes, and each thing that was under way takes its next step. */
   tick() {
-    const { fleet, tenant } = this;
+    const { management, tenant } = this;
     this.now += 1000;
     for (const gone of tenant.pods.list().filter(isDeleting)) {
       tenant.pods.delete(gone);
@@ -225,7 +225,7 @@ export class Model {
       if (home && gone.metadata.namespace === 'shop') tenant.pods.set(pod(keyOf(gone.metadata), home.metadata.name));
     }
     for (const name of WORKERS) this.advance(name);
-    for (const migration of fleet.migrations.list().filter(({ status }) => !status)) {
+    for (const migration of management.migrations.list().filter(({ status }) => !status)) {
       const name = migration.spec.vmiName;
       const by = this.active().find(
         ({ status }) => status?.phase === 'Moving' && status.migrations?.at(-1)?.name === migration.metadata.name,
@@ -233,11 +233,11 @@ export class Model {
       if (!by && this.isUp(name)) continue;
       const target = this.openHosts().find((host) => host !== this.vmi(name)?.status?.nodeName);
       const succeeds = by && target && !this.migrationsFail && this.isUp(name);
-      update(fleet.migrations, migration, { status: { phase: succeeds ? 'Succeeded' : 'Failed' } });
+      update(management.migrations, migration, { status: { phase: succeeds ? 'Succeeded' : 'Failed' } });
       if (!succeeds) continue;
       this.witness(name, 'migrated', by);
-      update(fleet.vmis, this.vmi(name), { status: { nodeName: target } });
-      update(fleet.pods, this.launcher(name), { spec: { nodeName: target } });
+      update(management.vmis, this.vmi(name), { status: { nodeName: target } });
+      update(management.pods, this.launcher(name), { spec: { nodeName: target } });
     }
   }
 
@@ -247,14 +247,14 @@ export class Model {
     this.guest(name)?.status?.nodeInfo?.bootID === this.vmi(name).metadata.uid;
 
   private openHosts = () =>
-    HOSTS.filter((name) => isOpen(this.fleet.nodes.get({ name }) ?? node(name, { ready: 'False' })));
+    HOSTS.filter((name) => isOpen(this.management.nodes.get({ name }) ?? node(name, { ready: 'False' })));
 
   private advance(name: string) {
-    const { fleet, tenant } = this;
+    const { management, tenant } = this;
     const [vm, vmi] = [this.vm(name), this.vmi(name)];
     if (isDeleting(vmi)) {
-      fleet.vmis.delete(vmi);
-      fleet.pods.delete(this.launcher(name));
+      management.vmis.delete(vmi);
+      management.pods.delete(this.launcher(name));
       for (const dead of tenant.podsOn(name)) tenant.pods.delete(dead);
     } else if (vmi) {
       if (!this.isUp(name)) this.register(name);
@@ -264,19 +264,19 @@ export class Model {
       const [host] = this.openHosts();
       if (starts && host) this.boot(name, host);
       else if (this.guest(name)) tenant.nodes.delete(this.guest(name));
-      if (!starts || host) update(fleet.vms, vm, { status: { stateChangeRequests: null } });
+      if (!starts || host) update(management.vms, vm, { status: { stateChangeRequests: null } });
     }
   }
 
   private boot(name: string, host: string) {
     const metadata = meta(`${NAMESPACE}/${name}`, { creationTimestamp: new Date(this.now).toISOString() });
-    this.fleet.vmis.set({
+    this.management.vmis.set({
       metadata,
       spec: { evictionStrategy: this.options.evictionStrategy ?? 'External' },
       status: { phase: 'Running', nodeName: host, conditions: [{ type: 'LiveMigratable', status: 'True' }] },
     });
     const ownerReferences = ownedBy('VirtualMachineInstance', name, metadata.uid);
-    this.fleet.pods.set(pod(`${NAMESPACE}/virt-launcher-${name}`, host, { ownerReferences, memory: '8Gi' }));
+    this.management.pods.set(pod(`${NAMESPACE}/virt-launcher-${name}`, host, { ownerReferences, memory: '8Gi' }));
   }
 
   private register(name: string) {

@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
-import type { Node, Pod, PodDisruptionBudget } from '../../api/kubernetes';
+import type { Node, Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import { type Metadata, refOf } from '../../api/object';
-import { FleetCaches } from '../../controller/clusters/fleet';
+import { ManagementCaches } from '../../controller/clusters/management';
 import { TenantCaches } from '../../controller/clusters/tenant';
-import { parseConfig } from '../../controller/config';
+import { parseConfig } from '../../controller/runtime/config';
 import type { Client } from '../../kube/client';
 
 export const T0 = Date.parse('2026-01-01T00:00:00Z');
 export const settings = parseConfig('');
 
 // The controller's own caches and indexes, never started and filled by hand.
-export const emptyFleet = () => new FleetCaches({} as Client, settings);
+export const emptyManagement = () => new ManagementCaches({} as Client, settings);
 export const emptyTenant = () => new TenantCaches({} as Client);
 
 let serial = 0;

@@ -1,7 +1,7 @@
-import type { Pod, PodDisruptionBudget } from '../../api/kubernetes';
+import type { Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import { isDeleting } from '../../api/object';
 import type { TenantCaches } from '../../controller/clusters/tenant';
-import { isReady } from '../pods';
+import { isReady } from '../objects/pods';
 import { meta, ownedBy, patched, pod, T0 } from './objects';
 
 export const at = (ms: number) => new Date(T0 + ms).toISOString();

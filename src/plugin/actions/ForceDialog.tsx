@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/maintenance';
+import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
 import { NameList } from '../maintenance/NameList';
 import { canBeForced } from '../maintenance/records';

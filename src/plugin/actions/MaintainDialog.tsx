@@ -1,8 +1,8 @@
 import { Checkbox, ExpandableSection, Stack } from '@patternfly/react-core';
 import { type ReactNode, useId, useState } from 'react';
 import { useNavigate } from 'react-router';
-import { KEEP_ANNOTATION } from '../../api/labels';
-import { GuestMaintenances } from '../../api/maintenance';
+import { KEEP_ANNOTATION } from '../../api/ours/labels';
+import { GuestMaintenances } from '../../api/ours/maintenance';
 import type { Ref, Resource } from '../../api/object';
 import { ControllerAlert } from '../shared/ControllerAlert';
 import { TextField } from '../shared/fields';

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
-import { VirtualMachines } from '../../api/kubevirt';
-import { GuestMaintenances } from '../../api/maintenance';
+import { VirtualMachines } from '../../api/upstream/kubevirt';
+import { GuestMaintenances } from '../../api/ours/maintenance';
 import type { Ref } from '../../api/object';
-import { type Action, ACTIONS } from '../../api/reasons';
+import { type Action, ACTIONS } from '../../api/ours/reasons';
 import { TenantPlan } from '../maintenance/TenantPlan';
 import { actionHelp, actionLabel, outcomeLabel } from '../maintenance/text/labels';
 import { SelectField } from '../shared/fields';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { Nodes } from '../../api/kubernetes';
-import { HostMaintenances } from '../../api/maintenance';
+import { Nodes } from '../../api/upstream/kubernetes';
+import { HostMaintenances } from '../../api/ours/maintenance';
 import { HostPlan } from '../host/HostPlan';
 import type { DialogProps } from '../shared/FormDialog';
 import { useT } from '../shared/i18n';

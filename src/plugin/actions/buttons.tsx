@@ -1,6 +1,6 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
-import { type GuestMaintenance, GuestMaintenances, HostMaintenances } from '../../api/maintenance';
+import { type GuestMaintenance, GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
 import { isDeleting, type Ref } from '../../api/object';
 import { canBeForced, isActive, isForHost, type Maintenance, resourceOf } from '../maintenance/records';
 import { useT } from '../shared/i18n';

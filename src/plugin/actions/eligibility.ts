@@ -1,5 +1,5 @@
-import type { VirtualMachine } from '../../api/kubevirt';
-import { CAPK_MACHINE_LABEL, POOL_LABEL } from '../../api/labels';
+import type { VirtualMachine } from '../../api/upstream/kubevirt';
+import { CAPK_MACHINE_LABEL, POOL_LABEL } from '../../api/ours/labels';
 import type { Translate } from '../shared/i18n';
 
 /** Multicluster views say which cluster a VM came from. */

@@ -1,7 +1,7 @@
 import { type Action, type ExtensionHook, useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import { useMemo } from 'react';
-import type { Node } from '../../api/kubernetes';
-import { GuestMaintenances, HostMaintenances } from '../../api/maintenance';
+import type { Node } from '../../api/upstream/kubernetes';
+import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
 import { isDeleting } from '../../api/object';
 import { currentOf, type Maintenance, resourceOf } from '../maintenance/records';
 import { type Translate, useT } from '../shared/i18n';

@@ -1,7 +1,7 @@
 import { Badge, ToggleGroup, ToggleGroupItem, ToolbarItem } from '@patternfly/react-core';
 import { WrenchIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
-import { GuestMaintenances, HostMaintenances } from '../../api/maintenance';
+import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
 import { recordColumns } from '../maintenance/columns';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
 import {

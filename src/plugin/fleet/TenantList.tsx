@@ -1,6 +1,6 @@
 import { ClusterIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
-import { MaintenancePolicies } from '../../api/maintenance';
+import { MaintenancePolicies } from '../../api/ours/maintenance';
 import { EditPolicyButton } from '../policy/EditPolicyButton';
 import { ProtectionLabel } from '../policy/ProtectionLabel';
 import { describeValue, type SettingName, settingsOf, valueOf } from '../policy/settings';

@@ -1,5 +1,5 @@
 import { useActiveNamespace } from '@openshift-console/dynamic-plugin-sdk';
-import { GuestMaintenances } from '../../api/maintenance';
+import { GuestMaintenances } from '../../api/ours/maintenance';
 import { accessTo, usePermission } from '../shared/permissions';
 import type { Query } from '../shared/watch';
 

@@ -1,9 +1,9 @@
 import { useMemo } from 'react';
-import { controlPlaneNamespaceOf, type HostedCluster, HostedClusters } from '../../api/hypershift';
-import { MaintenancePolicies, type Policy } from '../../api/maintenance';
+import { controlPlaneNamespaceOf, type HostedCluster, HostedClusters } from '../../api/upstream/hypershift';
+import { MaintenancePolicies, type Policy } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
-import { HybridNodePools } from '../../api/pools';
-import { effectivePolicy } from '../../core/policy';
+import { HybridNodePools } from '../../api/ours/pools';
+import { effectivePolicy } from '../../core/tenants/policy';
 import { type Protection, protectionOf, useGatedNamespaces } from '../policy/protection';
 import { groupBy } from '../shared/group-by';
 import { usePolicyDefaults } from '../shared/installation';

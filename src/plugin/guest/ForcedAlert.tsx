@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { GuestStatus } from '../../api/maintenance';
+import type { GuestStatus } from '../../api/ours/maintenance';
 import { NameList } from '../maintenance/NameList';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { NodePools } from '../../api/hypershift';
-import type { VirtualMachine } from '../../api/kubevirt';
-import { type GuestStatus, MaintenancePolicies } from '../../api/maintenance';
+import { NodePools } from '../../api/upstream/hypershift';
+import type { VirtualMachine } from '../../api/upstream/kubevirt';
+import { type GuestStatus, MaintenancePolicies } from '../../api/ours/maintenance';
 import { protectionOf, useGatedNamespaces } from '../policy/protection';
 import { ProtectionLabel } from '../policy/ProtectionLabel';
 import { Facts } from '../shared/Facts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type GuestMaintenance, GuestMaintenances } from '../../api/maintenance';
+import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { TenantLink, VirtualMachineLink } from '../shared/ObjectLink';

@@ -1,8 +1,8 @@
 import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
 import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import type { GuestMaintenance, GuestStatus } from '../../api/maintenance';
-import { OUTCOMES, type WarningReason } from '../../api/reasons';
+import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
+import { OUTCOMES, type WarningReason } from '../../api/ours/reasons';
 import { EndButton, ForceButton } from '../actions/buttons';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
 import { Findings } from '../maintenance/Findings';

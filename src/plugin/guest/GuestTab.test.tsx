@@ -1,6 +1,6 @@
 import { screen, within } from '@testing-library/react';
 import user from '@testing-library/user-event';
-import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/labels';
+import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
 import { at, budgetBlocker, guestMaintenance, namespace, tenant, vm } from '../testing/fixtures';
 import { cluster, httpError, k8sPatch, render } from '../testing/sdk';
 import GuestTab from './GuestTab';

@@ -1,7 +1,7 @@
 import { VirtualMachineIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
-import type { VirtualMachine } from '../../api/kubevirt';
-import { GuestMaintenances } from '../../api/maintenance';
+import type { VirtualMachine } from '../../api/upstream/kubevirt';
+import { GuestMaintenances } from '../../api/ours/maintenance';
 import { MaintainGuestButton } from '../actions/buttons';
 import { type ListedVirtualMachine, whyNoGuest } from '../actions/eligibility';
 import { History } from '../maintenance/History';

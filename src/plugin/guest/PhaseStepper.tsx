@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { GuestMaintenance } from '../../api/maintenance';
-import type { GuestPhase } from '../../api/reasons';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
+import type { GuestPhase } from '../../api/ours/reasons';
 import { guestPhaseLabel } from '../maintenance/text/labels';
 import { Elapsed } from '../shared/Elapsed';
 import { type Translate, useT } from '../shared/i18n';

@@ -1,6 +1,6 @@
 import { Badge } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import type { GuestStatus } from '../../api/maintenance';
+import type { GuestStatus } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
 import { podWaitLabel } from '../maintenance/text/labels';
 import { AndMore } from '../shared/AndMore';

@@ -1,5 +1,5 @@
-import type { GuestMaintenance } from '../../api/maintenance';
-import type { GuestPhase } from '../../api/reasons';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
+import type { GuestPhase } from '../../api/ours/reasons';
 import { finishedAt, needsAction, type Span, spansOf } from '../maintenance/records';
 import type { StepState } from '../shared/Stepper';
 

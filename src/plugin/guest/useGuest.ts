@@ -1,8 +1,8 @@
-import { type Machine, Machines, NODE_POOL_KEY } from '../../api/hypershift';
-import { type VirtualMachine, VirtualMachineInstances } from '../../api/kubevirt';
-import type { GuestStatus } from '../../api/maintenance';
+import { type Machine, Machines, NODE_POOL_KEY } from '../../api/upstream/hypershift';
+import { type VirtualMachine, VirtualMachineInstances } from '../../api/upstream/kubevirt';
+import type { GuestStatus } from '../../api/ours/maintenance';
 import { inVersion, type Ref } from '../../api/object';
-import { NodePoolReports } from '../../api/pools';
+import { NodePoolReports } from '../../api/ours/pools';
 import { useList, useObject, type Watch } from '../shared/watch';
 
 interface Guest {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { GuestMaintenance, HostGuest } from '../../api/maintenance';
+import type { GuestMaintenance, HostGuest } from '../../api/ours/maintenance';
 import { GuestPhaseLabel, RecordStatus } from '../maintenance/PhaseLabel';
 import { TreatmentSummary } from '../maintenance/TreatmentSummary';
 import { useT } from '../shared/i18n';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type HostMaintenance, HostMaintenances } from '../../api/maintenance';
+import { type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
 import { isReal } from '../maintenance/records';
 import { Facts } from '../shared/Facts';

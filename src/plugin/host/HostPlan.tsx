@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { HostStatus } from '../../api/maintenance';
+import type { HostStatus } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
 import { Findings } from '../maintenance/Findings';
 import { TenantPlan } from '../maintenance/TenantPlan';

@@ -1,7 +1,7 @@
 import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
 import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { GuestMaintenances, type HostMaintenance } from '../../api/maintenance';
+import { GuestMaintenances, type HostMaintenance } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
 import { EndButton } from '../actions/buttons';
 import { DownloadMenu } from '../maintenance/DownloadMenu';

@@ -1,7 +1,7 @@
 import { WrenchIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo } from 'react';
-import type { Node } from '../../api/kubernetes';
-import { type GuestMaintenance, GuestMaintenances, HostMaintenances } from '../../api/maintenance';
+import type { Node } from '../../api/upstream/kubernetes';
+import { type GuestMaintenance, GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
 import { MaintainHostButton } from '../actions/buttons';
 import { Findings } from '../maintenance/Findings';
 import { History } from '../maintenance/History';

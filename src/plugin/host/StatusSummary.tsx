@@ -1,7 +1,7 @@
 import { Stack } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { Nodes } from '../../api/kubernetes';
+import { Nodes } from '../../api/upstream/kubernetes';
 import { RecordStatus } from '../maintenance/PhaseLabel';
 import { isForHost, type Maintenance, targetOf, urgencyOf } from '../maintenance/records';
 import { useT } from '../shared/i18n';

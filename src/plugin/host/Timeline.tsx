@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from 'react';
-import type { GuestMaintenance } from '../../api/maintenance';
-import type { GuestPhase } from '../../api/reasons';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
+import type { GuestPhase } from '../../api/ours/reasons';
 import { spansOf } from '../maintenance/records';
 import { guestPhaseLabel } from '../maintenance/text/labels';
 import { useT } from '../shared/i18n';

@@ -1,7 +1,7 @@
 import { Icon } from '@patternfly/react-core';
 import { CheckCircleIcon, ExclamationTriangleIcon, InProgressIcon, PowerOffIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
-import type { HostMaintenance } from '../../api/maintenance';
+import type { HostMaintenance } from '../../api/ours/maintenance';
 import { hasCondition } from '../../api/object';
 import { isSafeToPowerOff } from '../maintenance/records';
 import { useT } from '../shared/i18n';

@@ -1,11 +1,12 @@
-import type { Blocker, GuestMaintenance } from '../../api/maintenance';
+import type { StoredBlocker, GuestMaintenance } from '../../api/ours/maintenance';
 import type { Ref } from '../../api/object';
 import { isActive } from '../maintenance/records';
 
-const idOf = ({ reason, object }: Blocker): string => [reason, object?.kind, object?.namespace, object?.name].join('/');
+const idOf = ({ reason, object }: StoredBlocker): string =>
+  [reason, object?.kind, object?.namespace, object?.name].join('/');
 
 /** A host's status mixes its guests' blockers with its own. Their records say which VM, and so which tenant. */
-export function blockersOf(guests: GuestMaintenance[], ofHost: Blocker[] = []): (Blocker & { vm?: Ref })[] {
+export function blockersOf(guests: GuestMaintenance[], ofHost: StoredBlocker[] = []): (StoredBlocker & { vm?: Ref })[] {
   const ofGuests = guests
     .filter(isActive)
     .flatMap(({ metadata: { namespace }, spec, status }) =>

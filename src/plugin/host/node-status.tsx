@@ -1,7 +1,7 @@
 import type { WatchK8sResultsObject } from '@openshift-console/dynamic-plugin-sdk';
 import { lazy, type ReactNode, Suspense } from 'react';
-import type { Node } from '../../api/kubernetes';
-import type { GuestMaintenance, HostMaintenance } from '../../api/maintenance';
+import type { Node } from '../../api/upstream/kubernetes';
+import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import { currentOf, isActive, isSafeToPowerOff, type Maintenance, needsAction } from '../maintenance/records';
 
 // A status extension has one fixed title, so each of these is its own extension. At most one is active for a Node.

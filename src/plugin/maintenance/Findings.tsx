@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { BlockerReason, WarningReason } from '../../api/reasons';
+import type { BlockerReason, WarningReason } from '../../api/ours/reasons';
 import { FindingList, type FindingsProps } from '../shared/FindingList';
 import { blockerText } from './text/blockers';
 import { warningText } from './text/warnings';

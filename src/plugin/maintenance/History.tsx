@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import type { GuestMaintenance } from '../../api/maintenance';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
 import { useT } from '../shared/i18n';
 import { PagedTable } from '../shared/PagedTable';
 import { Section } from '../shared/Section';

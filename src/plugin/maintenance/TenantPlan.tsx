@@ -1,8 +1,8 @@
 import { ResourceLink } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
-import { HostedClusters } from '../../api/hypershift';
-import { VirtualMachines } from '../../api/kubevirt';
-import type { HostGuest } from '../../api/maintenance';
+import { HostedClusters } from '../../api/upstream/hypershift';
+import { VirtualMachines } from '../../api/upstream/kubevirt';
+import type { HostGuest } from '../../api/ours/maintenance';
 import type { Ref } from '../../api/object';
 import { useT } from '../shared/i18n';
 import { groupVersionKindOf } from '../shared/models';

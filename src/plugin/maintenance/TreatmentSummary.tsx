@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Treatment } from '../../api/maintenance';
+import type { Treatment } from '../../api/ours/maintenance';
 import { useT } from '../shared/i18n';
 import { Subtle } from '../shared/Subtle';
 import { withDetail } from '../shared/vocabulary';

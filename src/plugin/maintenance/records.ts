@@ -4,9 +4,9 @@ import {
   type GuestStatus,
   type HostMaintenance,
   HostMaintenances,
-} from '../../api/maintenance';
+} from '../../api/ours/maintenance';
 import { hasCondition, isDeleting, type Resource } from '../../api/object';
-import { FINAL_PHASES, GUEST_PHASES, type GuestPhase } from '../../api/reasons';
+import { FINAL_PHASES, GUEST_PHASES, type GuestPhase } from '../../api/ours/reasons';
 
 export type Maintenance = HostMaintenance | GuestMaintenance;
 

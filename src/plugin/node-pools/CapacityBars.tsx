@@ -1,6 +1,6 @@
 import { Card, CardBody, Flex, Grid, Title } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { PROVIDERS } from '../../api/pool-reasons';
+import { PROVIDERS } from '../../api/ours/pool-reasons';
 import { totalOf } from '../../core/pools/source';
 import { useT } from '../shared/i18n';
 import type { Pool } from './pools';

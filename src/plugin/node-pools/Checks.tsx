@@ -1,8 +1,8 @@
 import { type AlertProps, ExpandableSection, HelperText, HelperTextItem, Stack } from '@patternfly/react-core';
 import { OutlinedQuestionCircleIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
-import type { CheckResult } from '../../api/pool-reasons';
-import type { Check } from '../../api/pools';
+import type { CheckResult } from '../../api/ours/pool-reasons';
+import type { Check } from '../../api/ours/pools';
 import { type Translate, useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
 import { checkText } from './text/checks';

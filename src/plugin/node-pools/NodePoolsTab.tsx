@@ -1,8 +1,8 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import { PlusCircleIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
-import { type HostedCluster, NodePools } from '../../api/hypershift';
-import { NodePoolMoves } from '../../api/pools';
+import { type HostedCluster, NodePools } from '../../api/upstream/hypershift';
+import { NodePoolMoves } from '../../api/ours/pools';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';

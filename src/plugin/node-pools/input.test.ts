@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseQuantity } from '../../core/units';
+import { parseQuantity } from '../../core/objects/units';
 import { formatLabels, formatTaint, parseLabels, parsePoolName, parseSize, parseTaints } from './input';
 
 test.each([

@@ -1,5 +1,5 @@
 // What the pool forms read, beside the parsers of shared/input.ts and in the same way.
-import type { Taint } from '../../api/kubernetes';
+import type { Taint } from '../../api/upstream/kubernetes';
 import { DNS_LABEL, DNS_NAME, matching, tidy } from '../shared/input';
 
 /** Host names are made from it, which is what limits its length. */

@@ -1,11 +1,11 @@
-import type { HostedCluster, NodePool } from '../../api/hypershift';
+import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
 import { type Condition, hasCondition, isDeleting } from '../../api/object';
-import type { Provider } from '../../api/pool-reasons';
-import { type Capacity, type HybridNodePool, POOL_UID_LABEL, type PoolReport } from '../../api/pools';
+import type { Provider } from '../../api/ours/pool-reasons';
+import { type Capacity, type HybridNodePool, POOL_UID_LABEL, type PoolReport } from '../../api/ours/pools';
 import { belongsTo, isMismatched } from '../../core/pools/ownership';
 import { isPaused } from '../../core/pools/preflight';
 import { virtualSizeOf } from '../../core/pools/source';
-import { parseQuantity } from '../../core/units';
+import { parseQuantity } from '../../core/objects/units';
 
 /** A row of the table. It has a NodePool, the HybridNodePool that will create one, or both. */
 export interface Pool {

@@ -1,6 +1,12 @@
 import { useMemo } from 'react';
-import { type HostedCluster, type NodePool, NodePools } from '../../api/hypershift';
-import { HybridNodePools, type NodePoolMove, NodePoolMoves, NodePoolReports, type ReportStatus } from '../../api/pools';
+import { type HostedCluster, type NodePool, NodePools } from '../../api/upstream/hypershift';
+import {
+  HybridNodePools,
+  type NodePoolMove,
+  NodePoolMoves,
+  NodePoolReports,
+  type ReportStatus,
+} from '../../api/ours/pools';
 import { useList, useObject, type Watch } from '../shared/watch';
 import { movesOf } from './move/moves';
 import { type Pool, poolsOf } from './pools';

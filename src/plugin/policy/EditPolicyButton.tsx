@@ -1,6 +1,6 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
-import { MaintenancePolicies } from '../../api/maintenance';
+import { MaintenancePolicies } from '../../api/ours/maintenance';
 import type { Ref } from '../../api/object';
 import { useT } from '../shared/i18n';
 import { accessTo } from '../shared/permissions';

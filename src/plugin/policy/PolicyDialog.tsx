@@ -1,6 +1,6 @@
 import { ExpandableSection, Grid } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
-import { MaintenancePolicies } from '../../api/maintenance';
+import { MaintenancePolicies } from '../../api/ours/maintenance';
 import type { Ref } from '../../api/object';
 import { SelectField, TextField } from '../shared/fields';
 import { type DialogProps, FormDialog } from '../shared/FormDialog';

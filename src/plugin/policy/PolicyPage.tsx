@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { HostedClusters } from '../../api/hypershift';
-import { MaintenancePolicies, type MaintenancePolicy } from '../../api/maintenance';
+import { HostedClusters } from '../../api/upstream/hypershift';
+import { MaintenancePolicies, type MaintenancePolicy } from '../../api/ours/maintenance';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';

@@ -1,8 +1,8 @@
 import { useMemo } from 'react';
-import { Namespaces } from '../../api/kubernetes';
-import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/labels';
-import type { Policy } from '../../api/maintenance';
-import { WATCH_LOST_ANNOTATION } from '../../core/protection';
+import { Namespaces } from '../../api/upstream/kubernetes';
+import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
+import type { Policy } from '../../api/ours/maintenance';
+import { WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
 import { useList } from '../shared/watch';
 
 export type Protection =

@@ -1,4 +1,4 @@
-import type { MaintenancePolicy, Policy } from '../../api/maintenance';
+import type { MaintenancePolicy, Policy } from '../../api/ours/maintenance';
 import type { Translate } from '../shared/i18n';
 import { parseCount, parseTimeSpan, tidy } from '../shared/input';
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { Leases } from '../../api/kubernetes';
-import { LEADER_LEASE } from '../../api/labels';
+import { Leases } from '../../api/upstream/kubernetes';
+import { LEADER_LEASE } from '../../api/ours/labels';
 import { useT } from './i18n';
 import { InlineAlert } from './InlineAlert';
 import { useControllerNamespace } from './installation';

@@ -1,8 +1,8 @@
 import { type AlertProps, Stack } from '@patternfly/react-core';
 import { OutlinedClockIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
-import { VirtualMachines } from '../../api/kubevirt';
-import type { Blocker, Warning } from '../../api/maintenance';
+import { VirtualMachines } from '../../api/upstream/kubevirt';
+import type { StoredBlocker, Warning } from '../../api/ours/maintenance';
 import { keyOf, type Ref } from '../../api/object';
 import { AndMore } from './AndMore';
 import { Elapsed } from './Elapsed';
@@ -18,7 +18,7 @@ import './shared.css';
 type WithReason<T, Reason> = Omit<T, 'reason'> & { reason: Reason; vm?: Ref };
 
 export interface FindingsProps<B, W> {
-  blockers?: WithReason<Blocker, B>[];
+  blockers?: WithReason<StoredBlocker, B>[];
   warnings?: WithReason<Warning, W>[];
   /** A plan's findings are drawn more lightly, and have no age. */
   isPreview?: boolean;
@@ -68,7 +68,7 @@ export function FindingList<B extends string, W extends string>(
 
 interface FindingProps {
   text: FindingText;
-  group: (WithReason<Blocker, string> | WithReason<Warning, string>)[];
+  group: (WithReason<StoredBlocker, string> | WithReason<Warning, string>)[];
   look: Partial<AlertProps>;
   isTimed?: boolean;
 }

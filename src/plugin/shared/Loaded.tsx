@@ -1,7 +1,7 @@
 import { Bullseye, Spinner } from '@patternfly/react-core';
 import { ExclamationCircleIcon, LockIcon, PluggedIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
-import { GROUP } from '../../api/labels';
+import { GROUP } from '../../api/ours/labels';
 import { useT } from './i18n';
 import { InlineAlert } from './InlineAlert';
 import { Notice } from './Notice';

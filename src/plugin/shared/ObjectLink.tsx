@@ -1,9 +1,9 @@
 import { ResourceIcon, ResourceLink } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { HostedClusters } from '../../api/hypershift';
-import { Nodes } from '../../api/kubernetes';
-import { VirtualMachines } from '../../api/kubevirt';
+import { HostedClusters } from '../../api/upstream/hypershift';
+import { Nodes } from '../../api/upstream/kubernetes';
+import { VirtualMachines } from '../../api/upstream/kubevirt';
 import type { Ref, Resource } from '../../api/object';
 import { groupVersionKindOf } from './models';
 import { MAINTENANCE_TAB, NODE_POOLS_TAB, pathOf } from './paths';

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import { HostedClusters, NodePools } from '../../api/hypershift';
-import { Leases, Nodes, PersistentVolumes, PodDisruptionBudgets, Pods } from '../../api/kubernetes';
-import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/kubevirt';
-import { GuestMaintenances, HostMaintenances, type Subject } from '../../api/maintenance';
+import { HostedClusters, NodePools } from '../../api/upstream/hypershift';
+import { Leases, Nodes, PersistentVolumes, PodDisruptionBudgets, Pods } from '../../api/upstream/kubernetes';
+import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/upstream/kubevirt';
+import { GuestMaintenances, HostMaintenances, type Subject } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
-import { NodePoolMoves } from '../../api/pools';
+import { NodePoolMoves } from '../../api/ours/pools';
 import { useT } from './i18n';
 import { ObjectLink } from './ObjectLink';
 

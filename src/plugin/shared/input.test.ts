@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { parseDuration } from '../../core/units';
+import { parseDuration } from '../../core/objects/units';
 import { parseCount, parseObjectName, parseTimeSpan } from './input';
 
 test.each([

@@ -1,5 +1,5 @@
 // Each parser takes text as people type it, and gives what the API accepts or else undefined.
-import { parseDuration } from '../../core/units';
+import { parseDuration } from '../../core/objects/units';
 
 export type Range = readonly [min: number, max: number];
 

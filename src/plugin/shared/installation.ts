@@ -1,9 +1,9 @@
 import { useMemo } from 'react';
-import { ConfigMaps } from '../../api/kubernetes';
-import { SETTINGS_CONFIG_MAP } from '../../api/labels';
-import type { Policy } from '../../api/maintenance';
+import { ConfigMaps } from '../../api/upstream/kubernetes';
+import { SETTINGS_CONFIG_MAP } from '../../api/ours/labels';
+import type { Policy } from '../../api/ours/maintenance';
 import { type KubeObject, resource } from '../../api/object';
-import { DEFAULT_POLICY, effectivePolicy } from '../../core/policy';
+import { DEFAULT_POLICY, effectivePolicy } from '../../core/tenants/policy';
 import { useObject } from './watch';
 
 interface ConsolePlugin extends KubeObject {

@@ -1,5 +1,5 @@
 import { renderHook, waitFor } from '@testing-library/react';
-import { HostMaintenances } from '../../api/maintenance';
+import { HostMaintenances } from '../../api/ours/maintenance';
 import { httpError, k8sCreate } from '../testing/sdk';
 import { useDryRun } from './useDryRun';
 

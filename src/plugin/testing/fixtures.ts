@@ -1,4 +1,4 @@
-import { CAPK_MACHINE_LABEL } from '../../api/labels';
+import { CAPK_MACHINE_LABEL } from '../../api/ours/labels';
 
 export const namespace = 'clusters-tenant-a';
 export const tenant = { namespace: 'clusters', name: 'tenant-a' };

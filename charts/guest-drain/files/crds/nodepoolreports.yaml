@@ -1,4 +1,4 @@
-# Written by "npm run generate" from src/api/schemas.
+# Written by "npm run generate" from src/api/ours/schemas.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

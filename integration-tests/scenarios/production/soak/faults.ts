@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { Nodes } from '../../../../src/api/kubernetes';
-import { VirtualMachineInstances } from '../../../../src/api/kubevirt';
+import { Nodes } from '../../../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances } from '../../../../src/api/upstream/kubevirt';
 import { hasCondition } from '../../../../src/api/object';
 import type { Lab } from '../../support';
 import { killLeader, removePodsOn } from '../helpers';

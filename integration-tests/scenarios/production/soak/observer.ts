@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
-import { Machines } from '../../../../src/api/hypershift';
-import { type Node, Nodes } from '../../../../src/api/kubernetes';
-import { NOTICE_ANNOTATION } from '../../../../src/api/labels';
-import { GuestMaintenances } from '../../../../src/api/maintenance';
+import { Machines } from '../../../../src/api/upstream/hypershift';
+import { type Node, Nodes } from '../../../../src/api/upstream/kubernetes';
+import { NOTICE_ANNOTATION } from '../../../../src/api/ours/labels';
+import { GuestMaintenances } from '../../../../src/api/ours/maintenance';
 import { hasCondition, isDeleting } from '../../../../src/api/object';
 import { Cache } from '../../../../src/kube/cache';
 import type { Lab } from '../../support';

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { Agents, VIRTUAL_HOST_LABEL } from '../../../../src/api/agents';
-import { NodePools } from '../../../../src/api/hypershift';
-import { VirtualMachines } from '../../../../src/api/kubevirt';
-import { HybridNodePools, NodePoolMoves } from '../../../../src/api/pools';
+import { Agents, VIRTUAL_HOST_LABEL } from '../../../../src/api/upstream/agents';
+import { NodePools } from '../../../../src/api/upstream/hypershift';
+import { VirtualMachines } from '../../../../src/api/upstream/kubevirt';
+import { HybridNodePools, NodePoolMoves } from '../../../../src/api/ours/pools';
 import { inClusters, Pools, serverPool, vmPool } from '../../pools/support';
 import type { Lab } from '../../support';
 import { Worker } from '../../support/worker';

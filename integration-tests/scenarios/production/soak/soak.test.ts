@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { Migrations } from '../../../../src/api/kubevirt';
-import { GuestMaintenances, HostMaintenances } from '../../../../src/api/maintenance';
+import { Migrations } from '../../../../src/api/upstream/kubevirt';
+import { GuestMaintenances, HostMaintenances } from '../../../../src/api/ours/maintenance';
 import { hasCondition, isDeleting } from '../../../../src/api/object';
-import { FINAL_PHASES } from '../../../../src/api/reasons';
+import { FINAL_PHASES } from '../../../../src/api/ours/reasons';
 import { until } from '../../../lab/wait';
 import { Pools } from '../../pools/support';
 import { useLab, type Worker } from '../../support';

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
-import { Nodes, Pods } from '../../../../src/api/kubernetes';
-import { Migrations, VirtualMachineInstances } from '../../../../src/api/kubevirt';
-import { GuestMaintenances, HostMaintenances } from '../../../../src/api/maintenance';
+import { Nodes, Pods } from '../../../../src/api/upstream/kubernetes';
+import { Migrations, VirtualMachineInstances } from '../../../../src/api/upstream/kubevirt';
+import { GuestMaintenances, HostMaintenances } from '../../../../src/api/ours/maintenance';
 import { hasCondition, isDeleting, type KubeObject, type Ref, type Resource } from '../../../../src/api/object';
-import { FINAL_PHASES } from '../../../../src/api/reasons';
+import { FINAL_PHASES } from '../../../../src/api/ours/reasons';
 import type { Manifest } from '../../../../src/kube/client';
 import { ignoring } from '../../../../src/kube/errors';
 import { NodeMaintenances } from '../../../lab/kinds';

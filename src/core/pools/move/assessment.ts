@@ -1,11 +1,11 @@
-import { DELETE_MACHINE_ANNOTATION } from '../../../api/agents';
-import type { Machine } from '../../../api/hypershift';
+import { DELETE_MACHINE_ANNOTATION } from '../../../api/upstream/agents';
+import type { Machine } from '../../../api/upstream/hypershift';
 import { hasCondition, isDeleting } from '../../../api/object';
-import type { Departure, MoveStatus } from '../../../api/pools';
-import { activeMaintenancesIn, budgetObstacles } from '../../budget';
-import { about, waitFor } from '../../findings';
-import { workloadsOn } from '../../pods';
-import { holdsSlot } from '../../records';
+import type { Departure, MoveStatus } from '../../../api/ours/pools';
+import { activeMaintenancesIn, budgetBlockers } from '../../tenants/budget';
+import { about, waitFor } from '../../requests/findings';
+import { workloadsOn } from '../../objects/pods';
+import { holdsSlot } from '../../requests/records';
 import { isMismatched, isServing } from '../ownership';
 import { isPaused } from '../preflight';
 import type { PoolSource } from '../source';
@@ -68,8 +68,8 @@ export const strandedPods = ({ move }: Scene, { cannotFollow }: Comparison): Hin
 /** Why the tenant's maxUnavailable has no slot for this departure. */
 export function budgetHindrances(scene: Scene, { node, stage }: Departure): Hindrance[] {
   if (node === undefined) return [];
-  const { tenant, cluster, fleet } = scene;
-  const maintenances = activeMaintenancesIn(tenant, fleet);
+  const { tenant, cluster, management } = scene;
+  const maintenances = activeMaintenancesIn(tenant, management);
   // Guests that wait for nothing but a slot go first. Once we have ours, they wait for us.
   const ahead = maintenances.filter(
     (other) =>
@@ -80,7 +80,7 @@ export function budgetHindrances(scene: Scene, { node, stage }: Departure): Hind
   const onThisNode = maintenances.filter((other) => holdsSlot(other) && other.status?.guestNode === node);
   return fromDrain([
     ...onThisNode.map((other) => waitFor('TenantBudgetFull', about('GuestMaintenance', other), '1')),
-    ...budgetObstacles({ tenant, nodes: cluster.nodes.list(), nodeName: node, ahead }, scene),
+    ...budgetBlockers({ tenant, nodes: cluster.nodes.list(), nodeName: node, ahead }, scene),
   ]);
 }
 

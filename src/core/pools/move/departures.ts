@@ -1,17 +1,17 @@
-import { DELETE_MACHINE_ANNOTATION } from '../../../api/agents';
-import type { Machine } from '../../../api/hypershift';
-import { NOTICE_ANNOTATION } from '../../../api/labels';
+import { DELETE_MACHINE_ANNOTATION } from '../../../api/upstream/agents';
+import type { Machine } from '../../../api/upstream/hypershift';
+import { NOTICE_ANNOTATION } from '../../../api/ours/labels';
 import { isDeleting, keyOf } from '../../../api/object';
-import type { DepartureStage } from '../../../api/pool-reasons';
-import { type Departure, MOVE_ANNOTATION, type MoveWarning } from '../../../api/pools';
+import type { DepartureStage } from '../../../api/ours/pool-reasons';
+import { type Departure, MOVE_ANNOTATION, type MoveWarning } from '../../../api/ours/pools';
 import { volumesToDetach } from '../../drain/volumes';
 import { displacedWorkloads, takeHeadcounts, unrecovered } from '../../drain/workloads';
-import { about, needsAPerson, type Obstacle, waitFor, warn } from '../../findings';
-import { policyOf } from '../../guest';
-import { takeHold } from '../../holds';
-import { isNodeReady } from '../../nodes';
-import { staysOnNode, workloadsOn } from '../../pods';
-import { parseDuration, toTimestamp } from '../../units';
+import { about, needsAPerson, type Blocker, waitFor, warn } from '../../requests/findings';
+import { policyOf } from '../../tenants/guest';
+import { takeHold } from '../../objects/holds';
+import { isNodeReady } from '../../objects/nodes';
+import { staysOnNode, workloadsOn } from '../../objects/pods';
+import { parseDuration, toTimestamp } from '../../objects/units';
 import { isBeingDrained, planLeftBehind } from '../left-behind';
 import { budgetHindrances, chooseDepartures, sourceBusy, strandedPods } from './assessment';
 import { compare } from './comparison';
@@ -110,13 +110,13 @@ function awaitRemoval(scene: Scene, departure: Departure, machine: Machine): Str
     about('Node', { name: departure.node ?? departure.machine }, true),
     `${pods}`,
   );
-  const { relabellings, obstacles } = planLeftBehind(machine, cluster, now);
+  const { relabellings, blockers } = planLeftBehind(machine, cluster, now);
   const volumes = node && pods === 0 && isBeingDrained(machine) ? volumesToDetach(node, cluster) : [];
   const attached = volumes.map((name) => waitFor('VolumeAttached', about('PersistentVolume', { name }, true)));
   return {
     becomes: { ...departure, pods },
     steps: relabellings.map((one) => ({ do: 'LabelPod', ...one })),
-    hindrances: [...(node ? holdUpsOn(scene, node) : []), ...fromDrain([...obstacles, ...attached]), leaving],
+    hindrances: [...(node ? holdUpsOn(scene, node) : []), ...fromDrain([...blockers, ...attached]), leaving],
   };
 }
 
@@ -126,7 +126,7 @@ function awaitWorkloads(scene: Scene, departure: Departure, moreWillLeave: boole
   const patience = parseDuration(policyOf(tenant, scene).recoveryTimeout) ?? 0;
   const wakeAt = Date.parse(departure.since ?? '') + patience;
   // A replacement that has found no node by the time the old node has gone is taken for stranded.
-  const isStranded = ({ object }: Obstacle): boolean =>
+  const isStranded = ({ object }: Blocker): boolean =>
     object?.kind === 'Pod' && !cluster.pods.get(object)?.spec.nodeName;
   const lacking = unrecovered(departure, move.status?.startedAt, cluster).filter(
     (one) => !(allowStrandedPods && isStranded(one)),
@@ -135,7 +135,7 @@ function awaitWorkloads(scene: Scene, departure: Departure, moreWillLeave: boole
 
   // The next node would take more pods from a workload that can make none, and no node comes back to make up for them.
   // That is certain only with a headcount from before, and not of a custom resource, which may have been scaled down since.
-  const isCustom = ({ object }: Obstacle): boolean =>
+  const isCustom = ({ object }: Blocker): boolean =>
     departure.headcounts?.some(
       ({ owner }) => owner && object && owner.kind === object.kind && keyOf(owner) === keyOf(object),
     ) ?? false;

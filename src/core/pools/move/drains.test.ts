@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { POOL_UID_LABEL } from '../../../api/pools';
-import { DRAIN_LABEL } from '../../pods';
+import { POOL_UID_LABEL } from '../../../api/ours/pools';
+import { DRAIN_LABEL } from '../../objects/pods';
 import { planMove } from './plan';
 import { moveStatus } from './status';
 import { MoveSite, pod } from '../testing/move-site';

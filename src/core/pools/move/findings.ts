@@ -1,4 +1,4 @@
-import type { Subject, Warning } from '../../../api/maintenance';
+import type { Subject, Warning } from '../../../api/ours/maintenance';
 import { keyOf } from '../../../api/object';
 import {
   type MoveBlockerReason,
@@ -6,10 +6,10 @@ import {
   type Obstacle,
   SHARED_BLOCKER_REASONS,
   SHARED_WARNING_REASONS,
-} from '../../../api/pool-reasons';
-import type { MoveBlocker, MoveWarning } from '../../../api/pools';
-import { type Obstacle as DrainObstacle, tidy } from '../../findings';
-import { BLOCKER_TEXT } from '../../messages';
+} from '../../../api/ours/pool-reasons';
+import type { MoveBlocker, MoveWarning } from '../../../api/ours/pools';
+import { type Blocker, tidy } from '../../requests/findings';
+import { BLOCKER_TEXT } from '../../requests/messages';
 
 export type Hindrance = Omit<MoveBlocker, 'since'>;
 
@@ -86,7 +86,7 @@ const among = <T extends { reason: string }, R extends string>(
   findings.filter((finding): finding is T & { reason: R } => reasons.includes(finding.reason as R));
 
 /** The rest concern only evictions that we send ourselves. */
-export const fromDrain = (obstacles: DrainObstacle[]): Hindrance[] => among(obstacles, SHARED_BLOCKER_REASONS);
+export const fromDrain = (obstacles: Blocker[]): Hindrance[] => among(obstacles, SHARED_BLOCKER_REASONS);
 
 /** The rest assume that the node comes back. */
 export const costsFromDrain = (warnings: Warning[]): MoveWarning[] => among(warnings, SHARED_WARNING_REASONS);

@@ -1,12 +1,12 @@
-import type { Node, Pod } from '../../../api/kubernetes';
-import type { Cluster } from '../../cluster';
+import type { Node, Pod } from '../../../api/upstream/kubernetes';
+import type { Cluster } from '../../objects/cluster';
 import { allowanceOf } from '../../drain/budgets';
 import { planEvictions, type RemainingPod } from '../../drain/evictions';
 import { deadEndsOf } from '../../drain/forecast';
-import { needsAPerson, type Obstacle } from '../../findings';
-import { asOpen } from '../../placement/cordon';
+import { needsAPerson, type Blocker } from '../../requests/findings';
+import { asOpen } from '../../objects/cordon';
 import { findMisfits } from '../../placement/misfits';
-import { isLongRunning } from '../../pods';
+import { isLongRunning } from '../../objects/pods';
 import { fromDrain, type Hindrance } from './findings';
 import { type Scene, stayingNodes, without } from './scene';
 
@@ -21,15 +21,15 @@ function remainingOn({ cluster, now }: Scene, node: Node): RemainingPod[] {
   // Cluster API evicts even the pods that came past our cordon, if they were there when its own drain began.
   const again = planEvictions({ ...input, node: asOpen(node), pods: returned }).remaining;
   return [...remaining, ...again].map((one) =>
-    one.obstacle && one.waitingFor === 'Completion' && isLongRunning(one.pod)
-      ? { ...one, obstacle: { ...one.obstacle, selfResolving: false } }
+    one.blocker && one.waitingFor === 'Completion' && isLongRunning(one.pod)
+      ? { ...one, blocker: { ...one.blocker, selfResolving: false } }
       : one,
   );
 }
 
 /** What holds pods on the node now. */
 export const holdUpsOn = (scene: Scene, node: Node): Hindrance[] =>
-  fromDrain(remainingOn(scene, node).flatMap(({ obstacle }) => obstacle ?? []));
+  fromDrain(remainingOn(scene, node).flatMap(({ blocker }) => blocker ?? []));
 
 /** Each node alone once those before it have gone, then all their pods together, since stranded ones add up. */
 function deadEndsAlong({ cluster, now }: Scene, leaving: Node[], homes: Node[]): ReturnType<typeof deadEndsOf> {
@@ -57,22 +57,22 @@ export interface Forecast {
 export function forecast(scene: Scene, leaving: Node[], toCome: Node[] = []): Forecast {
   const { cluster } = scene;
   const homes = [...toCome, ...stayingNodes(scene, leaving)];
-  const isCuredByGrowth = ({ reason, object }: Obstacle): boolean => {
+  const isCuredByGrowth = ({ reason, object }: Blocker): boolean => {
     const pod = reason === 'ReplacementUnschedulable' && toCome.length > 0 && object && cluster.pods.get(object);
     return !!pod && findMisfits([pod], toCome, cluster).size === 0;
   };
   const held = leaving
     .flatMap((node) => remainingOn(scene, node))
     // An open budget only sets the pace.
-    .flatMap(({ obstacle, budget }) =>
-      obstacle && (!budget || allowanceOf(budget) === 0 || needsAPerson(obstacle)) ? obstacle : [],
+    .flatMap(({ blocker, budget }) =>
+      blocker && (!budget || allowanceOf(budget) === 0 || needsAPerson(blocker)) ? blocker : [],
     )
-    .filter((obstacle) => !isCuredByGrowth(obstacle));
-  const isShut = ({ reason }: Obstacle): boolean =>
+    .filter((blocker) => !isCuredByGrowth(blocker));
+  const isShut = ({ reason }: Blocker): boolean =>
     reason === 'DisruptionBudgetUnsatisfiable' || reason === 'AwaitingOperator';
-  const others = held.filter((obstacle) => !isShut(obstacle));
+  const others = held.filter((blocker) => !isShut(blocker));
   const deadEnds = deadEndsAlong(scene, leaving, homes);
-  const ends = (shut: boolean): Obstacle[] => deadEnds.flatMap((end) => (end.isShut === shut ? end.obstacle : []));
+  const ends = (shut: boolean): Blocker[] => deadEnds.flatMap((end) => (end.isShut === shut ? end.blocker : []));
   return {
     hopeless: fromDrain([...others.filter(needsAPerson), ...ends(false)]),
     shut: fromDrain([...held.filter(isShut), ...ends(true)]),

@@ -1,9 +1,9 @@
-import { DELETE_MACHINE_ANNOTATION } from '../../../api/agents';
-import type { Machine } from '../../../api/hypershift';
-import type { Node } from '../../../api/kubernetes';
+import { DELETE_MACHINE_ANNOTATION } from '../../../api/upstream/agents';
+import type { Machine } from '../../../api/upstream/hypershift';
+import type { Node } from '../../../api/upstream/kubernetes';
 import { isDeleting } from '../../../api/object';
-import type { NodePoolMove } from '../../../api/pools';
-import { releaseHold, takeHold } from '../../holds';
+import type { NodePoolMove } from '../../../api/ours/pools';
+import { releaseHold, takeHold } from '../../objects/holds';
 import type { PoolSource } from '../source';
 import { handBack, ledgerOf, liveCountOf, scaleBy, sizeOf } from './scaling';
 import { holderOf, type MoveStep } from './scene';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { POOL_UID_LABEL } from '../../../api/pools';
+import { POOL_UID_LABEL } from '../../../api/ours/pools';
 import { MoveSite, pod } from '../testing/move-site';
 import { agent, meta, serverPool } from '../testing/objects';
 

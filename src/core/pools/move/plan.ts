@@ -1,15 +1,15 @@
-import type { Agent } from '../../../api/agents';
-import { controlPlaneNamespaceOf, type HostedCluster } from '../../../api/hypershift';
-import type { Pod } from '../../../api/kubernetes';
+import type { Agent } from '../../../api/upstream/agents';
+import { controlPlaneNamespaceOf, type HostedCluster } from '../../../api/upstream/hypershift';
+import type { Pod } from '../../../api/upstream/kubernetes';
 import { isDeleting, keyOf } from '../../../api/object';
-import { MOVE_OUTCOMES, type MoveOutcome } from '../../../api/pool-reasons';
-import type { NodePoolMove } from '../../../api/pools';
-import type { Cluster, TenantAccess, World } from '../../cluster';
-import { about } from '../../findings';
-import { isTenantGoing } from '../../guest';
-import { workloadsOn } from '../../pods';
-import { hasFinalizer } from '../../records';
-import { parseDuration, toTimestamp } from '../../units';
+import { MOVE_OUTCOMES, type MoveOutcome } from '../../../api/ours/pool-reasons';
+import type { NodePoolMove } from '../../../api/ours/pools';
+import type { Cluster, TenantAccess, Snapshot } from '../../objects/cluster';
+import { about } from '../../requests/findings';
+import { isTenantGoing } from '../../tenants/guest';
+import { workloadsOn } from '../../objects/pods';
+import { hasFinalizer } from '../../requests/records';
+import { parseDuration, toTimestamp } from '../../objects/units';
 import { expectsReturns, planLeftBehind, stopLeavingBehind } from '../left-behind';
 import type { PoolSource } from '../source';
 import { assess } from './assessment';
@@ -20,7 +20,7 @@ import { ledgerOf, scaleBy, sizeOf } from './scaling';
 import { machineOf, nodesOf, type Scene, takesPods, type Turn } from './scene';
 import { withCurrentTimeout } from './warnings';
 
-export interface MoveView extends World {
+export interface MoveView extends Snapshot {
   move: NodePoolMove;
   tenant?: HostedCluster;
   source?: PoolSource;
@@ -127,14 +127,16 @@ function awaitReturns({ move, source, now }: MoveView, cluster: Cluster): Turn |
 }
 
 function end(view: MoveView, outcome: MoveOutcome): Turn {
-  const { move, tenant, source, target, access, fleet, now } = view;
-  const present = tenant && !isTenantGoing(tenant, fleet);
+  const { move, tenant, source, target, access, management, now } = view;
+  const present = tenant && !isTenantGoing(tenant, management);
   const shrinking = [source, target].find((pool) => pool && isShrinking(move, pool));
   if (present && shrinking) return { hindrances: [hindrance('PoolBusy', about('NodePool', shrinking.nodePool))] };
   const steps = restorePools(move, source, target, now);
   if (present && needsTenant(move)) {
     if (access?.state !== 'Connected') return { steps, ...unconnected(tenant, access) };
-    steps.push(...restoreNodes(move, access.cluster.nodes.list(), fleet.machinesIn(controlPlaneNamespaceOf(tenant))));
+    steps.push(
+      ...restoreNodes(move, access.cluster.nodes.list(), management.machinesIn(controlPlaneNamespaceOf(tenant))),
+    );
     const returns = steps.length === 0 && awaitReturns(view, access.cluster);
     if (returns) return returns;
   }
@@ -142,12 +144,12 @@ function end(view: MoveView, outcome: MoveOutcome): Turn {
 }
 
 export function planMove(view: MoveView): Turn {
-  const { move, tenant, source, target, access, fleet } = view;
+  const { move, tenant, source, target, access, management } = view;
   if (move.status?.outcome) return end(view, move.status.outcome);
   if (isDeleting(move)) return { changes: { outcome: 'RequestDeleted' } };
 
   const present = (pool: PoolSource | undefined): pool is PoolSource => !!pool && !isDeleting(pool.nodePool);
-  if (!present(source) || !present(target) || !tenant || isTenantGoing(tenant, fleet)) {
+  if (!present(source) || !present(target) || !tenant || isTenantGoing(tenant, management)) {
     if (hasStarted(move)) return { changes: { outcome: 'PoolDeleted' } };
     const name = present(source) && !present(target) ? move.spec.to : move.spec.from;
     return { hindrances: [hindrance('PoolNotFound', about('NodePool', { namespace: move.metadata.namespace, name }))] };

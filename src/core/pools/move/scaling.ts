@@ -1,6 +1,6 @@
-import type { NodePool } from '../../../api/hypershift';
+import type { NodePool } from '../../../api/upstream/hypershift';
 import { isDeleting } from '../../../api/object';
-import { MOVE_ANNOTATION, type NodePoolMove } from '../../../api/pools';
+import { MOVE_ANNOTATION, type NodePoolMove } from '../../../api/ours/pools';
 import type { PoolSource } from '../source';
 
 type Bounds = NonNullable<NodePool['spec']['autoScaling']>;

@@ -1,20 +1,20 @@
-import { type Agent, UNINITIALIZED_TAINT } from '../../../api/agents';
-import type { HostedCluster, Machine } from '../../../api/hypershift';
-import type { Node } from '../../../api/kubernetes';
+import { type Agent, UNINITIALIZED_TAINT } from '../../../api/upstream/agents';
+import type { HostedCluster, Machine } from '../../../api/upstream/hypershift';
+import type { Node } from '../../../api/upstream/kubernetes';
 import { isDeleting } from '../../../api/object';
-import type { Departure, MoveStatus, NodePoolMove } from '../../../api/pools';
-import { activeMaintenancesIn } from '../../budget';
-import type { Cluster, TenantCluster, World } from '../../cluster';
-import type { HoldPatch } from '../../holds';
-import { holderName } from '../../holds';
-import { isOpen } from '../../nodes';
+import type { Departure, MoveStatus, NodePoolMove } from '../../../api/ours/pools';
+import { activeMaintenancesIn } from '../../tenants/budget';
+import type { Cluster, TenantCluster, Snapshot } from '../../objects/cluster';
+import type { HoldPatch } from '../../objects/holds';
+import { holderName } from '../../objects/holds';
+import { isOpen } from '../../objects/nodes';
 import type { Relabelling } from '../left-behind';
 import type { PoolSource } from '../source';
 import type { Hindrance } from './findings';
 import type { ScalePatch } from './scaling';
 
 /** A move whose pools exist and whose tenant answers. */
-export interface Scene extends World {
+export interface Scene extends Snapshot {
   move: NodePoolMove;
   tenant: HostedCluster;
   source: PoolSource;
@@ -74,8 +74,8 @@ export const takesPods = (node: Node): boolean =>
   isOpen(node) && !node.spec?.taints?.some(({ key }) => key === UNINITIALIZED_TAINT);
 
 /** The nodes that stay and take pods, or will again once their VM has restarted or migrated. */
-export function stayingNodes({ tenant, fleet, cluster }: Scene, leaving: Node[]): Node[] {
-  const returning = activeMaintenancesIn(tenant, fleet)
+export function stayingNodes({ tenant, management, cluster }: Scene, leaving: Node[]): Node[] {
+  const returning = activeMaintenancesIn(tenant, management)
     .filter(({ status }) => status?.prior && ['Restart', 'LiveMigrate'].includes(status.treatment?.action ?? ''))
     .map(({ status }) => status?.guestNode);
   return cluster.nodes

@@ -1,10 +1,10 @@
-import type { DepartureStage, MoveOutcome } from '../../../api/pool-reasons';
-import type { MoveStatus } from '../../../api/pools';
-import { toConditions } from '../../conditions';
-import { expiryOf } from '../../expiry';
-import { blockedVerdict, STILL_LOOKING, toBlockers } from '../../findings';
-import { plural } from '../../messages';
-import { requesterOf } from '../../records';
+import type { DepartureStage, MoveOutcome } from '../../../api/ours/pool-reasons';
+import type { MoveStatus } from '../../../api/ours/pools';
+import { toConditions } from '../../requests/conditions';
+import { expiryOf } from '../../requests/expiry';
+import { blockedVerdict, STILL_LOOKING, toBlockers } from '../../requests/findings';
+import { plural } from '../../requests/messages';
+import { requesterOf } from '../../requests/records';
 import { describePreview } from '../text';
 import type { MoveView } from './plan';
 import type { Turn } from './scene';

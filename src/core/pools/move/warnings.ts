@@ -1,9 +1,9 @@
-import type { Node, Pod } from '../../../api/kubernetes';
-import { MOVE_WARNING_REASONS } from '../../../api/pool-reasons';
-import type { MoveWarning } from '../../../api/pools';
+import type { Node, Pod } from '../../../api/upstream/kubernetes';
+import { MOVE_WARNING_REASONS } from '../../../api/ours/pool-reasons';
+import type { MoveWarning } from '../../../api/ours/pools';
 import { gapsOf, lossesOf, riskyReturnsOf, slowToStop } from '../../drain/costs';
-import { about, condense } from '../../findings';
-import { formatBytes, parseDuration } from '../../units';
+import { about, condense } from '../../requests/findings';
+import { formatBytes, parseDuration } from '../../objects/units';
 import { backingOf, providerOf } from '../source';
 import type { Comparison } from './comparison';
 import { caution, costsFromDrain } from './findings';

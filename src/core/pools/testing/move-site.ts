@@ -1,5 +1,5 @@
-import { DELETE_MACHINE_ANNOTATION } from '../../../api/agents';
-import { DEFAULT_POLICY } from '../../policy';
+import { DELETE_MACHINE_ANNOTATION } from '../../../api/upstream/agents';
+import { DEFAULT_POLICY } from '../../tenants/policy';
 import { isFinished, planMove } from '../move/plan';
 import { moveStatus } from '../move/status';
 import { holds, machine, mergePatch, meta, nodePool, NOW, tenant } from './objects';
@@ -70,14 +70,14 @@ export class MoveSite {
         replicator: (_, { uid }) => this.replicators.find(({ metadata }) => metadata.uid === uid),
       },
     };
-    const fleet = {
+    const management = {
       namespaces: none,
       policies: none,
       machinesIn: () => this.machines,
       unfinishedMaintenances: () => this.maintenances,
     };
     const settings = { policyDefaults: DEFAULT_POLICY, retention: { previews: 3_600_000 } };
-    return { ...this, fleet, settings, moves: [this.move], access: { state: 'Connected', cluster } };
+    return { ...this, management, settings, moves: [this.move], access: { state: 'Connected', cluster } };
   }
 
   /** A crash lets the first write through and loses the rest, the status included. */

@@ -1,4 +1,4 @@
-import { CLAIM_LABEL, CLAIM_NAMESPACE_ANNOTATION } from '../../../api/agents';
+import { CLAIM_LABEL, CLAIM_NAMESPACE_ANNOTATION } from '../../../api/upstream/agents';
 
 export const NOW = Date.parse('2026-03-01T12:00:00Z');
 export const CONTROL_PLANE = 'clusters-shop';

@@ -1,4 +1,4 @@
-import type { BlockerReason } from '../../../api/reasons';
+import type { BlockerReason } from '../../../api/ours/reasons';
 import { findingTexts } from '../../shared/vocabulary';
 import { heldPod, treatmentReason } from './details';
 

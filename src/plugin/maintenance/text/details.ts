@@ -1,4 +1,4 @@
-import type { TreatmentReason } from '../../../api/reasons';
+import type { TreatmentReason } from '../../../api/ours/reasons';
 import type { Translate } from '../../shared/i18n';
 import { treatmentReasonLabel } from './labels';
 

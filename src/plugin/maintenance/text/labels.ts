@@ -7,7 +7,7 @@ import type {
   TreatmentAction,
   TreatmentReason,
   Trigger,
-} from '../../../api/reasons';
+} from '../../../api/ours/reasons';
 import { labels } from '../../shared/vocabulary';
 
 export const guestPhaseLabel = labels<GuestPhase>((t) => ({

@@ -1,4 +1,4 @@
-import type { WarningReason } from '../../../api/reasons';
+import type { WarningReason } from '../../../api/ours/reasons';
 import { findingTexts } from '../../shared/vocabulary';
 import { heldPod, treatmentReason } from './details';
 

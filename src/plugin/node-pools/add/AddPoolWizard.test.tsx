@@ -1,7 +1,7 @@
 import { screen, waitFor } from '@testing-library/react';
 import { expect, test } from 'vitest';
-import { BARE_METAL_TAINT, POOL_UID_LABEL } from '../../../api/pools';
-import { spec as hybridSchema } from '../../../api/schemas/hybrid-node-pool';
+import { BARE_METAL_TAINT, POOL_UID_LABEL } from '../../../api/ours/pools';
+import { spec as hybridSchema } from '../../../api/ours/schemas/hybrid-node-pool';
 import { holds } from '../../../core/pools/testing/objects';
 import { cluster, httpError, k8sCreate } from '../../testing/sdk';
 import {

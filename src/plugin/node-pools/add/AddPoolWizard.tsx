@@ -1,6 +1,6 @@
 import { Form, Modal, Wizard, WizardHeader, WizardStep } from '@patternfly/react-core';
 import { type PropsWithChildren, type ReactNode, useId, useState } from 'react';
-import type { HostedCluster } from '../../../api/hypershift';
+import type { HostedCluster } from '../../../api/upstream/hypershift';
 import { ControllerAlert } from '../../shared/ControllerAlert';
 import type { DialogProps } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';

@@ -1,7 +1,7 @@
 import { FormGroup, Label, Radio } from '@patternfly/react-core';
 import { type ReactNode, useId } from 'react';
-import { type Provider, PROVIDERS } from '../../../api/pool-reasons';
-import { HybridNodePools } from '../../../api/pools';
+import { type Provider, PROVIDERS } from '../../../api/ours/pool-reasons';
+import { HybridNodePools } from '../../../api/ours/pools';
 import { TextField } from '../../shared/fields';
 import { type Translate, useT } from '../../shared/i18n';
 import { accessTo, describeLack, usePermission } from '../../shared/permissions';

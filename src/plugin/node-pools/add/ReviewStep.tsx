@@ -1,6 +1,6 @@
 import { ExpandableSection, Skeleton, Title } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import type { HostedCluster } from '../../../api/hypershift';
+import type { HostedCluster } from '../../../api/upstream/hypershift';
 import { Facts } from '../../shared/Facts';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';

@@ -1,7 +1,7 @@
 import { Label, LabelGroup, Skeleton, Title } from '@patternfly/react-core';
 import { PlusIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
-import type { Agent } from '../../../api/agents';
+import type { Agent } from '../../../api/upstream/agents';
 import { capacityOfAgent, freeAgents, gpusOf, hostnameOf, serverSelector } from '../../../core/pools/agents';
 import { TextField } from '../../shared/fields';
 import { groupBy } from '../../shared/group-by';

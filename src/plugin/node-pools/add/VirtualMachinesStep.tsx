@@ -1,6 +1,6 @@
 import { Checkbox, ExpandableSection, Stack } from '@patternfly/react-core';
 import { type ReactNode, useId } from 'react';
-import { parseQuantity } from '../../../core/units';
+import { parseQuantity } from '../../../core/objects/units';
 import { TextField } from '../../shared/fields';
 import { type Translate, useT } from '../../shared/i18n';
 import { CountField } from '../CountField';

@@ -1,6 +1,6 @@
-import { controlPlaneNamespaceOf } from '../../../api/hypershift';
-import type { Provider } from '../../../api/pool-reasons';
-import { BARE_METAL_TAINT } from '../../../api/pools';
+import { controlPlaneNamespaceOf } from '../../../api/upstream/hypershift';
+import type { Provider } from '../../../api/ours/pool-reasons';
+import { BARE_METAL_TAINT } from '../../../api/ours/pools';
 import { parseCount, parseObjectName, type Range } from '../../shared/input';
 import {
   formatTaint,

@@ -1,6 +1,6 @@
-import { type HostedCluster, NodePools } from '../../../api/hypershift';
+import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
 import type { Resource } from '../../../api/object';
-import { HybridNodePools } from '../../../api/pools';
+import { HybridNodePools } from '../../../api/ours/pools';
 import { serverSelector } from '../../../core/pools/agents';
 import { type Draft, draftOf } from '../../shared/write';
 import type { Settings } from './form';

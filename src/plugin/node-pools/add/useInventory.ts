@@ -1,7 +1,7 @@
-import { type Agent, Agents } from '../../../api/agents';
-import type { HostedCluster } from '../../../api/hypershift';
-import { NetworkAttachments } from '../../../api/infrastructure';
-import { type StorageClass, StorageClasses } from '../../../api/kubernetes';
+import { type Agent, Agents } from '../../../api/upstream/agents';
+import type { HostedCluster } from '../../../api/upstream/hypershift';
+import { NetworkAttachments } from '../../../api/upstream/infrastructure';
+import { type StorageClass, StorageClasses } from '../../../api/upstream/kubernetes';
 import { keyOf } from '../../../api/object';
 import { useList, type Watch } from '../../shared/watch';
 import { parseNamespace } from '../input';

@@ -1,4 +1,4 @@
-import { type Check, HybridNodePools } from '../../../api/pools';
+import { type Check, HybridNodePools } from '../../../api/ours/pools';
 import { freeAgents, serverSelector } from '../../../core/pools/agents';
 import { check } from '../../../core/pools/check-texts';
 import { readinessChecks, releaseCheck } from '../../../core/pools/preflight';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { NodePools } from '../../../api/hypershift';
-import { HybridNodePools } from '../../../api/pools';
+import { NodePools } from '../../../api/upstream/hypershift';
+import { HybridNodePools } from '../../../api/ours/pools';
 import { TextField } from '../../shared/fields';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { type Translate, useT } from '../../shared/i18n';

@@ -1,7 +1,7 @@
 import type { Patch } from '@openshift-console/dynamic-plugin-sdk';
 import { FormGroup, Radio } from '@patternfly/react-core';
 import { type ReactNode, useId, useState } from 'react';
-import { NodePools } from '../../../api/hypershift';
+import { NodePools } from '../../../api/upstream/hypershift';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';

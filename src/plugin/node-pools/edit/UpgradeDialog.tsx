@@ -1,6 +1,6 @@
 import { Radio, Stack } from '@patternfly/react-core';
 import { type ReactNode, useId, useState } from 'react';
-import { type HostedCluster, NodePools } from '../../../api/hypershift';
+import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
 import { readinessChecks, releaseCheck, versionIn } from '../../../core/pools/preflight';
 import { TextField } from '../../shared/fields';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';

@@ -1,7 +1,7 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
 import { isDeleting } from '../../../api/object';
-import { type NodePoolMove, NodePoolMoves } from '../../../api/pools';
+import { type NodePoolMove, NodePoolMoves } from '../../../api/ours/pools';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';
 import { useT } from '../../shared/i18n';
 import { accessTo } from '../../shared/permissions';

@@ -1,8 +1,8 @@
 import { Button, Checkbox, ExpandableSection, FormGroup, Stack } from '@patternfly/react-core';
 import { type ReactNode, useId, useState } from 'react';
-import type { HostedCluster } from '../../../api/hypershift';
+import type { HostedCluster } from '../../../api/upstream/hypershift';
 import { conditionOf } from '../../../api/object';
-import { NodePoolMoves } from '../../../api/pools';
+import { NodePoolMoves } from '../../../api/ours/pools';
 import { ControllerAlert } from '../../shared/ControllerAlert';
 import { type Choice, SelectField, TextField } from '../../shared/fields';
 import { type DialogProps, FormDialog } from '../../shared/FormDialog';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { MoveStatus } from '../../../api/pools';
+import type { MoveStatus } from '../../../api/ours/pools';
 import { FindingList } from '../../shared/FindingList';
 import { moveBlockerText, moveWarningText } from '../text/moves';
 

@@ -1,6 +1,6 @@
 import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
-import { type NodePoolMove, NodePoolMoves } from '../../../api/pools';
+import { type NodePoolMove, NodePoolMoves } from '../../../api/ours/pools';
 import { useT } from '../../shared/i18n';
 import { ObjectLink } from '../../shared/ObjectLink';
 import { PagedTable } from '../../shared/PagedTable';

@@ -1,8 +1,8 @@
 import { Label } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { isDeleting } from '../../../api/object';
-import type { MovePhase } from '../../../api/pool-reasons';
-import type { NodePoolMove } from '../../../api/pools';
+import type { MovePhase } from '../../../api/ours/pool-reasons';
+import type { NodePoolMove } from '../../../api/ours/pools';
 import { useT } from '../../shared/i18n';
 import { type Look, LOOKS } from '../../shared/looks';
 import { movePhaseLabel } from '../text/moves';

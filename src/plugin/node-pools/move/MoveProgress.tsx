@@ -1,6 +1,6 @@
 import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import type { NodePoolMove } from '../../../api/pools';
+import type { NodePoolMove } from '../../../api/ours/pools';
 import { useT } from '../../shared/i18n';
 import { Section } from '../../shared/Section';
 import { Stepper, type StepState } from '../../shared/Stepper';

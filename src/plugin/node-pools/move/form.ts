@@ -1,4 +1,4 @@
-import type { NodePoolMove } from '../../../api/pools';
+import type { NodePoolMove } from '../../../api/ours/pools';
 import { parseCount, parseTimeSpan, type Range } from '../../shared/input';
 import { desiredNodesOf, type Pool } from '../pools';
 

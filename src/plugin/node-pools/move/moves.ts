@@ -1,5 +1,5 @@
-import type { HostedCluster } from '../../../api/hypershift';
-import type { MoveBlocker, NodePoolMove } from '../../../api/pools';
+import type { HostedCluster } from '../../../api/upstream/hypershift';
+import type { MoveBlocker, NodePoolMove } from '../../../api/ours/pools';
 import { desiredNodesOf, isCreated, isGoing, type Pool } from '../pools';
 
 /** A move names only pools until the controller has seen it, and its record outlives them. */

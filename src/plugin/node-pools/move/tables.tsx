@@ -1,8 +1,8 @@
 import { Label } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { keyOf } from '../../../api/object';
-import type { DepartureStage } from '../../../api/pool-reasons';
-import type { Departure, MoveStatus } from '../../../api/pools';
+import type { DepartureStage } from '../../../api/ours/pool-reasons';
+import type { Departure, MoveStatus } from '../../../api/ours/pools';
 import { AndMore } from '../../shared/AndMore';
 import { Elapsed } from '../../shared/Elapsed';
 import { useT } from '../../shared/i18n';

@@ -1,11 +1,11 @@
 import { ResourceLink } from '@openshift-console/dynamic-plugin-sdk';
 import { Label } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { Agents } from '../../../api/agents';
-import { Nodes } from '../../../api/kubernetes';
-import { VirtualMachines } from '../../../api/kubevirt';
-import type { MemberStage, NodeState } from '../../../api/pool-reasons';
-import type { Member, NodeReport } from '../../../api/pools';
+import { Agents } from '../../../api/upstream/agents';
+import { Nodes } from '../../../api/upstream/kubernetes';
+import { VirtualMachines } from '../../../api/upstream/kubevirt';
+import type { MemberStage, NodeState } from '../../../api/ours/pool-reasons';
+import type { Member, NodeReport } from '../../../api/ours/pools';
 import { AndMore } from '../../shared/AndMore';
 import { Elapsed } from '../../shared/Elapsed';
 import { useT } from '../../shared/i18n';

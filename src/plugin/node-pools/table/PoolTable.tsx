@@ -1,8 +1,8 @@
 import { Label } from '@patternfly/react-core';
 import { ExpandableRowContent, Table, Tbody, Td, Th, Thead, Tr } from '@patternfly/react-table';
 import { type ReactNode, useId, useState } from 'react';
-import { type HostedCluster, NodePools } from '../../../api/hypershift';
-import { HybridNodePools } from '../../../api/pools';
+import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
+import { HybridNodePools } from '../../../api/ours/pools';
 import { type Translate, useT } from '../../shared/i18n';
 import { type Look, LOOKS } from '../../shared/looks';
 import { ObjectLink } from '../../shared/ObjectLink';

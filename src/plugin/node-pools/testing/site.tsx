@@ -1,7 +1,7 @@
 import { screen, within } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
 import { vi } from 'vitest';
-import { POOL_UID_LABEL } from '../../../api/pools';
+import { POOL_UID_LABEL } from '../../../api/ours/pools';
 import * as objects from '../../../core/pools/testing/objects';
 import { cluster, k8sCreate, render } from '../../testing/sdk';
 import NodePoolsTab from '../NodePoolsTab';

@@ -1,4 +1,4 @@
-import type { CheckId } from '../../../api/pool-reasons';
+import type { CheckId } from '../../../api/ours/pool-reasons';
 import { labels, vocabulary } from '../../shared/vocabulary';
 import { formatFreeServers } from './labels';
 

@@ -1,6 +1,6 @@
-import type { MemberStage, NodeState, Provider } from '../../../api/pool-reasons';
-import type { Capacity } from '../../../api/pools';
-import { formatBytes } from '../../../core/units';
+import type { MemberStage, NodeState, Provider } from '../../../api/ours/pool-reasons';
+import type { Capacity } from '../../../api/ours/pools';
+import { formatBytes } from '../../../core/objects/units';
 import type { Translate } from '../../shared/i18n';
 import { labels } from '../../shared/vocabulary';
 import type { Health } from '../pools';

@@ -7,7 +7,7 @@ import {
   type Obstacle,
   SHARED_BLOCKER_REASONS,
   SHARED_WARNING_REASONS,
-} from '../../../api/pool-reasons';
+} from '../../../api/ours/pool-reasons';
 import { blockerText } from '../../maintenance/text/blockers';
 import { warningText } from '../../maintenance/text/warnings';
 import { type FindingText, findingTexts, labels } from '../../shared/vocabulary';

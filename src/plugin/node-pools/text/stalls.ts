@@ -1,4 +1,4 @@
-import type { StallReason } from '../../../api/pool-reasons';
+import type { StallReason } from '../../../api/ours/pool-reasons';
 import { findingTexts } from '../../shared/vocabulary';
 
 export const stallText = findingTexts<StallReason>((t) => ({

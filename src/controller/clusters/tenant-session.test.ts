@@ -1,0 +1,35 @@
+import { describe, expect, it } from 'vitest';
+import type { HostedCluster } from '../../api/upstream/hypershift';
+import type { TenantAccess } from '../../core/objects/cluster';
+import { meta } from '../../core/testing/objects';
+import type { Tenants } from './tenants';
+import { TenantSession } from './tenant-session';
+
+const [shop, bank, farm] = ['shop', 'bank', 'farm'].map((name) => ({ metadata: meta(name) }) as HostedCluster);
+const start = () =>
+  new TenantSession(
+    { use: () => ({ state: 'Connected', cluster: { heldBytes: 2 ** 20 } }) } as unknown as Tenants,
+    'test',
+    () => undefined,
+  );
+
+const quick = (access: TenantAccess) => ('tooLarge' in access ? 'TooLarge' : access.state);
+function endless(access: TenantAccess) {
+  while (access.state === 'Connected');
+  return quick(access);
+}
+
+describe('planning with a tenant', () => {
+  it("lets the planner's errors through", () => {
+    expect(() => start().withTenant(shop!, () => JSON.parse('{'))).toThrow(SyntaxError);
+  });
+
+  it('takes a tenant that costs too much for too large, and limits the whole pass too', () => {
+    const session = start();
+    expect(session.withTenant(shop!, endless)).toBe('TooLarge');
+    expect(session.withTenant(shop!, quick)).toBe('TooLarge');
+    expect(session.withTenant(bank!, quick)).toBe('Connected');
+    expect(session.withTenant(bank!, endless)).toBe('TooLarge');
+    expect(session.withTenant(farm!, quick)).toBe('TooLarge');
+  });
+});

@@ -1,0 +1,30 @@
+import { once } from 'node:events';
+import { evenIfStale } from '../../kube/staleness';
+import type { Context } from '../runtime/context';
+import { expire } from '../runtime/expiry';
+import { runGuests } from '../guests';
+import { runHosts } from '../hosts';
+import { passesEnded } from '../runtime/loop';
+import type { OffSwitch } from '../admission/off-switch';
+import { runPools } from '../pools';
+import { runProtection } from '../admission/protection';
+
+/** One term as the leader, until the context's signal aborts. Resolves when nothing of it is left. */
+export async function lead(context: Context, offSwitch: OffSwitch): Promise<void> {
+  const stopListening = context.management.checkpoint();
+  evenIfStale(() => startLoops(context, offSwitch));
+  await once(context.signal, 'abort');
+  stopListening();
+  await passesEnded();
+  context.tenants.closeAll();
+}
+
+/** Everything that only one replica may do at a time. */
+function startLoops(context: Context, offSwitch: OffSwitch): void {
+  runProtection(context, offSwitch);
+  runHosts(context);
+  runGuests(context);
+  runPools(context);
+  expire(context.management.hostMaintenances, context);
+  expire(context.management.guestMaintenances, context);
+}

@@ -1,0 +1,160 @@
+import type { BlockerReason, Outcome, TreatmentReason, WarningReason } from '../../api/ours/reasons';
+
+type FindingText = (name: string, detail: string | undefined) => string;
+type ReasonText = (detail: string | undefined) => string;
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+const aside = (detail: string | undefined): string => (detail ? ` (${detail})` : '');
+
+export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
+  NodeNotFound: (host) => `There is no host named ${host}. Check the name with "oc get nodes".`,
+  AlreadyUnderMaintenance: (other) => `The earlier maintenance ${other} has the same target. Wait for it, or end it.`,
+  NodeLeaseHeld: (lease, holder) => `${holder} is working on this host and holds the Lease ${lease}.`,
+  ControlPlaneQuorum: (cause) => `The control plane cannot spare this host now, because of ${cause}.`,
+  VirtualMachineCannotMove: (vm, strategy) =>
+    `VM ${vm} is no guest, and its eviction strategy ${strategy} will not move it. Stop or move it yourself.`,
+  VirtualMachineReturned: (vm) =>
+    `VM ${vm} ignores the cordon, and has started on the host again. Stop it, or remove its toleration.`,
+  TenantUnreachable: (tenant, error) => `Tenant ${tenant} cannot be reached${aside(error)}.`,
+  TenantBudgetFull: (user, limit) =>
+    `The tenant allows ${limit} of its nodes to be out at once, and ${user} counts. To let more go, raise maxUnavailable in its MaintenancePolicy.`,
+  NoRoom: (vm, shortfall) =>
+    shortfall
+      ? `No host has room for VM ${vm} (${shortfall}). Free or add capacity.`
+      : `No other host is open to VM ${vm}. Uncordon or add one.`,
+  CannotMigrate: (vm, why) =>
+    `VM ${vm} cannot migrate${aside(why)} and policy says Wait. Restart it, or set whenCannotMigrate to Restart.`,
+  CannotRestart: (vm, strategy) => `VM ${vm} has run strategy ${strategy}, which allows no restart. Change it.`,
+  MigrationPending: (migration) => `Waiting for KubeVirt to get on with migration ${migration}.`,
+  UpgradeInProgress: (guest) => `Guest ${guest} is being upgraded in place.`,
+  DisruptionBudgetClosed: (budget, pod) =>
+    `Disruption budget ${budget} holds pod ${pod} until more replicas are Ready.`,
+  DisruptionBudgetUnsatisfiable: (budget, pod) =>
+    `Disruption budget ${budget} will never let pod ${pod} go. Add a replica or relax the budget.`,
+  OverlappingBudgets: (pod, budgets) =>
+    `Pod ${pod} has several disruption budgets${aside(budgets)}, so Kubernetes will not evict it. Keep only one.`,
+  EvictionRefused: (pod, answer) => `The eviction of pod ${pod} was refused${aside(answer)}.`,
+  Throttled: (pod) => `The API server is throttling the eviction of pod ${pod}.`,
+  EmptyDirData: (pod) => `Pod ${pod} has emptyDir data and policy says Block. Delete the pod yourself.`,
+  UnmanagedPod: (pod) => `Nothing would recreate pod ${pod} and policy says Block. Delete the pod yourself.`,
+  PodMustComplete: (pod) => `Pod ${pod} is labelled to run to completion.`,
+  PodStuckTerminating: (pod, finalizers) =>
+    `Pod ${pod} is still there long after its grace period. Check its kubelet and finalizers${aside(finalizers)}.`,
+  VolumeAttached: (volume) => `Volume ${volume} is still attached.`,
+  DeadlineExceeded: (guest) => `The drain of guest ${guest} is past its deadline. Clear its blockers, force or cancel.`,
+  VirtualMachineNotStarting: (vm, state) => `VM ${vm} has not started${aside(state)}. Check its events.`,
+  GuestNotReady: (guest) => `The VM is running, but guest ${guest} has not reported Ready. Check its console.`,
+  AddressMismatch: (guest, addresses) =>
+    `Guest ${guest} does not have its VM's address${aside(addresses)}. The cloud controller updates it within 5 minutes, unless attachDefaultNetwork is false. Failing that, delete the Node and restart its kubelet.`,
+  WorkloadsRecovering: (pod, why) => `Replacement pod ${pod} is not Ready yet${aside(why)}.`,
+  NodeMaintenanceExists: () => 'A medik8s NodeMaintenance has this host. Delete it first.',
+  WaitingForHost: (host) =>
+    `This host stays open until ${host} is back in service, or VMs would have nowhere to run. Finish the work on ${host} first.`,
+  WatchLost: (_, error) => `The controller cannot watch what this depends on${aside(error)}, and waits until it can.`,
+  TenantTooLarge: (tenant, limit) =>
+    `Tenant ${tenant} is too large for guest-drain${aside(limit)}. Delete objects that it no longer needs, or drain the guest yourself and force.`,
+  PinnedGoesLast: (vm) => `This VM stays stopped until its host is back, so VM ${vm} leaves first.`,
+  PinnedBeyondBudget: (vm, count) =>
+    `VM ${vm} can run only on this host. With the tenant's other pinned or held VMs, ${count} must be down together. Set maxUnavailable to ${count} in its MaintenancePolicy.`,
+  DrainCannotFinish: (budget, pod) =>
+    `Disruption budget ${budget} would not let this drain finish, because it cannot spare pods whose replacements would be Unschedulable, such as ${pod}. Add a node that they fit on, or relax the budget or the pods' rules.`,
+  DisruptionBudgetInvalid: (budget, error) =>
+    `Kubernetes cannot evaluate disruption budget ${budget}${aside(error)}, so it stays shut. Correct the budget.`,
+  AwaitingOperator: (budget, owner) =>
+    `Disruption budget ${budget} is shut until the operator of ${owner} reacts to the cordon. If it does not, ask that operator to move its pod.`,
+  UnreadyPodHeld: (budget, pod) =>
+    `Disruption budget ${budget} holds pod ${pod}, which is not becoming Ready. Set unhealthyPodEvictionPolicy: AlwaysAllow on the budget, or repair the pod.`,
+  ReplacementUnschedulable: (pod, why) =>
+    `A disruption budget waits for pod ${pod}, which is Unschedulable${aside(why)}. It needs a node that it fits on, or looser rules.`,
+  ReplicaNotReady: (pod, state) =>
+    `A disruption budget waits for pod ${pod}, which is not becoming Ready${aside(state)}. Repair it, or relax the budget.`,
+  WorkloadShort: (workload, why) =>
+    `Workload ${workload} is short of pods${aside(why)}. Its events say what keeps them from being created.`,
+  ReturnedPodsOverBudget: (budget, pod) =>
+    `Pod ${pod} came back past the cordon, and disruption budget ${budget} cannot spare it. Make its workload run elsewhere, or relax the budget.`,
+  PodTerminating: (pod, end) => `Pod ${pod} is still shutting down. Its grace period lasts until ${end}.`,
+  HotplugPodUnschedulable: (pod) =>
+    `No volume can detach until KubeVirt's pod ${pod} runs on the closed host. Add a toleration for the host's taints to that pod.`,
+  UnplugHeld: (volume) =>
+    `KubeVirt does not unplug volume ${volume} while a stop, restart or deletion is held, so its pod cannot start elsewhere. Call that off and create a GuestMaintenance instead, or force.`,
+  RequestFailed: (_, error) => `The controller's last request failed and is being retried: ${error}`,
+};
+
+export const WARNING_TEXT: Record<WarningReason, FindingText> = {
+  SingleReplica: (pod) => `Pod ${pod} is its workload's only replica, which is down until it starts elsewhere.`,
+  EmptyDirData: (pod) => `Pod ${pod} loses its emptyDir data.`,
+  UnmanagedPod: (pod) => `Nothing will recreate pod ${pod}.`,
+  LocalVolume: (pod, volume) => `Pod ${pod} needs volume ${volume}, so it is down until this node is back.`,
+  PodDoesNotFit: (pod, why) => `Pod ${pod} fits on no other node${aside(why)}, so it is down until this one is back.`,
+  UnsafeMigration: (vm, why) => `VM ${vm} may lose its network when it migrates${aside(why)}. Restart it if it does.`,
+  VirtualMachineShutsDown: (vm) => `VM ${vm} is no guest and does not migrate, so eviction shuts it down.`,
+  AlreadyCordoned: (node, who) => `Someone else cordoned ${node}${aside(who)}, and it stays cordoned.`,
+  ShutdownUnconfirmed: (guest) =>
+    `The kubelet of guest ${guest} was silent, so nothing confirms that its pods stopped.`,
+  VolumeNotDetached: (volume) => `Volume ${volume} was still attached when the NodePool's detach timeout passed.`,
+  WorkloadsNotRecovered: (name, why) =>
+    `The displaced ${name} had not recovered${aside(why)} when the recovery timeout passed.`,
+  EvacuationNotCancellable: (vm) => `This KubeVirt cannot call off the evacuation of VM ${vm}, so it goes ahead.`,
+  PodIgnoresCordon: (pod) =>
+    `Pod ${pod} ignores the cordon, so its replacement may come back and go down with the node.`,
+  ReturnsMayBlock: (budget) =>
+    `Pods under disruption budget ${budget} ignore the cordon. If more come back than it can spare, the drain blocks.`,
+  PodReturned: (pod) => `Pod ${pod} came back past the cordon, and stays until the node goes down.`,
+  JobWillFail: (job, pod) =>
+    `Job ${job} has no retry left, so it fails for good when pod ${pod} is evicted. Let it finish first.`,
+  JobInterrupted: (job, pod) => `The job ${job} loses the work that pod ${pod} has done.`,
+  ReplacementRefused: (workload, why) =>
+    `Workload ${workload} cannot create pods now${aside(why)}, so one that is evicted may not be replaced.`,
+  GraceOutlastsDeadline: (pod, grace) =>
+    `Pod ${pod} has a grace period of ${grace}, which outlasts the drain's deadline. Raise drain.timeout if it needs that long.`,
+  ForcedAtDeadline: (vm, timeout) =>
+    `Policy says Force: after ${timeout}, VM ${vm} goes with whatever is still on its guest.`,
+  MigratesUndrained: (vm, pod) =>
+    `VM ${vm} migrates without a drain, because pods such as ${pod} have nowhere else to run.`,
+  TrafficNotWithdrawn: (vm) =>
+    `HyperShift keeps sending the tenant's ingress traffic to VM ${vm} while it is down, so some connections fail.`,
+  AddressNotRefreshed: (guest) =>
+    `Nothing updates the address of guest ${guest} if its VM comes back with another. Then delete the Node and restart its kubelet.`,
+  HotplugMayStall: (vm) =>
+    `This KubeVirt cannot unplug the volumes of VM ${vm} one by one on a cordoned host, which can stall the drain. Protect the tenant, and guest-drain mends that.`,
+  UpgradeReportsFailure: (host) =>
+    `The machine-config operator calls the drain of host ${host} failed after an hour. It keeps trying, and recovers once the VMs have left.`,
+  NodeMaintenanceConflict: (other) =>
+    `NodeMaintenance ${other} was created for this host too. medik8s does not wait, and may uncordon the host for a moment. Delete one of the two.`,
+  ControlPlaneCannotLeave: (budget, pod) =>
+    `Disruption budget ${budget} will never let the tenant's control-plane pod ${pod} leave the host.`,
+};
+
+export const TREATMENT_TEXT: Record<TreatmentReason, ReasonText> = {
+  Requested: () => 'It was asked for.',
+  SafeToMigrate: () => 'The VM can migrate and keeps its address.',
+  ManagementNetworkUnsafe: (type) => `The management cluster's network${aside(type)} may not survive live migration.`,
+  TenantNetworkUnsafe: (type) => `The tenant's network${aside(type)} may not survive live migration.`,
+  PolicyCallsMigrationUnsafe: () => "The tenant's policy calls live migration unsafe.",
+  NotMigratable: (why) => `KubeVirt cannot migrate this VM${aside(why)}.`,
+  EvictionStrategyNone: () => "The VM's eviction strategy is None.",
+  MigrationsFailed: (count) => `Live migration failed on every attempt${aside(count)}.`,
+  PinnedToHost: () => 'The VM can run only on this host, so it stays stopped until the host is back.',
+  StopRequested: () => 'Someone stopped the VM.',
+  RestartRequested: () => 'Someone restarted the VM.',
+  DeletionRequested: () => 'Someone deleted the VM.',
+};
+
+export const OUTCOME_TEXT: Record<Outcome, ReasonText> = {
+  GuestRecovered: () => 'The guest is back.',
+  VirtualMachineDeleted: () => 'The VM was deleted.',
+  RequestDeleted: () => 'The request was deleted.',
+  HostReturned: () => 'The host is no longer being drained.',
+  CauseWithdrawn: () => 'The stop, restart or migration was called off.',
+  AlreadyMoved: () => 'The VM had already stopped or left the host.',
+  MachineDeleted: () => "The guest's Machine is being deleted, and Cluster API takes over.",
+  TenantDeleted: () => 'The tenant is being deleted.',
+  ProtectionDisabled: () => "The tenant's protection was switched off.",
+  VirtualMachineNotFound: () => 'There is no such VM in this namespace.',
+  NotAGuest: () => "The VM is not a hosted cluster's worker, or has not joined its cluster yet.",
+  VirtualMachineNotRunning: () => 'The VM is not running.',
+  AlreadyUnderMaintenance: (other) => `The VM is already under maintenance${aside(other)}.`,
+  NotMigratable: (why) => `KubeVirt cannot migrate this VM${aside(why)}. Use the action Auto or Restart.`,
+  MigrationFailed: (why) => `Live migration failed${aside(why)}. The VM is still on its host.`,
+};

@@ -1,0 +1,77 @@
+import { CAUSE_ANNOTATION, FINALIZER, REQUESTER_ANNOTATION } from '../../api/ours/labels';
+import type { GuestMaintenance, GuestStatus, HostMaintenance } from '../../api/ours/maintenance';
+import { isDeleting, keyOf, type KubeObject, type Ref } from '../../api/object';
+import { FINAL_PHASES, type Trigger } from '../../api/ours/reasons';
+import type { ManagementCluster } from '../objects/cluster';
+
+/** Why a GuestMaintenance exists. Only the controller can write one down; without it, someone asked. */
+export interface Cause {
+  trigger: Trigger;
+  vmiUID?: string;
+  host?: string;
+  /** The migration that someone else started. */
+  migration?: string;
+  /** For an evacuation: a drain set the mark, so reopening the host calls it off. */
+  hostWasClosed?: boolean;
+  /** The descheduler's doing, which is no maintenance. */
+  rebalancing?: boolean;
+}
+
+export function causeOf({ metadata }: GuestMaintenance): Cause {
+  try {
+    return { trigger: 'Request', ...(JSON.parse(metadata.annotations?.[CAUSE_ANNOTATION] ?? '{}') as Partial<Cause>) };
+  } catch {
+    return { trigger: 'Request' };
+  }
+}
+
+export const requesterOf = ({ metadata }: KubeObject): string | undefined =>
+  metadata.annotations?.[REQUESTER_ANNOTATION];
+
+export const hasFinalizer = ({ metadata }: KubeObject): boolean => metadata.finalizers?.includes(FINALIZER) ?? false;
+
+export const vmOf = ({ metadata, spec }: GuestMaintenance): Ref => ({
+  namespace: metadata.namespace,
+  name: spec.virtualMachineName,
+});
+
+export const isOver = ({ status }: GuestMaintenance): boolean => FINAL_PHASES.some((phase) => phase === status?.phase);
+
+export const isActive = (maintenance: GuestMaintenance): boolean => !maintenance.spec.dryRun && !isOver(maintenance);
+
+/** From taking its slot in the tenant's budget until it is over. */
+export const holdsSlot = (maintenance: GuestMaintenance): boolean =>
+  isActive(maintenance) && maintenance.status?.prior !== undefined;
+
+/** A preview joins the queue when it becomes real, so whatever has not been seen yet comes last. */
+function queuedAt({ status = {} }: GuestMaintenance | HostMaintenance): string {
+  const time = 'phaseTimes' in status ? status.phaseTimes?.Queued : 'startedAt' in status && status.startedAt;
+  return time || 'unseen';
+}
+
+const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+export const oldestFirst = <T extends GuestMaintenance | HostMaintenance>(a: T, b: T): number =>
+  compare(queuedAt(a), queuedAt(b)) ||
+  compare(a.metadata.creationTimestamp, b.metadata.creationTimestamp) ||
+  compare(keyOf(a.metadata), keyOf(b.metadata));
+
+export const slotHoldersFirst = (a: GuestMaintenance, b: GuestMaintenance): number =>
+  Number(holdsSlot(b)) - Number(holdsSlot(a)) || oldestFirst(a, b);
+
+/** The requests that keep a host under maintenance, oldest first. */
+export const maintenancesOfHost = (host: string | undefined, management: ManagementCluster): HostMaintenance[] =>
+  management.hostMaintenances
+    .list()
+    .filter((request) => request.spec.nodeName === host && !request.spec.dryRun && !isDeleting(request))
+    .sort(oldestFirst);
+
+/** It is ours to keep closed, even in a moment in which someone else has uncordoned it. */
+export const isUnderMaintenance = (host: string | undefined, management: ManagementCluster): boolean =>
+  maintenancesOfHost(host, management).some(({ status }) => status?.startedAt);
+
+/** The guest's cordon has been announced, and is there or about to be. */
+export const hasCordoned = (status: GuestStatus | undefined): boolean => status?.prior?.nodeUID !== undefined;
+
+/** Its first evictions have been announced. */
+export const hasBegunEvicting = (status: GuestStatus): boolean => status.prior?.workloads !== undefined;

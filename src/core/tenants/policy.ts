@@ -1,0 +1,28 @@
+import type { NodePool } from '../../api/upstream/hypershift';
+import type { MaintenancePolicy, Policy } from '../../api/ours/maintenance';
+import { parseDuration } from '../objects/units';
+
+export const DEFAULT_POLICY: Policy = {
+  protection: 'Enabled',
+  maxUnavailable: 1,
+  liveMigration: 'Auto',
+  drainBeforeMigration: 'ForMaintenance',
+  whenCannotMigrate: 'Restart',
+  migrationAttempts: 3,
+  recoveryTimeout: '10m',
+  drain: { timeout: '30m', onTimeout: 'Wait', emptyDir: 'Delete', unmanagedPods: 'Delete', loadBalancerDelay: '0s' },
+};
+
+/** The tenant's policy wins over its NodePool, and both over the defaults. */
+export function effectivePolicy(defaults: Policy, own: MaintenancePolicy['spec'] = {}, pool?: NodePool): Policy {
+  // `hcp create cluster` writes 0s into every NodePool, so that is nobody's choice.
+  const { nodeDrainTimeout = '' } = pool?.spec ?? {};
+  const timeout = parseDuration(nodeDrainTimeout) ? nodeDrainTimeout : defaults.drain.timeout;
+  return { ...defaults, ...own, drain: { ...defaults.drain, timeout, ...own.drain } };
+}
+
+/** Never less than one, or a small tenant could not be maintained at all. */
+export function maxUnavailableOf({ maxUnavailable }: Policy, nodeCount: number): number {
+  const amount = Number.parseInt(String(maxUnavailable), 10);
+  return Math.max(1, String(maxUnavailable).includes('%') ? Math.floor((nodeCount * amount) / 100) : amount);
+}

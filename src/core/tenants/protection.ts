@@ -1,0 +1,30 @@
+import type { HostedCluster } from '../../api/upstream/hypershift';
+import type { Snapshot } from '../objects/cluster';
+import type { Verdict } from '../requests/conditions';
+import { hasExternalInfrastructure, policyOf } from './guest';
+
+/** On a protected namespace, while its gates hold everything because a watch is lost. The console reads it. */
+export const WATCH_LOST_ANNOTATION = 'guestdrain.io/watch-lost';
+
+export function protectionOf(tenant: HostedCluster | undefined, snapshot: Snapshot, isSwitchedOff = false): Verdict {
+  if (!tenant) return { holds: false, reason: 'TenantNotFound', message: 'No HostedCluster here has this name.' };
+  if (hasExternalInfrastructure(tenant)) {
+    return { holds: false, reason: 'ExternalInfrastructure', message: "The tenant's VMs run on another cluster." };
+  }
+  if (policyOf(tenant, snapshot).protection !== 'Enabled') {
+    return { holds: false, reason: 'Disabled', message: 'Policy has switched protection off.' };
+  }
+  return isSwitchedOff
+    ? { holds: false, reason: 'GatesRemoved', message: 'The gates are missing. Upgrade the chart to put them back.' }
+    : { holds: true, reason: 'Enabled', message: "The gates hold the tenant's VMs until their guests are drained." };
+}
+
+/** Gates fail closed, so they stand only where they have something to protect. */
+export function needsGates(namespace: string, poolOwners: () => HostedCluster[], snapshot: Snapshot): boolean {
+  const { management } = snapshot;
+  const isProtected = (tenant: HostedCluster): boolean => protectionOf(tenant, snapshot).holds === true;
+  const native = management
+    .tenantsWithControlPlaneIn(namespace)
+    .filter(({ spec }) => spec.platform.type === 'KubeVirt');
+  return native.some(isProtected) || poolOwners().some(isProtected);
+}
