@@ -1,9 +1,9 @@
-import { type KubeObject, keyOf, type Resource } from '../api/object';
+import { type KubeObject, type Ref, keyOf, type Resource } from '../api/object';
 import { backoffMs, pause } from './backoff';
 import { LimitError } from './body';
 import type { Client, Selection } from './client';
 import { hasCode, messageOf, retryAfterMs } from './errors';
-import { areStaleReadsAllowed, evenIfStale, WatchLostError } from './staleness';
+import { areStaleReadsAllowed, evenIfStale, StaleViewError, WatchLostError } from './staleness';
 import { Store } from './store';
 
 export interface CacheOptions<T> extends Selection {
@@ -116,6 +116,14 @@ export class Cache<T extends KubeObject> extends Store<T> {
     // A missing entry may already have been deleted; adding it would keep it for ever.
     if (this.peek(object.metadata)?.metadata.uid === object.metadata.uid) this.update(this.trim(object));
     return object;
+  }
+
+  /** Reads the object live, and throws StaleViewError unless it is as it was seen: the same version, or still absent. */
+  async confirm(ref: Ref, seen: KubeObject | undefined): Promise<void> {
+    const live = await this.client.find(this.resource, ref);
+    if (live?.metadata.resourceVersion === seen?.metadata.resourceVersion) return;
+    if (live) this.absorb(live);
+    throw new StaleViewError(`${this.resource.kind} ${keyOf(ref)} has changed since it was last seen`);
   }
 
   /** A merge patch that fails with 409 unless the object is still as we saw it. */

@@ -1,3 +1,6 @@
+/** What a pass relied on has changed since. */
+export class StaleViewError extends Error {}
+
 /** Thrown by a read from a cache that may be stale, so that only the decisions which depend on it are held. */
 export class WatchLostError extends Error {}
 

@@ -11,9 +11,16 @@ export const POOL_LABEL = `${GROUP}/pool`;
 /** Cluster API puts this on a native pool's VMs. Only a hint; the Machine decides. */
 export const CAPK_MACHINE_LABEL = 'capk.cluster.x-k8s.io/kubevirt-machine-name';
 
+// On requests, where they apply, so that records can be selected.
+export const TENANT_LABEL = `${GROUP}/tenant`;
+/** The host that was left. */
+export const HOST_LABEL = `${GROUP}/host`;
+export const ROLLOUT_LABEL = `${GROUP}/rollout`;
+
 // Admission writes these on our own kinds and restores them if anyone else does.
 export const REQUESTER_ANNOTATION = `${GROUP}/requester`;
 export const FORCED_BY_ANNOTATION = `${GROUP}/forced-by`;
+export const ENDED_BY_ANNOTATION = `${GROUP}/ended-by`;
 export const CAUSE_ANNOTATION = `${GROUP}/cause`;
 
 /** "true" keeps a preview or a finished record from expiring. */

@@ -162,6 +162,7 @@ export const SHARED_BLOCKER_REASONS = [
   'WorkloadsRecovering',
   'WatchLost',
   'RequestFailed',
+  'NoProgress',
 ] as const satisfies BlockerReason[];
 
 export const SHARED_WARNING_REASONS = [

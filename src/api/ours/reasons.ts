@@ -3,8 +3,12 @@
 export const ACTIONS = ['Auto', 'LiveMigrate', 'Restart', 'Stop', 'DrainOnly'] as const;
 export type Action = (typeof ACTIONS)[number];
 
-export const HOST_PHASES = ['Planned', 'Running', 'Succeeded', 'Ending'] as const;
+export const HOST_PHASES = ['Planned', 'Running', 'Succeeded', 'Ending', 'Ended'] as const;
 export type HostPhase = (typeof HOST_PHASES)[number];
+
+/** What ends a host's maintenance: a person, or also the host's return under a new boot ID. */
+export const END_WHEN = ['Manual', 'Rebooted'] as const;
+export type EndWhen = (typeof END_WHEN)[number];
 
 export const FINAL_PHASES = ['Succeeded', 'Cancelled', 'Failed'] as const;
 export const GUEST_PHASES = ['Planned', 'Queued', 'Draining', 'Moving', 'Held', 'Recovering', ...FINAL_PHASES] as const;
@@ -144,8 +148,18 @@ export const BLOCKER_REASONS = [
   'HotplugPodUnschedulable',
   /** The PersistentVolume that a replacement pod needs, and that KubeVirt does not unplug while a stop is held. */
   'UnplugHeld',
+  /** The VirtualMachine, whose instance has been told to shut down and is still there. */
+  'VirtualMachineNotStopping',
+  /** The VirtualMachineInstanceMigration, which has started and not finished; its phase. */
+  'MigrationNotFinishing',
+  /** The host that spec.targetHost names; why the VM cannot go there. */
+  'TargetHostUnavailable',
+  /** The host whose maintenance has been ended, and that stays cordoned until it is Ready. */
+  'HostNotReady',
   /** No object; the error from the controller's own last write. */
   'RequestFailed',
+  /** No object; the phase in which nothing has happened for a long time, with no other blocker to explain it. */
+  'NoProgress',
 ] as const;
 export type BlockerReason = (typeof BLOCKER_REASONS)[number];
 
@@ -204,6 +218,10 @@ export const WARNING_REASONS = [
   'NodeMaintenanceConflict',
   /** The PodDisruptionBudget that keeps one of the tenant's control-plane pods on the drained host; that pod. */
   'ControlPlaneCannotLeave',
+  /** The VirtualMachine, whose request has both force and the action DrainOnly. */
+  'ForceIgnored',
+  /** The host that spec.targetHost names, and that the VM does not migrate to. */
+  'TargetHostIgnored',
 ] as const;
 export type WarningReason = (typeof WARNING_REASONS)[number];
 
@@ -222,6 +240,7 @@ export const OUTCOMES = {
   GuestRecovered: 'Succeeded',
   VirtualMachineDeleted: 'Succeeded',
   RequestDeleted: 'Cancelled',
+  RequestEnded: 'Cancelled',
   HostReturned: 'Cancelled',
   CauseWithdrawn: 'Cancelled',
   AlreadyMoved: 'Cancelled',

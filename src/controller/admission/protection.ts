@@ -1,9 +1,9 @@
-import type { HostedCluster } from '../../api/upstream/hypershift';
-import type { Namespace } from '../../api/upstream/kubernetes';
 import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
 import type { MaintenancePolicy } from '../../api/ours/maintenance';
-import { toConditions, type Verdict } from '../../core/requests/conditions';
+import type { HostedCluster } from '../../api/upstream/hypershift';
+import type { Namespace } from '../../api/upstream/kubernetes';
 import { hasTakenEffect, type HoldPatch } from '../../core/objects/holds';
+import { toConditions, type Verdict } from '../../core/requests/conditions';
 import { needsGates, protectionOf, WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
 import { evenIfStale, WatchLostError } from '../../kube/staleness';
 import { saveStatus } from '../../kube/writes';
@@ -23,7 +23,7 @@ interface GateTrouble {
 /** Labels the namespaces that the gates guard, and tells each policy whether it is in force. */
 export function runProtection(context: Context, offSwitch: OffSwitch): void {
   const { management, signal } = context;
-  const loop = startLoop(context, 'protection', async () => {
+  const loop = startLoop(context, { name: 'protection', keys: () => ['all'] }, async () => {
     const lostWatch = unlessWatchLost<string | undefined>(() => void management.checkGates(), String);
     const trouble = { isSwitchedOff: offSwitch.isThrown(), lostWatch };
     // Both are written with the version that was seen, so a stale one changes nothing.
@@ -48,7 +48,6 @@ export function runProtection(context: Context, offSwitch: OffSwitch): void {
         (deleted || object.metadata.generation !== previous?.metadata.generation) && wake(),
     );
   }
-  wake();
 }
 
 function unlessWatchLost<T>(decide: () => T, otherwise: (lostWatch: string) => T): T {

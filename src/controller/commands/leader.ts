@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import { evenIfStale } from '../../kube/staleness';
-import type { Context } from '../runtime/context';
-import { expire } from '../runtime/expiry';
+import type { OffSwitch } from '../admission/off-switch';
+import { runProtection } from '../admission/protection';
 import { runGuests } from '../guests';
 import { runHosts } from '../hosts';
-import { passesEnded } from '../runtime/loop';
-import type { OffSwitch } from '../admission/off-switch';
 import { runPools } from '../pools';
-import { runProtection } from '../admission/protection';
+import type { Context } from '../runtime/context';
+import { passesEnded } from '../runtime/loop';
 
 /** One term as the leader, until the context's signal aborts. Resolves when nothing of it is left. */
 export async function lead(context: Context, offSwitch: OffSwitch): Promise<void> {
@@ -25,6 +24,4 @@ function startLoops(context: Context, offSwitch: OffSwitch): void {
   runHosts(context);
   runGuests(context);
   runPools(context);
-  expire(context.management.hostMaintenances, context);
-  expire(context.management.guestMaintenances, context);
 }

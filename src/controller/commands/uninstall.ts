@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { Deployments, Leases, type Pod } from '../../api/upstream/kubernetes';
+import { isDeleting, keyOf } from '../../api/object';
 import { LEADER_LEASE, PROTECTED_LABEL } from '../../api/ours/labels';
 import {
   type GuestMaintenance,
@@ -7,22 +7,22 @@ import {
   type HostMaintenance,
   HostMaintenances,
 } from '../../api/ours/maintenance';
-import { isDeleting, keyOf } from '../../api/object';
+import { Deployments, Leases, type Pod } from '../../api/upstream/kubernetes';
 import { isFinished } from '../../core/objects/pods';
 import { hasFinalizer, isActive } from '../../core/requests/records';
 import { type Client, pathOf } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
 import { evenIfStale } from '../../kube/staleness';
-import { awaitNone } from '../runtime/await-none';
-import { loadConfig } from '../runtime/config';
-import type { Context } from '../runtime/context';
+import { GATES, Webhooks } from '../admission/off-switch';
+import { protectionMarks } from '../admission/protection';
 import { followMaintenances } from '../guests';
 import { releaseStoppedVMs } from '../guests/stopped';
 import { runHosts } from '../hosts';
-import { allOf } from '../runtime/loop';
-import { GATES, Webhooks } from '../admission/off-switch';
 import { releasePools } from '../pools';
-import { protectionMarks } from '../admission/protection';
+import { awaitNone } from '../runtime/await-none';
+import { loadConfig } from '../runtime/config';
+import type { Context } from '../runtime/context';
+import { allOf } from '../runtime/loop';
 import { setPluginActive } from './activate-plugin';
 import { createReplica, type ReplicaOptions } from './replica';
 
@@ -111,6 +111,8 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
 
 /** Finished records are the users' own, and stay. */
 const unfinished = ({ management }: Context): (HostMaintenance | GuestMaintenance)[] => [
-  ...management.hostMaintenances.list().filter((request) => !isDeleting(request) || hasFinalizer(request)),
+  ...management.hostMaintenances
+    .list()
+    .filter((request) => (!isDeleting(request) && request.status?.phase !== 'Ended') || hasFinalizer(request)),
   ...management.unfinishedMaintenances().filter((one) => isActive(one) || one.spec.dryRun || hasFinalizer(one)),
 ];

@@ -1,11 +1,12 @@
+import type { KubeObject } from '../../api/object';
 import type { GuestMaintenance } from '../../api/ours/maintenance';
-import { keyOf, type KubeObject } from '../../api/object';
 import { unannouncedOperation } from '../../core/gates/operations';
 import { isAttachmentPod, isLauncher } from '../../core/objects/vms';
 import { type Context, snapshotOf } from '../runtime/context';
+import { Driver } from '../runtime/driver';
 import { startLoop } from '../runtime/loop';
 import { createOperation } from './create';
-import { GuestReconciler, tenantKeyOf } from './reconciler';
+import { guestKind } from './kind';
 import { followStoppedVMs } from './stopped';
 
 export function runGuests(context: Context): void {
@@ -15,44 +16,36 @@ export function runGuests(context: Context): void {
 }
 
 const lacksRoom = ({ status }: GuestMaintenance): boolean =>
-  status?.blockers?.some(({ reason }) => reason === 'NoRoom') ?? false;
+  status?.blockers?.some(({ reason }) => reason === 'NoRoom' || reason === 'TargetHostUnavailable') ?? false;
 
 export function followMaintenances(context: Context): void {
   const { management } = context;
-  const reconciler = new GuestReconciler(context);
-  const loop = startLoop(context, 'guests', (pass) => reconciler.reconcile(pass));
-
-  const wake = (concerns: (maintenance: GuestMaintenance) => boolean = () => true): void => {
-    for (const maintenance of management.unfinishedMaintenances().filter(concerns))
-      loop.add(tenantKeyOf(maintenance, management));
-  };
+  const driver = new Driver(guestKind(context), context);
   const wakeNeighbours = ({ metadata: { namespace } }: KubeObject): void =>
-    wake(
+    driver.wake(
       (one) => one.metadata.namespace === namespace || one.status?.machine?.namespace === namespace || lacksRoom(one),
     );
 
-  management.guestMaintenances.onChange((maintenance, previous) => {
-    // The key that it had before must let go of its tenant's connection.
-    for (const version of [maintenance, previous ?? maintenance]) loop.add(tenantKeyOf(version, management));
-    wake(lacksRoom);
-  });
+  management.guestMaintenances.onChange(() => driver.wake(lacksRoom));
   for (const cache of [management.vms, management.vmis, management.migrations, management.machines])
     cache.onChange(wakeNeighbours);
-  management.pods.onChange((pod) => (isLauncher(pod) || isAttachmentPod(pod) ? wakeNeighbours(pod) : wake(lacksRoom)));
+  management.pods.onChange((pod) =>
+    isLauncher(pod) || isAttachmentPod(pod) ? wakeNeighbours(pod) : driver.wake(lacksRoom),
+  );
   for (const cache of [management.nodes, management.namespaces, management.networks, management.hostMaintenances])
-    cache.onChange(() => wake());
+    cache.onChange(() => driver.wake());
   for (const cache of [management.tenants, management.nodePools, management.policies, management.hybridPools]) {
     cache.onChange(({ metadata }: KubeObject) =>
-      wake(({ status }) => status?.tenant?.namespace === metadata.namespace),
+      driver.wake(({ status }) => status?.tenant?.namespace === metadata.namespace),
     );
   }
-  wake();
 }
 
 /** Starts an operation for each VM that a taint or KubeVirt's mark asks to leave. */
 function followEvacuations(context: Context): void {
   const { management, client } = context;
-  const loop = startLoop(context, 'evacuations', async ({ key: host }) => {
+  const keys = (): string[] => management.nodes.list().map(({ metadata }) => metadata.name);
+  const loop = startLoop(context, { name: 'evacuations', keys }, async ({ key: host }) => {
     const snapshot = snapshotOf(context);
     const operations = management.vmisOn(host).flatMap((vmi) => unannouncedOperation(vmi, snapshot) ?? []);
     await Promise.all(operations.map((operation) => createOperation(client, operation)));
@@ -60,11 +53,10 @@ function followEvacuations(context: Context): void {
   });
 
   const wake = (host: string | undefined): void => void (host && loop.add(host));
-  const wakeAll = (): void => management.nodes.list().forEach(({ metadata }) => wake(keyOf(metadata)));
+  const wakeAll = (): void => keys().forEach(wake);
   management.nodes.onChange(({ metadata }) => wake(metadata.name));
   management.vmis.onChange(({ status }) => wake(status?.nodeName));
   management.guestMaintenances.onChange(({ status }) => wake(status?.fromHost));
   management.machines.onChange(({ status }, previous) => status?.nodeRef && !previous?.status?.nodeRef && wakeAll());
   management.policies.onChange(wakeAll);
-  wakeAll();
 }

@@ -1,24 +1,28 @@
-import { Nodes, PodDisruptionBudgets, Pods } from '../../api/upstream/kubernetes';
-import { lifecyclePath, Migrations, VirtualMachineInstances } from '../../api/upstream/kubevirt';
+import { keyOf, ownerReferenceTo } from '../../api/object';
 import { MIGRATION_NUDGE_ANNOTATION } from '../../api/ours/labels';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
-import { keyOf, ownerReferenceTo } from '../../api/object';
+import { Nodes, PodDisruptionBudgets, Pods } from '../../api/upstream/kubernetes';
+import { lifecyclePath, Migrations, VirtualMachineInstances } from '../../api/upstream/kubevirt';
 import { canSpare, groupByBudget } from '../../core/drain/budgets';
 import { mustLeave, returnedAmong } from '../../core/drain/evictions';
-import type { Step } from '../../core/guests/decision';
-import type { GuestCheck } from '../../core/guests/plan';
-import { hasTakenEffect } from '../../core/objects/holds';
+import type { GuestStep } from '../../core/guests/steps';
 import { isCordoned } from '../../core/objects/nodes';
-import { hasCode, ignoring } from '../../kube/errors';
+import { pathOf } from '../../kube/client';
+import { hasCode } from '../../kube/errors';
+import { StaleViewError } from '../../kube/staleness';
 import type { TenantCaches } from '../clusters/tenant';
 import type { Context } from '../runtime/context';
-import { StaleViewError } from '../runtime/loop';
+import type { HoldWriter } from '../runtime/hold-writer';
 import { announce } from '../telemetry/events';
 
-export class CancelUnsupportedError extends Error {}
+/** This KubeVirt has no call to cancel an evacuation. The next pass plans without it, so it is no failure. */
+export class CancelUnsupportedError extends StaleViewError {}
 
 /** The last look before a VM is released, straight from the API server: a cache can be behind. */
-export async function confirmEmpty({ name, isRegistered }: GuestCheck, tenant: TenantCaches): Promise<void> {
+async function confirmEmpty(
+  { guest: name, isRegistered }: GuestStep & { do: 'ConfirmEmpty' },
+  tenant: TenantCaches,
+): Promise<void> {
   const [node, pods] = await Promise.all([
     isRegistered ? tenant.client.get(Nodes, { name }) : undefined,
     tenant.client.list(Pods, { fieldSelector: `spec.nodeName=${name}` }),
@@ -35,22 +39,27 @@ export async function confirmEmpty({ name, isRegistered }: GuestCheck, tenant: T
 }
 
 export async function takeStep(
-  step: Step,
-  maintenance: GuestMaintenance,
-  tenant: TenantCaches | undefined,
+  step: GuestStep,
+  { request, tenant, holds }: { request: GuestMaintenance; tenant?: TenantCaches; holds: HoldWriter },
   context: Context,
 ): Promise<void> {
   const { client, management, log } = context;
   switch (step.do) {
+    case 'ConfirmEmpty':
+      if (!tenant) throw new StaleViewError('the tenant is no longer connected');
+      return confirmEmpty(step, tenant);
+
+    case 'ConfirmUnchanged':
+      return management[step.among].confirm(step.ref, step.seen);
+
     case 'PatchMachine':
-      await management.machines.patch(step.machine, step.patch);
-      return;
+      return holds.write(management.machines, step.machine, step.patch);
+
     case 'PatchGuest':
       if (!tenant) return;
-      if (!hasTakenEffect(step.patch, await tenant.nodes.patch(step.node, step.patch))) {
-        throw new Error(`a webhook in the tenant undid the change to guest ${step.node.metadata.name}`);
-      }
+      await holds.write(tenant.nodes, step.node, step.patch);
       return announce({ client: tenant.client, log }, Nodes, step.node, step.event);
+
     case 'Evict':
       return tenant?.evictor.evict(step.evictions);
     case 'SetRunStrategy':
@@ -66,18 +75,8 @@ export async function takeStep(
       });
     }
     case 'CreateMigration':
-      await client
-        .create(Migrations, {
-          metadata: {
-            namespace: maintenance.metadata.namespace,
-            name: step.name,
-            ownerReferences: [ownerReferenceTo(GuestMaintenances, maintenance)],
-          },
-          spec: { vmiName: maintenance.spec.virtualMachineName },
-        })
-        // KubeVirt's admission answers before the name can conflict. Either way, the watch brings a migration to follow.
-        .catch((error: unknown) => (hasCode(error, 400) && /in-flight/.test(error.message)) || ignoring(409)(error));
-      return;
+      return createMigration(step, request, context);
+
     case 'DeleteMigration': {
       const { namespace, name, uid } = step.migration.metadata;
       return client.delete(Migrations, { namespace, name, uid });
@@ -90,8 +89,29 @@ export async function takeStep(
   }
 }
 
+async function createMigration(
+  { name, nodeSelector }: GuestStep & { do: 'CreateMigration' },
+  request: GuestMaintenance,
+  { client }: Context,
+): Promise<void> {
+  const { namespace } = request.metadata;
+  const migration = {
+    apiVersion: Migrations.apiVersion,
+    kind: Migrations.kind,
+    metadata: { namespace, name, ownerReferences: [ownerReferenceTo(GuestMaintenances, request)] },
+    spec: { vmiName: request.spec.virtualMachineName, addedNodeSelector: nodeSelector },
+  };
+  try {
+    // Before version 1.6 KubeVirt has no such selector, and would otherwise drop it and migrate to any host.
+    await client.request('POST', `${pathOf(Migrations, { namespace })}?fieldValidation=Strict`, migration);
+  } catch (error) {
+    // KubeVirt's admission answers before the name can conflict. The watch should bring a migration to follow.
+    throw hasCode(error, 400) && /in-flight/.test(error.message) ? new StaleViewError(error.message) : error;
+  }
+}
+
 async function askKubeVirt(
-  { vm, action }: Step & { do: 'AskKubeVirt' },
+  { vm, action }: GuestStep & { do: 'AskKubeVirt' },
   { client, management }: Context,
 ): Promise<void> {
   const isCancel = action === 'evacuate/cancel';
@@ -101,8 +121,6 @@ async function askKubeVirt(
   } catch (error) {
     // A missing object is named in the answer, and a missing route is not.
     const lacksRoute = hasCode(error, 404) && !error.message.includes(`"${vm.metadata.name}"`);
-    if (isCancel && lacksRoute) throw new CancelUnsupportedError();
-    // A conflict means that the VM is in that state already.
-    if (!hasCode(error, 409)) throw error;
+    throw isCancel && lacksRoute ? new CancelUnsupportedError() : error;
   }
 }

@@ -1,22 +1,23 @@
-import type { Machine } from '../../api/upstream/hypershift';
 import { keyOf, refOf } from '../../api/object';
+import type { Machine } from '../../api/upstream/hypershift';
 import { planStopped, stoppedHolderOf } from '../../core/guests/stopped';
 import { releaseHold } from '../../core/objects/holds';
 import { ignoring } from '../../kube/errors';
 import { type Context, snapshotOf } from '../runtime/context';
 import { startLoop } from '../runtime/loop';
 
-/** Ends the exemption from auto-repair of a stopped VM whose record has been deleted, when its guest is back. */
+/** Ends the exemption from auto-repair of a stopped VM whose maintenance has been ended, when its guest is back. */
 export function followStoppedVMs(context: Context): void {
   const { machines, vms, vmis } = context.management;
-  const loop = startLoop(context, 'stopped', async ({ key, withTenant }) => {
+  const exempt = machines.index((machine) => stoppedHolderOf(machine) && 'exempt');
+  const keys = (): string[] => exempt('exempt').map(({ metadata }) => keyOf(metadata));
+  const loop = startLoop(context, { name: 'stopped', keys }, async ({ key, withTenant }) => {
     const machine = machines.get(refOf(key));
     const { patch, wakeAt } = machine ? planStopped(machine, withTenant, snapshotOf(context)) : {};
     if (machine && patch) await machines.patch(machine, patch);
     return wakeAt;
   });
 
-  const exempt = machines.index((machine) => stoppedHolderOf(machine) && 'exempt');
   const wake = ({ metadata }: Machine): void => loop.add(keyOf(metadata));
   const wakeAll = (): void => exempt('exempt').forEach(wake);
   machines.onChange(
@@ -24,7 +25,6 @@ export function followStoppedVMs(context: Context): void {
   );
   vms.onChange(wakeAll);
   vmis.onChange(wakeAll);
-  wakeAll();
 }
 
 /** For uninstalling, after which nothing would be left to end these exemptions. Names the Machines that had one. */

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { pino } from 'pino';
 import { expect, it } from 'vitest';
-import { FINALIZER } from '../../api/ours/labels';
+import { FINALIZER, HOST_LABEL } from '../../api/ours/labels';
 import { meta, node, settings } from '../../core/testing/objects';
 import type { Client } from '../../kube/client';
 import { lifetime, until } from '../../kube/testing/server';
@@ -24,7 +24,10 @@ it('starts no second control-plane host while the start of the first is still be
   const labels = { 'node-role.kubernetes.io/control-plane': '' };
   for (const name of ['host-1', 'host-2', 'host-3']) management.nodes.set(node(name, { labels }));
   const request = (name: string) =>
-    management.hostMaintenances.set({ metadata: meta(name, { finalizers: [FINALIZER] }), spec: { nodeName: name } });
+    management.hostMaintenances.set({
+      metadata: meta(name, { finalizers: [FINALIZER], labels: { [HOST_LABEL]: name } }),
+      spec: { nodeName: name },
+    });
   const statusOf = (name: string) => management.hostMaintenances.get({ name })?.status;
   const [log, metrics, tenants] = [pino({ enabled: false }), new Metrics(), new Tenants(client)];
   runHosts({ config: settings, client, management, log, metrics, tenants, signal: lifetime().signal });

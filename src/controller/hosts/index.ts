@@ -2,8 +2,9 @@ import pLimit from 'p-limit';
 import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import { isOver } from '../../core/requests/records';
 import type { Context } from '../runtime/context';
-import { type Pass, startLoop, UNHURRIED_MS } from '../runtime/loop';
-import { reconcileHost } from './reconciler';
+import { Driver } from '../runtime/driver';
+import { UNHURRIED_MS } from '../runtime/loop';
+import { hostKind } from './kind';
 
 /** Only these can complete a host's maintenance. The rest of a guest's progress is just copied into its row. */
 const hasSettled = (maintenance: GuestMaintenance): boolean =>
@@ -11,27 +12,18 @@ const hasSettled = (maintenance: GuestMaintenance): boolean =>
 
 export function runHosts(context: Context): void {
   const { management } = context;
-  // Two hosts that started together could each count on the other for the control plane's quorum.
-  const inTurn = pLimit(1);
-  function reconcile(pass: Pass): Promise<number | undefined> {
-    const { spec, status } = management.hostMaintenances.get({ name: pass.key }) ?? {};
-    return spec?.dryRun || status?.startedAt ? reconcileHost(pass, context) : inTurn(reconcileHost, pass, context);
-  }
-  const loop = startLoop(context, 'hosts', reconcile, UNHURRIED_MS);
+  const driver = new Driver(hostKind(context), context);
 
   function wake(concerns: (request: HostMaintenance) => boolean = () => true, isUrgent = true): void {
-    for (const { metadata, spec } of management.hostMaintenances.list().filter(concerns)) {
-      loop.add(metadata.name, isUrgent && !spec.dryRun ? 0 : UNHURRIED_MS);
-    }
+    driver.wake(concerns, UNHURRIED_MS);
+    if (isUrgent) driver.wake((request) => !request.spec.dryRun && concerns(request));
   }
   const wakeHosts = (...hosts: (string | undefined)[]): void => wake(({ spec }) => hosts.includes(spec.nodeName));
 
-  management.hostMaintenances.onChange((request, previous, deleted) => {
-    const isNewWork = deleted || request.metadata.generation !== previous?.metadata.generation;
-    const hasJustStarted = request.status?.startedAt !== previous?.status?.startedAt;
-    loop.add(request.metadata.name, isNewWork || hasJustStarted ? 0 : UNHURRIED_MS);
+  management.hostMaintenances.onChange(({ metadata, status }, previous, deleted) => {
     // Requests wait for each other, but not for each other's progress.
-    if (isNewWork) wake();
+    if (deleted || metadata.generation !== previous?.metadata.generation || status?.phase !== previous?.status?.phase)
+      wake();
   });
   management.pods.onChange(({ spec }) => {
     wakeHosts(spec.nodeName);
@@ -41,11 +33,14 @@ export function runHosts(context: Context): void {
   management.vmis.onChange(({ status }, previous) => wakeHosts(status?.nodeName, previous?.status?.nodeName));
   management.guestMaintenances.onChange((maintenance, _, deleted) => {
     const host = maintenance.status?.fromHost;
-    wake(({ spec }) => spec.dryRun || !host || spec.nodeName === host, deleted || hasSettled(maintenance));
+    const lists = ({ status }: HostMaintenance): boolean =>
+      status?.guests?.some(({ virtualMachine }) => virtualMachine === maintenance.spec.virtualMachineName) ?? false;
+    const concerns = (one: HostMaintenance): boolean =>
+      one.spec.dryRun || !host || one.spec.nodeName === host || lists(one);
+    wake(concerns, deleted || hasSettled(maintenance));
   });
   for (const cache of [management.nodes, management.budgets, management.nodeLeases, management.nodeMaintenances])
     cache.onChange(() => wake());
   for (const cache of [management.policies, management.machines]) cache.onChange(() => wake(undefined, false));
   management.evictor.onAnswers(() => wake());
-  wake();
 }

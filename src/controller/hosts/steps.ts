@@ -1,22 +1,26 @@
 import pMap from 'p-map';
-import { Leases, Nodes } from '../../api/upstream/kubernetes';
-import { ownerReferenceTo } from '../../api/object';
-import type { HostStep } from '../../core/hosts/plan';
-import { LEASE_HOLDER, NODE_LEASE_SECONDS, nodeLeaseName } from '../../core/hosts/preconditions';
+import { keyOf, ownerReferenceTo } from '../../api/object';
+import { Leases, type Node, Nodes, Pods } from '../../api/upstream/kubernetes';
+import { mustLeave } from '../../core/drain/evictions';
+import { LEASE_HOLDER, NODE_LEASE_SECONDS, nodeLeaseName } from '../../core/hosts/medik8s';
+import type { HostStep } from '../../core/hosts/snapshot';
 import { microTime } from '../../kube/lease';
-import type { Context } from '../runtime/context';
+import { StaleViewError } from '../../kube/staleness';
 import { createOperation } from '../guests/create';
+import type { Context } from '../runtime/context';
+import type { HoldWriter } from '../runtime/hold-writer';
 
-export async function takeHostStep(step: HostStep, context: Context): Promise<void> {
+export async function takeHostStep(step: HostStep, holds: HoldWriter, context: Context): Promise<void> {
   const { client, management } = context;
   switch (step.do) {
+    case 'ConfirmEmpty':
+      return confirmEmpty(step.host, context);
     case 'TakeLease':
       return takeLease(step, context);
     case 'DropLease':
       return client.delete(Leases, step.lease.metadata);
     case 'PatchHost':
-      await management.nodes.patch(step.host, step.patch);
-      return;
+      return holds.write(management.nodes, step.host, step.patch);
     case 'StartOperations':
       await pMap(step.operations, (operation) => createOperation(client, operation), {
         concurrency: 32,
@@ -26,6 +30,16 @@ export async function takeHostStep(step: HostStep, context: Context): Promise<vo
     case 'Evict':
       return management.evictor.evict(step.evictions);
   }
+}
+
+async function confirmEmpty(host: Node, { client, management }: Context): Promise<void> {
+  const { name } = host.metadata;
+  const [pods] = await Promise.all([
+    client.list(Pods, { fieldSelector: `spec.nodeName=${name}` }),
+    management.nodes.confirm({ name }, host),
+  ]);
+  const occupant = pods.find((pod) => mustLeave(pod, host, management));
+  if (occupant) throw new StaleViewError(`pod ${keyOf(occupant.metadata)} is on host ${name}`);
 }
 
 async function takeLease(

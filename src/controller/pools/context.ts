@@ -1,10 +1,9 @@
 import type { NodePool } from '../../api/upstream/hypershift';
 import { machinesOf } from '../../core/pools/lookups';
 import type { PoolSource } from '../../core/pools/source';
-import type { Queue } from '../../kube/queue';
 import { evenIfStale } from '../../kube/staleness';
 import type { Context } from '../runtime/context';
-import { type Pass, RECHECK_MS, startLoop } from '../runtime/loop';
+import { type Loop, type Pass, RECHECK_MS, startLoop } from '../runtime/loop';
 import type { PoolCaches } from './caches';
 
 export interface PoolContext extends Context {
@@ -16,8 +15,10 @@ export const startPoolLoop = (
   context: PoolContext,
   name: string,
   reconcile: (pass: Pass) => Promise<number | undefined>,
-): Queue =>
-  startLoop(context, name, async (pass) => (context.caches.hasStarted ? reconcile(pass) : Date.now() + RECHECK_MS));
+): Loop =>
+  startLoop(context, { name, keys: () => [] }, async (pass) =>
+    context.caches.hasStarted ? reconcile(pass) : Date.now() + RECHECK_MS,
+  );
 
 /** So that a status says when a watch is lost, and not only at the next change. */
 export function onHealthChange({ management, caches, signal }: PoolContext, wake: () => void): void {

@@ -1,20 +1,20 @@
-import { FINALIZER } from '../../api/ours/labels';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
+import { FINALIZER } from '../../api/ours/labels';
 import { type NodePoolMove, NodePoolMoves } from '../../api/ours/pools';
 import type { TenantAccess } from '../../core/objects/cluster';
-import { waitFor } from '../../core/requests/findings';
 import { freeAgents } from '../../core/pools/agents';
 import { fromDrain } from '../../core/pools/move/findings';
 import { isFinished, isOpen, type MoveView, needsTenant, planMove } from '../../core/pools/move/plan';
 import type { MoveStep, Turn } from '../../core/pools/move/scene';
 import { moveStatus } from '../../core/pools/move/status';
 import { agentNamespaceOfPool, type PoolSource } from '../../core/pools/source';
-import { messageOf } from '../../kube/errors';
+import { waitFor } from '../../core/requests/findings';
+import { hasCode, messageOf } from '../../kube/errors';
 import { WatchLostError } from '../../kube/staleness';
 import { saveStatus, setFinalizer } from '../../kube/writes';
 import type { TenantCaches } from '../clusters/tenant';
 import { snapshotOf } from '../runtime/context';
-import { isStaleView, type Pass, RECHECK_MS } from '../runtime/loop';
+import { type Pass, RECHECK_MS } from '../runtime/loop';
 import { announce, newsOf } from '../telemetry/events';
 import { onHealthChange, type PoolContext, sourceOf, startPoolLoop } from './context';
 
@@ -122,7 +122,7 @@ export function runMoves(context: PoolContext): void {
         );
         failures.delete(uid);
       } catch (error) {
-        if (!isStaleView(error)) failures.set(uid, messageOf(error));
+        if (!hasCode(error, 404, 409) && !(error instanceof WatchLostError)) failures.set(uid, messageOf(error));
         errors.push(error);
       }
     }

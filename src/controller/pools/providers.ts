@@ -1,7 +1,6 @@
-import { AGENT_CLUSTER_FINALIZER, type AgentCluster, Clusters } from '../../api/upstream/agents';
 import { isDeleting, type KubeObject } from '../../api/object';
 import { type HybridNodePool, PROVIDER_LABEL } from '../../api/ours/pools';
-import type { Verdict } from '../../core/requests/conditions';
+import { AGENT_CLUSTER_FINALIZER, type AgentCluster, Clusters } from '../../api/upstream/agents';
 import { hasProviderHook } from '../../core/pools/deletion';
 import { retirementOf, tenantOfPool } from '../../core/pools/lookups';
 import type { Manifest } from '../../core/pools/manifests';
@@ -13,10 +12,11 @@ import {
   roleBindingsFor,
   serviceAccountFor,
 } from '../../core/pools/provider-manifests';
+import type { Verdict } from '../../core/requests/conditions';
 import type { Cache } from '../../kube/cache';
-import { messageOf } from '../../kube/errors';
+import { hasCode, messageOf } from '../../kube/errors';
+import { WatchLostError } from '../../kube/staleness';
 import { setFinalizer } from '../../kube/writes';
-import { isStaleView } from '../runtime/loop';
 import type { ProviderCaches } from './caches';
 import { type PoolContext, startPoolLoop } from './context';
 import { providerImage } from './preflight';
@@ -47,7 +47,7 @@ export class AgentProviders {
         await this.reconcile(key);
         this.failures.delete(key);
       } catch (error) {
-        if (!isStaleView(error)) this.failures.set(key, messageOf(error));
+        if (!hasCode(error, 404, 409) && !(error instanceof WatchLostError)) this.failures.set(key, messageOf(error));
         throw error;
       } finally {
         onChange(key);

@@ -8,7 +8,9 @@ type Expiring = KubeObject & { status?: { phase?: string; expiresAt?: string; ob
 
 /** Deletes forgotten previews and old records at the time that their status announces. */
 export function expire<T extends Expiring>(cache: Cache<T>, context: Context): void {
-  const loop = startLoop(context, `expire ${cache.resource.plural}`, async ({ key }) => {
+  const keys = (): string[] =>
+    cache.list().flatMap(({ metadata, status }) => (status?.expiresAt ? keyOf(metadata) : []));
+  const loop = startLoop(context, { name: `expire ${cache.resource.plural}`, keys }, async ({ key }) => {
     const object = cache.get(refOf(key));
     if (!object?.status?.expiresAt || isKept(object)) return undefined;
     const expiresAt = Date.parse(object.status.expiresAt);
@@ -21,9 +23,7 @@ export function expire<T extends Expiring>(cache: Cache<T>, context: Context): v
     return undefined;
   });
 
-  const wake = (object: T, previous?: T): void => {
+  cache.onChange((object, previous) => {
     if (object.status?.expiresAt ?? previous?.status?.expiresAt) loop.add(keyOf(object.metadata));
-  };
-  cache.onChange(wake);
-  for (const object of cache.list()) wake(object);
+  });
 }

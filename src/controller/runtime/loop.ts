@@ -1,9 +1,10 @@
 import { pause } from '../../kube/backoff';
-import { hasCode, messageOf, retryAfterMs } from '../../kube/errors';
+import { messageOf, retryAfterMs } from '../../kube/errors';
 import { Queue } from '../../kube/queue';
-import { WatchLostError } from '../../kube/staleness';
+import { evenIfStale, WatchLostError } from '../../kube/staleness';
 import { TenantSession } from '../clusters/tenant-session';
 import type { Context } from './context';
+import { Failures } from './failures';
 
 export interface Pass {
   key: string;
@@ -18,18 +19,12 @@ export const UNHURRIED_MS = 250;
 
 /** How soon a pass tries again when a cache may be stale. */
 export const RECHECK_MS = 500;
+export const RESYNC_MS = 30_000;
 /** A write that fails can still change its object, and that news would start the next pass at once. */
 const REST_AFTER_FAILURE_MS = 1000;
 /** Planning beyond this is paid for with a rest four times as long, so no key gets over a fifth of the event loop. */
 const FREE_PLANNING_MS = 20;
 const REST_FACTOR = 4;
-
-/** What a pass relied on has changed since. */
-export class StaleViewError extends Error {}
-
-/** No fault: the watch brings the news, and another pass with it. */
-export const isStaleView = (error: unknown): boolean =>
-  error instanceof StaleViewError || error instanceof WatchLostError || hasCode(error, 404, 409);
 
 /** Like `Promise.all`, but one failure does not leave the other work running unseen. */
 export async function allOf<T>(work: Promise<T>[]): Promise<T[]> {
@@ -44,21 +39,30 @@ export async function passesEnded(): Promise<void> {
   await Promise.allSettled(passesUnderWay);
 }
 
+export type Loop = Pick<Queue, 'add'>;
+
+export interface LoopOptions {
+  name: string;
+  /** Every key that may have work. They are added at the start, and again now and then in case some news was missed. */
+  keys(): string[];
+  /** For how long news from a tenant is gathered before it starts a pass. */
+  tenantNewsMs?: number;
+}
+
 /** Runs `reconcile` for each key that is added. It returns the time at which it must run again, if it must. */
 export function startLoop(
   context: Context,
-  name: string,
+  { name, keys, tenantNewsMs = 0 }: LoopOptions,
   reconcile: (pass: Pass) => Promise<number | undefined>,
-  tenantNewsMs = 0,
-): Queue {
+): Loop {
   const { tenants, log, metrics, signal } = context;
-  const failures = new Map<string, string>();
+  const failures = new Failures();
 
   async function run(key: string): Promise<number | undefined> {
     const session = new TenantSession(tenants, `${name} ${key}`, () => queue.add(key, tenantNewsMs));
     let wakeAt: number | undefined;
     try {
-      wakeAt = await reconcile({ key, withTenant: session.withTenant, failure: failures.get(key) });
+      wakeAt = await reconcile({ key, withTenant: session.withTenant, failure: failures.messageFor(key) });
     } catch (error) {
       // A watch that comes back with no news wakes nobody.
       if (error instanceof WatchLostError) return RECHECK_MS;
@@ -66,16 +70,17 @@ export function startLoop(
     } finally {
       if (session.spentMs > FREE_PLANNING_MS) await pause(REST_FACTOR * (session.spentMs - FREE_PLANNING_MS), signal);
     }
-    failures.delete(key);
+    failures.clear(key);
     session.end();
     return wakeAt === undefined ? undefined : wakeAt - Date.now();
   }
 
   async function onError(key: string, error: unknown): Promise<void> {
-    if (isStaleView(error)) return log.debug({ loop: name, key, error: messageOf(error) }, 'pass was overtaken');
-    failures.set(key, messageOf(error));
+    const facts = { loop: name, key, error: messageOf(error) };
+    failures.note(key, error);
+    if (failures.messageFor(key) === undefined) return log.debug(facts, 'pass was overtaken');
     metrics.failedPasses.inc({ loop: name });
-    log.warn({ loop: name, key, error: messageOf(error) }, 'pass failed and will be retried');
+    log.warn(facts, 'pass failed and will be retried');
     await pause(Math.max(REST_AFTER_FAILURE_MS, retryAfterMs(error)), signal);
   }
 
@@ -86,5 +91,9 @@ export function startLoop(
   }
 
   const queue = new Queue(track, onError, signal);
+  const resync = (): void => evenIfStale(keys).forEach((key) => queue.add(key));
+  const timer = setInterval(resync, RESYNC_MS).unref();
+  signal.addEventListener('abort', () => clearInterval(timer));
+  resync();
   return queue;
 }

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { guestEssentials } from '../../core/guests/essentials';
+import { hostEssentials } from '../../core/hosts/essentials';
 import { Model } from '../../core/testing/model';
-import { guestEssentials, hostEssentials, postponement, PROGRESS_MS } from './status-throttle';
+import { postponement, PROGRESS_MS } from './status-throttle';
 
 const waiting = { reason: 'VolumeAttached', selfResolving: true };
 const stuck = { reason: 'DeadlineExceeded', selfResolving: false };

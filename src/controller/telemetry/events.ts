@@ -1,8 +1,9 @@
 import type { Logger } from 'pino';
-import { Events } from '../../api/upstream/kubernetes';
-import type { StoredBlocker } from '../../api/ours/maintenance';
 import { keyOf, type KubeObject, type Resource } from '../../api/object';
 import { cut } from '../../api/text';
+import { Events } from '../../api/upstream/kubernetes';
+import type { Blocker } from '../../core/requests/findings';
+import type { RequestStatus } from '../../core/requests/plan';
 import type { Client } from '../../kube/client';
 import { messageOf } from '../../kube/errors';
 
@@ -39,18 +40,15 @@ export function announce(
     .catch((error: unknown) => log.debug({ error: messageOf(error) }, 'could not record an Event'));
 }
 
-type Hindrance = Pick<StoredBlocker, 'message' | 'selfResolving'> & { reason: string };
-type Progress = { phase?: string; message?: string; blockers?: Hindrance[] };
-
 /** A new phase, and each new blocker that needs a person. Ordinary waiting would only be noise. */
-export function newsOf(before: Progress = {}, after: Progress): Happening[] {
-  const isNew = ({ reason, selfResolving }: Hindrance): boolean =>
+export function newsOf(before: RequestStatus = {}, after: RequestStatus): Happening[] {
+  const isNew = ({ reason, selfResolving }: Blocker<string>): boolean =>
     (!selfResolving || reason === 'TenantUnreachable') &&
     !before.blockers?.some((old) => old.reason === reason && old.selfResolving === selfResolving);
   const { phase = '', message = '' } = after;
   const type = phase === 'Failed' ? 'Warning' : 'Normal';
   return [
-    ...(phase === before.phase ? [] : [{ type, reason: phase, message } as const]),
+    ...(phase === (before.phase ?? '') || phase === 'Planned' ? [] : [{ type, reason: phase, message } as const]),
     ...(after.blockers ?? [])
       .filter(isNew)
       .map(({ reason, message }): Happening => ({ type: 'Warning', reason, message })),

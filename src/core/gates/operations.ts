@@ -1,12 +1,12 @@
-import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
-import type { GuestMaintenance } from '../../api/ours/maintenance';
 import { isDeleting } from '../../api/object';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
 import type { Action } from '../../api/ours/reasons';
+import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
-import { findGuest, type Guest, isBeingRemoved, isTenantGoing, policyOf } from '../tenants/guest';
 import { hasDrainTaint, isCordoned, isDeadHost } from '../objects/nodes';
-import { type Cause, causeOf, isActive, slotHoldersFirst } from '../requests/records';
 import { isRunning } from '../objects/vms';
+import { type Cause, causeOf, isActive, slotHoldersFirst } from '../requests/records';
+import { findGuest, type Guest, isBeingRemoved, isTenantGoing, policyOf } from '../tenants/guest';
 
 /** A GuestMaintenance that the controller should create. */
 export interface NewOperation {
@@ -17,16 +17,27 @@ export interface NewOperation {
   action: Action;
   reason?: string;
   requester?: string;
+  /** The HostRollout that it is a part of. */
+  rollout?: string;
+  /** The HostedCluster's name. */
+  tenant?: string;
 }
 
 export function newOperation(
   vmi: VirtualMachineInstance,
-  request: Omit<NewOperation, 'vmi' | 'key'>,
+  request: Omit<NewOperation, 'vmi' | 'key' | 'tenant'>,
   management: ManagementCluster,
 ): NewOperation {
   const previous = management.maintenancesOf(vmi.metadata).filter(({ spec }) => !spec.dryRun);
   const key = [vmi.metadata.uid, ...previous.map(({ metadata }) => metadata.uid).sort()].join();
-  return { ...request, vmi, key, cause: { ...request.cause, vmiUID: vmi.metadata.uid, host: vmi.status?.nodeName } };
+  const tenant = findGuest(vmi.metadata, management)?.tenant.metadata.name;
+  return {
+    ...request,
+    vmi,
+    key,
+    tenant,
+    cause: { ...request.cause, vmiUID: vmi.metadata.uid, host: vmi.status?.nodeName },
+  };
 }
 
 /** The operation that will move this instance off its present host, if there is one. */

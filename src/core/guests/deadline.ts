@@ -1,7 +1,5 @@
 import type { GuestStatus, Policy } from '../../api/ours/maintenance';
-import type { ForceSource } from '../../api/ours/reasons';
-import { parseDuration, toTimestamp } from '../objects/units';
-import type { GuestSnapshot } from './snapshot';
+import { formatDuration, parseDuration, toTimestamp } from '../objects/units';
 
 export function deadlineAfter(startedAt: number, policy: Policy): string | undefined {
   const timeout = parseDuration(policy.drain.timeout);
@@ -15,11 +13,9 @@ export function reviseDeadline(status: GuestStatus, policy: Policy): GuestStatus
   return canMatter ? { ...status, deadline: deadlineAfter(Date.parse(phaseTimes.Draining ?? ''), policy) } : status;
 }
 
-export const isOverdue = ({ status, now }: GuestSnapshot): boolean => now >= Date.parse(status.deadline ?? '');
-
-/** Who has said not to wait for the guest any longer, if anyone. No force applies to a VM that is to stay where it is. */
-export function forceSourceOf(snapshot: GuestSnapshot): ForceSource | undefined {
-  if (snapshot.maintenance.spec.action === 'DrainOnly') return undefined;
-  if (snapshot.force) return 'Person';
-  return snapshot.policy.drain.onTimeout === 'Force' && isOverdue(snapshot) ? 'Policy' : undefined;
+/** A drain that has no limit needs no more time. */
+export function extendTimeout(policy: Policy, extendBy: string | undefined): Policy {
+  const [timeoutMs, moreMs] = [parseDuration(policy.drain.timeout), parseDuration(extendBy ?? '')];
+  if (!timeoutMs || !moreMs) return policy;
+  return { ...policy, drain: { ...policy.drain, timeout: formatDuration(timeoutMs + moreMs) } };
 }

@@ -1,24 +1,62 @@
-import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { isDeleting } from '../../api/object';
-import { isBeingRemoved, isTenantGoing } from '../tenants/guest';
+import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { hasDrainTaint, isCordoned } from '../objects/nodes';
-import { causeOf, isActive, maintenancesOfHost, oldestFirst, vmOf } from '../requests/records';
 import { hasEnded, isRunning } from '../objects/vms';
-import type { Decision } from './decision';
-import { CACHE_LAG_MS, HOST_TRIGGERS, type GuestSnapshot } from './snapshot';
+import { isActive, isEnded, maintenancesOfHost } from '../requests/records';
+import { DONE } from '../requests/waits';
+import { isBeingRemoved, isTenantGoing } from '../tenants/guest';
+import { lossOf } from './force';
+import { runningMigration } from './migration';
+import { type GuestSnapshot, type GuestWait, HOST_TRIGGERS, isAhead, isAnother } from './snapshot';
+import { hasLeft, hasOutcome } from './stages';
+import type { GuestStep } from './steps';
 import { drainMayUnblockMigration, failedMigrations, requestedAction, whyNotMigratable } from './treatment';
 
-export type Ending = NonNullable<GuestStatus['outcome']>;
+type Ending = NonNullable<GuestStatus['outcome']>;
 
-export function earlierMaintenances({ maintenance, management }: GuestSnapshot): GuestMaintenance[] {
-  return management
-    .maintenancesOf(vmOf(maintenance))
-    .filter((other) => isActive(other) && other.metadata.uid !== maintenance.metadata.uid)
-    .filter((other) => maintenance.spec.dryRun || other.status?.prior || oldestFirst(other, maintenance) < 0);
+/** Notes the outcome if the maintenance is to end early, which leads straight to giving back. */
+export const noteEnding: GuestWait = (snapshot) => {
+  const outcome = hasOutcome(snapshot) ? undefined : earlyEnding(snapshot);
+  if (!outcome) return DONE;
+  const loss = diedInTheQueue(snapshot, outcome) ? lossOf(snapshot) : {};
+  return {
+    ...DONE,
+    notes: { ...loss, outcome },
+    checks: outcome.reason === snapshot.endedAs ? [] : confirmCause(snapshot),
+  };
+};
+
+function earlyEnding(snapshot: GuestSnapshot): Ending | undefined {
+  const { status } = snapshot;
+  if (hasLeft(snapshot)) return takeover(snapshot);
+  // A migration that someone else started runs to its end.
+  if (runningMigration(snapshot) && status.migrations?.at(-1)?.adopted) return undefined;
+  return (status.prior ? takeover(snapshot) : refusal(snapshot)) ?? withdrawal(snapshot);
 }
 
+/** The gate that began the maintenance may run on a replica whose caches are ahead of ours. */
+export function confirmCause({ target, cause, vm, vmi, host, management }: GuestSnapshot): GuestStep[] {
+  const check = { do: 'ConfirmUnchanged' } as const;
+  const checks: GuestStep[] = [
+    { ...check, among: 'vms', ref: target, seen: vm },
+    { ...check, among: 'vmis', ref: target, seen: vmi },
+  ];
+  if (host) checks.push({ ...check, among: 'nodes', ref: host.metadata, seen: host });
+  if (cause.migration) {
+    const seen = management.migrationsOf(target).find(({ metadata }) => metadata.name === cause.migration);
+    checks.push({ ...check, among: 'migrations', ref: { ...target, name: cause.migration }, seen });
+  }
+  return checks;
+}
+
+export const earlierMaintenances = (snapshot: GuestSnapshot): GuestMaintenance[] =>
+  snapshot.management
+    .maintenancesOf(snapshot.target)
+    .filter((other) => isActive(other) && isAnother(other, snapshot))
+    .filter((other) => other.status?.prior || isAhead(other, snapshot));
+
 /** Why it cannot begin at all. */
-export function refusal(snapshot: GuestSnapshot): Ending | undefined {
+function refusal(snapshot: GuestSnapshot): Ending | undefined {
   const { trigger, vm, vmi, guest, cause, status } = snapshot;
   if (trigger !== 'Request') {
     const isStillThere = isRunning(vmi) && vmi?.metadata.uid === cause.vmiUID && vmi?.status?.nodeName === cause.host;
@@ -27,17 +65,17 @@ export function refusal(snapshot: GuestSnapshot): Ending | undefined {
   if (!vm) return { reason: 'VirtualMachineNotFound' };
   if (!guest) return { reason: status.machine ? 'MachineDeleted' : 'NotAGuest' };
   // One that is only giving back will soon be out of the way, and is waited for.
-  const earlier = earlierMaintenances(snapshot).find((other) => !isDeleting(other));
+  const earlier = earlierMaintenances(snapshot).find((other) => !isEnded(other));
   if (earlier) return { reason: 'AlreadyUnderMaintenance', detail: earlier.metadata.name };
   if (!isRunning(vmi) && earlierMaintenances(snapshot).length === 0) return { reason: 'VirtualMachineNotRunning' };
   return takeover(snapshot);
 }
 
 /** The VM died while it waited for its turn. Had another maintenance taken it down, that one would hold the record. */
-export function diedInTheQueue(snapshot: GuestSnapshot, { reason }: Ending): boolean {
+function diedInTheQueue(snapshot: GuestSnapshot, { reason }: Ending): boolean {
   const { status, vmi, cause } = snapshot;
   const wentDown = !isRunning(vmi) || vmi?.metadata.uid !== cause.vmiUID;
-  const wasWaiting = status.phase === 'Queued' && status.treatment !== undefined;
+  const wasWaiting = status.phase === 'Queued' && !status.prior && status.treatment !== undefined;
   const isNobodysDoing = earlierMaintenances(snapshot).length === 0 && !takeover(snapshot);
   return (
     (reason === 'AlreadyMoved' || reason === 'VirtualMachineNotRunning') && wasWaiting && wentDown && isNobodysDoing
@@ -45,30 +83,22 @@ export function diedInTheQueue(snapshot: GuestSnapshot, { reason }: Ending): boo
 }
 
 /** Someone with a better claim is removing the guest. */
-export function takeover({ tenant, guest, management, status }: GuestSnapshot): Ending | undefined {
+function takeover({ tenant, guest, management, status }: GuestSnapshot): Ending | undefined {
   if (isTenantGoing(tenant, management)) return { reason: tenant || status.tenant ? 'TenantDeleted' : 'NotAGuest' };
   return !guest || isBeingRemoved(guest) ? { reason: 'MachineDeleted' } : undefined;
 }
 
 /** Why the VM should stay after all. Asked only until it moves. */
-export function withdrawal(snapshot: GuestSnapshot): Ending | undefined {
-  const { maintenance, trigger, policy, intent } = snapshot;
-  if (isDeleting(maintenance)) return { reason: 'RequestDeleted' };
-  if (maintenance.spec.dryRun) return migrationFailure(snapshot);
+function withdrawal(snapshot: GuestSnapshot): Ending | undefined {
+  const { endedAs, isPreview, trigger, policy, intent } = snapshot;
+  if (endedAs) return { reason: endedAs };
+  if (isPreview) return migrationFailure(snapshot);
   const isExplicit = trigger === 'Request' || trigger === 'HostMaintenance';
   if (!isExplicit && policy.protection === 'Disabled') return { reason: 'ProtectionDisabled' };
   const leftAnyway = snapshot.status.prior && snapshot.vmi?.status?.nodeName !== snapshot.cause.host;
   if (leftAnyway && HOST_TRIGGERS.includes(trigger) && !intent) return { reason: 'AlreadyMoved' };
   // Whatever began it, a stop or restart that arrived since is waiting for this same drain.
   return intent ? undefined : (lapsedCause(snapshot) ?? migrationFailure(snapshot));
-}
-
-/** A cause that seems to be gone from the outset may have yet to reach our caches. */
-export function awaitCause({ status, now }: GuestSnapshot, { reason }: Ending): Decision | undefined {
-  const wakeAt = (Date.parse(status.phaseTimes?.Queued ?? '') || now) + CACHE_LAG_MS;
-  // The tenant is noted by the first pass that sees the cause.
-  const mayBeUnseen = !status.tenant && (reason === 'HostReturned' || reason === 'CauseWithdrawn');
-  return mayBeUnseen && now < wakeAt ? { phase: 'Queued', wakeAt } : undefined;
 }
 
 /** Silence is never cancellation: a drainer may retry only every five minutes. */
@@ -79,7 +109,8 @@ function lapsedCause({
   management,
   settings,
   vmi,
-  maintenance,
+  target,
+  cause,
 }: GuestSnapshot): Ending | undefined {
   if (hostIsGone && HOST_TRIGGERS.includes(trigger)) return undefined;
   const unless = (stands: boolean, reason: Ending['reason']): Ending | undefined => (stands ? undefined : { reason });
@@ -93,8 +124,7 @@ function lapsedCause({
     case 'Evacuation':
       return unless(Boolean(vmi?.status?.evacuationNodeName), 'HostReturned');
     case 'Migration': {
-      const { migration: name } = causeOf(maintenance);
-      const migration = management.migrationsOf(vmOf(maintenance)).find(({ metadata }) => metadata.name === name);
+      const migration = management.migrationsOf(target).find(({ metadata }) => metadata.name === cause.migration);
       // KubeVirt marks a deleted migration Failed on its way out.
       if (!migration || isDeleting(migration)) return { reason: 'CauseWithdrawn' };
       const detail = migration.status?.migrationState?.failureReason;
@@ -113,8 +143,8 @@ function lapsedCause({
 function migrationFailure(snapshot: GuestSnapshot): Ending | undefined {
   const { vmi, status, policy } = snapshot;
   if (requestedAction(snapshot) !== 'LiveMigrate' || !isRunning(vmi)) return undefined;
-  const hindrance = whyNotMigratable(vmi);
-  if (hindrance && !drainMayUnblockMigration(vmi)) return { reason: 'NotMigratable', detail: hindrance.detail };
+  const whyNot = whyNotMigratable(vmi);
+  if (whyNot && !drainMayUnblockMigration(vmi)) return { reason: 'NotMigratable', detail: whyNot.detail };
   if (failedMigrations(snapshot) < policy.migrationAttempts) return undefined;
   return { reason: 'MigrationFailed', detail: status.migrations?.at(-1)?.message };
 }

@@ -1,50 +1,72 @@
-import type { GuestStatus } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
+import type { GuestStatus } from '../../api/ours/maintenance';
 import type { ForceSource } from '../../api/ours/reasons';
 import { unsparedAmong } from '../drain/evictions';
 import { volumesToDetach } from '../drain/volumes';
-import { needsAPerson, stuckOn } from '../requests/findings';
 import { workloadsOn } from '../objects/pods';
-import { hasCordoned } from '../requests/records';
 import { formatDuration, toTimestamp } from '../objects/units';
-import { MAX_LISTED_PODS } from './drain';
-import { forceSourceOf, isOverdue } from './deadline';
-import { combine, type Decision } from './decision';
+import { stuckOn } from '../requests/findings';
+import { hasCordoned } from '../requests/records';
+import { combine, DONE, doneAfter } from '../requests/waits';
+import { awaitDestination } from './destination';
 import { holdMachine } from './node-changes';
-import { type GuestSnapshot, theGuest } from './snapshot';
+import { type GuestProgress, type GuestSnapshot, type GuestWait, MAX_LISTED_PODS, theGuest } from './snapshot';
+import type { GuestStep } from './steps';
+import { migratesSafely } from './treatment';
 
-/** For a guest that is not drained yet: its drain goes on, unless a person or the policy has said not to wait. */
-export function waitOrForce(snapshot: GuestSnapshot, draining: Decision, move: () => Decision): Decision {
-  const source = forceSourceOf(snapshot);
-  if (!source || snapshot.access.state === 'Connecting') {
-    return combine(draining, watchDeadline(snapshot));
-  }
+const isOverdue = ({ status, now }: GuestSnapshot): boolean => now >= Date.parse(status.deadline ?? '');
 
-  // Auto-repair must be held off whatever the hurry. The cordon gets one try, or the tenant could veto the force.
-  const hasTriedCordon = hasCordoned(snapshot.status);
-  const holds = draining.steps?.filter((step) => step.do === 'PatchGuest' && !hasTriedCordon) ?? [];
-  const interrupted = { ...draining, blockers: [], steps: [...holdMachine(snapshot), ...holds] };
-  if (interrupted.steps.length > 0) return interrupted;
-
-  const moving = move();
-  if (moving.blockers?.some(needsAPerson)) return combine(draining, moving);
-  const forced = moving.phase === 'Moving' ? recordLoss(snapshot, source) : undefined;
-  return combine({ ...interrupted, notes: { ...interrupted.notes, forced } }, moving);
+/** Who has said not to wait for the guest any longer, if anyone. No force applies to a VM that is to stay where it is. */
+export function forceSourceOf(snapshot: GuestSnapshot): ForceSource | undefined {
+  if (snapshot.force) return 'Person';
+  const policyForces = snapshot.policy.drain.onTimeout === 'Force' && snapshot.action !== 'DrainOnly';
+  return policyForces && isOverdue(snapshot) ? 'Policy' : undefined;
 }
 
-function watchDeadline(snapshot: GuestSnapshot): Decision {
-  if (isOverdue(snapshot)) return { phase: 'Draining', blockers: [stuckOn('DeadlineExceeded', theGuest(snapshot))] };
-  return { phase: 'Draining', wakeAt: snapshot.status.deadline ? Date.parse(snapshot.status.deadline) : undefined };
+/** The drain goes on until it is done, or until a person or the policy has said not to wait. */
+export const unlessForced =
+  (drain: GuestWait): GuestWait =>
+  (snapshot) => {
+    const draining = combine<GuestSnapshot['status'], GuestStep>(
+      { ...DONE, notes: { drained: false } },
+      drain(snapshot),
+    );
+    if (draining.isDone) return draining;
+    if (!forceSourceOf(snapshot) || snapshot.access.state === 'Connecting')
+      return combine(draining, watchDeadline(snapshot));
+
+    // Auto-repair must be held off whatever the hurry. The cordon gets one try, or the tenant could veto the force.
+    const cordon = hasCordoned(snapshot.status)
+      ? []
+      : (draining.steps ?? []).filter((step) => step.do === 'PatchGuest');
+    const cutShort = { ...draining, blockers: [], ...doneAfter([...holdMachine(snapshot), ...cordon]) };
+    // While the VM has nowhere to go, its pods may as well go on leaving.
+    const destination = cutShort.isDone ? awaitDestination(snapshot) : DONE;
+    return destination.isDone ? cutShort : combine(draining, destination);
+  };
+
+function watchDeadline(snapshot: GuestSnapshot): GuestProgress {
+  if (isOverdue(snapshot)) return { blockers: [stuckOn('DeadlineExceeded', theGuest(snapshot))] };
+  return { wakeAt: Date.parse(snapshot.status.deadline ?? '') || undefined };
+}
+
+type Forced = NonNullable<GuestStatus['forced']>;
+
+/** For a VM that is released undrained. Its pods go with it, alive, if it migrates safely. */
+export function recordForce(snapshot: GuestSnapshot, source: ForceSource): Forced {
+  const forced = recordLoss(snapshot, source);
+  const isHarmless = snapshot.status.treatment?.action === 'LiveMigrate' && migratesSafely(snapshot);
+  return isHarmless ? { ...forced, podCount: 0, pods: [], volumes: [] } : forced;
 }
 
 /** For a VM that has gone down undrained. An empty guest lost nothing, so there is nothing to record. */
-export function noteLoss(snapshot: GuestSnapshot): GuestStatus {
+export function lossOf(snapshot: GuestSnapshot): GuestStatus {
   const forced = recordLoss(snapshot, snapshot.force ? 'Person' : 'Outside');
   return forced.podCount === 0 ? {} : { forced };
 }
 
 /** What is lost if the VM goes now. */
-function recordLoss(snapshot: GuestSnapshot, source: ForceSource): NonNullable<GuestStatus['forced']> {
+function recordLoss(snapshot: GuestSnapshot, source: ForceSource): Forced {
   const { cluster, node, status, now } = snapshot;
   const { name } = theGuest(snapshot);
   const lost = cluster && [...workloadsOn(name, cluster), ...unsparedAmong(cluster.podsOn(name), node, cluster)];
@@ -59,7 +81,7 @@ function recordLoss(snapshot: GuestSnapshot, source: ForceSource): NonNullable<G
   return {
     source,
     ...author,
-    time: status.forced?.time ?? toTimestamp(now),
+    time: snapshot.request?.status?.forced?.time ?? toTimestamp(now),
     podCount: pods?.length,
     pods: pods?.sort().slice(0, MAX_LISTED_PODS) ?? [],
     volumes: cluster && node ? volumesToDetach(node, cluster).slice(0, MAX_LISTED_PODS) : [],

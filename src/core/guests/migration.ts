@@ -1,22 +1,24 @@
-import { EVACUATION_ANNOTATION, type Migration } from '../../api/upstream/kubevirt';
 import { MIGRATION_NUDGE_ANNOTATION } from '../../api/ours/labels';
-import type { GuestStatus } from '../../api/ours/maintenance';
-import { about, tidy, waitFor } from '../requests/findings';
-import { vmOf } from '../requests/records';
+import type { GuestStatus, Subject } from '../../api/ours/maintenance';
+import { EVACUATION_ANNOTATION, type Migration } from '../../api/upstream/kubevirt';
 import { toTimestamp } from '../objects/units';
-import { hasEnded, isUnderWay, migrationUnderWay } from '../objects/vms';
-import type { Decision, Step } from './decision';
-import type { GuestSnapshot } from './snapshot';
+import { hasEnded, isRunning, isUnderWay, migrationUnderWay } from '../objects/vms';
+import { about, tidy, waitFor, warn } from '../requests/findings';
+import { DONE } from '../requests/waits';
+import { onceSlow } from './slowness';
+import type { GuestProgress, GuestSnapshot, GuestWait } from './snapshot';
+import { isOriginal } from './stages';
+import type { GuestStep } from './steps';
 
 type MigrationAttempt = NonNullable<GuestStatus['migrations']>[number];
 
+const HOSTNAME_LABEL = 'kubernetes.io/hostname';
 const NUDGE_MS = 5000;
 /** Longer than KubeVirt takes to react, when none of its own limits is in the way. */
 const PENDING_TOO_LONG_MS = 15_000;
 const MAX_RECORDED_ATTEMPTS = 20;
 
-const migrationsIn = ({ management, maintenance }: GuestSnapshot): Migration[] =>
-  management.migrationsOf(vmOf(maintenance));
+const migrationsIn = ({ management, target }: GuestSnapshot): Migration[] => management.migrationsOf(target);
 
 const find = (snapshot: GuestSnapshot, { name }: MigrationAttempt): Migration | undefined =>
   migrationsIn(snapshot).find(({ metadata }) => metadata.name === name);
@@ -36,30 +38,54 @@ export function trackMigrations(snapshot: GuestSnapshot): MigrationAttempt[] | u
   });
 }
 
-export const isMigrating = ({ management, maintenance }: GuestSnapshot): boolean =>
-  migrationUnderWay(vmOf(maintenance), management) !== undefined;
+export const aboutMigration = (migration: Migration): Subject => about('VirtualMachineInstanceMigration', migration);
 
-/** Entering Moving with the attempt on record is what opens the migration gate. */
-export function migrate(snapshot: GuestSnapshot): Decision {
-  const { status, maintenance } = snapshot;
+/** The migration that is moving this maintenance's VM, and that no gate can hold any more. */
+export const runningMigration = (snapshot: GuestSnapshot): Migration | undefined =>
+  snapshot.status.prior && snapshot.action !== 'DrainOnly' && isOriginal(snapshot) && isRunning(snapshot.vmi)
+    ? migrationUnderWay(snapshot.target, snapshot.management)
+    : undefined;
+
+/** The guest stays closed until a migration has ended. KubeVirt shows the new host a moment before that. */
+export const awaitMigration: GuestWait = (snapshot) => {
+  const migration = runningMigration(snapshot);
+  if (!migration) return DONE;
+  const blocker = waitFor('MigrationNotFinishing', aboutMigration(migration), migration.status?.phase);
+  return onceSlow(blocker, migration.metadata.creationTimestamp, snapshot);
+};
+
+/** Being in the phase Moving with the attempt on record is what opens the migration gate. */
+export function migrate(snapshot: GuestSnapshot): GuestProgress {
+  const { status, request, management } = snapshot;
   const attempts = status.migrations ?? [];
   const last = attempts.at(-1);
   const open = migrationsIn(snapshot).find((migration) => !hasEnded(migration));
   const record = (attempt: MigrationAttempt): GuestStatus => ({
     migrations: [...attempts.filter(isSettled), attempt].slice(-MAX_RECORDED_ATTEMPTS),
   });
+  const { targetHost } = request?.spec ?? {};
 
   if (open && open.metadata.name === last?.name) return awaitTargetPod(snapshot, open, last);
-  if (open) return { phase: 'Moving', notes: record({ name: open.metadata.name, adopted: true, phase: 'Pending' }) };
+  if (open) {
+    const warnings = targetHost ? [warn('TargetHostIgnored', about('Node', { name: targetHost }))] : [];
+    return { notes: record({ name: open.metadata.name, adopted: true, phase: 'Pending' }), warnings };
+  }
 
   // The name is settled before the object exists, so a crash in between cannot make two.
-  const fresh = { name: `guest-drain-${maintenance.metadata.uid.slice(0, 8)}-${attempts.length + 1}` };
+  const fresh = { name: `guest-drain-${request?.metadata.uid.slice(0, 8)}-${attempts.length + 1}` };
   const attempt = last && !isSettled(last) ? last : fresh;
-  return { phase: 'Moving', notes: record(attempt), steps: [{ do: 'CreateMigration', name: attempt.name }] };
+  const hostname =
+    targetHost && (management.nodes.get({ name: targetHost })?.metadata.labels?.[HOSTNAME_LABEL] ?? targetHost);
+  const nodeSelector = hostname ? { [HOSTNAME_LABEL]: hostname } : undefined;
+  return { notes: record(attempt), steps: [{ do: 'CreateMigration', name: attempt.name, nodeSelector }] };
 }
 
 /** After many refusals KubeVirt waits up to 1000 s to try again, but any write to the instance wakes it. */
-function awaitTargetPod({ vmi, now }: GuestSnapshot, migration: Migration, { adopted }: MigrationAttempt): Decision {
+function awaitTargetPod(
+  { vmi, now }: GuestSnapshot,
+  migration: Migration,
+  { adopted }: MigrationAttempt,
+): GuestProgress {
   const [name, time = ''] = vmi?.metadata.annotations?.[MIGRATION_NUDGE_ANNOTATION]?.split(' ') ?? [];
   const createdAt = Date.parse(migration.metadata.creationTimestamp);
   // One of our own was released before it existed, so it has not been refused yet.
@@ -68,8 +94,7 @@ function awaitTargetPod({ vmi, now }: GuestSnapshot, migration: Migration, { ado
   const value = `${migration.metadata.name} ${toTimestamp(now)}`;
   const isLate = now > createdAt + PENDING_TOO_LONG_MS;
   return {
-    phase: 'Moving',
-    blockers: isLate ? [waitFor('MigrationPending', about('VirtualMachineInstanceMigration', migration))] : [],
+    blockers: isLate ? [waitFor('MigrationPending', aboutMigration(migration))] : [],
     ...(now < nudgeAt || !vmi ? { wakeAt: nudgeAt } : { steps: [{ do: 'SetNudge', vmi, value }] }),
   };
 }
@@ -89,7 +114,7 @@ export const pendingEvacuations = (snapshot: GuestSnapshot): Migration[] =>
       !isUnderWay(one, snapshot.management),
   );
 
-export const removeNudge = ({ vmi, status }: GuestSnapshot): Step[] =>
+export const removeNudge = ({ vmi, status }: GuestSnapshot): GuestStep[] =>
   status.migrations && vmi?.metadata.annotations?.[MIGRATION_NUDGE_ANNOTATION] !== undefined
     ? [{ do: 'SetNudge', vmi, value: null }]
     : [];

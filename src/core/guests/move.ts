@@ -1,25 +1,65 @@
-import type { Treatment } from '../../api/ours/maintenance';
 import { isCordoned } from '../objects/nodes';
+import { isRunning } from '../objects/vms';
 import { isUnderMaintenance } from '../requests/records';
-import type { Decision } from './decision';
-import { destinationBlockers } from './destination';
+import { combine, DONE } from '../requests/waits';
+import { forceSourceOf, recordForce } from './force';
 import { migrate } from './migration';
-import { prepareShutdown } from './run-strategy';
-import type { GuestSnapshot } from './snapshot';
+import { holdGuest, holdMachine } from './node-changes';
+import { type GuestProgress, type GuestSnapshot, type GuestWait, theGuest } from './snapshot';
+import { needsDrain } from './stages';
+import type { GuestStep } from './steps';
+import { chooseTreatment } from './treatment';
 
-/** The phase Moving is the release that the gates look for, and this is the only way into it. */
-export function move(snapshot: GuestSnapshot, treatment: Treatment): Decision {
-  const { vmi, force, host, management } = snapshot;
-  if (treatment.action === 'DrainOnly') return { phase: 'Held' };
+/** Only DrainOnly gets here with a VM that is down: its owner is free to stop and start it during the hold. */
+export const holdWhileDown: GuestWait = (snapshot) => {
+  if (isRunning(snapshot.vmi)) return DONE;
+  if (!snapshot.vm && !snapshot.vmi) return { ...DONE, notes: { outcome: { reason: 'VirtualMachineDeleted' } } };
+  return { notes: { phase: 'Held' }, steps: [...holdMachine(snapshot), ...holdGuest(snapshot)] };
+};
 
-  // medik8s uncordons a host that we hold. Until we have closed it again, the VM could come straight back to it.
-  if (host && !isCordoned(host) && isUnderMaintenance(host.metadata.name, management)) return { phase: 'Draining' };
+/** Each pass begins again at Draining, so the gates close if the guest is no longer empty. */
+export const noteTreatment: GuestWait = (snapshot) => ({
+  ...DONE,
+  notes: {
+    phase: 'Draining',
+    treatment: chooseTreatment(snapshot),
+    forced: undefined,
+    // Someone else's migration may have taken the VM to another host meanwhile.
+    fromHost: snapshot.vmi?.status?.nodeName,
+  },
+});
 
-  // The room that was there before the drain may be gone. Only a person may strand a VM knowingly.
-  const blockers = destinationBlockers(snapshot, treatment).filter(({ reason }) => reason !== 'NoRoom' || !force);
-  if (blockers.length > 0 || !vmi) return { phase: 'Draining', blockers };
-  if (treatment.action === 'LiveMigrate') return migrate(snapshot);
+const confirmEmpty = (snapshot: GuestSnapshot): GuestStep => ({
+  do: 'ConfirmEmpty',
+  guest: snapshot.node?.metadata.name ?? theGuest(snapshot).name,
+  isRegistered: snapshot.node !== undefined,
+});
 
+export const holdDrainedGuest: GuestWait = (snapshot) => {
+  if (snapshot.status.treatment?.action !== 'DrainOnly') return DONE;
+  return {
+    notes: { phase: 'Held' },
+    checks: snapshot.request?.status?.phase === 'Held' ? [] : [confirmEmpty(snapshot)],
+  };
+};
+
+/** medik8s uncordons a host that we hold. Until we have closed it again, the VM could come straight back to it. */
+export const awaitClosedHost: GuestWait = ({ host, management }) => ({
+  isDone: !host || isCordoned(host) || !isUnderMaintenance(host.metadata.name, management),
+});
+
+/** Every release, a retried migration and a fallback restart included, is preceded by a live look at the guest. */
+export const release: GuestWait = (snapshot) => {
+  const { vmi, status } = snapshot;
+  if (!vmi) return {};
+  const source = needsDrain(snapshot) && !status.drained ? forceSourceOf(snapshot) : undefined;
+  const moving: GuestProgress = {
+    notes: { phase: 'Moving', forced: source && recordForce(snapshot, source) },
+    checks: status.drained ? [confirmEmpty(snapshot)] : [],
+  };
   // Deleting by UID, unlike KubeVirt's restart, can be repeated without restarting the VM twice.
-  return prepareShutdown(snapshot, treatment.action) ?? { phase: 'Moving', steps: [{ do: 'DeleteInstance', vmi }] };
-}
+  return combine(
+    moving,
+    status.treatment?.action === 'LiveMigrate' ? migrate(snapshot) : { steps: [{ do: 'DeleteInstance', vmi }] },
+  );
+};

@@ -1,5 +1,4 @@
 import { NOTICE_ANNOTATION } from '../../api/ours/labels';
-import { tidy } from '../requests/findings';
 import {
   holderName,
   isCordonedByOthers,
@@ -11,8 +10,9 @@ import {
 } from '../objects/holds';
 import { cordonManagerOf, otherDrainerOf } from '../objects/nodes';
 import { toTimestamp } from '../objects/units';
-import type { Step } from './decision';
+import { tidy } from '../requests/findings';
 import type { GuestSnapshot } from './snapshot';
+import type { GuestStep } from './steps';
 
 /** Auto-repair replaces a Machine the moment its Node is missing. */
 export const MACHINE_MARKS: Marks = { annotations: { 'cluster.x-k8s.io/skip-remediation': 'true' } };
@@ -24,7 +24,7 @@ const guestMarks = (notice: string, adoptsCordon: boolean): Marks => ({
   annotations: { 'cluster-autoscaler.kubernetes.io/scale-down-disabled': 'true', [NOTICE_ANNOTATION]: notice },
 });
 
-const holderOf = ({ maintenance }: GuestSnapshot): string => holderName('GuestMaintenance', maintenance);
+const holderOf = ({ request }: GuestSnapshot): string => (request ? holderName('GuestMaintenance', request) : '');
 
 /** The field managers of kubectl, oc and a browser. */
 const BY_HAND = /^(kubectl|oc$|Mozilla)/;
@@ -37,22 +37,22 @@ export const hasCapksCordon = ({ node, vmi }: GuestSnapshot): boolean =>
   !otherDrainerOf(node) &&
   !BY_HAND.test(cordonManagerOf(node) ?? '');
 
-export function holdMachine(snapshot: GuestSnapshot): Step[] {
+export function holdMachine(snapshot: GuestSnapshot): GuestStep[] {
   const machine = snapshot.guest?.machine;
   const patch = machine && takeHold(machine, holderOf(snapshot), MACHINE_MARKS, snapshot.now);
   return patch ? [{ do: 'PatchMachine', machine, patch }] : [];
 }
 
-export function holdGuest(snapshot: GuestSnapshot): Step[] {
-  const { node, status, maintenance, now } = snapshot;
-  const reason = tidy(maintenance.spec.reason) || 'no reason was given';
+export function holdGuest(snapshot: GuestSnapshot): GuestStep[] {
+  const { node, status, request, now } = snapshot;
+  const reason = tidy(request?.spec.reason) || 'no reason was given';
   const message = `Cordoned since ${status.phaseTimes?.Draining ?? toTimestamp(now)} for maintenance of its virtual machine: ${reason}`;
   const patch = node && takeHold(node, holderOf(snapshot), guestMarks(message, hasCapksCordon(snapshot)), now);
   return patch ? [{ do: 'PatchGuest', node, patch, event: { reason: 'GuestDrainStarted', message } }] : [];
 }
 
 /** `keepCordon` leaves the guest closed for whoever is removing it. */
-export function releaseHolds(snapshot: GuestSnapshot, keepCordon: boolean): Step[] {
+export function releaseHolds(snapshot: GuestSnapshot, keepCordon: boolean): GuestStep[] {
   const { node, status, management } = snapshot;
   const machine = status.machine && management.machines.get(status.machine);
   // The Node was recreated without the cordon that someone had put on it, so ours stands in for theirs.

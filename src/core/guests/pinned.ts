@@ -1,12 +1,12 @@
-import type { Treatment } from '../../api/ours/maintenance';
 import { isDeleting } from '../../api/object';
-import { activeMaintenancesIn, slotLimitOf } from '../tenants/budget';
-import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
-import { findGuest, isBeingRemoved } from '../tenants/guest';
-import { isPinnedToHost } from '../placement/launchers';
 import { operationMoving } from '../gates/operations';
 import { isRunning } from '../objects/vms';
-import { type GuestSnapshot, theVM } from './snapshot';
+import { isPinnedToHost } from '../placement/launchers';
+import { about, stuckOn, waitFor } from '../requests/findings';
+import { blockedBy, DONE } from '../requests/waits';
+import { activeMaintenancesIn, slotLimitOf } from '../tenants/budget';
+import { findGuest, isBeingRemoved } from '../tenants/guest';
+import { type GuestWait, theVM } from './snapshot';
 
 /** A drainer asks for all of a host's pods at once, or again within this time. One that has not asked may never. */
 const DRAINER_ROUND_MS = 10_000;
@@ -15,12 +15,9 @@ const DRAINER_ROUND_MS = 10_000;
  * A pinned VM, one that can run only on its host, keeps its slot in the tenant's budget until the host is back. So it
  * goes after the tenant's other VMs on that host, and not at all unless there are slots for all the pinned ones.
  */
-export function pinnedBlockers(
-  snapshot: GuestSnapshot,
-  { reason }: Treatment,
-): { blockers: Blocker[]; wakeAt?: number } {
-  const { maintenance, trigger, status, host, vmi, guest, cluster, management, now } = snapshot;
-  if (reason !== 'PinnedToHost' || !host || !guest) return { blockers: [] };
+export const awaitMovableSiblings: GuestWait = (snapshot) => {
+  const { isPreview, trigger, status, host, vmi, guest, cluster, management, now } = snapshot;
+  if (status.treatment?.reason !== 'PinnedToHost' || !host || !guest) return DONE;
   const siblings = management.vmisOn(host.metadata.name).filter((other) => {
     const itsGuest = other !== vmi && (isRunning(other) || isDeleting(other)) && findGuest(other.metadata, management);
     return itsGuest && itsGuest.tenant === guest.tenant && !isBeingRemoved(itsGuest);
@@ -34,13 +31,13 @@ export function pinnedBlockers(
   if (pinned > 1 && together > slotLimitOf(guest.tenant, cluster?.nodes.list(), snapshot)) {
     return { blockers: [stuckOn('PinnedBeyondBudget', theVM(snapshot), `${together}`)] };
   }
-  if (maintenance.spec.dryRun) return { blockers: [] };
+  if (isPreview) return DONE;
 
   const askedBy = (Date.parse(status.phaseTimes?.Queued ?? '') || now) + DRAINER_ROUND_MS;
   const willBeAsked = trigger === 'HostMaintenance' || now < askedBy;
   const first = movable.filter((other) => willBeAsked || operationMoving(other, management));
   return {
-    blockers: first.map((other) => waitFor('PinnedGoesLast', about('VirtualMachine', other))),
+    ...blockedBy(first.map((other) => waitFor('PinnedGoesLast', about('VirtualMachine', other)))),
     wakeAt: first.length > 0 && now < askedBy ? askedBy : undefined,
   };
-}
+};

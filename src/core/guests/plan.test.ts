@@ -52,35 +52,28 @@ test('KubeVirt is nudged at once about a migration that we held, and about our o
   expect([nudgesAfter(4999, { adopted: false }), nudgesAfter(5000, { adopted: false })]).toEqual([false, true]);
 });
 
-test.each([
-  [1999, 'VMStop'],
-  [2000, 'VMIDeletion'],
-])('a stop that shows %i ms into the drain for a deleted instance makes the trigger %s', (lagMs, trigger) => {
+test('a deletion of the instance that no stop explains is looked into live before the trigger is settled', () => {
   const model = new Model();
-  model.start(ruleInstanceDeletion(model.vmi('w1'), 'kubevirt-controller', model.snapshot).start);
-  model.pass();
-  model.now += lagMs;
+  model.start(ruleInstanceDeletion(model.vmi('w1'), 'virt-controller', model.snapshot).start);
+  expect(model.plan(model.maintenance('gated-0'))).toMatchObject({
+    status: { phase: 'Draining', trigger: 'VMIDeletion' },
+    checks: expect.arrayContaining([expect.objectContaining({ among: 'vms', seen: model.vm('w1') })]),
+  });
+
   update(model.management.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });
-  model.pass();
-  expect(model.active()[0]!.status).toMatchObject({ phase: 'Draining', trigger });
+  expect(model.plan(model.maintenance('gated-0'))).toMatchObject({ status: { trigger: 'VMStop' }, checks: [] });
 });
 
-test.each([
-  [1999, 'Draining'],
-  [2000, 'Cancelled'],
-])("a drain whose host's cordon only the gate had seen for %i ms is %s", (lagMs, phase) => {
+test('a drain whose cordon only the gate has seen is not cancelled without a live look at the host', () => {
   const model = new Model();
-  const cordon = (unschedulable: boolean) => model.management.nodes.set(node('host-1', { unschedulable }));
-  cordon(true);
-  model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'admin' }, model.snapshot).start);
-  cordon(false);
-  model.pass();
-  model.now += lagMs;
-  model.pass();
-  expect(model.guest('w1').spec?.unschedulable).toBeFalsy();
-  cordon(true);
-  model.pass();
-  expect(model.management.guestMaintenances.list()).toMatchObject([{ status: { phase } }]);
+  const host = () => model.management.nodes.get({ name: 'host-1' })!;
+  update(model.management.nodes, host(), { spec: { unschedulable: true } });
+  model.start(rulePodRemoval({ pod: model.launcher('w1'), by: 'Eviction', user: 'u' }, model.snapshot).start);
+  update(model.management.nodes, host(), { spec: { unschedulable: null } });
+  expect(model.plan(model.maintenance('gated-0'))).toMatchObject({
+    status: { phase: 'Cancelled' },
+    checks: expect.arrayContaining([expect.objectContaining({ among: 'nodes', seen: host() })]),
+  });
 });
 
 test('a guest leaves its load balancers for the configured time before its VM goes', () => {
@@ -132,7 +125,7 @@ test('the release is preceded by a look that bypasses the cache, and by nothing 
   requested(model);
   for (let round = 0; round < 10 && model.plan(model.maintenance('m')).status.phase !== 'Moving'; round++) model.run(1);
   expect(model.plan(model.maintenance('m'))).toMatchObject({
-    confirmEmpty: { name: 'w1', isRegistered: true },
+    checks: [{ do: 'ConfirmEmpty', guest: 'w1', isRegistered: true }],
     steps: [{ do: 'DeleteInstance' }],
   });
 });

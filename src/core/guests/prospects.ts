@@ -1,28 +1,27 @@
+import { keyOf } from '../../api/object';
+import type { Warning } from '../../api/ours/maintenance';
 import type { NodePool } from '../../api/upstream/hypershift';
 import type { Node } from '../../api/upstream/kubernetes';
-import type { Warning } from '../../api/ours/maintenance';
-import { keyOf } from '../../api/object';
-import { activeMaintenancesIn } from '../tenants/budget';
-import type { TenantCluster } from '../objects/cluster';
 import { foreignCordonOn, gapsOf, lossesOf, riskyReturnsOf, slowToStop } from '../drain/costs';
 import { type DeadEnd, deadEndsOf, firstOutage, lastReplicasOn, strandedBy } from '../drain/forecast';
 import type { Circumstances } from '../drain/outlook';
-import { needsAPerson } from '../requests/findings';
+import type { TenantCluster } from '../objects/cluster';
 import { isOpen } from '../objects/nodes';
 import { workloadsOn } from '../objects/pods';
-import { hasCordoned } from '../requests/records';
 import { parseDuration } from '../objects/units';
+import { needsAPerson } from '../requests/findings';
+import { hasCordoned } from '../requests/records';
+import { activeMaintenancesIn } from '../tenants/budget';
 import { hasCapksCordon } from './node-changes';
 import type { GuestSnapshot } from './snapshot';
 
 // What draining this guest would mean, given the tenant's other guests.
 
 /** The guests that other maintenances have closed, or have announced that they will. */
-function guestsOut({ tenant, management, maintenance }: GuestSnapshot): { name?: string; returnsByItself: boolean }[] {
+function guestsOut({ tenant, management, request }: GuestSnapshot): { name?: string; returnsByItself: boolean }[] {
   return (tenant ? activeMaintenancesIn(tenant, management) : [])
     .filter(
-      ({ metadata, status }) =>
-        metadata.uid !== maintenance.metadata.uid && hasCordoned(status) && !status?.prior?.backAt,
+      ({ metadata, status }) => metadata.uid !== request?.metadata.uid && hasCordoned(status) && !status?.prior?.backAt,
     )
     .map(({ status }) => ({
       name: status?.guestNode,

@@ -1,36 +1,21 @@
-import type { GuestMaintenance, GuestStatus, Treatment } from '../../api/ours/maintenance';
-import { activeMaintenancesIn, budgetBlockers } from '../tenants/budget';
-import { about, type Blocker, waitFor } from '../requests/findings';
-import { isUpgrading } from '../objects/nodes';
-import { oldestFirst, vmOf } from '../requests/records';
+import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { isRunning, migrationUnderWay } from '../objects/vms';
+import { about, waitFor } from '../requests/findings';
+import { oldestFirst } from '../requests/records';
+import { blockedBy, DONE, withNotes } from '../requests/waits';
+import { activeMaintenancesIn, budgetBlockers } from '../tenants/budget';
 import { cautions } from './cautions';
 import { deadlineAfter } from './deadline';
-import type { Decision } from './decision';
 import { destinationBlockers } from './destination';
-import { earlierMaintenances } from './endings';
-import { pinnedBlockers } from './pinned';
-import { type GuestSnapshot, theGuest, unreachable } from './snapshot';
+import { confirmCause, earlierMaintenances } from './endings';
+import { aboutMigration } from './migration';
+import { type GuestSnapshot, type GuestWait, isAhead, UNEXPLAINED_TRIGGERS, unreachable } from './snapshot';
 import { chooseTreatment, drainMayUnblockMigration } from './treatment';
 
-/** Waits until there is somewhere to go and a slot in the tenant's budget. Nothing has been changed yet. */
-export function queue(snapshot: GuestSnapshot): Decision {
-  const { guest, vmi, cause, policy, access, now } = snapshot;
-  const treatment = chooseTreatment(snapshot);
-  const notes: GuestStatus = { ...identify(snapshot), treatment };
-  const blockers = blockersToStarting(snapshot, treatment);
-  const vmiUID = cause.vmiUID ?? (isRunning(vmi) ? vmi?.metadata.uid : undefined);
-  if (blockers.length > 0 || access.state === 'Connecting' || !guest || !vmiUID)
-    return { phase: 'Queued', notes, blockers, wakeAt: pinnedBlockers(snapshot, treatment).wakeAt };
-
-  const prior = { vmiUID, providerID: guest.providerID };
-  const settled = chooseTreatment({ ...snapshot, status: { ...snapshot.status, prior } });
-  return {
-    phase: 'Draining',
-    notes: { ...notes, treatment: settled, prior, deadline: deadlineAfter(now, policy) },
-    warnings: cautions(snapshot, settled),
-  };
-}
+export const joinQueue: GuestWait = (snapshot) => ({
+  ...DONE,
+  notes: { ...identify(snapshot), phase: 'Queued', treatment: chooseTreatment(snapshot) },
+});
 
 export function identify({ guest, host }: GuestSnapshot): GuestStatus {
   if (!guest) return {};
@@ -48,33 +33,54 @@ export function identify({ guest, host }: GuestSnapshot): GuestStatus {
 const leavesVMAlone = ({ spec, status }: GuestMaintenance): boolean =>
   status?.phase === 'Recovering' || (status?.phase === 'Held' && spec.action === 'DrainOnly');
 
-export function blockersToStarting(snapshot: GuestSnapshot, treatment: Treatment): Blocker[] {
-  const { maintenance, trigger, management, node, vmi, policy } = snapshot;
-  const earlier = earlierMaintenances(snapshot).find((other) => trigger === 'Request' || !leavesVMAlone(other));
-  if (earlier) return [waitFor('AlreadyUnderMaintenance', about('GuestMaintenance', earlier))];
-  const migration = migrationUnderWay(vmOf(maintenance), management);
-  if (migration) return [waitFor('MigrationPending', about('VirtualMachineInstanceMigration', migration))];
-  if (snapshot.force) return [];
+export const awaitEarlierMaintenance: GuestWait = (snapshot) => {
+  const earlier = earlierMaintenances(snapshot).find(
+    (other) => snapshot.trigger === 'Request' || !leavesVMAlone(other),
+  );
+  return earlier ? { blockers: [waitFor('AlreadyUnderMaintenance', about('GuestMaintenance', earlier))] } : DONE;
+};
 
-  const judgeLater = treatment.action === 'Wait' && drainMayUnblockMigration(vmi);
-  return [
-    // Only a drain that has begun has a deadline, so a policy that forces must let it begin.
-    ...(policy.drain.onTimeout === 'Force' && !maintenance.spec.dryRun ? [] : unreachable(snapshot)),
-    ...(node && isUpgrading(node) ? [waitFor('UpgradeInProgress', theGuest(snapshot))] : []),
-    ...(judgeLater ? [] : destinationBlockers(snapshot, treatment)),
-    ...pinnedBlockers(snapshot, treatment).blockers,
-    ...lackOfSlot(snapshot),
-  ];
-}
+export const awaitForeignMigration: GuestWait = ({ target, management }) => {
+  const migration = migrationUnderWay(target, management);
+  return migration ? { blockers: [waitFor('MigrationPending', aboutMigration(migration))] } : DONE;
+};
 
-function lackOfSlot(snapshot: GuestSnapshot): Blocker[] {
-  const { maintenance, guest, cluster, management } = snapshot;
-  if (!guest) return [];
+/** Only a drain that has begun has a deadline, so a policy that forces must let it begin. */
+export const awaitReachableTenant: GuestWait = (snapshot) =>
+  snapshot.policy.drain.onTimeout === 'Force' && !snapshot.isPreview ? DONE : blockedBy(unreachable(snapshot));
+
+/** A VM that may be able to migrate once its guest's volumes have detached is judged after the drain. */
+export const awaitDestinationToStart: GuestWait = (snapshot) =>
+  snapshot.status.treatment?.action === 'Wait' && drainMayUnblockMigration(snapshot.vmi)
+    ? DONE
+    : blockedBy(destinationBlockers(snapshot));
+
+export const awaitSlot: GuestWait = (snapshot) => {
+  const { guest, cluster, management } = snapshot;
+  if (!guest) return DONE;
   // One that waits for something else lets the younger ones pass.
   const ahead = activeMaintenancesIn(guest.tenant, management)
-    .filter((other) => other.status?.phase === 'Queued' && oldestFirst(other, maintenance) < 0)
+    .filter((other) => other.status?.phase === 'Queued' && isAhead(other, snapshot))
     .filter(({ status }) => (status?.blockers ?? []).every(({ reason }) => reason === 'TenantBudgetFull'))
     .sort(oldestFirst);
-  const request = { tenant: guest.tenant, nodes: cluster?.nodes.list(), nodeName: guest.nodeName, ahead };
-  return budgetBlockers(request, snapshot);
-}
+  const nodes = cluster?.nodes.list();
+  return blockedBy(budgetBlockers({ tenant: guest.tenant, nodes, nodeName: guest.nodeName, ahead }, snapshot));
+};
+
+/** Storing `prior` takes the slot in the tenant's budget, and the room on the hosts. It also settles the trigger. */
+export const takeSlot: GuestWait = (snapshot) => {
+  const { guest, vmi, cause, trigger, policy, access, now } = snapshot;
+  const vmiUID = cause.vmiUID ?? (isRunning(vmi) ? vmi?.metadata.uid : undefined);
+  if (access.state === 'Connecting' || !guest || !vmiUID) return {};
+
+  const prior = { vmiUID, providerID: guest.providerID };
+  const treatment = chooseTreatment(withNotes(snapshot, { prior, phase: 'Draining' }));
+  return {
+    // The same write announces the drain's first steps. A migration with no drain waits for the next pass.
+    isDone: treatment.drainFirst,
+    notes: { phase: 'Draining', treatment, prior, deadline: deadlineAfter(now, policy) },
+    warnings: cautions(withNotes(snapshot, { treatment })),
+    checks: UNEXPLAINED_TRIGGERS.includes(trigger) ? confirmCause(snapshot) : [],
+    claim: [],
+  };
+};

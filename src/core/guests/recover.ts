@@ -1,106 +1,119 @@
-import type { Node } from '../../api/upstream/kubernetes';
 import { hasCondition, isDeleting } from '../../api/object';
-import { type Blocker, stuckOn, waitFor } from '../requests/findings';
+import type { Node } from '../../api/upstream/kubernetes';
 import { isCordonedByOthers } from '../objects/holds';
 import { hasReportedSince, isNodeReady } from '../objects/nodes';
-import { holdsSlot, maintenancesOfHost, oldestFirst, vmOf } from '../requests/records';
 import { parseDuration } from '../objects/units';
 import { hasEnded, isHalted, isRunning } from '../objects/vms';
-import { combine, type Decision } from './decision';
-import { noteLoss } from './force';
+import { type Blocker, stuckOn, waitFor } from '../requests/findings';
+import { holdsSlot, maintenancesOfHost } from '../requests/records';
+import { combine, DONE } from '../requests/waits';
+import { lossOf } from './force';
 import { holdGuest, holdMachine } from './node-changes';
-import { isMigrating } from './migration';
 import { prepareShutdown, restoreRunStrategy, startVM } from './run-strategy';
-import { keepsItsAddress, type GuestSnapshot, theGuest, theVM, unreachable } from './snapshot';
+import { onceSlow } from './slowness';
+import {
+  type GuestSnapshot,
+  type GuestWait,
+  isAhead,
+  isAnother,
+  keepsItsAddress,
+  theGuest,
+  theVM,
+  unreachable,
+} from './snapshot';
+import { isOriginal, needsDrain } from './stages';
+import type { GuestStep } from './steps';
+import { migratesSafely } from './treatment';
 
-const isOriginal = ({ vmi, status }: GuestSnapshot): boolean =>
-  vmi !== undefined && vmi.metadata.uid === status.prior?.vmiUID;
+const isUp = ({ vmi }: GuestSnapshot): boolean => vmi !== undefined && !hasEnded(vmi) && !isDeleting(vmi);
 
-/** Past this point there is nothing to cancel: the only way out is to bring the guest back. */
-export const hasLeft = (snapshot: GuestSnapshot): boolean =>
-  !isOriginal(snapshot) ||
-  !isRunning(snapshot.vmi) ||
-  (snapshot.status.migrations !== undefined && snapshot.vmi?.status?.nodeName !== snapshot.status.fromHost) ||
-  snapshot.status.migrations?.at(-1)?.phase === 'Succeeded';
+/** The holds that keep a drained guest closed, and its Machine safe, while the VM is away. */
+const keepHolds = (snapshot: GuestSnapshot): GuestStep[] =>
+  needsDrain(snapshot) ? [...holdMachine(snapshot), ...holdGuest(snapshot)] : [];
 
-/** Follows the VM down, holds it there if that was asked for, and awaits the guest's return. */
-export function recover(snapshot: GuestSnapshot): Decision {
-  if (!wentUndrained(snapshot)) return follow(snapshot);
-  if (snapshot.access.state === 'Connecting') return { phase: 'Moving' };
-  return combine({ notes: noteLoss(snapshot) }, follow(snapshot));
-}
+export const noteLoss: GuestWait = (snapshot) => {
+  const moving = { phase: 'Moving' } as const;
+  if (!wentUndrained(snapshot)) return { ...DONE, notes: moving };
+  return snapshot.access.state === 'Connecting'
+    ? { notes: moving }
+    : { ...DONE, notes: { ...moving, ...lossOf(snapshot) } };
+};
 
-/** A migration that needed no drain loses nothing, unless the VM goes down instead. */
+/** A safe migration loses nothing, drained or not, unless the VM goes down instead. */
 function wentUndrained(snapshot: GuestSnapshot): boolean {
   const { status, vmi } = snapshot;
   const wentDown = !isOriginal(snapshot) || !isRunning(vmi);
-  return (
-    (status.treatment?.drainFirst === true || wentDown) &&
-    !hasCondition({ status }, 'Drained') &&
-    !status.forced &&
-    !status.phaseTimes?.Held &&
-    !status.phaseTimes?.Recovering
-  );
+  const isOnRecord = status.forced !== undefined && status.forced.podCount !== 0;
+  const isPast = (status.phaseTimes?.Held ?? status.phaseTimes?.Recovering) !== undefined;
+  const isHarmful = wentDown || (needsDrain(snapshot) && !migratesSafely(snapshot));
+  return isHarmful && !hasCondition({ status }, 'Drained') && !isOnRecord && !isPast;
 }
 
-function follow(snapshot: GuestSnapshot): Decision {
-  const { vmi, status, intent } = snapshot;
-  const holds = status.treatment?.drainFirst ? [...holdMachine(snapshot), ...holdGuest(snapshot)] : [];
-  const isLive = vmi !== undefined && !hasEnded(vmi) && !isDeleting(vmi);
-
-  // KubeVirt shows the new host a moment before the migration ends.
-  if (isLive && isOriginal(snapshot) && isMigrating(snapshot)) return { phase: 'Moving' };
+export const awaitShutdown: GuestWait = (snapshot) => {
+  const since = isOriginal(snapshot) ? snapshot.vmi?.metadata.deletionTimestamp : undefined;
+  if (!since) return DONE;
+  const stopping = onceSlow(waitFor('VirtualMachineNotStopping', theVM(snapshot)), since, snapshot);
   // Its owner can still stop it while it shuts down for a restart.
-  if (isOriginal(snapshot) && isDeleting(vmi)) {
-    return combine(prepareShutdown(snapshot, 'Restart') ?? {}, { phase: 'Moving', steps: holdMachine(snapshot) });
-  }
-  if (status.treatment?.reason === 'DeletionRequested' || (intent === 'Delete' && !isLive)) {
-    return { phase: status.phase ?? 'Moving', notes: { outcome: { reason: 'VirtualMachineDeleted' } } };
-  }
-  if (isLive || hasSuccessor(snapshot)) return awaitGuest(snapshot, holds);
-  if (!staysDown(snapshot)) return combine({ steps: startVM(snapshot) }, awaitGuest(snapshot, holds));
+  return combine(prepareShutdown(snapshot, 'Restart'), { ...stopping, steps: holdMachine(snapshot) });
+};
 
-  if (isDeleting(snapshot.maintenance)) return { phase: 'Held', notes: { outcome: { reason: 'RequestDeleted' } } };
+export const noteDeletion: GuestWait = (snapshot) => {
+  const isDeleted =
+    snapshot.status.treatment?.reason === 'DeletionRequested' || (snapshot.intent === 'Delete' && !isUp(snapshot));
+  return isDeleted ? { notes: { outcome: { reason: 'VirtualMachineDeleted' } } } : DONE;
+};
+
+/** Keeps a VM down for as long as that is wanted, and then starts it. */
+export const holdStoppedVM: GuestWait = (snapshot) => {
+  const { vmi, status, intent, endedAs } = snapshot;
+  if (isUp(snapshot) || hasSuccessor(snapshot)) return DONE;
+  if (!staysDown(snapshot)) return { ...DONE, steps: startVM(snapshot) };
+  if (endedAs) return { notes: { phase: 'Held', outcome: { reason: endedAs } } };
   // Halted can go back as soon as no finished instance is there to make the Machine terminal.
   const halt = intent === 'Stop' && !vmi && status.prior?.runStrategy === 'Halted' ? restoreRunStrategy(snapshot) : [];
-  return { phase: 'Held', steps: [...halt, ...holds] };
-}
+  return { notes: { phase: 'Held' }, steps: [...halt, ...keepHolds(snapshot)] };
+};
 
 /** The VM came back and went down again, under another operation that now decides when it starts. */
-const hasSuccessor = ({ maintenance, management }: GuestSnapshot): boolean =>
-  management
-    .maintenancesOf(vmOf(maintenance))
-    .some((other) => holdsSlot(other) && other.spec.action !== 'DrainOnly' && oldestFirst(maintenance, other) < 0);
+const hasSuccessor = (snapshot: GuestSnapshot): boolean =>
+  snapshot.management
+    .maintenancesOf(snapshot.target)
+    .some(
+      (other) =>
+        holdsSlot(other) &&
+        other.spec.action !== 'DrainOnly' &&
+        isAnother(other, snapshot) &&
+        !isAhead(other, snapshot),
+    );
 
-function staysDown({ status, vm, maintenance, host, hostIsClosed, management }: GuestSnapshot): boolean {
+function staysDown({ status, vm, endedAs, host, hostIsClosed, management }: GuestSnapshot): boolean {
   if (isHalted(vm, status.prior?.runStrategy) || status.treatment?.reason === 'StopRequested') return true;
-  if (status.treatment?.action !== 'Stop' || isDeleting(maintenance)) return false;
+  if (status.treatment?.action !== 'Stop' || endedAs) return false;
   if (status.treatment.reason !== 'PinnedToHost') return true;
   return hostIsClosed || !isNodeReady(host) || maintenancesOfHost(host?.metadata.name, management).length > 0;
 }
 
-function awaitGuest(snapshot: GuestSnapshot, holds: Decision['steps']): Decision {
-  const { status, policy, maintenance, vmi, now } = snapshot;
-  const notes = { toHost: isRunning(vmi) ? vmi?.status?.nodeName : undefined };
+export const awaitGuest: GuestWait = (snapshot) => {
+  const { status, policy, endedAs, vmi, node, now } = snapshot;
+  const notes = { phase: 'Recovering', toHost: isRunning(vmi) ? vmi?.status?.nodeName : undefined } as const;
+  const steps = keepHolds(snapshot);
   const blocker = whyNotBack(snapshot);
   if (!blocker) {
     // A recreated Node has lost the cordon that someone else had put on it, so ours has to be there to stay.
-    const needsCordon = status.prior?.cordoned && snapshot.node && !isCordonedByOthers(snapshot.node) && holds?.length;
-    if (needsCordon) return { phase: 'Recovering', notes, steps: holds };
-    return { phase: 'Recovering', notes: { ...notes, outcome: { reason: 'GuestRecovered' } } };
+    const needsCordon = status.prior?.cordoned && node && !isCordonedByOthers(node) && steps.length > 0;
+    return needsCordon ? { notes, steps } : { notes: { ...notes, outcome: { reason: 'GuestRecovered' } } };
   }
 
-  const since = status.phaseTimes?.Recovering;
-  const lateAt = (since ? Date.parse(since) : now) + (parseDuration(policy.recoveryTimeout) ?? 0);
-  if (now >= lateAt && isDeleting(maintenance))
-    return { phase: 'Recovering', notes: { outcome: { reason: 'RequestDeleted' } } };
+  const lateAt =
+    (Date.parse(status.phaseTimes?.Recovering ?? '') || now) + (parseDuration(policy.recoveryTimeout) ?? 0);
+  if (now >= lateAt && endedAs) return { notes: { ...notes, outcome: { reason: endedAs } } };
 
   // Booting takes time and blocks nothing, until it has taken too long.
   const isBooting = blocker.selfResolving && blocker.reason !== 'AddressMismatch';
   const late = now >= lateAt ? [{ ...blocker, selfResolving: false }] : [];
   const blockers = [...unreachable(snapshot), ...(isBooting ? late : [blocker])];
-  return { phase: 'Recovering', notes, blockers, steps: holds, wakeAt: now < lateAt ? lateAt : undefined };
-}
+  return { notes, blockers, steps, wakeAt: now < lateAt ? lateAt : undefined };
+};
 
 function whyNotBack(snapshot: GuestSnapshot): Blocker | undefined {
   const { vm, vmi, node } = snapshot;

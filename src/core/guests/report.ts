@@ -1,6 +1,7 @@
-import type { GuestStatus } from '../../api/ours/maintenance';
 import { hasCondition } from '../../api/object';
+import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { FINAL_PHASES, type TreatmentAction } from '../../api/ours/reasons';
+import { toTimestamp } from '../objects/units';
 import { toConditions, type Verdict } from '../requests/conditions';
 import { expiryOf } from '../requests/expiry';
 import {
@@ -10,49 +11,47 @@ import {
   describeWarnings,
   STILL_LOOKING,
   toBlockers,
-  waitFor,
 } from '../requests/findings';
 import { OUTCOME_TEXT, plural } from '../requests/messages';
-import { requesterOf } from '../requests/records';
-import { toTimestamp } from '../objects/units';
-import type { Decision } from './decision';
-import type { GuestSnapshot } from './snapshot';
+import { endingOf, requesterOf } from '../requests/records';
+import { ignoredFields } from './cautions';
+import type { GuestProgress, GuestSnapshot } from './snapshot';
 
-/** Turns a decision into the status that people and programs read. */
-export function report(snapshot: GuestSnapshot, decision: Decision): GuestStatus {
-  const { maintenance, status: old, settings, failure, now } = snapshot;
-  const { phase, notes, blockers = [], warnings = [] } = decision;
+/** Turns what the waits found into the status that people and programs read. */
+export function reportGuest(request: GuestMaintenance, snapshot: GuestSnapshot, progress: GuestProgress): GuestStatus {
+  const { status: old, settings, now } = snapshot;
+  const { blockers = [], warnings = [] } = progress;
+  const { drained = hasCondition({ status: old }, 'Drained'), ...noted } = { ...old, ...progress.notes };
+  const { phase = 'Queued' } = noted;
   const isFinal = FINAL_PHASES.some((final) => final === phase);
   // Its place in the queue, even if it never has to wait.
-  const queued = maintenance.spec.dryRun ? {} : { Queued: toTimestamp(now) };
-  const phaseTimes = { ...queued, [phase]: toTimestamp(now), ...old.phaseTimes };
-  const failed = failure && decision.steps?.length ? [waitFor('RequestFailed', undefined, failure)] : [];
+  const queued = request.spec.dryRun ? {} : { Queued: toTimestamp(now) };
 
   const status: GuestStatus = {
-    ...old,
-    ...notes,
-    observedGeneration: maintenance.metadata.generation,
+    ...noted,
+    ...endingOf(request, now),
+    observedGeneration: request.metadata.generation,
     phase,
-    phaseTimes,
+    phaseTimes: { ...queued, [phase]: toTimestamp(now), ...old.phaseTimes },
     trigger: snapshot.trigger,
-    requester: requesterOf(maintenance),
-    blockers: toBlockers([...blockers, ...failed], old.blockers, now),
-    warnings: condense([...(old.warnings ?? []), ...warnings]),
+    requester: requesterOf(request),
+    blockers: toBlockers(blockers, old.blockers, now),
+    warnings: condense([...(old.warnings ?? []), ...warnings, ...ignoredFields(snapshot, noted)]),
     ...(isFinal && {
       prior: undefined,
       remainingPods: undefined,
-      expiresAt: expiryOf(maintenance, toTimestamp(now), settings.retention.records),
+      expiresAt: expiryOf(request, toTimestamp(now), settings.retention.records),
     }),
   };
+
   const Blocked = blockedVerdictOf(status, snapshot);
   const message = summarise(status, Blocked);
-  const drained = decision.drained ?? hasCondition({ status: old }, 'Drained');
   const verdicts = {
     Drained: drainedVerdict(drained, status),
     Completed: { holds: phase === 'Succeeded', reason: isFinal ? (status.outcome?.reason ?? phase) : phase, message },
     Blocked,
   };
-  return { ...status, message, progress: progressOf(status), conditions: toConditions(maintenance, verdicts, now) };
+  return { ...status, message, progress: progressOf(status), conditions: toConditions(request, verdicts, now) };
 }
 
 /** A preview gives no all-clear to a request that would be refused, or before it has seen the guest. */
@@ -100,8 +99,22 @@ const PLANS: Record<TreatmentAction, string> = {
 
 function summarise(status: GuestStatus, blocked: Verdict): string {
   const blocker = blocked === STILL_LOOKING ? blocked.message : describeBlockers(status.blockers);
-  const warnings = status.phase === 'Planned' && describeWarnings(status.warnings);
-  return [describePhase(status), blocker, warnings].filter(Boolean).join(' ');
+  const ignored = status.outcome ? [] : status.warnings?.filter(({ reason }) => reason.endsWith('Ignored'));
+  const warnings = describeWarnings(status.phase === 'Planned' ? status.warnings : ignored);
+  return [status.forced && describeForce(status.forced), describePhase(status), blocker, warnings]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function describeForce({ source, by, podCount }: NonNullable<GuestStatus['forced']>): string {
+  const author = {
+    Person: by ? `Forced by ${by}` : 'Forced',
+    Policy: "Forced at the drain's deadline",
+    Outside: 'The VM went down undrained',
+  }[source];
+  const loss =
+    podCount === undefined ? 'an unknown number of pods' : podCount === 0 ? 'no pod' : plural(podCount, 'pod');
+  return `${author}: ${loss} cut short.`;
 }
 
 function describePhase({ phase, outcome, treatment, pods, guestNode }: GuestStatus): string {
@@ -118,7 +131,7 @@ function describePhase({ phase, outcome, treatment, pods, guestNode }: GuestStat
       if (treatment?.reason === 'PinnedToHost') return 'The VM is stopped until its host is back.';
       if (treatment?.reason !== 'Requested' || !['Stop', 'DrainOnly'].includes(treatment.action))
         return 'The VM is stopped. Start it to go on.';
-      return `The guest is drained${treatment.action === 'Stop' ? ' and its VM stopped' : ''}. Delete this to bring it back.`;
+      return `The guest is drained${treatment.action === 'Stop' ? ' and its VM stopped' : ''}. Set spec.ended to bring it back.`;
     case 'Recovering':
       return `Waiting for guest ${guestNode} to come back.`;
     default:

@@ -1,33 +1,34 @@
 import { isDeleting } from '../../api/object';
-import type { TreatmentAction } from '../../api/ours/reasons';
 import { hasQueued, runStrategyOf } from '../objects/vms';
-import type { Decision, Step } from './decision';
-import type { GuestSnapshot } from './snapshot';
+import { DONE } from '../requests/waits';
+import type { GuestProgress, GuestSnapshot, GuestWait } from './snapshot';
+import type { GuestStep } from './steps';
 
 /**
  * Under Manual a VM stays down without its Machine being declared terminal, which a finished instance does under
- * Halted, Once and RerunOnFailure. Returns nothing once the instance can safely be deleted.
+ * Halted, Once and RerunOnFailure. Done once the instance can safely be deleted.
  */
-export function prepareShutdown({ vm, status }: GuestSnapshot, action: TreatmentAction): Decision | undefined {
-  if (!vm || isDeleting(vm) || !status.prior) return undefined;
+export function prepareShutdown({ vm, status }: GuestSnapshot, action: 'Restart' | 'Stop'): GuestProgress {
+  if (!vm || isDeleting(vm) || !status.prior) return DONE;
   const runStrategy = runStrategyOf(vm);
-  if (runStrategy === 'Always' && action === 'Restart') return undefined;
+  if (runStrategy === 'Always' && action === 'Restart') return DONE;
   if (runStrategy !== 'Manual') {
     return {
-      phase: 'Draining',
       notes: { prior: { ...status.prior, runStrategy, usesRunning: vm.spec.running !== undefined || undefined } },
       steps: [{ do: 'SetRunStrategy', vm, spec: { runStrategy: 'Manual', running: null } }],
     };
   }
   // A restart that was held earlier has left a Start in the queue, which would undo the stop.
-  if (action === 'Stop' && hasQueued(vm, 'Start')) {
-    return { phase: 'Draining', steps: [{ do: 'AskKubeVirt', vm, action: 'stop' }] };
-  }
-  return undefined;
+  return action === 'Stop' && hasQueued(vm, 'Start') ? { steps: [{ do: 'AskKubeVirt', vm, action: 'stop' }] } : DONE;
 }
 
+export const awaitSafeRunStrategy: GuestWait = (snapshot) => {
+  const { action } = snapshot.status.treatment ?? {};
+  return action === 'Restart' || action === 'Stop' ? prepareShutdown(snapshot, action) : DONE;
+};
+
 /** Unless someone has chosen another since we switched it. */
-export function restoreRunStrategy({ vm, vmi, status: { prior, treatment } }: GuestSnapshot): Step[] {
+export function restoreRunStrategy({ vm, vmi, status: { prior, treatment } }: GuestSnapshot): GuestStep[] {
   if (!vm || !prior?.runStrategy || isDeleting(vm) || runStrategyOf(vm) !== 'Manual') return [];
   // KubeVirt takes a change to RerunOnFailure for a start, and this VM's owner stopped it.
   const wouldStart = prior.runStrategy === 'RerunOnFailure' && treatment?.reason === 'StopRequested' && !vmi;
@@ -38,7 +39,7 @@ export function restoreRunStrategy({ vm, vmi, status: { prior, treatment } }: Gu
 }
 
 /** For a VM that has no live instance. Always starts it by itself; Manual has to be asked. */
-export function startVM(snapshot: GuestSnapshot): Step[] {
+export function startVM(snapshot: GuestSnapshot): GuestStep[] {
   const { vm } = snapshot;
   const restore = restoreRunStrategy(snapshot);
   if (restore.length > 0 || !vm || hasQueued(vm, 'Start')) return restore;

@@ -1,35 +1,49 @@
+import { isDeleting, type Ref } from '../../api/object';
+import { FORCED_BY_ANNOTATION } from '../../api/ours/labels';
+import type { GuestMaintenance, GuestStatus, Policy, Subject } from '../../api/ours/maintenance';
+import type { Action, Trigger } from '../../api/ours/reasons';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
-import { FORCED_BY_ANNOTATION } from '../../api/ours/labels';
-import type { GuestMaintenance, GuestStatus, Policy, Subject } from '../../api/ours/maintenance';
-import type { Trigger } from '../../api/ours/reasons';
-import type { ManagementCluster, TenantAccess, TenantCluster, Snapshot } from '../objects/cluster';
 import type { Attempt } from '../drain/evictions';
-import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
-import { findGuest, type Guest, policyOf } from '../tenants/guest';
+import type { ManagementCluster, Snapshot, TenantAccess, TenantCluster } from '../objects/cluster';
 import { hasDrainTaint, isCordoned } from '../objects/nodes';
-import { type Cause, causeOf, isUnderMaintenance, vmOf } from '../requests/records';
 import { hasGraceCutShort, hasQueued, type Intent, intentOf, runStrategyOf } from '../objects/vms';
-import { reviseDeadline } from './deadline';
+import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
+import { type Cause, isUnderMaintenance, oldestFirst, vmOf } from '../requests/records';
+import type { Wait } from '../requests/waits';
+import { findGuest, type Guest, policyOf } from '../tenants/guest';
+import { extendTimeout, reviseDeadline } from './deadline';
+import type { GuestStep } from './steps';
 
 /** What the controller knows beyond the management cluster's objects. All of it may be lost in a restart. */
 export interface Observations {
   access: TenantAccess;
   attempts: ReadonlyMap<string, Attempt>;
-  /** Why the last pass could not carry out its steps. */
-  failure?: string;
   /** KubeVirt has answered that it has no such call. */
   cannotCancelEvacuations?: boolean;
   /** For a host's preview: the launchers that would need room before this VM does. */
   leavingFirst?: Pod[];
 }
 
-/** One GuestMaintenance and everything around it, as it is now. */
-export interface GuestSnapshot extends Snapshot, Observations {
-  maintenance: GuestMaintenance;
-  status: GuestStatus;
+/** What is asked for. A host's preview asks it of each guest with no GuestMaintenance behind it. */
+export interface Ask {
+  request?: GuestMaintenance;
+  target: Ref;
+  action: Action;
   cause: Cause;
+  isPreview: boolean;
+  /** `drained` is the Drained condition that this pass has found, if it has looked. */
+  status: GuestStatus & { drained?: boolean };
+}
+
+export type GuestWait = Wait<GuestSnapshot, GuestStep>;
+export type GuestProgress = ReturnType<GuestWait>;
+
+/** One VM's maintenance and everything around it, as it is now. */
+export interface GuestSnapshot extends Snapshot, Observations, Ask {
+  /** Set once someone has ended the request. */
+  endedAs?: 'RequestDeleted' | 'RequestEnded';
   trigger: Trigger;
   vm?: VirtualMachine;
   /** The VM's present instance, which after a restart is not the one that the operation began with. */
@@ -50,6 +64,7 @@ export interface GuestSnapshot extends Snapshot, Observations {
   node?: Node;
 }
 
+export const MAX_LISTED_PODS = 50;
 export const HOST_TRIGGERS: Trigger[] = ['HostMaintenance', 'HostDrain', 'DrainTaint'];
 export const INTENT_TRIGGERS: Record<Intent, Trigger> = { Delete: 'VMDeletion', Stop: 'VMStop', Restart: 'VMRestart' };
 
@@ -59,17 +74,14 @@ export function tenantOf(maintenance: GuestMaintenance, management: ManagementCl
   return recorded ? management.tenants.get(recorded) : findGuest(vmOf(maintenance), management)?.tenant;
 }
 
+/** Those that `refine` may yet explain by a stop or a cordon. */
+export const UNEXPLAINED_TRIGGERS: Trigger[] = ['VMIDeletion', 'Eviction', 'LauncherDeletion'];
+
 /** A gate answers from its caches, which may not yet have shown the stop or the cordon behind a request. */
 function refine(trigger: Trigger, intent: Intent | undefined, host: Node | undefined): Trigger {
   if (trigger === 'VMIDeletion' && intent) return INTENT_TRIGGERS[intent];
   return (trigger === 'Eviction' || trigger === 'LauncherDeletion') && isCordoned(host) ? 'HostDrain' : trigger;
 }
-
-/** For this long, one cache may be behind another, or behind that of the replica whose gate began the operation. */
-export const CACHE_LAG_MS = 2000;
-
-const isCauseSettled = ({ prior, phase, phaseTimes }: GuestStatus, now: number): boolean =>
-  prior !== undefined && (phase !== 'Draining' || now >= Date.parse(phaseTimes?.Draining ?? '') + CACHE_LAG_MS);
 
 /** The strategy to put back follows what the VM's owner has done since we switched it to Manual. */
 function reviseStrategy(status: GuestStatus, vm?: VirtualMachine, vmi?: VirtualMachineInstance): GuestStatus {
@@ -85,27 +97,32 @@ function reviseStrategy(status: GuestStatus, vm?: VirtualMachine, vmi?: VirtualM
     : status;
 }
 
-function forceOf({ metadata, spec }: GuestMaintenance, throughKubeVirt: boolean): GuestSnapshot['force'] {
-  if (spec.force) return { by: metadata.annotations?.[FORCED_BY_ANNOTATION], reason: spec.force.reason };
+function forceOf({ request, action }: Ask, throughKubeVirt: boolean): GuestSnapshot['force'] {
+  // The VM stays where it is, so there is nothing to hurry.
+  if (action === 'DrainOnly') return undefined;
+  const { metadata, spec } = request ?? {};
+  if (spec?.force) return { by: metadata?.annotations?.[FORCED_BY_ANNOTATION], reason: spec.force.reason };
   return throughKubeVirt ? { reason: 'Forced through KubeVirt, with no grace period' } : undefined;
 }
 
-export function survey(maintenance: GuestMaintenance, snapshot: Snapshot, observations: Observations): GuestSnapshot {
+export function observeGuest(ask: Ask, snapshot: Snapshot, observations: Observations): GuestSnapshot {
   const { management, settings } = snapshot;
-  const cause = causeOf(maintenance);
-  const vm = management.vms.get(vmOf(maintenance));
-  const vmi = management.vmis.get(vmOf(maintenance));
-  const status = reviseStrategy(maintenance.status ?? {}, vm, vmi);
+  const { request, target, cause, isPreview } = ask;
+  const vm = management.vms.get(target);
+  const vmi = management.vmis.get(target);
+  const status = reviseStrategy(ask.status, vm, vmi);
   const intent = intentOf(vm, status.prior?.runStrategy);
+
   const hostName = status.prior ? status.fromHost : (cause.host ?? vmi?.status?.nodeName);
   const host = management.nodes.get({ name: hostName ?? '' });
-  const recorded = status.trigger ?? cause.trigger;
-  const trigger = isCauseSettled(status, snapshot.now) ? recorded : refine(recorded, intent, host);
-
-  const guest = findGuest(vmOf(maintenance), management);
-  const tenant = tenantOf(maintenance, management);
-  const policy = tenant ? policyOf(tenant, snapshot, guest?.pool) : settings.policyDefaults;
   const hostIsGone = hostName !== undefined && !host;
+  const recorded = status.trigger ?? cause.trigger;
+  const trigger = status.prior ? recorded : refine(recorded, intent, host);
+
+  const guest = findGuest(target, management);
+  const tenant = request ? tenantOf(request, management) : guest?.tenant;
+  const tenantsPolicy = tenant ? policyOf(tenant, snapshot, guest?.pool) : settings.policyDefaults;
+  const policy = extendTimeout(tenantsPolicy, request?.spec.extendBy);
   const cluster = observations.access.state === 'Connected' ? observations.access.cluster : undefined;
   const providerID = status.prior?.providerID ?? guest?.providerID;
   const named = cluster?.nodes.get({ name: guest?.nodeName ?? status.guestNode ?? '' });
@@ -113,14 +130,15 @@ export function survey(maintenance: GuestMaintenance, snapshot: Snapshot, observ
   return {
     ...snapshot,
     ...observations,
-    maintenance,
+    ...ask,
+    attempts: isPreview ? new Map() : observations.attempts,
     status: reviseDeadline(status, policy),
-    cause,
+    endedAs: request?.spec.ended ? 'RequestEnded' : isDeleting(request) ? 'RequestDeleted' : undefined,
     trigger,
     vm,
     vmi,
     intent,
-    force: forceOf(maintenance, intent !== undefined && hasGraceCutShort(vmi, vm)),
+    force: forceOf(ask, intent !== undefined && hasGraceCutShort(vmi, vm)),
     host,
     hostIsGone,
     hostIsClosed:
@@ -128,7 +146,7 @@ export function survey(maintenance: GuestMaintenance, snapshot: Snapshot, observ
       isUnderMaintenance(hostName, management) ||
       isCordoned(host) ||
       hasDrainTaint(host, settings.drainTaints) ||
-      (maintenance.spec.dryRun && trigger === 'HostMaintenance'),
+      (isPreview && trigger === 'HostMaintenance'),
     guest,
     tenant,
     policy,
@@ -138,9 +156,19 @@ export function survey(maintenance: GuestMaintenance, snapshot: Snapshot, observ
   };
 }
 
+export const isAnother = (other: GuestMaintenance, { request }: GuestSnapshot): boolean =>
+  other.metadata.uid !== request?.metadata.uid;
+
+/** Whether the other maintenance is ahead of this one in the given order. A preview comes after all of them. */
+export const isAhead = (
+  other: GuestMaintenance,
+  { request, isPreview }: GuestSnapshot,
+  order = oldestFirst<GuestMaintenance>,
+): boolean => !request || isPreview || order(other, request) < 0;
+
 const ownNode = (node: Node | undefined): Node | undefined => (node?.spec?.providerID ? undefined : node);
 
-export const theVM = ({ maintenance }: GuestSnapshot): Subject => about('VirtualMachine', vmOf(maintenance));
+export const theVM = ({ target }: GuestSnapshot): Subject => about('VirtualMachine', target);
 
 export const theGuest = ({ guest, status }: GuestSnapshot): Subject =>
   about('Node', { name: guest?.nodeName ?? status.guestNode ?? '' }, true);

@@ -1,27 +1,27 @@
-import type { Machine } from '../../api/upstream/hypershift';
 import { isDeleting, keyOf, refOf } from '../../api/object';
-import type { WithTenant, Snapshot } from '../objects/cluster';
-import { findGuest, policyOf } from '../tenants/guest';
+import type { Machine } from '../../api/upstream/hypershift';
+import type { Snapshot, WithTenant } from '../objects/cluster';
 import { holdOn, type HoldPatch, releaseHold, takeHold } from '../objects/holds';
 import { hasReportedSince, isNodeReady } from '../objects/nodes';
 import { parseDuration } from '../objects/units';
 import { isHalted, isRunning } from '../objects/vms';
-import type { Step } from './decision';
-import type { Ending } from './endings';
+import { DONE } from '../requests/waits';
+import { findGuest, policyOf } from '../tenants/guest';
 import { MACHINE_MARKS } from './node-changes';
-import type { GuestSnapshot } from './snapshot';
+import type { GuestWait } from './snapshot';
 
-// Auto-repair deletes a VM whose guest is missing. So when the record of a stopped VM is deleted, its Machine's
+// Auto-repair deletes a VM whose guest is missing. So when the maintenance of a stopped VM is ended, its Machine's
 // exemption passes to the VM itself, as a holder of its own, and ends when the guest is back.
 
 const HOLDER = 'VirtualMachine ';
 
-export function exemptWhileStopped({ status, guest, vm, vmi, now }: GuestSnapshot, { reason }: Ending): Step[] {
+export const exemptStoppedVM: GuestWait = ({ status, guest, vm, vmi, now }) => {
   const staysDown = isHalted(vm, status.prior?.runStrategy) || status.treatment?.reason === 'StopRequested';
-  if (reason !== 'RequestDeleted' || !status.prior || !guest || !vm || !staysDown || isRunning(vmi)) return [];
+  const wasEnded = status.outcome?.reason === 'RequestDeleted' || status.outcome?.reason === 'RequestEnded';
+  if (!wasEnded || !status.prior || !guest || !vm || !staysDown || isRunning(vmi)) return DONE;
   const patch = takeHold(guest.machine, HOLDER + keyOf(vm.metadata), MACHINE_MARKS, now);
-  return patch ? [{ do: 'PatchMachine', machine: guest.machine, patch }] : [];
-}
+  return patch ? { steps: [{ do: 'PatchMachine', machine: guest.machine, patch }] } : DONE;
+};
 
 /** The holder that stands for the Machine's stopped VM, if it has one. */
 export const stoppedHolderOf = (machine: Machine): string | undefined =>

@@ -1,16 +1,16 @@
+import { conditionOf } from '../../api/object';
+import type { Policy, Treatment } from '../../api/ours/maintenance';
+import type { Action, TreatmentAction, TreatmentReason } from '../../api/ours/reasons';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
-import type { Policy, Treatment } from '../../api/ours/maintenance';
-import { conditionOf } from '../../api/object';
-import type { Action, TreatmentAction, TreatmentReason } from '../../api/ours/reasons';
 import type { ManagementCluster } from '../objects/cluster';
-import { tidy } from '../requests/findings';
+import { isHalted, runStrategyOf } from '../objects/vms';
 import { isPinnedToHost } from '../placement/launchers';
+import { tidy } from '../requests/findings';
 import { TREATMENT_TEXT } from '../requests/messages';
 import { hasCordoned } from '../requests/records';
-import { isHalted, runStrategyOf } from '../objects/vms';
 import { nowhereToDrainTo } from './prospects';
-import { HOST_TRIGGERS, type GuestSnapshot } from './snapshot';
+import { type GuestSnapshot, HOST_TRIGGERS } from './snapshot';
 
 export interface Why {
   reason: TreatmentReason;
@@ -33,6 +33,9 @@ export function whyMigrationIsUnsafe(
   return own === SAFE_NETWORK ? undefined : { reason: 'TenantNetworkUnsafe', detail: own };
 }
 
+export const migratesSafely = ({ tenant, policy, management }: GuestSnapshot): boolean =>
+  whyMigrationIsUnsafe(tenant, policy, management) === undefined;
+
 export function whyNotMigratable(vmi: VirtualMachineInstance | undefined): Why | undefined {
   const condition = conditionOf(vmi, 'LiveMigratable');
   return condition?.status === 'True' ? undefined : { reason: 'NotMigratable', detail: condition?.reason };
@@ -46,8 +49,8 @@ export const drainMayUnblockMigration = (vmi: VirtualMachineInstance | undefined
 export const failedMigrations = ({ status }: GuestSnapshot): number =>
   status.migrations?.filter(({ phase }) => phase === 'Failed').length ?? 0;
 
-export const requestedAction = ({ trigger, maintenance }: GuestSnapshot): Action =>
-  HOST_TRIGGERS.includes(trigger) ? 'Auto' : maintenance.spec.action;
+export const requestedAction = ({ trigger, action }: GuestSnapshot): Action =>
+  HOST_TRIGGERS.includes(trigger) ? 'Auto' : action;
 
 const treat = (action: TreatmentAction, { reason, detail }: Why, drainFirst = true): Treatment => ({
   action,
@@ -83,7 +86,7 @@ function chooseAutomatically(snapshot: GuestSnapshot): Treatment {
   if ((vmi?.spec.evictionStrategy ?? 'None') === 'None') return treat('Restart', { reason: 'EvictionStrategyNone' });
 
   const failures = failedMigrations(snapshot);
-  const hindrance =
+  const whyNot =
     whyMigrationIsUnsafe(tenant, policy, management) ??
     whyNotMigratable(vmi) ??
     (hostIsGone ? { reason: 'NotMigratable', detail: 'its host has been deleted' } : undefined) ??
@@ -91,7 +94,7 @@ function chooseAutomatically(snapshot: GuestSnapshot): Treatment {
       ? { reason: 'NotMigratable', detail: 'no other host can run it' }
       : undefined) ??
     (failures >= policy.migrationAttempts ? { reason: 'MigrationsFailed', detail: `${failures}` } : undefined);
-  return hindrance ? treat(policy.whenCannotMigrate, hindrance) : migrate(snapshot, 'SafeToMigrate');
+  return whyNot ? treat(policy.whenCannotMigrate, whyNot) : migrate(snapshot, 'SafeToMigrate');
 }
 
 function migrate(snapshot: GuestSnapshot, reason: TreatmentReason): Treatment {
@@ -111,7 +114,7 @@ export const policyAsksForDrain = ({ policy, trigger, cause }: GuestSnapshot): b
  */
 function isBetterLeftUndrained(snapshot: GuestSnapshot): boolean {
   const { prior, phase, treatment } = snapshot.status;
-  const isQueued = !prior && !snapshot.maintenance.spec.dryRun;
+  const isQueued = !prior && !snapshot.isPreview;
   if (isQueued || hasCordoned(snapshot.status)) return false;
   return (phase === 'Moving' && treatment?.drainFirst === false) || nowhereToDrainTo(snapshot) !== undefined;
 }

@@ -1,15 +1,15 @@
+import { hasCondition } from '../../api/object';
+import type { Warning } from '../../api/ours/maintenance';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
-import type { Warning } from '../../api/ours/maintenance';
-import { hasCondition } from '../../api/object';
-import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { gapsOf, lossesOf, returnsOf, riskyReturnsOf } from '../drain/costs';
 import { type Attempt, type DrainPlan, planEvictions } from '../drain/evictions';
 import { type DeadEnd, deadEndsOf } from '../drain/forecast';
+import type { ManagementCluster, Snapshot } from '../objects/cluster';
+import { hasEnded, instanceOf, isLauncher, isRunning } from '../objects/vms';
+import { openHosts } from '../placement/launchers';
 import { about, type Blocker, stuckOn, warn } from '../requests/findings';
 import { findGuest } from '../tenants/guest';
-import { openHosts } from '../placement/launchers';
-import { hasEnded, instanceOf, isLauncher, isRunning } from '../objects/vms';
 
 /** What is on a host, split by who sees to it. */
 export interface Occupants {
@@ -21,6 +21,13 @@ export interface Occupants {
   workloads: Pod[];
   warnings: Warning[];
 }
+
+export const NO_OCCUPANTS: Occupants = {
+  guests: [],
+  others: { remaining: [], returned: [], evictions: [], blockers: [], wakeAt: Infinity },
+  workloads: [],
+  warnings: [],
+};
 
 /** As medik8s does: a host cannot be emptied while anything may stay. */
 const RULES = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;

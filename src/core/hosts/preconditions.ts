@@ -1,49 +1,16 @@
-import type { Lease, Node } from '../../api/upstream/kubernetes';
 import type { HostMaintenance } from '../../api/ours/maintenance';
-import type { NodeMaintenance } from '../../api/upstream/medik8s';
-import { isDeleting } from '../../api/object';
-import type { ManagementCluster, Snapshot } from '../objects/cluster';
-import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
-import { hasMedik8sTaint, isNodeReady } from '../objects/nodes';
+import type { Node } from '../../api/upstream/kubernetes';
+import type { ManagementCluster } from '../objects/cluster';
+import { isNodeReady } from '../objects/nodes';
 import { isReady } from '../objects/pods';
+import { toTimestamp } from '../objects/units';
+import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { maintenancesOfHost, oldestFirst } from '../requests/records';
+import { blockedBy, DONE } from '../requests/waits';
 import { lackOfTurn } from './room';
+import { type HostWait, onHost } from './snapshot';
 
-export const LEASE_HOLDER = 'guest-drain';
-export const NODE_LEASE_SECONDS = 3600;
 const ETCD_NAMESPACE = 'openshift-etcd';
-
-export const nodeLeaseName = (host: string): string => `node-${host}`;
-
-export const nodeLeaseOf = (host: string, { management, settings }: Snapshot): Lease | undefined =>
-  management.nodeLeases.get({ namespace: settings.medik8s.leaseNamespace, name: nodeLeaseName(host) });
-
-export const leaseExpiry = ({ spec }: Lease): number =>
-  Date.parse(spec?.renewTime ?? spec?.acquireTime ?? '') + (spec?.leaseDurationSeconds ?? 0) * 1000 || 0;
-
-/** medik8s' operators take this Lease before they work on a node. */
-export function foreignLeaseOn(host: string, snapshot: Snapshot): Lease | undefined {
-  const lease = nodeLeaseOf(host, snapshot);
-  return lease && lease.spec?.holderIdentity !== LEASE_HOLDER && snapshot.now < leaseExpiry(lease) ? lease : undefined;
-}
-
-export const leaseBlocker = (lease: Lease): Blocker =>
-  waitFor('NodeLeaseHeld', about('Lease', lease), lease.spec?.holderIdentity);
-
-export const nodeMaintenanceOf = (host: string, management: ManagementCluster): NodeMaintenance | undefined =>
-  management.nodeMaintenances.list().find((one) => one.spec.nodeName === host && !isDeleting(one));
-
-/** medik8s stops renewing its Lease once the host is empty, so a Lease that has lapsed does not mean that it is done. */
-function medik8sBlockers(host: Node, snapshot: Snapshot): Blocker[] {
-  const { name } = host.metadata;
-  const lease = foreignLeaseOn(name, snapshot);
-  if (lease) return [leaseBlocker(lease)];
-  // Then it is medik8s that waits for us.
-  if (nodeLeaseOf(name, snapshot)?.spec?.holderIdentity === LEASE_HOLDER) return [];
-  const other = nodeMaintenanceOf(name, snapshot.management);
-  if (other) return [stuckOn('NodeMaintenanceExists', about('NodeMaintenance', other))];
-  return hasMedik8sTaint(host) ? [stuckOn('NodeMaintenanceExists', about('Node', host))] : [];
-}
 
 /** What no amount of waiting puts right. Admission refuses these too. */
 export function targetBlocker(
@@ -55,16 +22,20 @@ export function targetBlocker(
   return earlier && stuckOn('AlreadyUnderMaintenance', about('HostMaintenance', earlier));
 }
 
-/** Why the host may not be cordoned yet. */
-export function blockersToCordoning(request: HostMaintenance, snapshot: Snapshot): Blocker[] {
-  const { management } = snapshot;
-  const { nodeName } = request.spec;
-  const earlier = maintenancesOfHost(nodeName, management).find((other) => comesBefore(other, request));
-  const wrongTarget = targetBlocker(nodeName, earlier, management);
-  const host = management.nodes.get({ name: nodeName });
-  if (wrongTarget || !host) return wrongTarget ? [wrongTarget] : [];
-  return [...medik8sBlockers(host, snapshot), ...quorumBlockers(request, management), ...lackOfTurn(host, snapshot)];
-}
+export const awaitHost: HostWait = ({ request, host }) =>
+  host ? DONE : { blockers: [stuckOn('NodeNotFound', about('Node', { name: request.spec.nodeName }))] };
+
+export const awaitEarlierRequest: HostWait = ({ request, management }) => {
+  const earlier = maintenancesOfHost(request.spec.nodeName, management).find((other) => comesBefore(other, request));
+  return earlier ? { blockers: [stuckOn('AlreadyUnderMaintenance', about('HostMaintenance', earlier))] } : DONE;
+};
+
+export const awaitQuorum: HostWait = ({ request, management }) => blockedBy(quorumBlockers(request, management));
+
+export const awaitRoom = onHost((snapshot, host) => blockedBy(lackOfTurn(host, snapshot)));
+
+/** Storing `startedAt` claims the host's share of the room and of the control plane's quorum. */
+export const start: HostWait = ({ now }) => ({ ...DONE, notes: { startedAt: toTimestamp(now) }, claim: [] });
 
 const comesBefore = (other: HostMaintenance, request: HostMaintenance): boolean =>
   request.spec.dryRun || oldestFirst(other, request) < 0;

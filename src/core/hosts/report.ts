@@ -1,94 +1,104 @@
-import type { StoredBlocker, HostGuest, HostMaintenance, HostStatus, Warning } from '../../api/ours/maintenance';
+import type { HostGuest, HostStatus } from '../../api/ours/maintenance';
 import type { HostPhase } from '../../api/ours/reasons';
+import { drainedShare } from '../guests/report';
 import { toConditions, type Verdict } from '../requests/conditions';
+import { expiryOf } from '../requests/expiry';
 import {
   blockedVerdict,
   condense,
   describeBlockers,
   describeWarnings,
   inTenantsName,
-  type Blocker,
   STILL_LOOKING,
   toBlockers,
 } from '../requests/findings';
-import { drainedShare } from '../guests/report';
 import { plural } from '../requests/messages';
 import { requesterOf } from '../requests/records';
+import { withNotes } from '../requests/waits';
+import { countGuestsAway, guestsOnHost } from './guest-rows';
+import type { HostProgress, HostSnapshot } from './snapshot';
 
-export interface HostFindings {
-  stage: 'Preview' | 'Waiting' | 'Started' | 'Ending';
-  /** Cordoned, with no VM or evictable pod on it. */
-  isEmpty?: boolean;
-  /** A preview has yet to see one of the tenants. */
-  isConnecting?: boolean;
-  guests?: HostGuest[];
-  remainingPods?: number;
-  blockers?: (Blocker | StoredBlocker)[];
-  warnings?: Warning[];
-}
+/** Turns what the waits found into the status that people and programs read. */
+export function reportHost(seen: HostSnapshot, progress: HostProgress): HostStatus {
+  const snapshot = withNotes(seen, progress.notes);
+  const { request, settings, now } = snapshot;
+  const { isEmpty = false, isConnecting, ...noted } = snapshot.status;
+  const { guests = [], pods = { total: 0, remaining: 0 }, finishedAt } = noted;
+  const blockers = finishedAt ? [] : toBlockers(progress.blockers ?? [], seen.status.blockers, now);
+  const warnings = condense([...(noted.warnings ?? []), ...(progress.warnings ?? [])]);
+  const phase = phaseOf(snapshot);
+  const status: HostStatus = { ...noted, phase, guests, pods, blockers, warnings };
 
-const hasLeftHost = ({ phase }: HostGuest): boolean => !['Planned', 'Queued', 'Draining', 'Moving'].includes(phase);
-
-/** Nothing more is due for it while the host is out. */
-const isSettled = (guest: HostGuest): boolean => hasLeftHost(guest) && guest.phase !== 'Recovering';
-
-export function reportHost(request: HostMaintenance, findings: HostFindings, now: number): HostStatus {
-  const { stage, guests = [], remainingPods = 0, isEmpty = false } = findings;
-  const old = request.status ?? {};
-  const isUnderWay = stage === 'Started' || stage === 'Ending';
-  const pods = { total: Math.max(old.startedAt ? (old.pods?.total ?? 0) : 0, remainingPods), remaining: remainingPods };
-  const blockers = toBlockers(findings.blockers ?? [], old.blockers, now);
-  const warnings = condense(findings.warnings ?? []);
-  const isUnknown = findings.isConnecting && blockers.length === 0;
-
-  const away = guests.filter((guest) => !isSettled(guest) || guest.phase === 'Held').length;
-  const left = `${plural(guests.filter((guest) => !hasLeftHost(guest)).length, 'guest')} and ${plural(remainingPods, 'other pod')}`;
-  const verdicts: Record<string, Verdict> = {
+  const stage = request.spec.dryRun ? 'Preview' : phase === 'Planned' ? 'Waiting' : phase;
+  const verdicts = {
     SafeToPowerOff: isEmpty
       ? { holds: true, reason: 'HostEmpty', message: 'No VM or evictable pod is left on the host.' }
-      : { holds: false, reason: stage === 'Started' ? 'HostNotEmpty' : stage, message: 'Do not power the host off.' },
-    GuestsRecovered:
-      isUnderWay && away === 0
-        ? { holds: true, reason: 'GuestsRecovered', message: 'Every guest is back.' }
-        : {
-            holds: false,
-            reason: isUnderWay ? 'GuestsAway' : stage,
-            message: `Not back yet: ${plural(away, 'guest')}.`,
-          },
-    Blocked: isUnknown ? STILL_LOOKING : blockedVerdict(blockers),
+      : { holds: false, reason: stage === 'Running' ? 'HostNotEmpty' : stage, message: 'Do not power the host off.' },
+    GuestsRecovered: recoveryVerdict(snapshot, stage),
+    Blocked: isConnecting && blockers.length === 0 ? STILL_LOOKING : blockedVerdict(blockers),
   };
 
-  const phases: Record<HostFindings['stage'], [HostPhase, string]> = {
-    Preview: ['Planned', `Would move ${left}.`],
-    Waiting: ['Planned', 'Not started.'],
-    Started: [
-      isEmpty && guests.every(isSettled) ? 'Succeeded' : 'Running',
-      isEmpty ? `Safe to power off. ${verdicts.GuestsRecovered?.message}` : `Still on the host: ${left}.`,
-    ],
-    Ending: ['Ending', 'Giving the host and its guests back.'],
-  };
-  const [phase, summary] = phases[stage];
   const ofGuests = guests.flatMap((guest) => guest.warnings?.map((one) => inTenantsName(one, guest.tenant)) ?? []);
-  const cautions = stage === 'Preview' && describeWarnings([...ofGuests, ...warnings]);
+  const sentences = [
+    isEmpty ? `Safe to power off. ${verdicts.GuestsRecovered.message}` : describeStage(stage, status),
+    describeForces(guests),
+    verdicts.Blocked === STILL_LOOKING ? STILL_LOOKING.message : describeBlockers(blockers),
+    request.spec.dryRun && describeWarnings([...ofGuests, ...warnings]),
+  ];
   return {
+    ...status,
     observedGeneration: request.metadata.generation,
-    phase,
-    message: [summary, isUnknown ? STILL_LOOKING.message : describeBlockers(blockers), cautions]
-      .filter(Boolean)
-      .join(' '),
+    message: sentences.filter(Boolean).join(' '),
     requester: requesterOf(request),
-    startedAt: old.startedAt,
-    drainProgress: isEmpty ? 100 : stage === 'Started' ? progressOf(guests, drainedShare({ pods })) : 0,
-    guests,
-    pods,
-    blockers,
-    warnings,
+    drainProgress: isEmpty ? 100 : phase === 'Running' ? progressOf(guests, drainedShare({ pods })) : 0,
     conditions: toConditions(request, verdicts, now),
+    expiresAt: finishedAt && expiryOf(request, finishedAt, settings.retention.records),
   };
+}
+
+function phaseOf({ status: { startedAt, endedAt, finishedAt, isEmpty, guests = [] } }: HostSnapshot): HostPhase {
+  if (endedAt) return finishedAt ? 'Ended' : 'Ending';
+  if (!startedAt) return 'Planned';
+  const isInMotion = guestsOnHost(guests).length > 0 || guests.some(({ phase }) => phase === 'Recovering');
+  return isEmpty && !isInMotion ? 'Succeeded' : 'Running';
+}
+
+type Stage = 'Preview' | 'Waiting' | Exclude<HostPhase, 'Planned'>;
+
+function recoveryVerdict(snapshot: HostSnapshot, stage: Stage): Verdict {
+  const hasBegun = stage !== 'Preview' && stage !== 'Waiting';
+  const away = countGuestsAway(snapshot);
+  return hasBegun && away === 0
+    ? { holds: true, reason: 'GuestsRecovered', message: 'Every guest is back.' }
+    : { holds: false, reason: hasBegun ? 'GuestsAway' : stage, message: `Not back yet: ${plural(away, 'guest')}.` };
+}
+
+function describeStage(stage: Stage, { guests = [], pods, endedBy, safeAt }: HostStatus): string {
+  const left = `${plural(guestsOnHost(guests).length, 'guest')} and ${plural(pods?.remaining ?? 0, 'other pod')}`;
+  switch (stage) {
+    case 'Preview':
+      return `Would move ${left}.`;
+    case 'Waiting':
+      return 'Not started.';
+    case 'Ending':
+      return 'Giving the host and its guests back.';
+    case 'Ended':
+      return `Ended${endedBy ? ` by ${endedBy}` : ''}${safeAt ? '' : ' before the host was safe to power off'}.`;
+    default:
+      return `Still on the host: ${left}.`;
+  }
+}
+
+function describeForces(guests: HostGuest[]): string | undefined {
+  const forced = guests.filter((guest) => guest.forced);
+  const pods = forced.reduce((sum, guest) => sum + (guest.forced?.podCount ?? NaN), 0);
+  const loss = Number.isNaN(pods) ? 'an unknown number of pods' : plural(pods, 'pod');
+  return forced.length > 0 ? `Forced or undrained: ${plural(forced.length, 'guest')}, ${loss} cut short.` : undefined;
 }
 
 /** Each guest weighs as much as all the other pods together. */
 function progressOf(guests: HostGuest[], podShare: number): number {
-  const shares = guests.map((guest) => (hasLeftHost(guest) ? 1 : 0.8 * drainedShare(guest)));
+  const present = guestsOnHost(guests);
+  const shares = guests.map((guest) => (present.includes(guest) ? 0.8 * drainedShare(guest) : 1));
   return Math.min(99, Math.floor((100 * shares.reduce((sum, share) => sum + share, podShare)) / (guests.length + 1)));
 }

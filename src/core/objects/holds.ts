@@ -1,5 +1,5 @@
-import { HOLD_ANNOTATION } from '../../api/ours/labels';
 import { keyOf, type KubeObject } from '../../api/object';
+import { HOLD_ANNOTATION } from '../../api/ours/labels';
 import type { ManagementCluster } from './cluster';
 import { toTimestamp } from './units';
 
@@ -42,7 +42,10 @@ export const holderName = (kind: string, { metadata }: KubeObject): string => `$
 
 export function isHolderGone(holder: string, management: ManagementCluster): boolean {
   const [kind, key = ''] = holder.split(' ');
-  if (kind === 'HostMaintenance') return !management.hostMaintenances.get({ name: key });
+  if (kind === 'HostMaintenance') {
+    const request = management.hostMaintenances.get({ name: key });
+    return !request || request.status?.phase === 'Ended';
+  }
   return (
     kind === 'GuestMaintenance' && !management.unfinishedMaintenances().some(({ metadata }) => keyOf(metadata) === key)
   );

@@ -1,5 +1,6 @@
-import { KEEP_ANNOTATION } from '../../api/ours/labels';
 import type { KubeObject } from '../../api/object';
+import { KEEP_ANNOTATION } from '../../api/ours/labels';
+import type { Snapshot } from '../objects/cluster';
 import { toTimestamp } from '../objects/units';
 
 /** Argo CD or Flux would create an expired request again, and it would run again. */
@@ -20,8 +21,13 @@ export const expiryOf = (object: KubeObject, from: string, retentionMs: number):
 
 const PREVIEW_HEARTBEAT_MS = 25_000;
 
-/** Renews a preview's date often enough to show that it is current, and seldom enough to cost nothing. */
-export function previewHeartbeat(previous: string | undefined, now: number): { observedAt: string; wakeAt: number } {
+/** A preview's `observedAt` is renewed often enough to show that it is current, and seldom enough to cost nothing. */
+export function previewDates(
+  request: KubeObject & { status?: { observedAt?: string } },
+  { settings, now }: Snapshot,
+): { observedAt: string; expiresAt?: string; wakeAt: number } {
+  const previous = request.status?.observedAt;
   const observedAt = previous && now < Date.parse(previous) + PREVIEW_HEARTBEAT_MS ? previous : toTimestamp(now);
-  return { observedAt, wakeAt: Date.parse(observedAt) + PREVIEW_HEARTBEAT_MS };
+  const expiresAt = expiryOf(request, request.metadata.creationTimestamp, settings.retention.previews);
+  return { observedAt, expiresAt, wakeAt: Date.parse(observedAt) + PREVIEW_HEARTBEAT_MS };
 }

@@ -1,13 +1,15 @@
-import type { StoredBlocker, Subject, Warning } from '../../api/ours/maintenance';
 import { keyOf, type KubeObject, type Ref } from '../../api/object';
-import type { BlockerReason, WarningReason } from '../../api/ours/reasons';
+import type { StoredBlocker, Subject, Warning } from '../../api/ours/maintenance';
+import type { BlockerReason } from '../../api/ours/reasons';
 import { cut } from '../../api/text';
+import { toTimestamp } from '../objects/units';
 import type { Verdict } from './conditions';
 import { BLOCKER_TEXT, WARNING_TEXT } from './messages';
-import { toTimestamp } from '../objects/units';
 
 /** A blocker before it is known how long it has been there. */
-export type Blocker = Omit<StoredBlocker, 'since'>;
+export type Blocker<Reason extends string = BlockerReason> = Omit<StoredBlocker, 'since' | 'reason'> & {
+  reason: Reason;
+};
 
 const MAX_PER_REASON = 5;
 const MAX_FINDINGS = 20;
@@ -21,6 +23,7 @@ const PATIENCE_MS: Partial<Record<string, number>> = {
   UnplugHeld: 30_000,
   // The cloud controller refreshes addresses every 5 minutes.
   AddressMismatch: 6 * 60_000,
+  RequestFailed: 2 * 60_000,
   EvictionRefused: 10 * 60_000,
   VolumeAttached: 10 * 60_000,
 } satisfies Partial<Record<BlockerReason, number>>;
@@ -34,22 +37,35 @@ export function about(kind: string, target: KubeObject | Ref, inTenant?: boolean
 export const tidy = (text: string | undefined): string | undefined =>
   text && cut(text, MAX_DETAIL_LENGTH).replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ');
 
-export function waitFor(reason: BlockerReason, object?: Subject, text?: string): Blocker {
-  const detail = tidy(text);
-  const message = BLOCKER_TEXT[reason](object ? keyOf(object) : '', detail);
-  return { reason, object, detail, message, selfResolving: true };
+/** A finding's message, from its object's name and its detail. */
+export type FindingText = (name: string, detail: string | undefined) => string;
+
+export interface Findings<B extends string, W extends string> {
+  /** A blocker that may pass by itself. */
+  waitFor(reason: B, object?: Subject, detail?: string): Blocker<B>;
+  /** A blocker that needs a person: waiting will never help. */
+  stuckOn(reason: B, object?: Subject, detail?: string): Blocker<B>;
+  warn(reason: W, object: Subject, detail?: string): Omit<Warning, 'reason'> & { reason: W };
 }
 
-/** Waiting will never help. */
-export const stuckOn = (reason: BlockerReason, object?: Subject, detail?: string): Blocker => ({
-  ...waitFor(reason, object, detail),
-  selfResolving: false,
-});
-
-export function warn(reason: WarningReason, object: Subject, text?: string): Warning {
-  const detail = tidy(text);
-  return { reason, object, detail, message: WARNING_TEXT[reason](keyOf(object), detail) };
+/** Makes findings for a kind of request, from the messages of the reasons that it has. */
+export function findingsOf<B extends string, W extends string>(
+  blockerTexts: Record<B, FindingText>,
+  warningTexts: Record<W, FindingText>,
+): Findings<B, W> {
+  const describe = (text: FindingText, object?: Subject, detail?: string): Omit<Warning, 'reason'> => ({
+    object,
+    detail: tidy(detail),
+    message: text(object ? keyOf(object) : '', tidy(detail)),
+  });
+  return {
+    waitFor: (reason, ...facts) => ({ reason, ...describe(blockerTexts[reason], ...facts), selfResolving: true }),
+    stuckOn: (reason, ...facts) => ({ reason, ...describe(blockerTexts[reason], ...facts), selfResolving: false }),
+    warn: (reason, ...facts) => ({ reason, ...describe(warningTexts[reason], ...facts) }),
+  };
 }
+
+export const { waitFor, stuckOn, warn } = findingsOf(BLOCKER_TEXT, WARNING_TEXT);
 
 interface Finding {
   reason: string;

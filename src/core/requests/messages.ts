@@ -42,7 +42,8 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   PodStuckTerminating: (pod, finalizers) =>
     `Pod ${pod} is still there long after its grace period. Check its kubelet and finalizers${aside(finalizers)}.`,
   VolumeAttached: (volume) => `Volume ${volume} is still attached.`,
-  DeadlineExceeded: (guest) => `The drain of guest ${guest} is past its deadline. Clear its blockers, force or cancel.`,
+  DeadlineExceeded: (guest) =>
+    `The drain of guest ${guest} is past its deadline. Clear its blockers, set extendBy, force or cancel.`,
   VirtualMachineNotStarting: (vm, state) => `VM ${vm} has not started${aside(state)}. Check its events.`,
   GuestNotReady: (guest) => `The VM is running, but guest ${guest} has not reported Ready. Check its console.`,
   AddressMismatch: (guest, addresses) =>
@@ -78,6 +79,15 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
     `No volume can detach until KubeVirt's pod ${pod} runs on the closed host. Add a toleration for the host's taints to that pod.`,
   UnplugHeld: (volume) =>
     `KubeVirt does not unplug volume ${volume} while a stop, restart or deletion is held, so its pod cannot start elsewhere. Call that off and create a GuestMaintenance instead, or force.`,
+  VirtualMachineNotStopping: (vm) =>
+    `VM ${vm} has been told to shut down, and is still there. Check its instance's finalizers and its host's kubelet.`,
+  MigrationNotFinishing: (migration, phase) =>
+    `Migration ${migration} has not finished${aside(phase)}. If it makes no progress, delete it; that counts as a failed attempt.`,
+  TargetHostUnavailable: (host, why) =>
+    `The VM cannot migrate to host ${host}${aside(why)}. Change or remove targetHost.`,
+  HostNotReady: (host) => `Host ${host} stays cordoned until it is Ready. Power it on, or delete this request.`,
+  NoProgress: (_, phase) =>
+    `Nothing has happened for a long time in the phase ${phase}, and the cause is unknown. Read the controller's log.`,
   RequestFailed: (_, error) => `The controller's last request failed and is being retried: ${error}`,
 };
 
@@ -122,6 +132,9 @@ export const WARNING_TEXT: Record<WarningReason, FindingText> = {
     `The machine-config operator calls the drain of host ${host} failed after an hour. It keeps trying, and recovers once the VMs have left.`,
   NodeMaintenanceConflict: (other) =>
     `NodeMaintenance ${other} was created for this host too. medik8s does not wait, and may uncordon the host for a moment. Delete one of the two.`,
+  ForceIgnored: (vm) => `Force does nothing with the action DrainOnly, because VM ${vm} stays where it is.`,
+  TargetHostIgnored: (host) =>
+    `Only a migration that guest-drain starts can be sent to host ${host}, so targetHost has no effect.`,
   ControlPlaneCannotLeave: (budget, pod) =>
     `Disruption budget ${budget} will never let the tenant's control-plane pod ${pod} leave the host.`,
 };
@@ -145,6 +158,7 @@ export const OUTCOME_TEXT: Record<Outcome, ReasonText> = {
   GuestRecovered: () => 'The guest is back.',
   VirtualMachineDeleted: () => 'The VM was deleted.',
   RequestDeleted: () => 'The request was deleted.',
+  RequestEnded: () => 'The request was ended.',
   HostReturned: () => 'The host is no longer being drained.',
   CauseWithdrawn: () => 'The stop, restart or migration was called off.',
   AlreadyMoved: () => 'The VM had already stopped or left the host.',

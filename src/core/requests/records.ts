@@ -1,8 +1,10 @@
-import { CAUSE_ANNOTATION, FINALIZER, REQUESTER_ANNOTATION } from '../../api/ours/labels';
-import type { GuestMaintenance, GuestStatus, HostMaintenance } from '../../api/ours/maintenance';
 import { isDeleting, keyOf, type KubeObject, type Ref } from '../../api/object';
+import { CAUSE_ANNOTATION, ENDED_BY_ANNOTATION, FINALIZER, REQUESTER_ANNOTATION } from '../../api/ours/labels';
+import type { GuestMaintenance, GuestStatus, HostMaintenance } from '../../api/ours/maintenance';
 import { FINAL_PHASES, type Trigger } from '../../api/ours/reasons';
 import type { ManagementCluster } from '../objects/cluster';
+import { toTimestamp } from '../objects/units';
+import type { Request } from './plan';
 
 /** Why a GuestMaintenance exists. Only the controller can write one down; without it, someone asked. */
 export interface Cause {
@@ -27,6 +29,18 @@ export function causeOf({ metadata }: GuestMaintenance): Cause {
 
 export const requesterOf = ({ metadata }: KubeObject): string | undefined =>
   metadata.annotations?.[REQUESTER_ANNOTATION];
+
+/** Someone has ended or cancelled the request, in either of the two ways. */
+export const isEnded = (request: Request): boolean => isDeleting(request) || request.spec.ended === true;
+
+/** What a status says of a request that has been ended. */
+export const endingOf = (
+  request: Request & { status?: { endedAt?: string; endedBy?: string } },
+  now: number,
+): { endedAt?: string; endedBy?: string } => ({
+  endedAt: request.status?.endedAt ?? (isEnded(request) ? toTimestamp(now) : undefined),
+  endedBy: request.status?.endedBy ?? request.metadata.annotations?.[ENDED_BY_ANNOTATION],
+});
 
 export const hasFinalizer = ({ metadata }: KubeObject): boolean => metadata.finalizers?.includes(FINALIZER) ?? false;
 
@@ -63,7 +77,10 @@ export const slotHoldersFirst = (a: GuestMaintenance, b: GuestMaintenance): numb
 export const maintenancesOfHost = (host: string | undefined, management: ManagementCluster): HostMaintenance[] =>
   management.hostMaintenances
     .list()
-    .filter((request) => request.spec.nodeName === host && !request.spec.dryRun && !isDeleting(request))
+    .filter(
+      (request) =>
+        request.spec.nodeName === host && !request.spec.dryRun && !isEnded(request) && !request.status?.endedAt,
+    )
     .sort(oldestFirst);
 
 /** It is ours to keep closed, even in a moment in which someone else has uncordoned it. */

@@ -4,7 +4,7 @@ import type { GuestMaintenance, MaintenancePolicy } from '../../api/ours/mainten
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
 import type { Store } from '../../kube/store';
 import type { WithTenant } from '../objects/cluster';
-import type { Step } from '../guests/decision';
+import type { GuestStep } from '../guests/steps';
 import { planGuest } from '../guests/plan';
 import { planStopped } from '../guests/stopped';
 import { planHost } from '../hosts/plan';
@@ -134,8 +134,8 @@ export class Model {
 
   passHosts() {
     const { hostMaintenances, nodes, pods } = this.management;
-    for (const request of hostMaintenances.list()) {
-      const { status, steps, isOver } = planHost(request, this.snapshot, {
+    for (const request of hostMaintenances.list().filter(({ status }) => status?.phase !== 'Ended')) {
+      const { status, steps, needsFinalizer } = planHost(request, this.snapshot, {
         withTenant: this.withTenant,
         attempts: new Map(),
       });
@@ -145,7 +145,7 @@ export class Model {
         if (step.do === 'StartOperations') step.operations.forEach((one) => this.start(one));
         if (step.do === 'Evict') step.evictions.forEach(({ pod }) => pods.delete(pod));
       }
-      if (isOver) hostMaintenances.delete(request);
+      if (!needsFinalizer && isDeleting(request)) hostMaintenances.delete(request);
     }
   }
 
@@ -178,7 +178,7 @@ export class Model {
     throw new Error(`${name} never became ${phase}: ${this.maintenance(name).status?.message}`);
   }
 
-  private take(step: Step, by: GuestMaintenance) {
+  private take(step: GuestStep, by: GuestMaintenance) {
     const { management, tenant } = this;
     const deleting = { metadata: { deletionTimestamp: new Date(this.now).toISOString() } };
     const name = by.spec.virtualMachineName;

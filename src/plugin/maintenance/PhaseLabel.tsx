@@ -28,6 +28,7 @@ const HOST_LOOKS: Record<HostPhase, Look> = {
   Running: LOOKS.working,
   Succeeded: { ...LOOKS.paused, icon: <WrenchIcon /> },
   Ending: LOOKS.working,
+  Ended: LOOKS.idle,
 };
 
 export function GuestPhaseLabel({ phase }: { phase: GuestPhase }): ReactNode {

@@ -79,7 +79,7 @@ spec:
                   default: Auto
                   description: What follows the drain. Auto migrates when that is possible and
                     safe, and otherwise follows policy. Stop and DrainOnly stay
-                    Held until this object is deleted.
+                    Held until the request is ended.
                   type: string
                   enum:
                     - Auto
@@ -97,8 +97,27 @@ spec:
                     to carry the plan out.
                   x-kubernetes-validations:
                     - rule: oldSelf || !self
-                      message: a request that has started cannot become a dry run; delete it to cancel
+                      message: a request that has started cannot become a dry run; end it to cancel
                   type: boolean
+                ended:
+                  description: Set it to true to end or cancel the request as deleting would, and
+                    keep the object as a record.
+                  type: boolean
+                extendBy:
+                  description: Added to the drain's deadline. A later value replaces it.
+                  type: string
+                  maxLength: 32
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[dhms] *)+$')
+                      message: must be a duration with units of d, h, m or s, such as 90s or 1h30m
+                targetHost:
+                  description: The host to migrate to. Needs KubeVirt 1.6.
+                  type: string
+                  maxLength: 253
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      message: "targetHost must be an object's name: lower-case letters, digits,
+                        dashes and dots, with no spaces"
                 force:
                   description: Stop waiting for the guest and for the tenant's budget. Needs the
                     verb force on this resource.
@@ -124,6 +143,12 @@ spec:
                   message: action can be changed only during a dry run
                 - rule: "!has(oldSelf.force) || has(self.force)"
                   message: force cannot be taken back
+                - rule: "!has(self.targetHost) || self.action in ['Auto', 'LiveMigrate']"
+                  message: targetHost is for a migration, so action must be Auto or LiveMigrate
+                - rule: "!has(oldSelf.ended) || !oldSelf.ended || (has(self.ended) && self.ended)"
+                  message: a request that has ended cannot be resumed; create a new one
+                - rule: "!(has(self.ended) && self.ended && self.dryRun)"
+                  message: a dry run has nothing to end; delete it instead
             status:
               type: object
               properties:
@@ -204,6 +229,13 @@ spec:
                   type: string
                   description: The authenticated user or service account whose request caused
                     this.
+                endedBy:
+                  type: string
+                  description: Who set spec.ended.
+                endedAt:
+                  type: string
+                  format: date-time
+                  description: When the controller saw that the request was ended or deleted.
                 tenant:
                   type: object
                   properties:
@@ -383,7 +415,12 @@ spec:
                           - PodTerminating
                           - HotplugPodUnschedulable
                           - UnplugHeld
+                          - VirtualMachineNotStopping
+                          - MigrationNotFinishing
+                          - TargetHostUnavailable
+                          - HostNotReady
                           - RequestFailed
+                          - NoProgress
                         description: What is in the way.
                       message:
                         type: string
@@ -476,6 +513,8 @@ spec:
                           - UpgradeReportsFailure
                           - NodeMaintenanceConflict
                           - ControlPlaneCannotLeave
+                          - ForceIgnored
+                          - TargetHostIgnored
                         description: What to be aware of.
                       message:
                         type: string
@@ -625,6 +664,7 @@ spec:
                         - GuestRecovered
                         - VirtualMachineDeleted
                         - RequestDeleted
+                        - RequestEnded
                         - HostReturned
                         - CauseWithdrawn
                         - AlreadyMoved
@@ -736,4 +776,4 @@ spec:
           required:
             - spec
           description: Drains a worker VM's guest, moves the VM and brings the guest back.
-            Delete it to cancel or end a hold.
+            Set spec.ended to cancel it or end a hold.

@@ -77,11 +77,28 @@ spec:
                     to carry the plan out.
                   x-kubernetes-validations:
                     - rule: oldSelf || !self
-                      message: a request that has started cannot become a dry run; delete it to cancel
+                      message: a request that has started cannot become a dry run; end it to cancel
                   type: boolean
+                ended:
+                  description: Set it to true to end or cancel the request as deleting would, and
+                    keep the object as a record.
+                  type: boolean
+                endWhen:
+                  description: Manual, the default, waits for spec.ended. Rebooted also ends the
+                    maintenance when the host is Ready under a new boot ID,
+                    after it was safe to power off.
+                  type: string
+                  enum:
+                    - Manual
+                    - Rebooted
               required:
                 - nodeName
               description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "!has(oldSelf.ended) || !oldSelf.ended || (has(self.ended) && self.ended)"
+                  message: a request that has ended cannot be resumed; create a new one
+                - rule: "!(has(self.ended) && self.ended && self.dryRun)"
+                  message: a dry run has nothing to end; delete it instead
             status:
               type: object
               properties:
@@ -95,8 +112,9 @@ spec:
                     - Running
                     - Succeeded
                     - Ending
-                  description: Succeeded means that the host is empty and every guest is back or
-                    held.
+                    - Ended
+                  description: "Succeeded: the host is empty and cordoned, and every guest is back
+                    or held. Ended is final."
                 message:
                   type: string
                   description: One line on where things stand.
@@ -244,6 +262,35 @@ spec:
                           - total
                           - remaining
                         description: How far the drain has come.
+                      forced:
+                        description: Present if the VM went before its guest was drained.
+                        type: object
+                        properties:
+                          source:
+                            type: string
+                            enum:
+                              - Person
+                              - Policy
+                              - Outside
+                            description: A person, the policy's deadline, or something that no gate could
+                              hold.
+                          by:
+                            description: The user, if one is known.
+                            type: string
+                          reason:
+                            description: The reason that they gave.
+                            type: string
+                          time:
+                            type: string
+                            format: date-time
+                            description: When.
+                          podCount:
+                            description: How many pods were cut short. Absent if the tenant could not be
+                              asked.
+                            type: integer
+                        required:
+                          - source
+                          - time
                       blockers:
                         type: array
                         items:
@@ -297,7 +344,12 @@ spec:
                                 - PodTerminating
                                 - HotplugPodUnschedulable
                                 - UnplugHeld
+                                - VirtualMachineNotStopping
+                                - MigrationNotFinishing
+                                - TargetHostUnavailable
+                                - HostNotReady
                                 - RequestFailed
+                                - NoProgress
                               description: What is in the way.
                             message:
                               type: string
@@ -390,6 +442,8 @@ spec:
                                 - UpgradeReportsFailure
                                 - NodeMaintenanceConflict
                                 - ControlPlaneCannotLeave
+                                - ForceIgnored
+                                - TargetHostIgnored
                               description: What to be aware of.
                             message:
                               type: string
@@ -496,7 +550,12 @@ spec:
                           - PodTerminating
                           - HotplugPodUnschedulable
                           - UnplugHeld
+                          - VirtualMachineNotStopping
+                          - MigrationNotFinishing
+                          - TargetHostUnavailable
+                          - HostNotReady
                           - RequestFailed
+                          - NoProgress
                         description: What is in the way.
                       message:
                         type: string
@@ -590,6 +649,8 @@ spec:
                           - UpgradeReportsFailure
                           - NodeMaintenanceConflict
                           - ControlPlaneCannotLeave
+                          - ForceIgnored
+                          - TargetHostIgnored
                         description: What to be aware of.
                       message:
                         type: string
@@ -629,6 +690,25 @@ spec:
                   type: string
                   format: date-time
                   description: When the checks passed and the host was cordoned.
+                safeAt:
+                  type: string
+                  format: date-time
+                  description: When the host first became safe to power off.
+                bootID:
+                  type: string
+                  description: The host's boot ID at that time.
+                endedBy:
+                  type: string
+                  description: Who set spec.ended, or "guest-drain" if endWhen ended the
+                    maintenance.
+                endedAt:
+                  type: string
+                  format: date-time
+                  description: When the controller saw that the request was ended or deleted.
+                finishedAt:
+                  type: string
+                  format: date-time
+                  description: When the host and its guests had been given back.
                 observedAt:
                   type: string
                   format: date-time
@@ -641,5 +721,5 @@ spec:
               description: Progress, or the plan of a dry run.
           required:
             - spec
-          description: Empties a host, draining each guest before its VM moves. Delete it
-            to end the maintenance.
+          description: Empties a host, draining each guest before its VM moves. Set
+            spec.ended to end the maintenance.

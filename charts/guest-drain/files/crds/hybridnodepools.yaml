@@ -79,7 +79,7 @@ spec:
                     to carry the plan out.
                   x-kubernetes-validations:
                     - rule: oldSelf || !self
-                      message: a request that has started cannot become a dry run; delete it to cancel
+                      message: a request that has started cannot become a dry run; end it to cancel
                   type: boolean
                 initialReplicas:
                   default: 1

@@ -117,7 +117,7 @@ spec:
                     to carry the plan out.
                   x-kubernetes-validations:
                     - rule: oldSelf || !self
-                      message: a request that has started cannot become a dry run; delete it to cancel
+                      message: a request that has started cannot become a dry run; end it to cancel
                   type: boolean
               required:
                 - from
@@ -443,6 +443,7 @@ spec:
                           - WorkloadsRecovering
                           - WatchLost
                           - RequestFailed
+                          - NoProgress
                         description: What is in the way.
                       message:
                         type: string

@@ -1,21 +1,23 @@
 import { z } from 'zod';
-import { BLOCKER_REASONS, TREATMENT_REASONS, TREATMENTS, WARNING_REASONS } from '../reasons';
+import { BLOCKER_REASONS, FORCE_SOURCES, TREATMENT_REASONS, TREATMENTS, WARNING_REASONS } from '../reasons';
 import { immutable, rules } from './definition';
 
 export const time = z.string().meta({ format: 'date-time' });
 export const percent = z.int().min(0).max(100);
 export const observedGeneration = z.int().describe('The generation of the spec that this status describes.');
 
-export const targetName = (field: string): z.ZodString =>
+export const objectName = (field: string, ...moreRules: [rule: string, message: string][]): z.ZodString =>
   z
     .string()
     .max(253)
     .meta(
-      rules(immutable(field), [
+      rules(...moreRules, [
         "self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",
         `${field} must be an object's name: lower-case letters, digits, dashes and dots, with no spaces`,
       ]),
     );
+
+export const targetName = (field: string): z.ZodString => objectName(field, immutable(field));
 
 export const reason = z.string().max(1024);
 
@@ -24,8 +26,22 @@ export const dryRun = z
   .default(false)
   .meta({
     description: 'Publish the plan in the status and change nothing. Set it to false to carry the plan out.',
-    ...rules(['oldSelf || !self', 'a request that has started cannot become a dry run; delete it to cancel']),
+    ...rules(['oldSelf || !self', 'a request that has started cannot become a dry run; end it to cancel']),
   });
+
+export const ended = z
+  .boolean()
+  .optional()
+  .describe('Set it to true to end or cancel the request as deleting would, and keep the object as a record.');
+
+/** For the spec of every kind that has `ended`. */
+export const ENDING_RULES: [rule: string, message: string][] = [
+  [
+    '!has(oldSelf.ended) || !oldSelf.ended || (has(self.ended) && self.ended)',
+    'a request that has ended cannot be resumed; create a new one',
+  ],
+  ['!(has(self.ended) && self.ended && self.dryRun)', 'a dry run has nothing to end; delete it instead'],
+];
 
 export const duration = z
   .string()
@@ -98,6 +114,14 @@ export const treatment = z
   })
   .describe('What happens to the VM, and why.');
 
+export const forced = z.object({
+  source: z.enum(FORCE_SOURCES).describe("A person, the policy's deadline, or something that no gate could hold."),
+  by: z.string().optional().describe('The user, if one is known.'),
+  reason: z.string().optional().describe('The reason that they gave.'),
+  time: time.describe('When.'),
+  podCount: z.int().optional().describe('How many pods were cut short. Absent if the tenant could not be asked.'),
+});
+
 export const podCounts = z
   .object({
     total: z.int().describe('Pods that had to leave.'),
@@ -117,5 +141,7 @@ export const headcounts = z
 
 export const summary = z.string().describe('One line on where things stand.');
 export const requester = z.string().describe('The authenticated user or service account whose request caused this.');
+export const endedBy = z.string().describe('Who set spec.ended.');
+export const endedAt = time.describe('When the controller saw that the request was ended or deleted.');
 export const observedAt = time.describe('For a dry run: when the plan was last checked, at least every 30 seconds.');
 export const expiresAt = time.describe('When the controller will delete this dry run or finished record.');

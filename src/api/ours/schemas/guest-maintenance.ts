@@ -1,15 +1,6 @@
 import { z } from 'zod';
 import { GuestMaintenances } from '../maintenance';
-import {
-  ACTIONS,
-  FORCE_SOURCES,
-  GUEST_PHASES,
-  type GuestPhase,
-  type Outcome,
-  OUTCOMES,
-  POD_WAITS,
-  TRIGGERS,
-} from '../reasons';
+import { ACTIONS, GUEST_PHASES, type GuestPhase, type Outcome, OUTCOMES, POD_WAITS, TRIGGERS } from '../reasons';
 import * as common from './common';
 import { type Definition, immutable, rules } from './definition';
 
@@ -21,10 +12,13 @@ export const spec = z
       .default('Auto')
       .describe(
         'What follows the drain. Auto migrates when that is possible and safe, and otherwise follows policy. ' +
-          'Stop and DrainOnly stay Held until this object is deleted.',
+          'Stop and DrainOnly stay Held until the request is ended.',
       ),
     reason: common.reason.optional().describe("Why. The tenant's administrator sees it on the guest Node."),
     dryRun: common.dryRun,
+    ended: common.ended,
+    extendBy: common.duration.optional().describe("Added to the drain's deadline. A later value replaces it."),
+    targetHost: common.objectName('targetHost').optional().describe('The host to migrate to. Needs KubeVirt 1.6.'),
     force: z
       .object({
         reason: common.reason
@@ -42,6 +36,11 @@ export const spec = z
     ...rules(
       ['oldSelf.dryRun || self.action == oldSelf.action', 'action can be changed only during a dry run'],
       ['!has(oldSelf.force) || has(self.force)', 'force cannot be taken back'],
+      [
+        "!has(self.targetHost) || self.action in ['Auto', 'LiveMigrate']",
+        'targetHost is for a migration, so action must be Auto or LiveMigrate',
+      ],
+      ...common.ENDING_RULES,
     ),
   });
 
@@ -58,12 +57,7 @@ const migration = z.object({
   message: z.string().optional().describe('Why it failed.'),
 });
 
-const forced = z.object({
-  source: z.enum(FORCE_SOURCES).describe("A person, the policy's deadline, or something that no gate could hold."),
-  by: z.string().optional().describe('The user, if one is known.'),
-  reason: z.string().optional().describe('The reason that they gave.'),
-  time: common.time.describe('When.'),
-  podCount: z.int().optional().describe('How many pods were cut short. Absent if the tenant could not be asked.'),
+const forced = common.forced.extend({
   pods: z.array(z.string()).describe('The first 50 of them, as namespace/name.'),
   volumes: z.array(z.string()).describe('The first 50 volumes that were still attached.'),
 });
@@ -93,6 +87,8 @@ export const status = z
     conditions: common.conditions.describe('Drained, Completed and Blocked.'),
     trigger: z.enum(TRIGGERS).describe('What started it.'),
     requester: common.requester,
+    endedBy: common.endedBy,
+    endedAt: common.endedAt,
     tenant: common.reference.describe('The HostedCluster.'),
     nodePool: z.string().describe("The guest's NodePool."),
     machine: common.reference.describe("The guest's Machine."),
@@ -126,7 +122,8 @@ export const definition: Definition = {
   resource: GuestMaintenances,
   scope: 'Namespaced',
   shortName: 'gm',
-  description: "Drains a worker VM's guest, moves the VM and brings the guest back. Delete it to cancel or end a hold.",
+  description:
+    "Drains a worker VM's guest, moves the VM and brings the guest back. Set spec.ended to cancel it or end a hold.",
   spec,
   status,
   selectableFields: ['.spec.virtualMachineName'],

@@ -1,16 +1,24 @@
 import { z } from 'zod';
 import { HostMaintenances } from '../maintenance';
-import { GUEST_PHASES, HOST_PHASES } from '../reasons';
+import { END_WHEN, GUEST_PHASES, HOST_PHASES } from '../reasons';
 import * as common from './common';
-import type { Definition } from './definition';
+import { type Definition, rules } from './definition';
 
 export const spec = z
   .object({
     nodeName: common.targetName('nodeName').describe('The host: a Node of the management cluster.'),
     reason: common.reason.optional().describe("Why. Tenants' administrators see it on their guest Nodes."),
     dryRun: common.dryRun,
+    ended: common.ended,
+    endWhen: z
+      .enum(END_WHEN)
+      .optional()
+      .describe(
+        'Manual, the default, waits for spec.ended. Rebooted also ends the maintenance when the host is Ready ' +
+          'under a new boot ID, after it was safe to power off.',
+      ),
   })
-  .describe('What is asked for.');
+  .meta({ description: 'What is asked for.', ...rules(...common.ENDING_RULES) });
 
 const guest = z.object({
   namespace: z.string().describe("The VM's namespace."),
@@ -20,6 +28,7 @@ const guest = z.object({
   phase: z.enum(GUEST_PHASES).describe('How far this VM has come.'),
   maintenance: z.string().optional().describe("Its GuestMaintenance, in the VM's namespace. A dry run has none."),
   pods: common.podCounts.optional(),
+  forced: common.forced.optional().describe('Present if the VM went before its guest was drained.'),
   blockers: common.blockers.optional(),
   warnings: common.warnings.optional(),
 });
@@ -27,7 +36,9 @@ const guest = z.object({
 export const status = z
   .object({
     observedGeneration: common.observedGeneration,
-    phase: z.enum(HOST_PHASES).describe('Succeeded means that the host is empty and every guest is back or held.'),
+    phase: z
+      .enum(HOST_PHASES)
+      .describe('Succeeded: the host is empty and cordoned, and every guest is back or held. Ended is final.'),
     message: common.summary,
     conditions: common.conditions.describe('SafeToPowerOff, GuestsRecovered and Blocked.'),
     requester: common.requester,
@@ -37,6 +48,11 @@ export const status = z
     blockers: common.blockers.describe("What the host waits for, and its guests' blockers, each with its tenant."),
     warnings: common.warnings,
     startedAt: common.time.describe('When the checks passed and the host was cordoned.'),
+    safeAt: common.time.describe('When the host first became safe to power off.'),
+    bootID: z.string().describe("The host's boot ID at that time."),
+    endedBy: common.endedBy.describe('Who set spec.ended, or "guest-drain" if endWhen ended the maintenance.'),
+    endedAt: common.endedAt,
+    finishedAt: common.time.describe('When the host and its guests had been given back.'),
     observedAt: common.observedAt,
     expiresAt: common.expiresAt,
   })
@@ -47,7 +63,7 @@ export const definition: Definition = {
   resource: HostMaintenances,
   scope: 'Cluster',
   shortName: 'hm',
-  description: 'Empties a host, draining each guest before its VM moves. Delete it to end the maintenance.',
+  description: 'Empties a host, draining each guest before its VM moves. Set spec.ended to end the maintenance.',
   spec,
   status,
   selectableFields: ['.spec.nodeName'],

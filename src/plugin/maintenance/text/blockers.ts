@@ -219,6 +219,26 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
       'Its pod cannot start elsewhere. Call the stop or restart off and start a maintenance instead, or force.',
     ),
   },
+  VirtualMachineNotStopping: {
+    title: t('The VM has not finished shutting down'),
+    remedy: t("If this lasts, check the finalizers of the VM's instance, and the kubelet of its host."),
+  },
+  MigrationNotFinishing: {
+    title: t('The migration has not finished'),
+    remedy: t('If it makes no progress, cancel it. That counts as a failed attempt.'),
+  },
+  TargetHostUnavailable: {
+    title: t('The VM cannot migrate to the chosen host'),
+    remedy: t('Change or remove targetHost in the request.'),
+  },
+  HostNotReady: {
+    title: t('The host is not Ready'),
+    remedy: t('It stays cordoned until it is. Power it on.'),
+  },
+  NoProgress: {
+    title: t('Nothing has happened for a long time'),
+    remedy: t("The cause is unknown. Read the controller's log."),
+  },
   RequestFailed: {
     title: t("The controller's last request failed"),
     remedy: t("It is retried. If this lasts, read the controller's log."),

@@ -27,6 +27,7 @@ export const hostPhaseLabel = labels<HostPhase>((t) => ({
   Running: t('Emptying'),
   Succeeded: t('Under maintenance'),
   Ending: t('Ending'),
+  Ended: t('Ended'),
 }));
 
 export const actionLabel = labels<Action | TreatmentAction>((t) => ({
@@ -104,6 +105,7 @@ export const outcomeLabel = labels<Outcome>((t) => ({
   GuestRecovered: t('The guest is back in service'),
   VirtualMachineDeleted: t('The VM was deleted'),
   RequestDeleted: t('The request was cancelled'),
+  RequestEnded: t('The request was cancelled'),
   HostReturned: t('The host returned to service'),
   CauseWithdrawn: t('The cause was withdrawn'),
   AlreadyMoved: t('The VM had already moved'),

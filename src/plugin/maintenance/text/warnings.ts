@@ -123,6 +123,14 @@ export const warningText = findingTexts<WarningReason>((t) => ({
     title: t('A medik8s NodeMaintenance was created for this host too'),
     remedy: t('medik8s does not wait, and may uncordon the host for a moment. Delete one of the two.'),
   },
+  ForceIgnored: {
+    title: t('Force does nothing when the guest is only drained'),
+    remedy: t('The VM stays where it is, so the drain still waits for every pod.'),
+  },
+  TargetHostIgnored: {
+    title: t('The chosen host has no effect'),
+    remedy: t('Only a migration that guest-drain starts can be sent to a host.'),
+  },
   EvacuationNotCancellable: {
     title: t("KubeVirt's evacuation of the VM could not be cancelled"),
     remedy: t('KubeVirt may still try to migrate it. Watch its migrations.'),

@@ -1,0 +1,76 @@
+import { keyOf } from '../../api/object';
+import { HOST_LABEL, TENANT_LABEL } from '../../api/ours/labels';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
+import { guestEssentials } from '../../core/guests/essentials';
+import { planGuest } from '../../core/guests/plan';
+import { describeForce } from '../../core/guests/report';
+import { tenantOf } from '../../core/guests/snapshot';
+import type { GuestStep } from '../../core/guests/steps';
+import type { TenantAccess } from '../../core/objects/cluster';
+import { toLabels } from '../../core/requests/labels';
+import { isOver, oldestFirst } from '../../core/requests/records';
+import type { TenantCaches } from '../clusters/tenant';
+import { type Context, snapshotOf } from '../runtime/context';
+import type { Deferral, ReadyPlan, RequestKind } from '../runtime/request-kind';
+import { CancelUnsupportedError, takeStep } from './steps';
+
+const NO_TENANT: TenantAccess<TenantCaches> = { state: 'Unreachable', error: 'it no longer exists' };
+/** A tenant that takes longer to connect is reported on all the same. */
+const CONNECTING_MS = 500;
+
+export function guestKind(context: Context): RequestKind<GuestMaintenance, GuestStep> {
+  const { management, metrics } = context;
+  let cannotCancelEvacuations = false;
+
+  function plan(
+    request: GuestMaintenance,
+    access: TenantAccess<TenantCaches>,
+  ): ReadyPlan<GuestMaintenance, GuestStep> | Deferral {
+    // Saying that each guest is queued would only hold up the write that starts the first.
+    const deferUntil = access.state === 'Connecting' ? access.since + CONNECTING_MS : 0;
+    if (Date.now() < deferUntil) return { deferUntil };
+
+    const tenant = access.state === 'Connected' ? access.cluster : undefined;
+    const attempts = tenant?.evictor.attempts ?? new Map();
+    return {
+      ...planGuest(request, snapshotOf(context), { access, attempts, cannotCancelEvacuations }),
+      take: (step, holds) =>
+        takeStep(step, { request, tenant, holds }, context).catch((error: unknown) => {
+          cannotCancelEvacuations ||= error instanceof CancelUnsupportedError;
+          throw error;
+        }),
+    };
+  }
+
+  return {
+    name: 'guests',
+    cache: management.guestMaintenances,
+    isOver,
+    order: oldestFirst,
+    essentialsOf: guestEssentials,
+
+    // A tenant's maintenances are planned oldest first, so that its slots go to them in that order.
+    queueKeyOf(request) {
+      const tenant = request.status?.tenant ?? tenantOf(request, management)?.metadata;
+      return tenant ? keyOf(tenant) : 'no tenant';
+    },
+
+    labelsOf: ({ status }) => toLabels({ [TENANT_LABEL]: status?.tenant?.name, [HOST_LABEL]: status?.fromHost }),
+
+    plan(request, { withTenant }) {
+      const tenant = tenantOf(request, management);
+      return tenant ? withTenant(tenant, (access) => plan(request, access)) : plan(request, NO_TENANT);
+    },
+
+    publish(before, status) {
+      const { forced, phaseTimes: { Draining, Moving } = {} } = status;
+      if (Draining && Moving && !before.status?.phaseTimes?.Moving) {
+        metrics.drainDuration.observe((Date.parse(Moving) - Date.parse(Draining)) / 1000);
+      }
+      if (isOver({ ...before, status })) metrics.finished.inc({ trigger: status.trigger, phase: status.phase });
+      if (!forced || before.status?.forced) return [];
+      metrics.forced.inc({ source: forced.source });
+      return [{ type: 'Warning', reason: 'Forced', message: `${describeForce(forced)} ${forced.reason}` }];
+    },
+  };
+}

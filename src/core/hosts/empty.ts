@@ -1,0 +1,101 @@
+import { hasCondition } from '../../api/object';
+import { NOTICE_ANNOTATION, ROLLOUT_LABEL } from '../../api/ours/labels';
+import { budgetsOf } from '../drain/budgets';
+import { foreignCordonOn } from '../drain/costs';
+import { isLasting } from '../drain/evictions';
+import { newOperation, operationMoving } from '../gates/operations';
+import { holderName, holdOn, SETTLE_MS, takeHold } from '../objects/holds';
+import { toTimestamp } from '../objects/units';
+import { isRunning } from '../objects/vms';
+import { needsAPerson, tidy } from '../requests/findings';
+import { requesterOf } from '../requests/records';
+import { DONE } from '../requests/waits';
+import { findGuest, isBeingRemoved, isTenantGoing } from '../tenants/guest';
+import { deadEndsOn, gapsOn } from './occupants';
+import { type HostSnapshot, type HostWait, onHost } from './snapshot';
+
+export const holderOf = ({ request }: HostSnapshot): string => holderName('HostMaintenance', request);
+
+export const noteOccupants = onHost(({ status, occupants }, host) => {
+  const { others, warnings } = occupants();
+  const remaining = others.remaining.length;
+  return {
+    ...DONE,
+    notes: { pods: { total: Math.max(status.pods?.total ?? 0, remaining), remaining } },
+    warnings: [...warnings, ...foreignCordonOn(host, false)],
+  };
+});
+
+export const holdHost = onHost((snapshot, host) => {
+  const { request, status, now } = snapshot;
+  const notice = `Cordoned since ${status.startedAt} for maintenance: ${tidy(request.spec.reason) || 'no reason was given'}`;
+  const marks = {
+    cordon: true,
+    // Or powering the host off would get it fenced.
+    labels: { 'remediation.medik8s.io/exclude-from-remediation': 'true' },
+    annotations: { [NOTICE_ANNOTATION]: notice },
+  };
+  const patch = takeHold(host, holderOf(snapshot), marks, now);
+  return patch ? { steps: [{ do: 'PatchHost', host, patch }] } : DONE;
+});
+
+/** Starts a GuestMaintenance for each guest. They go before the other pods, which include their own API servers. */
+export const awaitGuestsGone: HostWait = ({ request, management, occupants }) => {
+  const { guests, others } = occupants();
+  if (guests.length === 0) return DONE;
+  const order = {
+    cause: { trigger: 'HostMaintenance' },
+    action: 'Auto',
+    reason: request.spec.reason,
+    requester: requesterOf(request),
+    rollout: request.metadata.labels?.[ROLLOUT_LABEL],
+  } as const;
+  const operations = guests
+    .filter((vmi) => {
+      const guest = findGuest(vmi.metadata, management);
+      const isOurs = guest && !isBeingRemoved(guest) && !isTenantGoing(guest.tenant, management);
+      return isOurs && isRunning(vmi) && !operationMoving(vmi, management);
+    })
+    .map((vmi) => newOperation(vmi, order, management));
+  return {
+    steps: operations.length > 0 ? [{ do: 'StartOperations', operations }] : [],
+    blockers: others.blockers.filter(needsAPerson),
+    wakeAt: others.wakeAt,
+  };
+};
+
+export const awaitOtherPods = onHost((snapshot, host) => {
+  const { others } = snapshot.occupants();
+  // Under a budget that cannot be emptied, an eviction would only leave a pod Pending. A shut one is asked all the same.
+  const deadEnds = others.evictions.length > 0 ? deadEndsOn(host, snapshot).filter(({ isShut }) => !isShut) : [];
+  const evictions = others.evictions.filter(
+    ({ pod }) => !deadEnds.some(({ budget }) => budget && budgetsOf(pod, snapshot.management).includes(budget)),
+  );
+  return {
+    isDone: others.remaining.length === 0 && others.evictions.length === 0,
+    blockers: [...others.blockers, ...deadEnds.map(({ blocker }) => blocker)],
+    steps: evictions.length > 0 ? [{ do: 'Evict', evictions }] : [],
+    wakeAt: others.wakeAt,
+  };
+});
+
+/** What `awaitOtherPods` would meet once the guests have gone. */
+export const foreseeOtherPods = onHost((snapshot, host) => {
+  const { others, workloads } = snapshot.occupants();
+  return {
+    blockers: [...others.blockers.filter(isLasting), ...deadEndsOn(host, snapshot).map(({ blocker }) => blocker)],
+    warnings: gapsOn(host, workloads, snapshot),
+  };
+});
+
+export const awaitSettledCordon = onHost(({ now }, host) => {
+  const settledAt = Date.parse(holdOn(host)?.since ?? '') + SETTLE_MS;
+  return now >= settledAt ? DONE : { wakeAt: settledAt };
+});
+
+/** People cut the power on this verdict, so the host is looked at live before it is given. */
+export const noteEmpty = onHost(({ request, status, now }, host) => ({
+  ...DONE,
+  notes: { isEmpty: true, ...(!status.safeAt && { safeAt: toTimestamp(now), bootID: host.status?.nodeInfo?.bootID }) },
+  checks: hasCondition(request, 'SafeToPowerOff') ? [] : [{ do: 'ConfirmEmpty', host }],
+}));
