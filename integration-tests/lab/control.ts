@@ -6,12 +6,17 @@ import { refusal, serveJson } from './http';
 
 /** What no annotation can ask for. Each is a POST to the `control` URL of lab.json, answered when it is done. */
 export interface Commands {
-  /** `plain` leaves out the platform's pods and volume hotplug, which makes each drain quicker. */
-  reset(options: { plain?: boolean }): Promise<void>;
+  /**
+   * `plain` leaves out the platform's pods and volume hotplug, which makes each drain quicker.
+   * `watchLag` takes the place of --watch-lag until the next reset.
+   */
+  reset(options: { plain?: boolean; watchLag?: string }): Promise<void>;
   /** Installs the chart again, until the next reset. */
   install(options: { values?: object; active?: boolean }): Promise<void>;
   /** Serves Cluster API's kinds in another way, until the next reset. */
   'serve-cluster-api'(options: Partial<Serving>): Promise<void>;
+  /** Delays the product's watches, or those of one cluster or resource, until it comes again without `delay`. */
+  'lag-watches'(options: { delay?: string; cluster?: string; plural?: string }): Promise<void>;
   'restart-api-server'(options: { cluster?: string }): Promise<void>;
   /** How many connections each tenant's kubeconfig Secret is being used for. */
   connections(): Promise<Record<string, number>>;

@@ -31,6 +31,7 @@ import { startMedik8s } from './neighbours/medik8s';
 import { renderChart } from './product/chart';
 import { CONTROLLER_USER, type Installation, Product } from './product/product';
 import { LAB_VALUES } from './product/values';
+import { parseLag, WatchLag } from './product/watch-lag';
 import { Reset } from './reset/reset';
 import { LAB_FILE, type LabFile, type Site } from './site';
 import { until } from './wait';
@@ -43,6 +44,8 @@ export interface LabOptions {
   installation: Installation;
   crdDir: string | undefined;
   capiVersions: CapiVersions;
+  watchLagMs: number;
+  seed: string;
   progress(message: string): void;
 }
 
@@ -148,13 +151,23 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
 
   progress('Installing the chart and booting the guests');
   let publish = (): void => undefined;
-  const product = new Product(world, runtime, () => publish());
+  const watchLag = new WatchLag(site.stateDir, options.seed, options.watchLagMs);
+  const product = new Product(world, runtime, watchLag, () => publish());
   await product.install(installation);
   const reset = new Reset({ world, doors, instances, pools, product, steps });
   await reset.settleAndRecord();
 
+  function clusterNamed(name: string): Cluster {
+    const cluster = [management, ...tenants.map(({ cluster }) => cluster)].find((cluster) => cluster.name === name);
+    if (!cluster) throw refusal(400, `there is no cluster named ${name}`);
+    return cluster;
+  }
+  const originForProduct = (cluster: Cluster): string =>
+    doors.find(({ tenant }) => tenant.cluster === cluster)?.origin ?? cluster.connection.server;
+
   const control = await serveCommands({
-    async reset({ plain = false }) {
+    async reset({ plain = false, watchLag: limit }) {
+      watchLag.reset(limit ? parseLag(limit) : options.watchLagMs);
       world.hasPlainGuests = plain;
       await clusterApi.serve({ versions: capiVersions });
       publish();
@@ -173,11 +186,11 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
       await clusterApi.serve({ ...faults, versions: parseVersions(String(versions)) });
       publish();
     },
-    async 'restart-api-server'({ cluster: name = management.name }) {
-      const cluster = [management, ...tenants.map(({ cluster }) => cluster)].find((cluster) => cluster.name === name);
-      if (!cluster) throw refusal(400, `there is no cluster named ${name}`);
-      await cluster.plane.restartApiServer();
+    async 'lag-watches'({ delay, cluster, plural }) {
+      const origin = cluster && originForProduct(clusterNamed(cluster));
+      watchLag.setRule({ origin, plural, delayMs: delay === undefined ? undefined : parseLag(delay) });
     },
+    'restart-api-server': ({ cluster = management.name }) => clusterNamed(cluster).plane.restartApiServer(),
     connections: async () =>
       Object.fromEntries(doors.map(({ tenant, connections }) => [tenant.name, connections.size])),
   });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { parse } from 'yaml';
 import { version } from '../../package.json';
 import { messageOf } from '../../src/kube/errors';
@@ -9,6 +9,7 @@ import { findBinaries } from './control-plane/binaries';
 import { isFree } from './control-plane/ports';
 import { isAlive } from './control-plane/processes';
 import { startLab } from './lab';
+import { parseLag } from './product/watch-lag';
 import { type LabFile, LEDGER_FILE, LOG_DIR, occupantOf, openSite, type Site } from './site';
 
 const DEFAULT_DIR = '.lab';
@@ -21,6 +22,7 @@ interface Flags {
   product: boolean;
   values?: object;
   clusterApi?: CapiVersions;
+  watchLag?: number;
   exitWith?: number;
 }
 
@@ -89,6 +91,14 @@ async function main(): Promise<void> {
       'those to serve, the stored one first, such as v1beta2,v1beta1 (default: v1beta1)',
       argument(parseVersions),
     )
+    .addOption(
+      new Option(
+        '--watch-lag <delay>',
+        "delay the events of each of the controller's watches by up to this, such as 250ms",
+      )
+        .env('WATCH_LAG')
+        .argParser(argument(parseLag)),
+    )
     .option('--exit-with <pid>', 'stop when this process has ended', wholeNumber(2 ** 31))
     .addHelpText('after', "\nLAB_CRDS=DIR swaps in real CustomResourceDefinitions for the lab's minimal ones.")
     .parse()
@@ -109,8 +119,15 @@ async function main(): Promise<void> {
   const progress = (message: string): void =>
     console.log(`[${((performance.now() - startedAt) / 1000).toFixed(0).padStart(3)} s] ${message}`);
   const installation = { values: flags.values ? [flags.values] : [], active: flags.product };
-  const capiVersions = flags.clusterApi ?? ['v1beta1'];
-  const lab = await startLab(site, { port, installation, capiVersions, crdDir: process.env.LAB_CRDS, progress });
+  const lab = await startLab(site, {
+    port,
+    installation,
+    capiVersions: flags.clusterApi ?? ['v1beta1'],
+    crdDir: process.env.LAB_CRDS,
+    watchLagMs: flags.watchLag ?? 0,
+    seed: process.env.SEED ?? '1',
+    progress,
+  });
   progress('The lab is ready');
   console.log(welcome(lab, dir));
 }

@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, inject, it, onTestFinished, vi } from 'vitest';
+import { HostMaintenances } from '../../src/api/maintenance';
 import { launchLab, stopLab } from '../lab/launch';
 import { Lab } from './support/lab';
 
@@ -35,6 +36,13 @@ describe('the lab', () => {
       process.kill(follower, 'SIGKILL');
       await expect.poll(() => lab.file.controller.pids.filter((pid) => pid !== follower)).toHaveLength(2);
 
+      const catchUp = await lab.lagWatches('1h', { cluster: 'management', kind: HostMaintenances });
+      const unseen = await lab.maintain('host-2', { dryRun: true });
+      await (await lab.worker('a2').maintain({ action: 'Restart', dryRun: true })).reaches('Planned');
+      expect(await unseen.status()).toEqual({});
+      await catchUp();
+      await unseen.reaches('Planned');
+
       await (await lab.maintain('host-1')).reaches('Succeeded');
       expect(lab.moves()).toEqual(['worker-a1 stopped', 'worker-b1 migrated']);
       expect(lab.disrupted()).toEqual([]);
@@ -49,6 +57,8 @@ describe('the lab', () => {
     ['--port=http', 'Give a whole number from 0 to 65535'],
     ['--values=no-such-file.yaml', 'no such file'],
     ['--cluster-api=v1', 'Give v1beta1, v1beta2, or both'],
+    ['--watch-lag=250', '"250" is not a delay such as 500ms'],
+    ['--watch-lag=never', 'a watch cannot lag for ever'],
     ['--ui', "unknown option '--ui'"],
   ])('refuses %s', (flag, message) => {
     expect(run(flag)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });

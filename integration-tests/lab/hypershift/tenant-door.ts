@@ -35,6 +35,10 @@ export class TenantDoor {
     this.upstream = new Transport(new URL(server), tls, 60_000);
   }
 
+  get origin(): string {
+    return `https://${LOOPBACK}:${this.port}`;
+  }
+
   async open(): Promise<void> {
     const { authority } = this.tenant.cluster.plane;
     const tls = { ...(await authority.issue('kube-apiserver')), ca: authority.cert, requestCert: true };
@@ -64,7 +68,7 @@ export class TenantDoor {
   async issueCredentials(): Promise<void> {
     const { authority, endpoint } = this.tenant.cluster.plane;
     const credential = await authority.issue('system:admin');
-    const kubeconfig = kubeconfigFor({ ...endpoint, server: `https://${LOOPBACK}:${this.port}` }, credential);
+    const kubeconfig = kubeconfigFor({ ...endpoint, server: this.origin }, credential);
     this.acceptedSerial = new X509Certificate(credential.cert).serialNumber;
     for (const name of [KUBECONFIG_SECRET, 'admin-kubeconfig']) {
       const metadata = { namespace: this.tenant.namespace, name };

@@ -15,6 +15,7 @@ import { applyManifests, PRODUCT_NAMESPACE, renderChart } from './chart';
 import type { Replica } from './replica';
 import { Replicas } from './replicas';
 import { LAB_VALUES } from './values';
+import type { WatchLag } from './watch-lag';
 
 const CONTROLLER = { namespace: PRODUCT_NAMESPACE, name: 'guest-drain-controller' };
 export const CONTROLLER_USER = `system:serviceaccount:${CONTROLLER.namespace}:${CONTROLLER.name}`;
@@ -44,11 +45,12 @@ export class Product {
   constructor(
     private readonly world: World,
     runtime: PodRuntime,
+    watchLag: WatchLag,
     onChange: () => void,
   ) {
     this.cluster = world.management;
     this.bundle = join(this.cluster.site.root, 'dist', 'controller.cjs');
-    this.replicas = new Replicas(world.hosts, runtime, this.bundle, onChange);
+    this.replicas = new Replicas(world.hosts, runtime, () => [...watchLag.nodeOptions(), this.bundle], onChange);
     this.port = this.replicas.serve();
     this.cluster.cache(Deployments);
     this.cluster.cache(Leases).onChange((lease, previous) => {

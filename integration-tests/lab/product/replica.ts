@@ -29,7 +29,8 @@ export class Replica {
   constructor(
     private readonly cluster: Cluster,
     readonly pod: Pod,
-    private readonly bundle: string,
+    /** What Node.js gets before the container's own arguments. */
+    private readonly program: string[],
     private readonly onChange: () => void,
   ) {
     this.root = join(cluster.site.stateDir, 'pods', pod.metadata.name);
@@ -50,7 +51,7 @@ export class Replica {
     while (!this.ending && !site.signal.aborted) {
       this.startedAt = Date.now();
       const child = (this.child = site.processes.start(this.pod.metadata.name, process.execPath, [
-        this.bundle,
+        ...this.program,
         ...args,
       ]));
       this.onChange();

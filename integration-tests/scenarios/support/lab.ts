@@ -49,7 +49,7 @@ export class Lab {
   }
 
   async reset(plain: boolean) {
-    await command(this.directory, 'reset', { plain });
+    await command(this.directory, 'reset', { plain, watchLag: process.env.WATCH_LAG });
     this.ledgerCursor = readLedger(this.directory).length;
     this.logCursors = new Map([...this.readLogs()].map(([name, text]) => [name, text.length]));
   }
@@ -151,6 +151,16 @@ export class Lab {
   /** Until the next reset. Such as { versions: ['v1beta2', 'v1beta1'], conversion: 'down' } or { machines: 'withdrawn' }. */
   async serveClusterApi(serving: Partial<Serving> = {}) {
     await command(this.directory, 'serve-cluster-api', serving);
+  }
+
+  /**
+   * Delays the product's watch events by exactly this long, such as '5s': all, or those of one cluster or kind.
+   * Returns the function that lifts the lag and delivers what it holds, as the next reset does.
+   */
+  async lagWatches(delay: string, { cluster, kind }: { cluster?: string; kind?: Resource } = {}) {
+    const watches = { cluster, plural: kind?.plural };
+    await command(this.directory, 'lag-watches', { ...watches, delay });
+    return () => command(this.directory, 'lag-watches', watches);
   }
 
   async restartApiServer(cluster = 'management') {
