@@ -9,6 +9,7 @@ import { ControlPlane, startEtcd } from './control-plane/control-plane';
 import { LOOPBACK } from './control-plane/ports';
 import { foreignDefinitions, installDefinitions } from './crds';
 import { createManagement } from './fixture/management';
+import { DEFAULT_SIZE, type Size } from './fixture/size';
 import { createSamples, createTenant, TENANTS, TENANTS_NAMESPACE } from './fixture/tenants';
 import { Guests } from './guests';
 import { refusal } from './http';
@@ -41,6 +42,7 @@ import type { Tenant, World } from './world';
 export interface LabOptions {
   /** Of the development console; undefined leaves it out. */
   port: number | undefined;
+  size: Size;
   installation: Installation;
   crdDir: string | undefined;
   capiVersions: CapiVersions;
@@ -67,7 +69,13 @@ async function startManagement(site: Site, etcd: string, options: LabOptions): P
   return [cluster, clusterApi];
 }
 
-async function startTenant(site: Site, etcd: string, name: string, platform: Tenant['platform']): Promise<Tenant> {
+async function startTenant(
+  site: Site,
+  etcd: string,
+  name: string,
+  platform: Tenant['platform'],
+  size: Size,
+): Promise<Tenant> {
   const cluster = new Cluster(site, await ControlPlane.start(site, name, etcd));
   cluster.plane.startControllers();
   const kubelets = new Kubelets(cluster);
@@ -76,6 +84,7 @@ async function startTenant(site: Site, etcd: string, name: string, platform: Ten
     namespace: `${TENANTS_NAMESPACE}-${name}`,
     infraID: `${name}-x7k2p`,
     platform,
+    workers: (platform === 'KubeVirt' ? size : DEFAULT_SIZE).workers,
     cluster,
     kubelets,
     attacher: await startVolumes(kubelets),
@@ -119,12 +128,12 @@ function describeController({ running, leader }: Product): LabFile['controller']
 
 /** Resolves when the lab is ready and has written lab.json. */
 export async function startLab(site: Site, options: LabOptions): Promise<LabFile> {
-  const { installation, capiVersions, progress } = options;
+  const { size, installation, capiVersions, progress } = options;
   progress('Starting the management cluster and three tenants');
   const etcd = await startEtcd(site);
   const [[management, clusterApi], ...tenants] = await Promise.all([
     startManagement(site, etcd, options),
-    ...Object.entries(TENANTS).map(([name, { platform }]) => startTenant(site, etcd, name, platform)),
+    ...Object.entries(TENANTS).map(([name, { platform }]) => startTenant(site, etcd, name, platform, size)),
   ]);
 
   progress('Starting hosts, KubeVirt and Cluster API');
@@ -134,6 +143,7 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
   const steps: (() => Promise<void>)[] = [];
   const guests = new Guests(management, hypervisor);
   const world: World = {
+    size,
     management,
     hosts,
     tenants,

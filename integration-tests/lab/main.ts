@@ -8,6 +8,7 @@ import { type CapiVersions, parseVersions } from './cluster-api/serving';
 import { findBinaries } from './control-plane/binaries';
 import { isFree } from './control-plane/ports';
 import { isAlive } from './control-plane/processes';
+import { checkRoom, DEFAULT_SIZE, HOST_RANGE, type Size, WORKER_RANGE } from './fixture/size';
 import { startLab } from './lab';
 import { parseLag } from './product/watch-lag';
 import { type LabFile, LEDGER_FILE, LOG_DIR, occupantOf, openSite, type Site } from './site';
@@ -15,7 +16,7 @@ import { type LabFile, LEDGER_FILE, LOG_DIR, occupantOf, openSite, type Site } f
 const DEFAULT_DIR = '.lab';
 const DEFAULT_PORT = 9000;
 
-interface Flags {
+interface Flags extends Size {
   dir?: string;
   port?: number;
   ui: boolean;
@@ -27,10 +28,10 @@ interface Flags {
 }
 
 const wholeNumber =
-  (max: number) =>
+  (min: number, max: number) =>
   (text: string): number => {
-    if (/^\s*\d+\s*$/.test(text) && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 0 to ${max}.`);
+    if (/^\s*\d+\s*$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 
 /** Has commander name the flag whose value `read` refuses. */
@@ -81,7 +82,19 @@ async function main(): Promise<void> {
     .option(
       '--port <port>',
       `of the development console (default: ${DEFAULT_PORT}, or any if that is taken)`,
-      wholeNumber(65_535),
+      wholeNumber(0, 65_535),
+    )
+    .option(
+      '--hosts <count>',
+      'how many hosts the management cluster has',
+      wholeNumber(...HOST_RANGE),
+      DEFAULT_SIZE.hosts,
+    )
+    .option(
+      '--workers <count>',
+      'how many VMs each of the two KubeVirt tenants has',
+      wholeNumber(...WORKER_RANGE),
+      DEFAULT_SIZE.workers,
     )
     .option('--no-ui', 'leave out the development console')
     .option('--no-product', 'leave out the controller and its gates')
@@ -99,10 +112,12 @@ async function main(): Promise<void> {
         .env('WATCH_LAG')
         .argParser(argument(parseLag)),
     )
-    .option('--exit-with <pid>', 'stop when this process has ended', wholeNumber(2 ** 31))
+    .option('--exit-with <pid>', 'stop when this process has ended', wholeNumber(0, 2 ** 31))
     .addHelpText('after', "\nLAB_CRDS=DIR swaps in real CustomResourceDefinitions for the lab's minimal ones.")
     .parse()
     .opts<Flags>();
+  const size = { hosts: flags.hosts, workers: flags.workers };
+  checkRoom(size);
 
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop(0));
   const { exitWith } = flags;
@@ -121,6 +136,7 @@ async function main(): Promise<void> {
   const installation = { values: flags.values ? [flags.values] : [], active: flags.product };
   const lab = await startLab(site, {
     port,
+    size,
     installation,
     capiVersions: flags.clusterApi ?? ['v1beta1'],
     crdDir: process.env.LAB_CRDS,

@@ -1,4 +1,5 @@
 import type { Cluster } from './cluster';
+import type { Size } from './fixture/size';
 import type { Guests } from './guests';
 import type { Kubelets } from './kubelet/kubelets';
 import type { Attacher } from './kubelet/volumes';
@@ -10,6 +11,8 @@ export interface Tenant {
   namespace: string;
   infraID: string;
   platform: 'KubeVirt' | 'Agent';
+  /** How many workers its native pool starts with, and how many replicas each of its samples has. */
+  workers: number;
   cluster: Cluster;
   kubelets: Kubelets;
   attacher: Attacher;
@@ -17,6 +20,7 @@ export interface Tenant {
 
 /** What the simulators share. */
 export interface World {
+  size: Size;
   management: Cluster;
   hosts: Kubelets;
   tenants: Tenant[];

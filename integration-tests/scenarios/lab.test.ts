@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, inject, it, onTestFinished, vi } from 'vitest';
-import { HostMaintenances } from '../../src/api/maintenance';
+import { Nodes } from '../../src/api/upstream/kubernetes';
+import { HostMaintenances } from '../../src/api/ours/maintenance';
 import { launchLab, stopLab } from '../lab/launch';
 import { Lab } from './support/lab';
 
@@ -21,7 +22,7 @@ describe('the lab', () => {
       const dir = join(inject('labs').root, 'own-crds');
       vi.stubEnv('LAB_CRDS', '');
       onTestFinished(() => stopLab(dir).finally(() => vi.unstubAllEnvs()));
-      const { pid } = await launchLab(dir, ['--no-ui']);
+      const { pid } = await launchLab(dir, ['--no-ui', '--hosts=4']);
       const lab = new Lab();
       lab.attach(dir);
       onTestFinished(() => lab.detach());
@@ -30,6 +31,8 @@ describe('the lab', () => {
         status: 1,
         stderr: expect.stringContaining('already running'),
       });
+
+      expect((await lab.management.list(Nodes)).at(-1)?.metadata.name).toBe('host-4');
 
       const leader = await lab.leader();
       const follower = lab.file.controller.pids.find((pid) => pid !== leader.pid)!;
@@ -59,6 +62,8 @@ describe('the lab', () => {
     ['--cluster-api=v1', 'Give v1beta1, v1beta2, or both'],
     ['--watch-lag=250', '"250" is not a delay such as 500ms'],
     ['--watch-lag=never', 'a watch cannot lag for ever'],
+    ['--hosts=1', 'Give a whole number from 2 to 80'],
+    ['--workers=30', '60 VMs do not fit on 3 hosts'],
     ['--ui', "unknown option '--ui'"],
   ])('refuses %s', (flag, message) => {
     expect(run(flag)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });

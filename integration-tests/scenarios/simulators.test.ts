@@ -138,6 +138,24 @@ describe('KubeVirt', () => {
     });
   });
 
+  it('starts and migrates VMs away from hosts with a PreferNoSchedule taint, and a reboot gives a new boot ID', async () => {
+    const [a1, b1] = [lab.worker('a1'), lab.worker('b1')];
+    // Without the taints, the scheduler would pick host-2 for being the emptiest.
+    await Promise.all((['a2', 'b2'] as const).map((id) => lab.worker(id).reshape({}, 'host-3')));
+    const taints = [{ key: 'example.com/waiting', effect: 'PreferNoSchedule' }];
+    for (const name of ['host-1', 'host-2']) await lab.management.patch(Nodes, { name }, { spec: { taints } });
+
+    await lab.management.create(Migrations, { metadata: b1.ref, spec: { vmiName: b1.name } });
+    await a1.call('restart');
+
+    for (const worker of [a1, b1]) await expect.poll(() => worker.host()).toBe('host-3');
+
+    const host = () => lab.management.get(Nodes, { name: 'host-2' });
+    const before = conditionOf(await host(), 'Ready');
+    await lab.reboot('host-2');
+    expect(conditionOf(await host(), 'Ready')?.lastTransitionTime).not.toBe(before?.lastTransitionTime);
+  });
+
   it('cannot unplug one of several volumes on a cordoned host', async () => {
     const a1 = lab.worker('a1');
     await a1.guest.run(statefulSet({ name: 'second', node: a1.name }));

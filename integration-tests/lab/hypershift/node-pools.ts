@@ -1,5 +1,5 @@
 import { type Machine, Machines, type NodePool, NodePools } from '../../../src/api/upstream/hypershift';
-import { hasCondition, isDeleting, keyOf, ownerReferenceTo, type Ref } from '../../../src/api/object';
+import { hasCondition, isDeleting, type KubeObject, keyOf, ownerReferenceTo, type Ref } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';
 import { CAPI_GROUP } from '../cluster-api/conversion';
@@ -17,7 +17,7 @@ export const DELETE_MACHINE_ANNOTATION = 'cluster.x-k8s.io/delete-machine';
 export const NAME_PREFIX_ANNOTATION = `${FAULT_PREFIX}name-prefix`;
 const UPGRADE_MS = 2_000;
 
-export const serialOf = ({ metadata }: Machine): number => Number(/\d+$/.exec(metadata.name)?.[0]);
+export const serialOf = ({ metadata }: KubeObject): number => Number(/\d+$/.exec(metadata.name)?.[0]);
 
 /** HyperShift's NodePool controller, with the MachineDeployment and MachineSet behind it. */
 export class NodePoolController {

@@ -35,6 +35,8 @@ interface Kubelet {
 const LEASE_RENEWAL_MS = 10_000;
 /** Kubernetes takes 50 s to notice a silent kubelet; the lab skips ahead. */
 const NOTICE_MS = 5_000;
+/** By default, a reboot keeps a Node unready for this long. */
+const REBOOT_MS = 2_000;
 const NODE_CONTROLLER = 'system:serviceaccount:kube-system:node-controller';
 
 /** The machines of one cluster: their power, and what their kubelets report about their Nodes. */
@@ -52,7 +54,9 @@ export class Kubelets {
       const { name } = node.metadata;
       const kubelet = this.kubelets.get(name);
       if (!kubelet || deleted) return;
-      const [off, wasOff] = [node, previous].map((state) => hasFault(state, 'power', 'off'));
+      const [off, wasOff] = [node, previous].map(
+        (state) => hasFault(state, 'power', 'off') || hasFault(state, 'power', 'reboot'),
+      );
       const [silent, wasSilent] = [node, previous].map((state) => hasFault(state, 'kubelet', 'silent'));
       if (off && !wasOff) this.powerOff(name);
       else if (wasOff && !off) this.powerOn(kubelet.hardware);
@@ -120,9 +124,13 @@ export class Kubelets {
     const node = this.cluster.cache(Nodes).get({ name });
     if (!kubelet || !node) return;
     const bootID = this.workingBoot(name);
-    if (!bootID) return this.noticeSilence(node);
+    if (!bootID) {
+      const untilNoticed = await this.noticeSilence(node);
+      return Math.min(untilNoticed ?? Infinity, (await this.finishReboot(node)) ?? Infinity);
+    }
 
     this.cluster.forget(node, 'silence');
+    this.cluster.forget(node, 'reboot');
     await this.cluster.setStatus(Nodes, node, statusOf(node, kubelet.hardware, bootID), this.clientOf(name));
     if (performance.now() - kubelet.renewedAt >= LEASE_RENEWAL_MS) {
       await this.renewLease(name);
@@ -152,6 +160,15 @@ export class Kubelets {
     const renewTime = microNow();
     const lease = { metadata, spec: { holderIdentity: name, leaseDurationSeconds: 40, renewTime } };
     if (!(await client.patch(Leases, metadata, lease).catch(ignoring(404)))) await client.create(Leases, lease);
+  }
+
+  /** The annotation goes when the reboot has lasted long enough, and that boots the machine. */
+  private async finishReboot(node: Node): Promise<number | undefined> {
+    if (!hasFault(node, 'power', 'reboot')) return;
+    const downMs = delayOf(node, 'boot-after', delayOf(node, 'notice-after', NOTICE_MS) + REBOOT_MS);
+    const wait = this.cluster.remaining(node, 'reboot', downMs);
+    if (wait) return wait;
+    await this.cluster.update(Nodes, node, { metadata: { annotations: { [`${FAULT_PREFIX}power`]: null } } });
   }
 
   /** What the node controller does at the end of its grace period. The real one then adds the taints. */

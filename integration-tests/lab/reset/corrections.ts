@@ -7,9 +7,10 @@ import { controllerOf, hasCondition, isDeleting, type KubeObject, keyOf } from '
 import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';
 import { FAULT_PREFIX } from '../faults';
-import { HOST_HARDWARE } from '../fixture/management';
+import { hostHardware } from '../fixture/management';
 import { isPlatformPod } from '../fixture/platform';
-import { createTenant, HOSTS, platformOf, SAMPLES_NAMESPACE, TENANTS_NAMESPACE } from '../fixture/tenants';
+import { homeOf } from '../fixture/size';
+import { createTenant, platformOf, SAMPLES_NAMESPACE, TENANTS_NAMESPACE } from '../fixture/tenants';
 import { HOOK_PREFIX, NO_DRAIN_ANNOTATION } from '../hypershift/machines';
 import { DELETE_MACHINE_ANNOTATION, serialOf } from '../hypershift/node-pools';
 import type { TenantDoor } from '../hypershift/tenant-door';
@@ -37,8 +38,8 @@ async function removeAtOnce({ client }: Cluster, pod: Pod): Promise<void> {
   await client.delete(Pods, identityOf(pod), { gracePeriodSeconds: 0 });
 }
 
-export async function correctHosts({ management, hosts }: World): Promise<string[]> {
-  const missing = HOST_HARDWARE.filter(({ name }) => !management.cache(Nodes).get({ name }));
+export async function correctHosts({ management, hosts, size }: World): Promise<string[]> {
+  const missing = hostHardware(size).filter(({ name }) => !management.cache(Nodes).get({ name }));
   for (const hardware of missing) {
     if (hosts.workingBoot(hardware.name)) hosts.powerOff(hardware.name);
     hosts.powerOn(hardware);
@@ -59,7 +60,7 @@ export async function correctTenant(management: Cluster, door: TenantDoor): Prom
   return [`tenant ${name}`];
 }
 
-export async function correctMachines({ management }: World): Promise<string[]> {
+export async function correctMachines({ management, size }: World): Promise<string[]> {
   const off: string[] = [];
   for (const machine of management.cache(Machines).list()) {
     const { namespace } = machine.metadata;
@@ -67,7 +68,7 @@ export async function correctMachines({ management }: World): Promise<string[]> 
     const infrastructure = management
       .cache(KubevirtMachines)
       .get({ namespace, name: machine.spec.infrastructureRef.name ?? '' });
-    const surplus = serialOf(machine) > HOSTS.length;
+    const surplus = serialOf(machine) > size.workers;
     if (!surplus && !isDeleting(machine) && !machine.status?.failureReason && !infrastructure?.status?.failureReason)
       continue;
 
@@ -101,7 +102,8 @@ async function correctWorker(world: World, instances: InstanceController, vm: Vm
   const patch = { metadata: { annotations }, status: { evacuationNodeName: null } };
   if ((await management.update(Instances, vmi, patch, management.as(VIRT_HANDLER))) !== vmi) return false;
 
-  const home = HOSTS[Number(vm.metadata.name.at(-1)) - 1] ?? domain.host;
+  const tenant = world.tenants.findIndex(({ namespace }) => namespace === vm.metadata.namespace);
+  const home = serialOf(vm) <= world.size.workers ? homeOf(world.size, tenant, serialOf(vm) - 1) : domain.host;
   // A migration's target pod keeps selectors that the VM does not have.
   const migrated = management.cache(Pods).get(domain.launcher)?.metadata.labels?.[MIGRATION_JOB_LABEL];
   if (domain.host !== home || migrated || !isDeepStrictEqual(vmi.spec, specFor(vm))) {
@@ -180,7 +182,7 @@ export const unreadyPools = ({ management }: World): string[] =>
     .map(({ metadata }) => `NodePool ${metadata.name}`);
 
 /** Every guest starts with its share of the samples, so that no scenario drains an empty node by chance. */
-export async function spreadSamples({ cluster, kubelets, name }: Tenant): Promise<string[]> {
+export async function spreadSamples({ cluster, kubelets, name, workers }: Tenant): Promise<string[]> {
   const nodes = cluster.cache(Nodes).list();
   const off: string[] = [];
   for (const app of ['web', 'db', 'logs']) {
@@ -190,7 +192,7 @@ export async function spreadSamples({ cluster, kubelets, name }: Tenant): Promis
         .filter((pod) => pod.metadata.namespace === SAMPLES_NAMESPACE && pod.metadata.labels?.app === app),
     );
     const pods = shares.flat();
-    const complete = pods.length === (app === 'logs' ? nodes.length : HOSTS.length);
+    const complete = pods.length === (app === 'logs' ? nodes.length : workers);
     const surplus = shares.flatMap((share) => share.slice(Math.ceil(pods.length / nodes.length)));
     if (complete) await Promise.all(surplus.map((pod) => removeAtOnce(cluster, pod)));
     if (!complete || surplus.length > 0) off.push(`${app} in ${name}`);
@@ -199,11 +201,11 @@ export async function spreadSamples({ cluster, kubelets, name }: Tenant): Promis
   return budgets.every(({ status }) => status?.disruptionsAllowed) ? off : [...off, `the budget in ${name}`];
 }
 
-export async function placePlatformPods({ cluster, name }: Tenant, world: World): Promise<string[]> {
+export async function placePlatformPods({ cluster, name, workers }: Tenant, world: World): Promise<string[]> {
   const off: string[] = [];
   const all = cluster.cache(Pods).list().filter(isPlatformPod);
   if (world.hasPlainGuests) return all.map(({ metadata }) => `Pod ${keyOf(metadata)} in ${name}`);
-  for (const { name: app, homes } of platformOf(name)) {
+  for (const { name: app, homes } of platformOf(name, workers)) {
     const pods = all.filter(({ metadata, spec }) => metadata.labels?.app === app && spec.nodeName);
     const settled = homes.map((home) => pods.find(({ spec }) => spec.nodeName === home));
     if (settled.every(Boolean) && pods.length === homes.length) continue;

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { HostedClusters, NodePools } from '../../../src/api/upstream/hypershift';
-import { Leases, Nodes } from '../../../src/api/upstream/kubernetes';
+import { Leases, type Node, Nodes } from '../../../src/api/upstream/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import { LEADER_LEASE } from '../../../src/api/ours/labels';
 import {
@@ -12,7 +12,7 @@ import {
   MaintenancePolicies,
   type MaintenancePolicy,
 } from '../../../src/api/ours/maintenance';
-import { type KubeObject, keyOf, type Resource } from '../../../src/api/object';
+import { hasCondition, type KubeObject, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
 import { ignoring } from '../../../src/kube/errors';
 import type { Serving } from '../../lab/cluster-api/serving';
@@ -141,6 +141,16 @@ export class Lab {
 
   async setPower(host: string, power: 'on' | 'off') {
     await this.management.fault(Nodes, { name: host }, { power });
+  }
+
+  /** Resolves when the host has been unready for a moment and is Ready under a new boot ID. */
+  async reboot(name: string) {
+    const bootOf = (node: Node) => node.status?.nodeInfo?.bootID;
+    const before = await this.management.fault(Nodes, { name }, { power: 'reboot', 'notice-after': '0s' });
+    await eventually(`${name} to be back`, async () => {
+      const node = await this.management.get(Nodes, { name });
+      return bootOf(node) !== bootOf(before) && hasCondition(node, 'Ready');
+    });
   }
 
   /** Installs the chart with other values, or with no gates and no controller, until the next reset. */
