@@ -255,6 +255,7 @@ export type Obstacle = (typeof OBSTACLES)[number];
 export const MOVE_OUTCOMES = {
   Moved: 'Succeeded',
   RequestDeleted: 'Cancelled',
+  RequestEnded: 'Cancelled',
   TargetTimedOut: 'Failed',
   PoolDeleted: 'Failed',
 } as const satisfies Record<string, MovePhase>;

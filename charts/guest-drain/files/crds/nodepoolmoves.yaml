@@ -119,6 +119,10 @@ spec:
                     - rule: oldSelf || !self
                       message: a request that has started cannot become a dry run; end it to cancel
                   type: boolean
+                ended:
+                  description: Set it to true to end or cancel the request as deleting would, and
+                    keep the object as a record.
+                  type: boolean
               required:
                 - from
                 - to
@@ -139,6 +143,10 @@ spec:
                     self.sourceNodes == oldSelf.sourceNodes :
                     !has(oldSelf.sourceNodes))"
                   message: sourceNodes can be changed only during a dry run
+                - rule: "!has(oldSelf.ended) || !oldSelf.ended || (has(self.ended) && self.ended)"
+                  message: a request that has ended cannot be resumed; create a new one
+                - rule: "!(has(self.ended) && self.ended && self.dryRun)"
+                  message: a dry run has nothing to end; delete it instead
             status:
               type: object
               properties:
@@ -567,6 +575,7 @@ spec:
                   enum:
                     - Moved
                     - RequestDeleted
+                    - RequestEnded
                     - TargetTimedOut
                     - PoolDeleted
                   description: Set once the end is decided; the phase follows when everything has
@@ -575,6 +584,13 @@ spec:
                   type: string
                   format: date-time
                   description: When the checks passed and the target began to grow.
+                endedBy:
+                  type: string
+                  description: Who set spec.ended.
+                endedAt:
+                  type: string
+                  format: date-time
+                  description: When the controller saw that the request was ended or deleted.
                 finishedAt:
                   type: string
                   format: date-time
@@ -587,4 +603,4 @@ spec:
           required:
             - spec
           description: Grows one NodePool, then drains and removes another's nodes one at
-            a time. Delete it to cancel.
+            a time. Set spec.ended to cancel.

@@ -37,6 +37,7 @@ export const spec = z
       .default(false)
       .describe('Start nothing new. A node that is already being drained still leaves.'),
     dryRun: common.dryRun,
+    ended: common.ended,
   })
   .meta({
     description: 'What is asked for.',
@@ -44,6 +45,7 @@ export const spec = z
       ['self.from != self.to', 'from and to must be different NodePools'],
       ['!has(self.sourceNodes) || size(self.sourceNodes) <= self.nodes', 'sourceNodes names more nodes than leave'],
       ...['nodes', 'addNodes', 'sourceNodes'].map(fixedOnceStarted),
+      ...common.ENDING_RULES,
     ),
   });
 
@@ -104,6 +106,8 @@ export const status = z
       .enum(Object.keys(MOVE_OUTCOMES) as MoveOutcome[])
       .describe('Set once the end is decided; the phase follows when everything has been given back.'),
     startedAt: common.time.describe('When the checks passed and the target began to grow.'),
+    endedBy: common.endedBy,
+    endedAt: common.endedAt,
     finishedAt: common.time.describe('When it ended. The record stays until someone deletes it.'),
     expiresAt: common.expiresAt,
   })
@@ -114,7 +118,7 @@ export const definition: Definition = {
   resource: NodePoolMoves,
   scope: 'Namespaced',
   shortName: 'npmove',
-  description: "Grows one NodePool, then drains and removes another's nodes one at a time. Delete it to cancel.",
+  description: "Grows one NodePool, then drains and removes another's nodes one at a time. Set spec.ended to cancel.",
   spec,
   status,
   columns: [

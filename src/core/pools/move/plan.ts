@@ -8,7 +8,7 @@ import type { Cluster, TenantAccess, Snapshot } from '../../objects/cluster';
 import { about } from '../../requests/findings';
 import { isTenantGoing } from '../../tenants/guest';
 import { workloadsOn } from '../../objects/pods';
-import { hasFinalizer } from '../../requests/records';
+import { hasFinalizer, isEnded } from '../../requests/records';
 import { parseDuration, toTimestamp } from '../../objects/units';
 import { expectsReturns, planLeftBehind, stopLeavingBehind } from '../left-behind';
 import type { PoolSource } from '../source';
@@ -44,7 +44,7 @@ const hasStarted = ({ status }: NodePoolMove): boolean => status?.startedAt !== 
 
 /** Nothing in the tenant is changed before the target has grown, so until then an ending needs no connection. */
 export const needsTenant = (move: NodePoolMove): boolean =>
-  !isFinished(move) && (move.status?.phase === 'Draining' || !(move.status?.outcome ?? isDeleting(move)));
+  !isFinished(move) && (move.status?.phase === 'Draining' || !(move.status?.outcome ?? isEnded(move)));
 
 const seniorityOf = (move: NodePoolMove): string =>
   `${hasStarted(move) ? 0 : 1} ${move.metadata.creationTimestamp} ${move.metadata.name}`;
@@ -146,7 +146,7 @@ function end(view: MoveView, outcome: MoveOutcome): Turn {
 export function planMove(view: MoveView): Turn {
   const { move, tenant, source, target, access, management } = view;
   if (move.status?.outcome) return end(view, move.status.outcome);
-  if (isDeleting(move)) return { changes: { outcome: 'RequestDeleted' } };
+  if (isEnded(move)) return { changes: { outcome: move.spec.ended ? 'RequestEnded' : 'RequestDeleted' } };
 
   const present = (pool: PoolSource | undefined): pool is PoolSource => !!pool && !isDeleting(pool.nodePool);
   if (!present(source) || !present(target) || !tenant || isTenantGoing(tenant, management)) {

@@ -4,7 +4,7 @@ import { toConditions } from '../../requests/conditions';
 import { expiryOf } from '../../requests/expiry';
 import { blockedVerdict, STILL_LOOKING, toBlockers } from '../../requests/findings';
 import { plural } from '../../requests/messages';
-import { requesterOf } from '../../requests/records';
+import { endingOf, requesterOf } from '../../requests/records';
 import { describePreview } from '../text';
 import type { MoveView } from './plan';
 import type { Turn } from './scene';
@@ -15,6 +15,7 @@ const STAGE_SHARES: Record<DepartureStage, number> = { Waiting: 0, Draining: 0.3
 const OUTCOME_TEXT: Record<MoveOutcome, (removed: string) => string> = {
   Moved: (removed) => `The target has grown, and ${removed} left the source.`,
   RequestDeleted: (removed) => `Cancelled after ${removed} had left the source.`,
+  RequestEnded: (removed) => `Cancelled after ${removed} had left the source.`,
   TargetTimedOut: () => 'The target was not Ready within targetTimeout. The source was not touched.',
   PoolDeleted: (removed) => `A NodePool or the tenant was deleted after ${removed} had left the source.`,
 };
@@ -45,6 +46,7 @@ export function moveStatus(
     ...status,
     ...(unstarted && { phase: spec.dryRun ? 'Planned' : 'Pending' }),
     ...changes,
+    ...endingOf(move, now),
     observedGeneration: metadata.generation,
     requester: requesterOf(move),
     tenant: status?.tenant ?? tenant?.metadata.name,

@@ -33,6 +33,7 @@ export const departureLabel = labels<DepartureStage>((t) => ({
 export const moveOutcomeLabel = labels<MoveOutcome>((t) => ({
   Moved: t('The capacity was moved.'),
   RequestDeleted: t('Someone cancelled the move.'),
+  RequestEnded: t('Someone cancelled the move.'),
   TargetTimedOut: t("The new nodes were not ready in time, so the source was not touched. Check the target's nodes."),
   PoolDeleted: t('One of the pools was deleted during the move.'),
 }));
