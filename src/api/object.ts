@@ -71,6 +71,9 @@ export const versionOf = ({ apiVersion }: Resource): string => apiVersion.replac
 
 export const keyOf = ({ namespace, name }: Ref): string => (namespace ? `${namespace}/${name}` : name);
 
+/** For a status that points at a namespaced object. */
+export const toRef = ({ metadata: { namespace = '', name } }: KubeObject): Required<Ref> => ({ namespace, name });
+
 export function refOf(key: string): Ref {
   const [name = '', namespace] = key.split('/').reverse();
   return { namespace, name };

@@ -156,6 +156,8 @@ export const BLOCKER_REASONS = [
   'TargetHostUnavailable',
   /** The host whose maintenance has been ended, and that stays cordoned until it is Ready. */
   'HostNotReady',
+  /** No object; spec.notBefore. */
+  'NotYetDue',
   /** No object; the error from the controller's own last write. */
   'RequestFailed',
   /** No object; the phase in which nothing has happened for a long time, with no other blocker to explain it. */
@@ -222,6 +224,10 @@ export const WARNING_REASONS = [
   'ForceIgnored',
   /** The host that spec.targetHost names, and that the VM does not migrate to. */
   'TargetHostIgnored',
+  /** The HostedCluster; the host that all its guests would run on. */
+  'GuestsShareHost',
+  /** The workload; the host that all its replicas would run on. */
+  'ReplicasShareHost',
 ] as const;
 export type WarningReason = (typeof WARNING_REASONS)[number];
 

@@ -8,7 +8,8 @@ import { tenantOf } from '../../core/guests/snapshot';
 import type { GuestStep } from '../../core/guests/steps';
 import type { TenantAccess } from '../../core/objects/cluster';
 import { toLabels } from '../../core/requests/labels';
-import { isOver, oldestFirst } from '../../core/requests/records';
+import { holdsSlot, isOver, oldestFirst } from '../../core/requests/records';
+import { awaitTime } from '../../core/requests/schedule';
 import type { TenantCaches } from '../clusters/tenant';
 import { type Context, snapshotOf } from '../runtime/context';
 import type { Deferral, ReadyPlan, RequestKind } from '../runtime/request-kind';
@@ -58,6 +59,9 @@ export function guestKind(context: Context): RequestKind<GuestMaintenance, Guest
     labelsOf: ({ status }) => toLabels({ [TENANT_LABEL]: status?.tenant?.name, [HOST_LABEL]: status?.fromHost }),
 
     plan(request, { withTenant }) {
+      // A request may wait for days, and needs no connection until its time has come.
+      const isDue = request.spec.dryRun || holdsSlot(request) || awaitTime(request.spec.notBefore, Date.now()).isDone;
+      if (!isDue) return plan(request, { state: 'Connecting', since: 0 });
       const tenant = tenantOf(request, management);
       return tenant ? withTenant(tenant, (access) => plan(request, access)) : plan(request, NO_TENANT);
     },

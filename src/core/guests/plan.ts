@@ -29,6 +29,7 @@ import {
   awaitDestinationToStart,
   awaitEarlierMaintenance,
   awaitForeignMigration,
+  awaitNotBefore,
   awaitReachableTenant,
   awaitSlot,
   identify,
@@ -76,6 +77,7 @@ const RECOVER: GuestWait[] = [noteLoss, awaitMigration, awaitShutdown, noteDelet
 const GIVE_BACK: GuestWait[] = [awaitOwnMigrations, exemptStoppedVM, awaitRelease, awaitWorkloads, finish];
 
 const LIFE: GuestWait = inOrder(
+  awaitNotBefore,
   noteUpgradeCaution,
   noteEnding,
   during(
@@ -129,5 +131,5 @@ export function previewGuest(snapshot: GuestSnapshot): GuestProgress {
 function statusToBuildOn({ spec, status = {} }: GuestMaintenance): GuestStatus {
   const { phase, blockers, conditions, phaseTimes } = status;
   if (phase !== 'Planned') return status;
-  return spec.dryRun ? { blockers, conditions, phaseTimes } : { conditions };
+  return spec.dryRun || blockers?.[0]?.reason === 'NotYetDue' ? { blockers, conditions, phaseTimes } : { conditions };
 }

@@ -1,7 +1,9 @@
+import { toRef } from '../../api/object';
 import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { isRunning, migrationUnderWay } from '../objects/vms';
 import { about, waitFor } from '../requests/findings';
 import { oldestFirst } from '../requests/records';
+import { awaitTime } from '../requests/schedule';
 import { blockedBy, DONE, withNotes } from '../requests/waits';
 import { activeMaintenancesIn, budgetBlockers } from '../tenants/budget';
 import { cautions } from './cautions';
@@ -12,6 +14,14 @@ import { aboutMigration } from './migration';
 import { type GuestSnapshot, type GuestWait, isAhead, UNEXPLAINED_TRIGGERS, unreachable } from './snapshot';
 import { chooseTreatment, drainMayUnblockMigration } from './treatment';
 
+/** A request for a VM that is no guest fails now, and not when its time has come. */
+export const awaitNotBefore: GuestWait = (snapshot) => {
+  const { request, guest, status, endedAs, now } = snapshot;
+  if (status.prior || status.outcome || endedAs || !guest) return DONE;
+  const progress = awaitTime(request?.spec.notBefore, now);
+  return progress.isDone ? DONE : { ...progress, notes: { ...identify(snapshot), phase: 'Planned' } };
+};
+
 export const joinQueue: GuestWait = (snapshot) => ({
   ...DONE,
   notes: { ...identify(snapshot), phase: 'Queued', treatment: chooseTreatment(snapshot) },
@@ -21,8 +31,8 @@ export function identify({ guest, host }: GuestSnapshot): GuestStatus {
   if (!guest) return {};
   const { tenant, machine, pool, nodeName } = guest;
   return {
-    tenant: { namespace: tenant.metadata.namespace ?? '', name: tenant.metadata.name },
-    machine: { namespace: machine.metadata.namespace ?? '', name: machine.metadata.name },
+    tenant: toRef(tenant),
+    machine: toRef(machine),
     nodePool: pool?.metadata.name,
     guestNode: nodeName,
     fromHost: host?.metadata.name,

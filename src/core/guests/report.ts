@@ -25,7 +25,7 @@ export function reportGuest(request: GuestMaintenance, snapshot: GuestSnapshot, 
   const { phase = 'Queued' } = noted;
   const isFinal = FINAL_PHASES.some((final) => final === phase);
   // Its place in the queue, even if it never has to wait.
-  const queued = request.spec.dryRun ? {} : { Queued: toTimestamp(now) };
+  const queued = phase === 'Planned' ? {} : { Queued: toTimestamp(now) };
 
   const status: GuestStatus = {
     ...noted,
@@ -121,6 +121,7 @@ function describePhase({ phase, outcome, treatment, pods, guestNode }: GuestStat
   if (outcome) return OUTCOME_TEXT[outcome.reason](outcome.detail);
   switch (phase) {
     case 'Planned':
+      if (!treatment) return 'Scheduled.';
       return `Would ${treatment?.drainFirst ? 'drain the guest, then ' : ''}${PLANS[treatment?.action ?? 'Wait']}. ${treatment?.message}`;
     case 'Draining':
       if (treatment?.drainFirst === false) return 'About to migrate the VM, with no drain.';

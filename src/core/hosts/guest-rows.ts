@@ -1,4 +1,4 @@
-import { keyOf, type Ref } from '../../api/object';
+import { keyOf, type Ref, toRef } from '../../api/object';
 import type { GuestMaintenance, GuestStatus, HostGuest, StoredBlocker } from '../../api/ours/maintenance';
 import { FINAL_PHASES } from '../../api/ours/reasons';
 import { operationMoving } from '../gates/operations';
@@ -49,10 +49,9 @@ export const noteGuests: HostWait = (snapshot) => {
   maintenancesOfRows(snapshot).map(rowOf).forEach(put);
   for (const vmi of status.endedAt ? management.vmisOn(request.spec.nodeName) : snapshot.occupants().guests) {
     const maintenance = operationMoving(vmi, management);
-    const tenant = findGuest(vmi.metadata, management)?.tenant.metadata;
+    const tenant = findGuest(vmi.metadata, management)?.tenant;
     if (maintenance) put(rowOf(maintenance));
-    else if (!status.endedAt)
-      put(toRow(vmi.metadata, { tenant: tenant && { namespace: tenant.namespace ?? '', name: tenant.name } }));
+    else if (!status.endedAt) put(toRow(vmi.metadata, { tenant: tenant && toRef(tenant) }));
   }
 
   const notes = { guests: [...rows.values()].sort((a, b) => byName(vmOfRow(a), vmOfRow(b))) };

@@ -14,10 +14,11 @@ import {
   noteEmpty,
   noteOccupants,
 } from './empty';
+import { foreseeGathering } from './gathering';
 import { awaitGuestsBack, awaitHostReady, finish, noteEnding, releaseHost } from './give-back';
 import { noteGuests, previewGuests } from './guest-rows';
 import { awaitLease, awaitMedik8s, dropLease, keepLease } from './medik8s';
-import { awaitEarlierRequest, awaitHost, awaitQuorum, awaitRoom, start } from './preconditions';
+import { awaitEarlierRequest, awaitHost, awaitNotBefore, awaitQuorum, awaitRoom, start } from './preconditions';
 import { reportHost } from './report';
 import { type HostObservations, type HostSnapshot, type HostStep, type HostWait, observeHost } from './snapshot';
 
@@ -44,13 +45,13 @@ const GIVE_BACK: HostWait[] = [noteGuests, awaitHostReady, together(releaseHost,
 
 const LIFE: HostWait = inOrder(
   noteEnding,
-  during(isWaiting, TURN, awaitLease, start),
+  during(isWaiting, awaitNotBefore, TURN, awaitLease, start),
   during(isUnderWay, ...EMPTY),
   during(hasEnded, ...GIVE_BACK),
 );
 
 /** The same checks, each guest's own preview, and what the eviction of the other pods would meet. */
-const PREVIEW: HostWait = together(TURN, noteOccupants, previewGuests, foreseeOtherPods);
+const PREVIEW: HostWait = together(TURN, noteOccupants, previewGuests, foreseeOtherPods, foreseeGathering);
 
 export type HostPlan = Plan<HostStatus, HostStep>;
 

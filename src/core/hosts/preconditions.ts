@@ -6,6 +6,7 @@ import { isReady } from '../objects/pods';
 import { toTimestamp } from '../objects/units';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { maintenancesOfHost, oldestFirst } from '../requests/records';
+import { awaitTime } from '../requests/schedule';
 import { blockedBy, DONE } from '../requests/waits';
 import { lackOfTurn } from './room';
 import { type HostWait, onHost } from './snapshot';
@@ -21,6 +22,8 @@ export function targetBlocker(
   if (!management.nodes.get({ name: nodeName })) return stuckOn('NodeNotFound', about('Node', { name: nodeName }));
   return earlier && stuckOn('AlreadyUnderMaintenance', about('HostMaintenance', earlier));
 }
+
+export const awaitNotBefore: HostWait = ({ request, now }) => awaitTime(request.spec.notBefore, now);
 
 export const awaitHost: HostWait = ({ request, host }) =>
   host ? DONE : { blockers: [stuckOn('NodeNotFound', about('Node', { name: request.spec.nodeName }))] };

@@ -86,6 +86,7 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   TargetHostUnavailable: (host, why) =>
     `The VM cannot migrate to host ${host}${aside(why)}. Change or remove targetHost.`,
   HostNotReady: (host) => `Host ${host} stays cordoned until it is Ready. Power it on, or delete this request.`,
+  NotYetDue: (_, time) => `It starts at ${time}. Remove notBefore to start now.`,
   NoProgress: (_, phase) =>
     `Nothing has happened for a long time in the phase ${phase}, and the cause is unknown. Read the controller's log.`,
   RequestFailed: (_, error) => `The controller's last request failed and is being retried: ${error}`,
@@ -132,6 +133,10 @@ export const WARNING_TEXT: Record<WarningReason, FindingText> = {
     `The machine-config operator calls the drain of host ${host} failed after an hour. It keeps trying, and recovers once the VMs have left.`,
   NodeMaintenanceConflict: (other) =>
     `NodeMaintenance ${other} was created for this host too. medik8s does not wait, and may uncordon the host for a moment. Delete one of the two.`,
+  GuestsShareHost: (tenant, host) =>
+    `All guests of tenant ${tenant} would run on host ${host}, and go down together if it fails.`,
+  ReplicasShareHost: (workload, host) =>
+    `All replicas of workload ${workload} would run on host ${host}, and go down together if it fails.`,
   ForceIgnored: (vm) => `Force does nothing with the action DrainOnly, because VM ${vm} stays where it is.`,
   TargetHostIgnored: (host) =>
     `Only a migration that guest-drain starts can be sent to host ${host}, so targetHost has no effect.`,

@@ -51,7 +51,12 @@ export const vmOf = ({ metadata, spec }: GuestMaintenance): Ref => ({
 
 export const isOver = ({ status }: GuestMaintenance): boolean => FINAL_PHASES.some((phase) => phase === status?.phase);
 
-export const isActive = (maintenance: GuestMaintenance): boolean => !maintenance.spec.dryRun && !isOver(maintenance);
+/** It waits for its `notBefore`, and until then stands in nobody's way. */
+const isScheduled = ({ spec, status }: GuestMaintenance): boolean =>
+  spec.notBefore !== undefined && (status?.phase ?? 'Planned') === 'Planned';
+
+export const isActive = (maintenance: GuestMaintenance): boolean =>
+  !maintenance.spec.dryRun && !isScheduled(maintenance) && !isOver(maintenance);
 
 /** From taking its slot in the tenant's budget until it is over. */
 export const holdsSlot = (maintenance: GuestMaintenance): boolean =>
@@ -73,7 +78,7 @@ export const oldestFirst = <T extends GuestMaintenance | HostMaintenance>(a: T, 
 export const slotHoldersFirst = (a: GuestMaintenance, b: GuestMaintenance): number =>
   Number(holdsSlot(b)) - Number(holdsSlot(a)) || oldestFirst(a, b);
 
-/** The requests that keep a host under maintenance, oldest first. */
+/** The requests that keep a host under maintenance, oldest first. One with `notBefore` counts only once it has started. */
 export const maintenancesOfHost = (host: string | undefined, management: ManagementCluster): HostMaintenance[] =>
   management.hostMaintenances
     .list()
@@ -81,6 +86,7 @@ export const maintenancesOfHost = (host: string | undefined, management: Managem
       (request) =>
         request.spec.nodeName === host && !request.spec.dryRun && !isEnded(request) && !request.status?.endedAt,
     )
+    .filter(({ spec, status }) => !spec.notBefore || status?.startedAt)
     .sort(oldestFirst);
 
 /** It is ours to keep closed, even in a moment in which someone else has uncordoned it. */

@@ -99,6 +99,12 @@ spec:
                     - rule: oldSelf || !self
                       message: a request that has started cannot become a dry run; end it to cancel
                   type: boolean
+                notBefore:
+                  description: The earliest time to start, with its zone, such as
+                    2027-01-09T08:00:00Z. A dry run ignores it.
+                  type: string
+                  pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$
+                  format: date-time
                 ended:
                   description: Set it to true to end or cancel the request as deleting would, and
                     keep the object as a record.
@@ -419,6 +425,7 @@ spec:
                           - MigrationNotFinishing
                           - TargetHostUnavailable
                           - HostNotReady
+                          - NotYetDue
                           - RequestFailed
                           - NoProgress
                         description: What is in the way.
@@ -515,6 +522,8 @@ spec:
                           - ControlPlaneCannotLeave
                           - ForceIgnored
                           - TargetHostIgnored
+                          - GuestsShareHost
+                          - ReplicasShareHost
                         description: What to be aware of.
                       message:
                         type: string
@@ -546,6 +555,19 @@ spec:
                         description: How many objects share this reason, when not all of them are
                           listed.
                         type: integer
+                      tenant:
+                        description: "In a host's status: the HostedCluster that its object lives in."
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            description: The object's namespace.
+                          name:
+                            type: string
+                            description: The object's name.
+                        required:
+                          - namespace
+                          - name
                     required:
                       - reason
                       - message

@@ -566,6 +566,19 @@ spec:
                         description: How many objects share this reason, when not all of them are
                           listed.
                         type: integer
+                      tenant:
+                        description: "In a host's status: the HostedCluster that its object lives in."
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            description: The object's namespace.
+                          name:
+                            type: string
+                            description: The object's name.
+                        required:
+                          - namespace
+                          - name
                     required:
                       - reason
                       - message

@@ -29,6 +29,11 @@ export const dryRun = z
     ...rules(['oldSelf || !self', 'a request that has started cannot become a dry run; end it to cancel']),
   });
 
+export const notBefore = time
+  .regex(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/)
+  .optional()
+  .describe('The earliest time to start, with its zone, such as 2027-01-09T08:00:00Z. A dry run ignores it.');
+
 export const ended = z
   .boolean()
   .optional()
@@ -101,7 +106,13 @@ export const blockers = z
   .describe('What the work is waiting for. Those that need a person come first.');
 
 export const warnings = z
-  .array(z.object({ reason: z.enum(WARNING_REASONS).describe('What to be aware of.'), ...finding }))
+  .array(
+    z.object({
+      reason: z.enum(WARNING_REASONS).describe('What to be aware of.'),
+      ...finding,
+      tenant: reference.optional().describe("In a host's status: the HostedCluster that its object lives in."),
+    }),
+  )
   .describe('Costs and risks that do not stop the work.');
 
 export const treatment = z

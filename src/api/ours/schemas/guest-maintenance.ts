@@ -16,6 +16,7 @@ export const spec = z
       ),
     reason: common.reason.optional().describe("Why. The tenant's administrator sees it on the guest Node."),
     dryRun: common.dryRun,
+    notBefore: common.notBefore,
     ended: common.ended,
     extendBy: common.duration.optional().describe("Added to the drain's deadline. A later value replaces it."),
     targetHost: common.objectName('targetHost').optional().describe('The host to migrate to. Needs KubeVirt 1.6.'),

@@ -9,6 +9,7 @@ export const spec = z
     nodeName: common.targetName('nodeName').describe('The host: a Node of the management cluster.'),
     reason: common.reason.optional().describe("Why. Tenants' administrators see it on their guest Nodes."),
     dryRun: common.dryRun,
+    notBefore: common.notBefore,
     ended: common.ended,
     endWhen: z
       .enum(END_WHEN)

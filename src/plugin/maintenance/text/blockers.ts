@@ -235,6 +235,10 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
     title: t('The host is not Ready'),
     remedy: t('It stays cordoned until it is. Power it on.'),
   },
+  NotYetDue: {
+    title: t('The start time has not come'),
+    remedy: t('It starts by itself. Remove notBefore from the request to start now.'),
+  },
   NoProgress: {
     title: t('Nothing has happened for a long time'),
     remedy: t("The cause is unknown. Read the controller's log."),

@@ -123,6 +123,14 @@ export const warningText = findingTexts<WarningReason>((t) => ({
     title: t('A medik8s NodeMaintenance was created for this host too'),
     remedy: t('medik8s does not wait, and may uncordon the host for a moment. Delete one of the two.'),
   },
+  GuestsShareHost: {
+    title: t("All of the tenant's guests would share a host"),
+    remedy: t('They go down together if it fails. Open another host first, or spread them afterwards.'),
+  },
+  ReplicasShareHost: {
+    title: t('All replicas of a workload would share a host'),
+    remedy: t('They go down together if it fails. Open another host first, or spread them afterwards.'),
+  },
   ForceIgnored: {
     title: t('Force does nothing when the guest is only drained'),
     remedy: t('The VM stays where it is, so the drain still waits for every pod.'),
