@@ -39,7 +39,7 @@ export default defineConfig({
             'integration-tests/scenarios/production/rights.ts',
           ],
           // Each worker has a lab of its own, and a borrowed lab serves only one.
-          maxWorkers: process.env.LAB_DIR ? 1 : 2,
+          maxWorkers: process.env.LAB_DIR ? 1 : Number(process.env.LABS ?? 2),
           sequence: { groupOrder: 1 },
           testTimeout: 180_000,
           hookTimeout: 300_000,

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { tmpdir, totalmem } from 'node:os';
 import { join, relative } from 'node:path';
 import { findBinaries } from '../integration-tests/lab/control-plane/binaries';
 import { messageOf } from '../src/kube/errors';
@@ -17,6 +17,11 @@ interface VitestReport {
   numPassedTests: number;
   testResults: { name: string; assertionResults: { fullName: string; status: string; failureMessages: string[] }[] }[];
 }
+
+/** A scenario mostly waits, so it takes four labs to keep two cores busy. */
+const MAX_LABS = 4;
+const BYTES_PER_LAB = 5e9;
+process.env.LABS ??= String(Math.max(1, Math.min(MAX_LABS, Math.floor(totalmem() / BYTES_PER_LAB))));
 
 let passedTests = 0;
 /** Repeated at the very end, which may be all that a CI system keeps. */

@@ -23,6 +23,8 @@ export class Cluster {
   readonly name: string;
   readonly connection: Connection;
   readonly client: Client;
+  /** Nobody is watching during a reset, so pods need not take their time to start. */
+  isResetting = false;
   storedCapiVersion = (): Promise<CapiVersion> => Promise.resolve('v1beta1');
   private readonly users = new Map<string, Client>();
   private readonly caches = new Map<string, Cache<KubeObject>>();
@@ -67,9 +69,9 @@ export class Cluster {
   }
 
   /** How much is left of a delay that began when this was first asked about the object; 0 once it is over. */
-  remaining({ metadata }: KubeObject, event: string, delayMs: number): number {
+  remaining({ metadata }: KubeObject, event: string, delayMs: number, headStartMs = 0): number {
     const events = this.stopwatches.get(metadata.uid) ?? new Map<string, number>();
-    const start = events.get(event) ?? performance.now();
+    const start = events.get(event) ?? performance.now() - headStartMs;
     this.stopwatches.set(metadata.uid, events.set(event, start));
     return Math.max(0, start + delayMs - performance.now());
   }

@@ -8,9 +8,10 @@ import { refusal, serveJson } from './http';
 export interface Commands {
   /**
    * `plain` leaves out the platform's pods and volume hotplug, which makes each drain quicker.
+   * `unprotected` leaves out the controller and its gates.
    * `watchLag` takes the place of --watch-lag until the next reset.
    */
-  reset(options: { plain?: boolean; watchLag?: string }): Promise<void>;
+  reset(options: { plain?: boolean; unprotected?: boolean; watchLag?: string }): Promise<void>;
   /** Installs the chart again, until the next reset. */
   install(options: { values?: object; active?: boolean }): Promise<void>;
   /** Serves Cluster API's kinds in another way, until the next reset. */

@@ -175,23 +175,30 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
   const originForProduct = (cluster: Cluster): string =>
     doors.find(({ tenant }) => tenant.cluster === cluster)?.origin ?? cluster.connection.server;
 
+  async function install({ values = {}, active = true }: { values?: object; active?: boolean }): Promise<void> {
+    await product.install({ values: [...installation.values, values], active });
+    await until(
+      () => product.pending().join(', '),
+      () => product.pending().length === 0,
+    );
+  }
+
   const control = await serveCommands({
-    async reset({ plain = false, watchLag: limit }) {
-      watchLag.reset(limit ? parseLag(limit) : options.watchLagMs);
+    async reset({ plain = false, unprotected = false, watchLag: limit }) {
+      const limitMs = limit ? parseLag(limit) : options.watchLagMs;
+      // The next scenario starts with a product that has heard of the reset.
+      watchLag.reset(0);
       world.hasPlainGuests = plain;
       await clusterApi.serve({ versions: capiVersions });
       publish();
       product.refresh();
-      await product.install(installation);
+      // A product that has been at work must first tidy up after itself.
+      if (!unprotected || product.isActive) await product.install(installation);
       await reset.run();
+      if (unprotected && product.isActive) await install({ active: false });
+      watchLag.reset(limitMs);
     },
-    async install({ values = {}, active = true }) {
-      await product.install({ values: [...installation.values, values], active });
-      await until(
-        () => product.pending().join(', '),
-        () => product.pending().length === 0,
-      );
-    },
+    install,
     async 'serve-cluster-api'({ versions = capiVersions, ...faults }) {
       await clusterApi.serve({ ...faults, versions: parseVersions(String(versions)) });
       publish();

@@ -1,4 +1,4 @@
-import { beforeEach, describe, expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { Machines } from '../../src/api/upstream/hypershift';
 import { Leases, Nodes, Pods, VolumeAttachments } from '../../src/api/upstream/kubernetes';
 import { Migrations } from '../../src/api/upstream/kubevirt';
@@ -7,9 +7,7 @@ import { microNow } from '../lab/conditions';
 import { StatefulSets, NodeMaintenances } from '../lab/kinds';
 import { deployment, eventually, pod, statefulSet, useLab, type Worker } from './support';
 
-const lab = useLab();
-
-beforeEach(() => lab.install({ active: false }));
+const lab = useLab({ unprotected: true });
 
 describe('Cluster API', () => {
   const machinesIn = async (version: string) =>

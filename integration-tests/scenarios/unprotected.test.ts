@@ -1,15 +1,13 @@
-import { beforeEach, describe, expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { useLab } from './support';
 
-const lab = useLab();
+const lab = useLab({ unprotected: true });
 const WORKLOADS = ['shop/db-', 'shop/web-', 'openshift-ingress/router-', 'kube-system/kas-connection-checker-'].map(
   (prefix) => expect.stringContaining(prefix),
 );
 
 // The control: these show the fault that the product cures, and that the witness can see it.
 describe('without guest-drain', () => {
-  beforeEach(() => lab.install({ active: false }));
-
   it('draining a host takes VMs away from under their workloads', async () => {
     // HyperShift before 4.22 leaves the strategy to the cluster.
     await lab.worker('a1').reshape({ evictionStrategy: 'None' });

@@ -9,6 +9,7 @@ import { Authority } from './certificates';
 import { type Endpoint, kubeconfigFor } from './kubeconfig';
 import { LOOPBACK } from './ports';
 import { type Child, kill } from './processes';
+import { GO_ENV, WATCH_CACHE_SIZES, withLaxTimers } from './thrift';
 
 const CONTROLLERS = [
   'clusterrole-aggregation',
@@ -26,8 +27,6 @@ const CONTROLLERS = [
   'taint-eviction-controller',
 ];
 const USERS = ['admin', 'system:kube-controller-manager', 'system:kube-scheduler'] as const;
-/** Trades memory for CPU, which a dozen Go programs on a small machine are short of. */
-const GO_ENV = { GOGC: '250' };
 
 const flags = (values: Record<string, string | number | boolean>): string[] =>
   Object.entries(values).map(([name, value]) => `--${name}=${value}`);
@@ -49,7 +48,7 @@ export async function startEtcd(site: Site): Promise<string> {
   });
   // etcd 3.4 refuses to start on Arm unless it is told to.
   const env = process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {};
-  site.processes.start('etcd', site.binaries.etcd, args, { ...GO_ENV, ...env });
+  withLaxTimers(() => site.processes.start('etcd', site.binaries.etcd, args, { ...GO_ENV, ...env }));
   return client;
 }
 
@@ -106,6 +105,7 @@ export class ControlPlane {
       'enable-priority-and-fairness': false,
       'allow-privileged': true,
       profiling: false,
+      'watch-cache-sizes': WATCH_CACHE_SIZES,
       // Streamed lists need progress notifications that etcd 3.4 lacks.
       'feature-gates': 'WatchList=false',
       ...(auditedUser && plane.auditFlags(auditedUser)),
@@ -180,7 +180,8 @@ export class ControlPlane {
   }
 
   private run(program: `kube-${'apiserver' | 'controller-manager' | 'scheduler'}`, args: string[]): Child {
-    return this.site.processes.start(`${this.name}-${program}`, this.site.binaries[program], args, GO_ENV);
+    const { processes, binaries } = this.site;
+    return withLaxTimers(() => processes.start(`${this.name}-${program}`, binaries[program], args, GO_ENV));
   }
 
   private write(file: string, text: string): string {

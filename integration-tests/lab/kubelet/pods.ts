@@ -60,7 +60,12 @@ export class PodRuntime {
   private async run(pod: Pod, node: string, boot: string): Promise<number | undefined> {
     const { cluster } = this.kubelets;
     const client = this.kubelets.clientOf(node);
-    const untilReady = cluster.remaining(pod, boot, delayOf(pod, 'ready-after', READY_MS));
+    const untilReady = cluster.remaining(
+      pod,
+      boot,
+      delayOf(pod, 'ready-after', READY_MS),
+      cluster.isResetting ? READY_MS : 0,
+    );
     const untilRunning = Math.min(untilReady, cluster.remaining(pod, boot, READY_MS));
     const untilComplete = cluster.remaining(pod, boot, delayOf(pod, 'complete-after', Infinity));
     if (!untilComplete) return void (await cluster.setStatus(Pods, pod, finished(pod, 'Succeeded'), client));

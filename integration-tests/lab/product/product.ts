@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Deployments, Leases, Namespaces, Pods, Secrets } from '../../../src/api/upstream/kubernetes';
 import { LEADER_LEASE, PROTECTED_LABEL } from '../../../src/api/ours/labels';
 import { hasCondition } from '../../../src/api/object';
@@ -40,7 +41,8 @@ export class Product {
   private readonly bundle: string;
   private readonly webhookToken = randomUUID();
   private readonly port: Promise<number>;
-  private installed: { installation: Installation; fingerprint: string } | undefined;
+  private readonly renderings = new Map<string, Manifest[]>();
+  private installed: { installation: Installation; manifests: Manifest[]; fingerprint: string } | undefined;
 
   constructor(
     private readonly world: World,
@@ -67,23 +69,27 @@ export class Product {
     return this.running.find(({ pod }) => lease?.spec?.holderIdentity?.startsWith(pod.metadata.name));
   }
 
-  /** Does nothing if this installation is in place and nobody has changed it. */
+  get isActive(): boolean {
+    return this.installed?.installation.active ?? false;
+  }
+
+  /** Applies only what differs from the last installation, unless somebody has changed that. */
   async install(installation: Installation): Promise<void> {
     const { cluster } = this;
-    if (this.installed?.installation === installation && this.installed.fingerprint === (await this.fingerprint()))
-      return;
+    const intact = this.installed?.fingerprint === (await this.fingerprint()) ? this.installed : undefined;
+    if (intact?.installation === installation) return;
     if (installation.active && !existsSync(this.bundle))
       throw new Error(`${this.bundle} is missing; run npm run build.`);
 
-    const controller = { webhookToken: this.webhookToken };
-    const rendered = await renderChart(cluster.site, [LAB_VALUES, { controller }, ...installation.values]);
+    const rendered = await this.render(installation.values);
     for (const name of new Set(rendered.flatMap(({ metadata }) => metadata.namespace ?? []))) {
       await cluster.apply(Namespaces, { metadata: { name } });
     }
     const manifests: Manifest[] = [];
     for (const manifest of rendered) manifests.push(...(await this.adapt(manifest, installation.active)));
-    await applyManifests(cluster, manifests);
-    this.installed = { installation, fingerprint: await this.fingerprint() };
+    const changed = manifests.filter((manifest) => !intact?.manifests.some((old) => isDeepStrictEqual(old, manifest)));
+    if (changed.length > 0) await applyManifests(cluster, changed);
+    this.installed = { installation, manifests, fingerprint: await this.fingerprint() };
   }
 
   /** Thaws frozen replicas, and restarts those that run an older build. */
@@ -100,7 +106,7 @@ export class Product {
     const crashing = this.replicas.list().find(({ crashes }) => crashes >= MAX_CRASHES);
     const isCurrent = ({ startedAt }: Replica): boolean => startedAt >= statSync(this.bundle).mtimeMs;
     if (crashing && isCurrent(crashing)) throw new Error(`The controller keeps exiting:\n${crashing.lastWords}`);
-    if (!this.installed?.installation.active) return this.running.length ? ['the controller to stop'] : [];
+    if (!this.isActive) return this.running.length ? ['the controller to stop'] : [];
 
     const { metadata, spec, status } = cluster.cache(Deployments).get(CONTROLLER) ?? {};
     const rolledOut = status?.observedGeneration === metadata?.generation && status?.updatedReplicas === spec?.replicas;
@@ -118,6 +124,15 @@ export class Product {
         ({ namespace }) => !cluster.cache(Namespaces).get({ name: namespace })?.metadata.labels?.[PROTECTED_LABEL],
       )
       .map(({ name }) => `the gates to cover ${name}`);
+  }
+
+  private async render(values: object[]): Promise<Manifest[]> {
+    const key = JSON.stringify(values);
+    const controller = { webhookToken: this.webhookToken };
+    const rendered =
+      this.renderings.get(key) ?? (await renderChart(this.cluster.site, [LAB_VALUES, { controller }, ...values]));
+    this.renderings.set(key, rendered);
+    return rendered;
   }
 
   private async adapt(manifest: Manifest, active: boolean): Promise<Manifest[]> {

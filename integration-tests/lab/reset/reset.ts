@@ -3,7 +3,6 @@ import { Events } from '../../../src/api/upstream/kubernetes';
 import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/ours/maintenance';
 import { isDeleting, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
-import { pathOf } from '../../../src/kube/client';
 import { messageOf } from '../../../src/kube/errors';
 import { identityOf } from '../cluster';
 import type { NodePoolController } from '../hypershift/node-pools';
@@ -104,7 +103,10 @@ export class Reset {
       return off.length === 0;
     };
     await world.management.synced();
-    await until(() => off.join(', '), isSettled, { intervalMs: 100 });
+    for (const { cluster } of everywhere) cluster.isResetting = true;
+    await until(() => off.join(', '), isSettled, { intervalMs: 100 }).finally(() => {
+      for (const { cluster } of everywhere) cluster.isResetting = false;
+    });
   }
 
   /** A correction that fails is one more thing to wait for: the controller may be down, or a cache behind. */
@@ -140,9 +142,10 @@ export class Reset {
       .join();
     const forgotten = [management, ...tenants.map(({ cluster }) => cluster)].map(async ({ client }) => {
       const events = await client.list(Events, { fieldSelector });
-      await Promise.all(
-        events.map(({ metadata }) => client.request('DELETE', pathOf(Events, metadata)).catch(() => undefined)),
-      );
+      for (const namespace of new Set(events.map(({ metadata }) => metadata.namespace))) {
+        const path = `/api/v1/namespaces/${namespace}/events?${new URLSearchParams({ fieldSelector })}`;
+        await client.request('DELETE', path).catch(() => undefined);
+      }
     });
     await Promise.all(forgotten);
   }

@@ -13,9 +13,10 @@ export type { Worker } from './worker';
 /**
  * Gives a file's tests their worker's lab, or the running one that LAB_DIR names, reset before each test.
  * Files whose subject is not the platform's pods or volumes ask for `plain` guests, to keep the suite within its time.
+ * `unprotected` leaves out the controller and its gates.
  */
-export function useLab({ plain = false } = {}) {
-  const isPlain = plain && !process.env.REALISTIC;
+export function useLab({ plain = false, unprotected = false } = {}) {
+  const options = { plain: plain && !process.env.REALISTIC, unprotected };
   const lab = new Lab();
   const { root, runner } = inject('labs');
   const borrowed = process.env.LAB_DIR && resolve(process.env.LAB_DIR);
@@ -31,13 +32,13 @@ export function useLab({ plain = false } = {}) {
   afterAll(() => lab.detach());
   beforeEach(async ({ onTestFailed }) => {
     onTestFailed(async () => console.error(await lab.dump()));
-    await lab.reset(isPlain).catch(async (error) => {
+    await lab.reset(options).catch(async (error) => {
       if (borrowed) throw error;
       // Whatever the last test broke, it must not fail all that follow.
       console.warn(`Starting a new lab. ${error}`);
       await stopLab(dir);
       await start();
-      await lab.reset(isPlain);
+      await lab.reset(options);
     });
   }, 600_000);
   return lab;

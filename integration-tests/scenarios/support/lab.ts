@@ -48,8 +48,8 @@ export class Lab {
     for (const cluster of this.clusters.values()) cluster.close();
   }
 
-  async reset(plain: boolean) {
-    await command(this.directory, 'reset', { plain, watchLag: process.env.WATCH_LAG });
+  async reset(options: { plain: boolean; unprotected: boolean }) {
+    await command(this.directory, 'reset', { ...options, watchLag: process.env.WATCH_LAG });
     this.ledgerCursor = readLedger(this.directory).length;
     this.logCursors = new Map([...this.readLogs()].map(([name, text]) => [name, text.length]));
   }
