@@ -2,7 +2,7 @@ import { type KubeObject, type Ref, keyOf, type Resource } from '../api/object';
 import { backoffMs, pause } from './backoff';
 import { LimitError } from './body';
 import type { Client, Selection } from './client';
-import { hasCode, messageOf, retryAfterMs } from './errors';
+import { hasCode, ignoring, messageOf, retryAfterMs } from './errors';
 import { areStaleReadsAllowed, evenIfStale, StaleViewError, WatchLostError } from './staleness';
 import { Store } from './store';
 
@@ -120,7 +120,9 @@ export class Cache<T extends KubeObject> extends Store<T> {
 
   /** Reads the object live, and throws StaleViewError unless it is as it was seen: the same version, or still absent. */
   async confirm(ref: Ref, seen: KubeObject | undefined): Promise<void> {
-    const live = await this.client.find(this.resource, ref);
+    // A list needs no right beyond those that the cache has already.
+    const selection = { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` };
+    const [live] = (await this.client.list(this.resource, selection).catch(ignoring(404))) ?? [];
     if (live?.metadata.resourceVersion === seen?.metadata.resourceVersion) return;
     if (live) this.absorb(live);
     throw new StaleViewError(`${this.resource.kind} ${keyOf(ref)} has changed since it was last seen`);
