@@ -11,7 +11,7 @@ const { version, description } = JSON.parse(readFileSync('package.json', 'utf8')
 
 const exposedModules = {
   // The console loads these three with its own pages, so they must stay small.
-  actions: './src/plugin/actions/providers.ts',
+  actions: './src/plugin/actions.ts',
   nodeStatus: './src/plugin/host/node-status.tsx',
   templates: './src/plugin/templates.ts',
 

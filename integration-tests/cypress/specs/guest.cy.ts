@@ -1,4 +1,5 @@
 import {
+  button,
   checkAccessibility,
   chooseAction,
   dialog,
@@ -62,7 +63,7 @@ it('forces a stop, records what was lost, and starts the VM when the hold ends',
 
   press('End maintenance');
   dialog().within(() => press('End maintenance'));
-  cy.contains('button', 'Maintain with guest drain');
+  section('History').contains('tr', 'Disk swap').should('contain', 'Forced by').and('not.contain', 'Succeeded');
   kubectl('tenant-a', 'get node worker-a3 --no-headers').should('match', /worker-a3 +Ready /);
 });
 
@@ -72,9 +73,14 @@ it('shows a drain that the command line started, and cancels one of its own', ()
   press('Maintain with guest drain');
   maintain('Drain only', 'Second thoughts');
   step('Draining: Needs action');
+  button('Force').should('not.exist');
+  press('Extend deadline');
+  checkAccessibility();
+  dialog().within(() => press('Extend deadline'));
+  section('Maintenance').should('contain', 'Extended by30m');
   press('Cancel maintenance');
   dialog().within(() => press('End maintenance'));
-  cy.contains('button', 'Maintain with guest drain');
+  section('History').contains('tr', 'Second thoughts').should('contain', 'Cancelled').and('contain', 'Ended by');
   kubectl('tenant-a', 'get node worker-a1 --no-headers').should('match', /worker-a1 +Ready /);
 
   kubectl('management', 'taint node host-1 kubevirt.io/drain=:NoSchedule');

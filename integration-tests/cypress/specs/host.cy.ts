@@ -7,6 +7,7 @@ import {
   openActionsOf,
   press,
   row,
+  section,
   submitWithReason,
   visit,
 } from '../support/console';
@@ -59,7 +60,10 @@ it('maintains host-1 with no disrupted pod, and gives everything back at the end
   dialog().within(() => press('End maintenance'));
   row('host-1').should('not.contain', 'scheduling disabled').and('not.contain', 'maintenance');
 
-  waitFor('management', '--for=delete hostmaintenances --all');
+  row('host-1').contains('a', 'host-1').click();
+  cy.contains('[aria-label=Tabs] a', 'Guest drain').click();
+  cy.contains('This host is not under maintenance');
+  section('History').should('contain', 'Ended by');
   for (const cluster of ['management', 'tenant-a', 'tenant-b'] as const) {
     kubectl(cluster, 'get nodes -o json').should('not.match', /"unschedulable"|"guestdrain\.io\//);
   }
@@ -96,7 +100,7 @@ it('lets a read-only user watch, and change nothing', () => {
     });
     button(label).should('have.attr', 'aria-disabled', 'true');
   };
-  expectRefusal('End maintenance', '"delete" on hostmaintenances');
+  expectRefusal('End maintenance', '"patch" on hostmaintenances');
 
   cy.contains('nav a', 'Nodes').click();
   openActionsOf('host-2');

@@ -1,11 +1,11 @@
 import { DocumentTitle, HorizontalNav, ListPageHeader, NamespaceBar } from '@openshift-console/dynamic-plugin-sdk';
 import { LockIcon } from '@patternfly/react-icons';
 import { type ComponentType, type ReactNode, useMemo } from 'react';
+import type { Query } from '../shared/cluster/watch';
 import { useLanguage, useT } from '../shared/i18n';
 import { Notice } from '../shared/Notice';
 import { Subtle } from '../shared/Subtle';
 import { TabBody } from '../shared/TabBody';
-import type { Query } from '../shared/watch';
 import { MaintenanceList } from './MaintenanceList';
 import { TenantList } from './TenantList';
 import { useScope } from './useScope';

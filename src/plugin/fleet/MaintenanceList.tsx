@@ -4,22 +4,13 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
 import { recordColumns } from '../maintenance/columns';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
-import {
-  guestStatusOf,
-  isActive,
-  isReal,
-  type Maintenance,
-  needsAction,
-  newestFirst,
-  targetOf,
-  urgencyOf,
-} from '../maintenance/records';
+import { guestStatusOf, isActive, isReal, type Maintenance, needsAction, newestFirst, targetOf, urgencyOf } from '../maintenance/records';
+import { type Query, useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
 import { PagedTable } from '../shared/PagedTable';
 import { labels } from '../shared/vocabulary';
-import { type Query, useList } from '../shared/watch';
 import { matches, NoMatches, Search } from './Search';
 
 const FILTERS = {
@@ -41,7 +32,7 @@ const filterLabel = labels<Filter>((t) => ({
 function searchableFields(record: Maintenance): (string | undefined)[] {
   const { tenant, fromHost, toHost } = guestStatusOf(record);
   const { metadata, spec, status } = record;
-  return [targetOf(record), metadata.name, tenant?.name, fromHost, toHost, spec.reason, status?.requester];
+  return [targetOf(record), metadata.name, tenant?.name, fromHost, toHost, spec.reason, status?.requester, status?.endedBy];
 }
 
 export function MaintenanceList({ query }: { query: Query }): ReactNode {

@@ -4,13 +4,13 @@ import { MaintenancePolicies } from '../../api/ours/maintenance';
 import { EditPolicyButton } from '../policy/EditPolicyButton';
 import { ProtectionLabel } from '../policy/ProtectionLabel';
 import { describeValue, type SettingName, settingsOf, valueOf } from '../policy/settings';
+import type { Query } from '../shared/cluster/watch';
 import { type Translate, useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
 import { ObjectLink, TenantLink } from '../shared/ObjectLink';
 import { type Column, PagedTable } from '../shared/PagedTable';
 import { Subtle } from '../shared/Subtle';
-import type { Query } from '../shared/watch';
 import { matches, NoMatches, Search } from './Search';
 import { type TenantRow, useTenants } from './useTenants';
 

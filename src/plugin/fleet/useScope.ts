@@ -1,7 +1,7 @@
 import { useActiveNamespace } from '@openshift-console/dynamic-plugin-sdk';
 import { GuestMaintenances } from '../../api/ours/maintenance';
-import { accessTo, usePermission } from '../shared/permissions';
-import type { Query } from '../shared/watch';
+import { accessTo, usePermission } from '../shared/cluster/permissions';
+import type { Query } from '../shared/cluster/watch';
 
 const ALL_NAMESPACES = '#ALL_NS#';
 

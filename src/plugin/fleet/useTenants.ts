@@ -1,13 +1,13 @@
 import { useMemo } from 'react';
-import { controlPlaneNamespaceOf, type HostedCluster, HostedClusters } from '../../api/upstream/hypershift';
-import { MaintenancePolicies, type Policy } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
+import { MaintenancePolicies, type Policy } from '../../api/ours/maintenance';
 import { HybridNodePools } from '../../api/ours/pools';
+import { controlPlaneNamespaceOf, type HostedCluster, HostedClusters } from '../../api/upstream/hypershift';
 import { effectivePolicy } from '../../core/tenants/policy';
 import { type Protection, protectionOf, useGatedNamespaces } from '../policy/protection';
+import { usePolicyDefaults } from '../shared/cluster/installation';
+import { type Query, useList, type Watch } from '../shared/cluster/watch';
 import { groupBy } from '../shared/group-by';
-import { usePolicyDefaults } from '../shared/installation';
-import { type Query, useList, type Watch } from '../shared/watch';
 
 export interface TenantRow {
   tenant: HostedCluster;

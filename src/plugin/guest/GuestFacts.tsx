@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
+import { type GuestStatus, MaintenancePolicies } from '../../api/ours/maintenance';
 import { NodePools } from '../../api/upstream/hypershift';
 import type { VirtualMachine } from '../../api/upstream/kubevirt';
-import { type GuestStatus, MaintenancePolicies } from '../../api/ours/maintenance';
 import { protectionOf, useGatedNamespaces } from '../policy/protection';
 import { ProtectionLabel } from '../policy/ProtectionLabel';
+import { usePolicyDefaults } from '../shared/cluster/installation';
+import { useObject } from '../shared/cluster/watch';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
-import { usePolicyDefaults } from '../shared/installation';
 import { HostLink, ObjectLink, TenantLink } from '../shared/ObjectLink';
-import { useObject } from '../shared/watch';
 import { useGuest } from './useGuest';
 
 export function GuestFacts({ vm, last }: { vm: VirtualMachine; last?: GuestStatus }): ReactNode {

@@ -34,7 +34,7 @@ export default function GuestMaintenancePage(): ReactNode {
       resource={GuestMaintenances}
       parentPath={FLEET_PATH}
       details={Details}
-      whenMissing={t('This maintenance was ended or cancelled, or its record has expired.')}
+      whenMissing={t('This request was deleted, or its record has expired.')}
     />
   );
 }

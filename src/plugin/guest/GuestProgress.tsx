@@ -3,11 +3,11 @@ import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { OUTCOMES, type WarningReason } from '../../api/ours/reasons';
-import { EndButton, ForceButton } from '../actions/buttons';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
+import { EndButton } from '../maintenance/EndButton';
 import { Findings } from '../maintenance/Findings';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
-import { finishedAt, isActive, isReal, needsAction } from '../maintenance/records';
+import { finishedAt, isActive, isReal, isScheduled, isUnderWay, needsAction } from '../maintenance/records';
 import { outcomeLabel, triggerLabel } from '../maintenance/text/labels';
 import { TreatmentSummary } from '../maintenance/TreatmentSummary';
 import { Elapsed } from '../shared/Elapsed';
@@ -19,6 +19,7 @@ import { Section } from '../shared/Section';
 import { Subtle } from '../shared/Subtle';
 import { formatDuration, useNow } from '../shared/time';
 import { withDetail } from '../shared/vocabulary';
+import { ExtendButton, ForceButton } from './buttons';
 import { ForcedAlert } from './ForcedAlert';
 import { PhaseStepper } from './PhaseStepper';
 import { RemainingPods } from './RemainingPods';
@@ -52,6 +53,7 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
   const warnings = status.warnings?.filter(({ reason }) => !finishedAt(record) || !FORECASTS.includes(reason));
   const actions = (
     <>
+      <ExtendButton record={record} />
       <ForceButton record={record} />
       <EndButton record={record} />
       <DownloadMenu name={metadata.name} records={[record]} />
@@ -60,8 +62,8 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
   return (
     <>
       <Section title={title} badge={<PhaseLabel record={record} />} actions={actions}>
-        {isReal(record) && <PhaseStepper record={record} />}
-        {isActive(record) && (
+        {isReal(record) && !isScheduled(record) && <PhaseStepper record={record} />}
+        {isUnderWay(record) && (
           <Progress
             value={status.progress ?? 0}
             size="sm"
@@ -79,7 +81,7 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
         )}
         {outcome && !isActive(record) && (
           <InlineAlert
-            variant={OUTCOME_VARIANTS[OUTCOMES[outcome.reason]]}
+            variant={status.forced && phase === 'Succeeded' ? 'info' : OUTCOME_VARIANTS[OUTCOMES[outcome.reason]]}
             title={withDetail(outcomeLabel(t, outcome.reason), outcome.detail)}
           />
         )}
@@ -104,8 +106,11 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
               isReal(record) && <Elapsed since={metadata.creationTimestamp} until={finishedAt(record)} />,
             ],
             [t('Drain deadline'), phase === 'Draining' && deadline && <Deadline deadline={deadline} />],
+            [t('Extended by'), spec.extendBy],
+            [t('Ended by'), status.endedBy],
             [t('From host'), status.fromHost && <HostLink name={status.fromHost} />],
             [t('To host'), status.toHost && <HostLink name={status.toHost} />],
+            [t('Chosen host'), !status.toHost && spec.targetHost && <HostLink name={spec.targetHost} />],
             [t('Migration attempts'), migrations.length > 0 && <Migrations migrations={migrations} />],
             [t('Record expires'), status.expiresAt && <Timestamp timestamp={status.expiresAt} simple />],
           ]}

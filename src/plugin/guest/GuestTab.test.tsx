@@ -1,11 +1,11 @@
 import { screen, within } from '@testing-library/react';
 import user from '@testing-library/user-event';
 import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
-import { at, budgetBlocker, guestMaintenance, namespace, tenant, vm } from '../testing/fixtures';
-import { cluster, httpError, k8sPatch, render } from '../testing/sdk';
+import { at, budgetBlocker, guestMaintenance, namespace, restart, tenant, vm } from '../testing/fixtures';
+import { cluster, httpError, k8sPatch, lastPatch, render } from '../testing/sdk';
 import GuestTab from './GuestTab';
 
-beforeAll(() => import('../actions/ForceDialog'), 180_000);
+beforeAll(() => Promise.all([import('./ForceDialog'), import('./ExtendDialog')]), 180_000);
 
 const draining = {
   phase: 'Draining',
@@ -84,6 +84,55 @@ test('forcing needs its own permission', () => {
   show();
   const isDisabled = (text) => screen.getByText(text).closest('button').getAttribute('aria-disabled') === 'true';
   expect([isDisabled('Force'), isDisabled('Cancel maintenance')]).toEqual([true, false]);
+});
+
+test.each([
+  ['only drained', {}, { action: 'DrainOnly' }, ['Cancel maintenance']],
+  ['ended', {}, { ended: true }, []],
+  ['seen to end', { endedAt: at(9) }, {}, []],
+])('a guest that is %s cannot be forced', (_case, status, spec, buttons) => {
+  cluster.put(guestMaintenance({ ...draining, ...status }, spec));
+  show();
+  expect(['Force', 'Cancel maintenance'].filter((text) => screen.queryByText(text))).toEqual(buttons);
+});
+
+test.each([
+  [[], 'The pods keep running while the VM migrates'],
+  [[{ reason: 'UnsafeMigration' }], '60 pods will be cut short'],
+])('forcing a migration threatens pods only if it is unsafe (%#)', async (warnings, text) => {
+  cluster.put(guestMaintenance({ ...draining, treatment: { ...restart, action: 'LiveMigrate' }, warnings }));
+  show();
+  await user.click(screen.getByText('Force'));
+  expect((await screen.findByRole('dialog')).textContent).toContain(text);
+});
+
+test.each([
+  [{ source: 'Person', by: 'alice', podCount: 2 }, 'Forced', 'Warning:Forced by alice2 pods were cut short.'],
+  [{ source: 'Person', by: 'alice', podCount: 0 }, 'Forced', 'Note:Forced by aliceNo pod was cut short.'],
+  [{ source: 'Outside' }, 'Cut short', 'Warning:The VM went down or moved before its guest was drainedThe tenant could not'],
+])('a forced operation never reads as a plain success (%#)', (forced, label, text) => {
+  const phaseTimes = { Succeeded: new Date().toISOString() };
+  const outcome = { reason: 'GuestRecovered' };
+  cluster.put(guestMaintenance({ phase: 'Succeeded', phaseTimes, outcome, forced: { pods: [], volumes: [], ...forced } }));
+  const { textContent } = show();
+  expect(textContent).toContain(`Last maintenance${label}`);
+  expect(textContent).toContain(text);
+  expect(textContent).not.toMatch(/Success:|Succeeded/);
+});
+
+test.each([
+  ['adds to an earlier extension', 600_000, '1h', /^1h45m$/],
+  ['counts from now once the deadline has passed', -7_200_000, undefined, /^2h4[56]m(\d+s)?$/],
+])('extending a deadline %s', async (_case, leftMs, extendBy, expected) => {
+  cluster.put(guestMaintenance({ ...draining, deadline: new Date(Date.now() + leftMs).toISOString() }, { extendBy }));
+  show();
+  await user.click(screen.getByText('Extend deadline'));
+  const field = await screen.findByLabelText(/More time/);
+  await user.clear(field);
+  await user.type(field, '45{Enter}');
+  expect(k8sPatch).not.toHaveBeenCalled();
+  await user.type(field, ' min{Enter}');
+  expect(lastPatch()['/spec/extendBy']).toMatch(expected);
 });
 
 test('an idle VM is called protected only while its namespace is gated', () => {

@@ -1,17 +1,18 @@
 import { VirtualMachineIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
-import type { VirtualMachine } from '../../api/upstream/kubevirt';
 import { GuestMaintenances } from '../../api/ours/maintenance';
-import { MaintainGuestButton } from '../actions/buttons';
-import { type ListedVirtualMachine, whyNoGuest } from '../actions/eligibility';
+import type { VirtualMachine } from '../../api/upstream/kubevirt';
 import { History } from '../maintenance/History';
 import { currentOf, finishedAt, isReal, newestFirst, targetOf } from '../maintenance/records';
+import { ScheduledList } from '../maintenance/ScheduledList';
+import { useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
 import { Section } from '../shared/Section';
 import { TabBody } from '../shared/TabBody';
-import { useList } from '../shared/watch';
+import { MaintainGuestButton } from './buttons';
+import { type ListedVirtualMachine, whyNoGuest } from './eligibility';
 import { GuestFacts } from './GuestFacts';
 import { GuestProgress } from './GuestProgress';
 
@@ -33,6 +34,7 @@ function Guest({ vm }: { vm: VirtualMachine }): ReactNode {
     <TabBody>
       <Loaded watches={[watch]}>
         {current && <GuestProgress title={t('Maintenance')} record={current} />}
+        <ScheduledList records={records} />
         <Section title={t('Guest')} actions={!current && <MaintainGuestButton vm={{ namespace, name }} />}>
           <GuestFacts vm={vm} last={records.find(({ status }) => status?.tenant)?.status} />
         </Section>

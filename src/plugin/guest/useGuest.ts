@@ -1,9 +1,9 @@
+import { inVersion, type Ref } from '../../api/object';
+import type { GuestStatus } from '../../api/ours/maintenance';
+import { NodePoolReports } from '../../api/ours/pools';
 import { type Machine, Machines, NODE_POOL_KEY } from '../../api/upstream/hypershift';
 import { type VirtualMachine, VirtualMachineInstances } from '../../api/upstream/kubevirt';
-import type { GuestStatus } from '../../api/ours/maintenance';
-import { inVersion, type Ref } from '../../api/object';
-import { NodePoolReports } from '../../api/ours/pools';
-import { useList, useObject, type Watch } from '../shared/watch';
+import { useList, useObject, type Watch } from '../shared/cluster/watch';
 
 interface Guest {
   tenant?: Ref;

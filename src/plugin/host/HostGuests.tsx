@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { GuestMaintenance, HostGuest } from '../../api/ours/maintenance';
-import { GuestPhaseLabel, RecordStatus } from '../maintenance/PhaseLabel';
+import { ForceSummary, GuestPhaseLabel, RecordStatus } from '../maintenance/PhaseLabel';
 import { TreatmentSummary } from '../maintenance/TreatmentSummary';
 import { useT } from '../shared/i18n';
 import { TenantLink, VirtualMachineLink } from '../shared/ObjectLink';
@@ -35,8 +35,8 @@ export function HostGuests({ rows }: { rows: GuestRow[] }): ReactNode {
             },
             {
               title: t('Status'),
-              cell: ({ record, phase }) =>
-                record ? <RecordStatus record={record} /> : <GuestPhaseLabel phase={phase} />,
+              cell: ({ record, phase, forced }) =>
+                record ? <RecordStatus record={record} /> : <><GuestPhaseLabel phase={phase} forced={forced} />{forced && <ForceSummary forced={forced} />}</>,
             },
             { title: t('Treatment'), cell: ({ treatment }) => <TreatmentSummary treatment={treatment} /> },
             { title: t('Pods remaining'), cell: ({ pods }) => (pods ? `${pods.remaining} / ${pods.total}` : '-') },

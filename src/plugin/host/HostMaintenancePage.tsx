@@ -35,7 +35,7 @@ export default function HostMaintenancePage(): ReactNode {
       resource={HostMaintenances}
       parentPath={FLEET_PATH}
       details={Details}
-      whenMissing={t('This maintenance was ended or cancelled, or its record has expired.')}
+      whenMissing={t('This request was deleted, or its record has expired.')}
     />
   );
 }

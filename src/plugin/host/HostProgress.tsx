@@ -1,18 +1,29 @@
 import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
 import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { GuestMaintenances, type HostMaintenance } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
-import { EndButton } from '../actions/buttons';
+import { GuestMaintenances, type HostMaintenance } from '../../api/ours/maintenance';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
+import { EndButton } from '../maintenance/EndButton';
 import { Findings } from '../maintenance/Findings';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
-import { isSafeToPowerOff, needsAction } from '../maintenance/records';
+import {
+  canBeEnded,
+  finishedAt,
+  forcesOf,
+  isLoss,
+  isSafeToPowerOff,
+  isScheduled,
+  isUnderWay,
+  needsAction,
+} from '../maintenance/records';
+import { describeForce, describeLoss, endWhenLabel } from '../maintenance/text/labels';
+import { useList } from '../shared/cluster/watch';
 import { Elapsed } from '../shared/Elapsed';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import { Section } from '../shared/Section';
-import { useList } from '../shared/watch';
 import { blockersOf } from './blockers';
 import { HostGuests } from './HostGuests';
 import { Verdicts } from './Verdicts';
@@ -26,6 +37,7 @@ export function HostProgress({ record }: { record: HostMaintenance }): ReactNode
     record: byKey.get(`${guest.namespace}/${guest.maintenance}`),
   }));
   const children = rows.flatMap((row) => row.record ?? []);
+  const isOff = status.blockers?.some(({ reason }) => reason === 'HostNotReady');
   const actions = (
     <>
       <EndButton record={record} />
@@ -35,8 +47,8 @@ export function HostProgress({ record }: { record: HostMaintenance }): ReactNode
   return (
     <>
       <Section title={t('Maintenance')} badge={<PhaseLabel record={record} />} actions={actions}>
-        <Verdicts record={record} />
-        {!isSafeToPowerOff(record) && (
+        {isUnderWay(record) && !isOff && <Verdicts record={record} />}
+        {canBeEnded(record) && !isScheduled(record) && !isSafeToPowerOff(record) && (
           <Progress
             title={t('Emptying the host')}
             size="sm"
@@ -44,14 +56,32 @@ export function HostProgress({ record }: { record: HostMaintenance }): ReactNode
             variant={needsAction(record) ? 'danger' : undefined}
           />
         )}
+        {forcesOf(record).map((force, index) => (
+          <InlineAlert
+            key={index}
+            variant={isLoss(force) ? 'warning' : 'info'}
+            title={`${force.vm}: ${describeForce(t, force)}`}
+          >
+            {force.reason && <p>{t('Reason: {{reason}}', { reason: force.reason })}</p>}
+            <p>{describeLoss(t, force)}</p>
+          </InlineAlert>
+        ))}
         <Findings blockers={blockersOf(children, status.blockers)} warnings={status.warnings} />
         <Facts
           facts={[
             [t('Reason'), spec.reason],
             [t('Started by'), status.requester],
             [t('Started'), <Timestamp timestamp={metadata.creationTimestamp} />],
-            [t('Duration'), <Elapsed since={metadata.creationTimestamp} />],
-            [t('Other pods remaining'), status.pods && `${status.pods.remaining} / ${status.pods.total}`],
+            [t('Duration'), <Elapsed since={metadata.creationTimestamp} until={finishedAt(record)} />],
+            [t('Ends'), canBeEnded(record) && endWhenLabel(t, spec.endWhen ?? 'Manual')],
+            [t('Emptied'), status.safeAt && <Timestamp timestamp={status.safeAt} />],
+            [t('Ended by'), status.endedBy],
+            [t('Ended'), status.endedAt && <Timestamp timestamp={status.endedAt} />],
+            [
+              t('Other pods remaining'),
+              canBeEnded(record) && status.pods && `${status.pods.remaining} / ${status.pods.total}`,
+            ],
+            [t('Record expires'), status.expiresAt && <Timestamp timestamp={status.expiresAt} simple />],
           ]}
         />
       </Section>

@@ -1,20 +1,21 @@
 import { WrenchIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo } from 'react';
-import type { Node } from '../../api/upstream/kubernetes';
 import { type GuestMaintenance, GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
-import { MaintainHostButton } from '../actions/buttons';
+import type { Node } from '../../api/upstream/kubernetes';
 import { Findings } from '../maintenance/Findings';
 import { History } from '../maintenance/History';
-import { currentOf, isActive } from '../maintenance/records';
+import { currentOf, isUnderWay, targetOf } from '../maintenance/records';
+import { ScheduledList } from '../maintenance/ScheduledList';
+import { useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
 import { Section } from '../shared/Section';
 import { TabBody } from '../shared/TabBody';
-import { useList } from '../shared/watch';
 import { blockersOf } from './blockers';
 import { type GuestRow, HostGuests } from './HostGuests';
 import { HostProgress } from './HostProgress';
+import { MaintainHostButton } from './MaintainHostButton';
 
 const rowOf = (record: GuestMaintenance): GuestRow => ({
   phase: 'Queued',
@@ -54,7 +55,9 @@ export default function HostTab({
   const guests = useList(GuestMaintenances);
   const current = currentOf(hosts.data, host);
   const records = useMemo(() => guests.data.filter(({ status }) => status?.fromHost === host), [guests.data, host]);
-  const leaving = records.filter(isActive);
+  const own = useMemo(() => hosts.data.filter((record) => targetOf(record) === host), [hosts.data, host]);
+  const history = useMemo(() => [...own, ...records], [own, records]);
+  const leaving = records.filter(isUnderWay);
   return (
     <TabBody>
       <Loaded watches={[hosts, guests]}>
@@ -69,7 +72,8 @@ export default function HostTab({
             {t('You see what will happen to each guest before anything starts.')}
           </Notice>
         )}
-        <History name={host} records={records} showTargets />
+        <ScheduledList records={own} />
+        <History name={host} records={history} showTargets />
       </Loaded>
     </TabBody>
   );

@@ -1,8 +1,15 @@
 import type { WatchK8sResultsObject } from '@openshift-console/dynamic-plugin-sdk';
 import { lazy, type ReactNode, Suspense } from 'react';
-import type { Node } from '../../api/upstream/kubernetes';
 import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
-import { currentOf, isActive, isSafeToPowerOff, type Maintenance, needsAction } from '../maintenance/records';
+import type { Node } from '../../api/upstream/kubernetes';
+import {
+  currentOf,
+  isEnding,
+  isSafeToPowerOff,
+  isUnderWay,
+  type Maintenance,
+  needsAction,
+} from '../maintenance/records';
 
 // A status extension has one fixed title, so each of these is its own extension. At most one is active for a Node.
 
@@ -17,21 +24,22 @@ const itemsOf = <T extends Maintenance>(watch?: WatchK8sResultsObject<T[]>): T[]
 
 function maintenanceOf({ metadata: { name } }: Node, { hosts, guests }: Resources): Maintenance[] {
   const own = currentOf(itemsOf(hosts), name);
-  return own ? [own] : itemsOf(guests).filter((record) => record.status?.fromHost === name && isActive(record));
+  return own ? [own] : itemsOf(guests).filter((record) => record.status?.fromHost === name && isUnderWay(record));
 }
 
-function statusOf(node: Node, resources: Resources): 'safe' | 'blocked' | 'host' | 'guests' | undefined {
+function statusOf(node: Node, resources: Resources): 'safe' | 'blocked' | 'ending' | 'host' | 'guests' | undefined {
   const own = currentOf(itemsOf(resources.hosts), node.metadata.name);
   if (own && isSafeToPowerOff(own)) return 'safe';
   const records = maintenanceOf(node, resources);
   if (records.some(needsAction)) return 'blocked';
-  if (own) return 'host';
+  if (own) return isEnding(own) ? 'ending' : 'host';
   return records.length > 0 ? 'guests' : undefined;
 }
 
 export const isSafe = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'safe';
 export const isBlocked = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'blocked';
 export const isEmptying = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'host';
+export const isReopening = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'ending';
 export const hasBusyGuests = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'guests';
 
 const StatusSummary = lazy(() => import('./StatusSummary'));

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { BlockerReason, WarningReason } from '../../api/ours/reasons';
-import { FindingList, type FindingsProps } from '../shared/FindingList';
+import { FindingList, type FindingsProps } from '../shared/findings/FindingList';
 import { blockerText } from './text/blockers';
 import { warningText } from './text/warnings';
 

@@ -1,16 +1,15 @@
 import { type ReactNode, useMemo } from 'react';
-import type { GuestMaintenance } from '../../api/ours/maintenance';
 import { useT } from '../shared/i18n';
 import { PagedTable } from '../shared/PagedTable';
 import { Section } from '../shared/Section';
 import { recordColumns } from './columns';
 import { DownloadMenu } from './DownloadMenu';
-import { finishedAt, newestFirst } from './records';
+import { finishedAt, type Maintenance, newestFirst } from './records';
 
 interface Props {
   /** The host or VM that the records are about. */
   name: string;
-  records: GuestMaintenance[];
+  records: Maintenance[];
   showTargets?: boolean;
 }
 

@@ -1,15 +1,29 @@
 import { Label } from '@patternfly/react-core';
 import { WrenchIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
-import { isDeleting } from '../../api/object';
 import type { GuestPhase, HostPhase } from '../../api/ours/reasons';
 import { mainBlocker } from '../../core/requests/findings';
+import { AndMore } from '../shared/AndMore';
 import { useT } from '../shared/i18n';
 import { type Look, LOOKS } from '../shared/looks';
 import { Subtle } from '../shared/Subtle';
-import { guestStatusOf, isActive, isForHost, isSafeToPowerOff, type Maintenance, needsAction } from './records';
+import { formatTime } from '../shared/time';
+import {
+  type Force,
+  forcesOf,
+  guestStatusOf,
+  isEnding,
+  isForHost,
+  isLoss,
+  isReal,
+  isSafeToPowerOff,
+  isScheduled,
+  isUnderWay,
+  type Maintenance,
+  needsAction,
+} from './records';
 import { blockerText } from './text/blockers';
-import { guestPhaseLabel, hostPhaseLabel, outcomeLabel } from './text/labels';
+import { describeForce, describeLoss, guestPhaseLabel, hostPhaseLabel, outcomeLabel } from './text/labels';
 
 const GUEST_LOOKS: Record<GuestPhase, Look> = {
   Planned: LOOKS.planned,
@@ -28,43 +42,75 @@ const HOST_LOOKS: Record<HostPhase, Look> = {
   Running: LOOKS.working,
   Succeeded: { ...LOOKS.paused, icon: <WrenchIcon /> },
   Ending: LOOKS.working,
-  Ended: LOOKS.idle,
+  Ended: LOOKS.good,
 };
 
-export function GuestPhaseLabel({ phase }: { phase: GuestPhase }): ReactNode {
-  return <Label {...GUEST_LOOKS[phase]}>{guestPhaseLabel(useT(), phase)}</Label>;
+const MAX_LISTED = 3;
+
+function ForcedLabel({ forces }: { forces: Force[] }): ReactNode {
+  const t = useT();
+  return (
+    <Label variant="outline" status={forces.some(isLoss) ? 'warning' : 'info'}>
+      {forces.every(({ source }) => source === 'Outside') ? t('Cut short') : t('Forced')}
+    </Label>
+  );
+}
+
+/** For a guest's status, or its row in a host's. */
+export function GuestPhaseLabel({ phase, forced }: { phase: GuestPhase; forced?: Force }): ReactNode {
+  const t = useT();
+  if (phase === 'Succeeded' && forced) return <ForcedLabel forces={[forced]} />;
+  return <Label {...GUEST_LOOKS[phase]}>{guestPhaseLabel(t, phase)}</Label>;
 }
 
 /** The one thing to know about a maintenance, which is not always its phase. */
 export function PhaseLabel({ record }: { record: Maintenance }): ReactNode {
   const t = useT();
+  if (isEnding(record)) return <Label {...(needsAction(record) ? LOOKS.broken : LOOKS.working)}>{t('Ending')}</Label>;
   if (needsAction(record)) return <Label {...LOOKS.broken}>{t('Needs action')}</Label>;
-  if (isDeleting(record)) return <Label {...LOOKS.working}>{t('Ending')}</Label>;
+  if (isScheduled(record)) return <Label {...LOOKS.waiting}>{t('Scheduled')}</Label>;
   if (!record.status?.phase) return <Label {...LOOKS.waiting}>{t('Pending')}</Label>;
-  if (isForHost(record)) {
-    if (isSafeToPowerOff(record)) return <Label status="success">{t('Safe to power off')}</Label>;
-    return <Label {...HOST_LOOKS[record.status.phase]}>{hostPhaseLabel(t, record.status.phase)}</Label>;
-  }
-  if (record.status.phase === 'Succeeded' && record.status.forced) {
-    return (
-      <Label status="warning" variant="outline">
-        {t('Forced')}
-      </Label>
-    );
-  }
-  return <GuestPhaseLabel phase={record.status.phase} />;
+  if (!isForHost(record)) return <GuestPhaseLabel phase={record.status.phase} forced={record.status.forced} />;
+
+  const { phase, safeAt } = record.status;
+  if (isSafeToPowerOff(record)) return <Label status="success">{t('Safe to power off')}</Label>;
+  if (phase === 'Planned' && isReal(record)) return <Label {...LOOKS.waiting}>{t('Waiting')}</Label>;
+  if (phase === 'Ended' && forcesOf(record).length > 0) return <ForcedLabel forces={forcesOf(record)} />;
+  if (phase === 'Ended' && !safeAt) return <Label {...LOOKS.idle}>{t('Cancelled')}</Label>;
+  return <Label {...HOST_LOOKS[phase]}>{hostPhaseLabel(t, phase)}</Label>;
 }
 
-/** The phase, and what it is waiting for or why it ended early. */
+export function ForceSummary({ forced }: { forced: Force }): ReactNode {
+  const t = useT();
+  return (
+    <>
+      <Subtle>{describeForce(t, forced)}</Subtle>
+      <Subtle>{describeLoss(t, forced)}</Subtle>
+    </>
+  );
+}
+
+/** The phase, what it is waiting for or why it ended early, and who forced or ended it. */
 export function RecordStatus({ record }: { record: Maintenance }): ReactNode {
   const t = useT();
-  const blocker = isActive(record) && mainBlocker(record.status?.blockers);
-  const { outcome, phase } = guestStatusOf(record);
+  const blocker = isUnderWay(record) && mainBlocker(record.status?.blockers);
+  const { outcome, phase, forced } = guestStatusOf(record);
+  const forces = isForHost(record) ? forcesOf(record) : [];
+  const endedBy = record.status?.endedBy;
   return (
     <>
       <PhaseLabel record={record} />
+      {isScheduled(record) && <Subtle>{formatTime(record.spec.notBefore ?? '')}</Subtle>}
       {blocker && <Subtle>{blockerText(t, blocker.reason).title}</Subtle>}
       {outcome && (phase === 'Failed' || phase === 'Cancelled') && <Subtle>{outcomeLabel(t, outcome.reason)}</Subtle>}
+      {forced && <ForceSummary forced={forced} />}
+      {forces.slice(0, MAX_LISTED).map((force, index) => (
+        <Subtle key={index}>
+          {force.vm}: {describeForce(t, force)}
+        </Subtle>
+      ))}
+      <AndMore total={forces.length} listed={MAX_LISTED} />
+      {endedBy && <Subtle>{t('Ended by {{user}}', { user: endedBy })}</Subtle>}
     </>
   );
 }

@@ -1,11 +1,11 @@
 import { ResourceLink } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
+import type { Ref } from '../../api/object';
+import type { HostGuest } from '../../api/ours/maintenance';
 import { HostedClusters } from '../../api/upstream/hypershift';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
-import type { HostGuest } from '../../api/ours/maintenance';
-import type { Ref } from '../../api/object';
+import { groupVersionKindOf } from '../shared/cluster/models';
 import { useT } from '../shared/i18n';
-import { groupVersionKindOf } from '../shared/models';
 import { Findings } from './Findings';
 import { TreatmentSummary } from './TreatmentSummary';
 import './maintenance.css';

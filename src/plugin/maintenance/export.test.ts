@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { guestMaintenance } from '../testing/fixtures';
+import { at, endedHost, guestMaintenance } from '../testing/fixtures';
 import { toCsv, toJson } from './export';
 
 const cellsOf = (csv) => [...csv.matchAll(/"((?:[^"]|"")*)"/g)].map(([, cell]) => cell.replaceAll('""', '"'));
@@ -16,6 +16,10 @@ test('no reason becomes a formula, or breaks out of its cell', () => {
       expect(cells.map((cell) => cell.replace(/^'/, ''))).toContain(typed.trim());
     }),
   );
+});
+
+test("a host's row says who forced which VM, and who ended it", () => {
+  expect(toCsv([endedHost])).toContain(`"Person","alice",,2,"worker-a1","bob","${at(80)}","${at(50)}"`);
 });
 
 test('JSON is the object itself, or a List of several', () => {

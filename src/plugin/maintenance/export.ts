@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/browser/esm/sync';
 import { keyOf } from '../../api/object';
-import { finishedAt, guestStatusOf, type Maintenance, resourceOf, targetOf } from './records';
+import { finishedAt, forcesOf, guestStatusOf, isForHost, type Maintenance, resourceOf, targetOf } from './records';
 
 export const toJson = (records: Maintenance[]): string => {
   const items = records.map((record) => ({ ...record, metadata: { ...record.metadata, managedFields: undefined } }));
@@ -11,6 +11,9 @@ export const toJson = (records: Maintenance[]): string => {
 function rowOf(record: Maintenance): Record<string, string | number | undefined> {
   const { metadata, spec, status } = record;
   const guest = guestStatusOf(record);
+  const forces = forcesOf(record);
+  const ofEachForce = (field: 'vm' | 'source' | 'by' | 'reason' | 'podCount'): string | number | undefined =>
+    forces.length > 1 ? forces.map((force) => force[field]).join('; ') : forces[0]?.[field];
   return {
     kind: resourceOf(record).kind,
     namespace: metadata.namespace,
@@ -33,10 +36,14 @@ function rowOf(record: Maintenance): Record<string, string | number | undefined>
     podsRemaining: status?.pods?.remaining,
     blockers: status?.blockers?.map(({ reason }) => reason).join(' '),
     warnings: status?.warnings?.map(({ reason }) => reason).join(' '),
-    forcedSource: guest.forced?.source,
-    forcedBy: guest.forced?.by,
-    forcedReason: guest.forced?.reason,
-    podsCutShort: guest.forced?.podCount,
+    forcedSource: ofEachForce('source'),
+    forcedBy: ofEachForce('by'),
+    forcedReason: ofEachForce('reason'),
+    podsCutShort: ofEachForce('podCount'),
+    forcedVMs: ofEachForce('vm'),
+    endedBy: status?.endedBy,
+    ended: status?.endedAt,
+    safeToPowerOff: status && 'safeAt' in status ? status.safeAt : undefined,
   };
 }
 

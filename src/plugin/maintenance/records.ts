@@ -1,12 +1,16 @@
+import { hasCondition, type Resource } from '../../api/object';
 import {
   type GuestMaintenance,
   GuestMaintenances,
   type GuestStatus,
+  type HostGuest,
   type HostMaintenance,
   HostMaintenances,
 } from '../../api/ours/maintenance';
-import { hasCondition, isDeleting, type Resource } from '../../api/object';
 import { FINAL_PHASES, GUEST_PHASES, type GuestPhase } from '../../api/ours/reasons';
+import { isEnded } from '../../core/requests/records';
+import { rightsOverGuest, rightsOverHost } from '../../core/requests/rights';
+import { accessTo, asAccess, type Rights } from '../shared/cluster/permissions';
 
 export type Maintenance = HostMaintenance | GuestMaintenance;
 
@@ -24,37 +28,68 @@ export const isReal = ({ spec }: Maintenance): boolean => !spec.dryRun;
 
 const isFinal = (phase: string | undefined): boolean => FINAL_PHASES.some((final) => final === phase);
 
-/** A host's maintenance lasts until it is deleted. */
-export const isActive = (record: Maintenance): boolean =>
-  isReal(record) && (isForHost(record) || !isFinal(record.status?.phase));
+/** A host that has Succeeded is still under maintenance. */
+const isOver = (record: Maintenance): boolean =>
+  isForHost(record) ? record.status?.phase === 'Ended' : isFinal(record.status?.phase);
+
+export const isActive = (record: Maintenance): boolean => isReal(record) && !isOver(record);
+
+/** It was ended or deleted, or has ended itself, and has not given everything back yet. */
+export const isEnding = (record: Maintenance): boolean =>
+  isActive(record) && (isEnded(record) || record.status?.endedAt !== undefined);
+
+export const canBeEnded = (record: Maintenance): boolean => isActive(record) && !isEnding(record);
+
+/** It waits for its `notBefore`, and until then stands in nobody's way. */
+export const isScheduled = (record: Maintenance): boolean =>
+  canBeEnded(record) &&
+  record.spec.notBefore !== undefined &&
+  (!record.status || (record.status.blockers ?? []).some(({ reason }) => reason === 'NotYetDue'));
+
+export const isUnderWay = (record: Maintenance): boolean => isActive(record) && !isScheduled(record);
 
 export const needsAction = (record: Maintenance): boolean =>
   isActive(record) && (record.status?.blockers ?? []).some(({ selfResolving }) => !selfResolving);
 
 export const isSafeToPowerOff = (record: HostMaintenance): boolean =>
-  isActive(record) && !isDeleting(record) && hasCondition(record, 'SafeToPowerOff');
+  canBeEnded(record) && hasCondition(record, 'SafeToPowerOff');
 
 /** Lower is more urgent. */
 export function urgencyOf(record: Maintenance): number {
   if (needsAction(record)) return 0;
-  if (!isActive(record)) return 3;
+  if (!isActive(record)) return 4;
+  if (isScheduled(record)) return 3;
   return record.status?.blockers?.length ? 1 : 2;
 }
 
 export const newestFirst = (a: Maintenance, b: Maintenance): number =>
   Date.parse(b.metadata.creationTimestamp) - Date.parse(a.metadata.creationTimestamp);
 
-/** The oldest that is active, because later requests for the same target wait or are refused. */
+/** The oldest under way, because later requests wait or are refused. One that is ending gives way to its successor. */
 export const currentOf = <T extends Maintenance>(records: T[], target: string): T | undefined =>
   records
-    .filter((record) => targetOf(record) === target && isActive(record))
-    .sort(newestFirst)
+    .filter((record) => targetOf(record) === target && isUnderWay(record))
+    .sort((a, b) => Number(isEnding(b)) - Number(isEnding(a)) || newestFirst(a, b))
     .at(-1);
 
 export function finishedAt(record: Maintenance): string | undefined {
-  if (isForHost(record) || !record.status?.phase || !isFinal(record.status.phase)) return undefined;
-  return record.status.phaseTimes?.[record.status.phase] ?? record.metadata.creationTimestamp;
+  if (!isOver(record)) return undefined;
+  const { phase = 'Queued', phaseTimes } = guestStatusOf(record);
+  return (isForHost(record) ? record.status?.finishedAt : phaseTimes?.[phase]) ?? record.metadata.creationTimestamp;
 }
+
+export type Force = NonNullable<HostGuest['forced']>;
+
+/** The VMs that went before their guests were drained. */
+export function forcesOf(record: Maintenance): (Force & { vm: string })[] {
+  const guests = isForHost(record)
+    ? (record.status?.guests ?? [])
+    : [{ virtualMachine: targetOf(record), forced: record.status?.forced }];
+  return guests.flatMap(({ virtualMachine: vm, forced }) => (forced ? [{ ...forced, vm }] : []));
+}
+
+/** A safe migration takes its pods along. A count that is absent is unknown, never none. */
+export const isLoss = ({ podCount }: Force): boolean => podCount !== 0;
 
 export interface Span {
   phase: GuestPhase;
@@ -74,5 +109,8 @@ export function spansOf({ status }: GuestMaintenance): Span[] {
     .filter(({ phase }) => phase !== 'Planned' && !isFinal(phase));
 }
 
-export const canBeForced = (record: GuestMaintenance): boolean =>
-  !isDeleting(record) && !record.spec.force && ['Queued', 'Draining'].includes(record.status?.phase ?? '');
+/** The right to change the request, and those that it took to start it. */
+export const rightsToChange = (record: Maintenance): Rights => [
+  accessTo('patch', resourceOf(record), record.metadata.namespace, record.metadata.name),
+  ...(isForHost(record) ? rightsOverHost(targetOf(record)) : rightsOverGuest(record)).map(asAccess),
+];

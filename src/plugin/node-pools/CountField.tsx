@@ -1,8 +1,8 @@
 import { NumberInput } from '@patternfly/react-core';
 import { type ReactNode, useId } from 'react';
-import { Field, type FieldProps } from '../shared/fields';
+import { Field, type FieldProps } from '../shared/forms/fields';
+import { parseCount, type Range } from '../shared/forms/input';
 import { useT } from '../shared/i18n';
-import { parseCount, type Range } from '../shared/input';
 
 /** The console's spinner. A number out of range stays as it was typed, under an error. */
 export function CountField({ range, ...props }: FieldProps<string> & { range: Range }): ReactNode {

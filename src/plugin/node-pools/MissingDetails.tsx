@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
+import type { Watch } from '../shared/cluster/watch';
+import { messageOf } from '../shared/cluster/write';
 import { type Translate, useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
-import type { Watch } from '../shared/watch';
-import { messageOf } from '../shared/write';
 import { nativeProviderOf } from './pools';
 import type { TenantPools } from './useTenantPools';
 

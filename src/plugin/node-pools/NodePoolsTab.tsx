@@ -1,12 +1,12 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import { PlusCircleIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
-import { type HostedCluster, NodePools } from '../../api/upstream/hypershift';
 import { NodePoolMoves } from '../../api/ours/pools';
+import { type HostedCluster, NodePools } from '../../api/upstream/hypershift';
+import { accessTo } from '../shared/cluster/permissions';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
-import { accessTo } from '../shared/permissions';
 import { PermittedButton } from '../shared/PermittedButton';
 import { Section } from '../shared/Section';
 import { TabBody } from '../shared/TabBody';

@@ -1,6 +1,6 @@
 // What the pool forms read, beside the parsers of shared/input.ts and in the same way.
 import type { Taint } from '../../api/upstream/kubernetes';
-import { DNS_LABEL, DNS_NAME, matching, tidy } from '../shared/input';
+import { DNS_LABEL, DNS_NAME, matching, tidy } from '../shared/forms/input';
 
 /** Host names are made from it, which is what limits its length. */
 export const parsePoolName = matching(new RegExp(`^(?=.{1,50}$)${DNS_LABEL}$`));

@@ -1,13 +1,7 @@
 import { useMemo } from 'react';
+import { HybridNodePools, type NodePoolMove, NodePoolMoves, NodePoolReports, type ReportStatus } from '../../api/ours/pools';
 import { type HostedCluster, type NodePool, NodePools } from '../../api/upstream/hypershift';
-import {
-  HybridNodePools,
-  type NodePoolMove,
-  NodePoolMoves,
-  NodePoolReports,
-  type ReportStatus,
-} from '../../api/ours/pools';
-import { useList, useObject, type Watch } from '../shared/watch';
+import { useList, useObject, type Watch } from '../shared/cluster/watch';
 import { movesOf } from './move/moves';
 import { type Pool, poolsOf } from './pools';
 

@@ -1,9 +1,9 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
-import { MaintenancePolicies } from '../../api/ours/maintenance';
 import type { Ref } from '../../api/object';
+import { MaintenancePolicies } from '../../api/ours/maintenance';
+import { accessTo } from '../shared/cluster/permissions';
 import { useT } from '../shared/i18n';
-import { accessTo } from '../shared/permissions';
 import { PermittedButton } from '../shared/PermittedButton';
 import { PolicyDialog } from './PolicyDialog';
 

@@ -1,25 +1,16 @@
 import { ExpandableSection, Grid } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
-import { MaintenancePolicies } from '../../api/ours/maintenance';
 import type { Ref } from '../../api/object';
-import { SelectField, TextField } from '../shared/fields';
-import { type DialogProps, FormDialog } from '../shared/FormDialog';
+import { MaintenancePolicies } from '../../api/ours/maintenance';
+import { usePolicyDefaults } from '../shared/cluster/installation';
+import { useObject } from '../shared/cluster/watch';
+import { create, draftOf, patch } from '../shared/cluster/write';
+import { SelectField, TextField } from '../shared/forms/fields';
+import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
+import { YamlPreview } from '../shared/forms/YamlPreview';
 import { useT } from '../shared/i18n';
-import { usePolicyDefaults } from '../shared/installation';
 import { Loaded } from '../shared/Loaded';
-import { useObject } from '../shared/watch';
-import { create, draftOf, patch } from '../shared/write';
-import { YamlPreview } from '../shared/YamlPreview';
-import {
-  applyEdits,
-  describeValue,
-  type Edits,
-  entriesOf,
-  errorOf,
-  type Setting,
-  settingsOf,
-  valueOf,
-} from './settings';
+import { applyEdits, describeValue, type Edits, entriesOf, errorOf, type Setting, settingsOf, valueOf } from './settings';
 
 interface FieldProps {
   setting: Setting;

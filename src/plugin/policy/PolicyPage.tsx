@@ -1,16 +1,16 @@
 import type { ReactNode } from 'react';
-import { HostedClusters } from '../../api/upstream/hypershift';
 import { MaintenancePolicies, type MaintenancePolicy } from '../../api/ours/maintenance';
+import { HostedClusters } from '../../api/upstream/hypershift';
+import { usePolicyDefaults } from '../shared/cluster/installation';
+import { useObject } from '../shared/cluster/watch';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
-import { usePolicyDefaults } from '../shared/installation';
 import { TenantLink } from '../shared/ObjectLink';
 import { ObjectPage } from '../shared/ObjectPage';
 import { FLEET_PATH } from '../shared/paths';
 import { Section } from '../shared/Section';
 import { TabBody } from '../shared/TabBody';
-import { useObject } from '../shared/watch';
 import { EditPolicyButton } from './EditPolicyButton';
 import { describeValue, entriesOf, settingsOf, valueOf } from './settings';
 

@@ -1,7 +1,7 @@
 import { expect, it, vi } from 'vitest';
 import { protectionOf } from './protection';
 
-vi.mock('../shared/watch', () => ({}));
+vi.mock('../shared/cluster/watch', () => ({}));
 
 it('a tenant is not plainly Protected while the gates of one of its namespaces have lost a watch', () => {
   const gated = new Map([

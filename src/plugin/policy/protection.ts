@@ -1,9 +1,9 @@
 import { useMemo } from 'react';
-import { Namespaces } from '../../api/upstream/kubernetes';
 import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
 import type { Policy } from '../../api/ours/maintenance';
+import { Namespaces } from '../../api/upstream/kubernetes';
 import { WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
-import { useList } from '../shared/watch';
+import { useList } from '../shared/cluster/watch';
 
 export type Protection =
   'Protected' | 'Disabled' | 'NotGated' | 'WatchLost' | 'External' | 'NoVirtualMachines' | 'Unknown';

@@ -1,6 +1,6 @@
 import type { MaintenancePolicy, Policy } from '../../api/ours/maintenance';
+import { parseCount, parseTimeSpan, tidy } from '../shared/forms/input';
 import type { Translate } from '../shared/i18n';
-import { parseCount, parseTimeSpan, tidy } from '../shared/input';
 
 type Spec = MaintenancePolicy['spec'];
 type Value = string | number;

@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { Leases } from '../../api/upstream/kubernetes';
 import { LEADER_LEASE } from '../../api/ours/labels';
+import { Leases } from '../../api/upstream/kubernetes';
+import { useControllerNamespace } from './cluster/installation';
+import { useObject } from './cluster/watch';
 import { useT } from './i18n';
 import { InlineAlert } from './InlineAlert';
-import { useControllerNamespace } from './installation';
-import { useObject } from './watch';
 
 /** Twice the time that a standby takes to replace a dead leader. */
 const SILENCE_MS = 30_000;

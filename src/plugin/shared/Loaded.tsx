@@ -2,11 +2,11 @@ import { Bullseye, Spinner } from '@patternfly/react-core';
 import { ExclamationCircleIcon, LockIcon, PluggedIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { GROUP } from '../../api/ours/labels';
+import type { Watch } from './cluster/watch';
+import { messageOf } from './cluster/write';
 import { useT } from './i18n';
 import { InlineAlert } from './InlineAlert';
 import { Notice } from './Notice';
-import type { Watch } from './watch';
-import { messageOf } from './write';
 
 /** Shows its children once every watch has data. Until then it says what is wrong, and what to do. */
 export function Loaded({ watches, children }: { watches: Watch<unknown>[]; children: ReactNode }): ReactNode {

@@ -1,21 +1,14 @@
-import {
-  DocumentTitle,
-  HorizontalNav,
-  ResourceEventStream,
-  ResourceIcon,
-  ResourceYAMLEditor,
-  type NavPage,
-} from '@openshift-console/dynamic-plugin-sdk';
+import { DocumentTitle, HorizontalNav, type NavPage, ResourceEventStream, ResourceIcon, ResourceYAMLEditor } from '@openshift-console/dynamic-plugin-sdk';
 import { Breadcrumb, BreadcrumbItem, Flex, PageBreadcrumb, PageSection, Title } from '@patternfly/react-core';
 import { SearchIcon } from '@patternfly/react-icons';
 import { type ComponentType, type ReactNode, Suspense, useMemo } from 'react';
 import { Link, useParams } from 'react-router';
 import type { KubeObject, Resource } from '../../api/object';
+import { groupVersionKindOf } from './cluster/models';
+import { useObject } from './cluster/watch';
 import { useT } from './i18n';
 import { Loaded } from './Loaded';
-import { groupVersionKindOf } from './models';
 import { Notice } from './Notice';
-import { useObject } from './watch';
 
 interface Props<T extends KubeObject> {
   resource: Resource<T>;

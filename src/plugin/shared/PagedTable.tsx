@@ -2,6 +2,7 @@ import { Pagination, Toolbar, ToolbarContent, ToolbarItem } from '@patternfly/re
 import { Table, Tbody, Td, Th, Thead, type ThProps, Tr } from '@patternfly/react-table';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useT } from './i18n';
+import { compareNames } from './order';
 
 export interface Column<Row> {
   title: string;
@@ -25,10 +26,9 @@ interface Props<Row> {
 }
 
 const PAGE_SIZES = [20, 50, 100] as const;
-const collator = new Intl.Collator(undefined, { numeric: true });
 
 const compare = (a: string | number, b: string | number): number =>
-  typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(String(a), String(b));
+  typeof a === 'number' && typeof b === 'number' ? a - b : compareNames(String(a), String(b));
 
 /** Draws one page at a time, so thousands of rows cost no more than twenty. */
 export function PagedTable<Row>({ label, rows, columns, keyOf, toolbar, empty }: Props<Row>): ReactNode {

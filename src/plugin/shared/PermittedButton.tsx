@@ -1,12 +1,14 @@
 import { Button, type ButtonProps, Tooltip } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
+import { type Access, describeLack, type Rights, usePermissions } from './cluster/permissions';
 import { useT } from './i18n';
-import { type Access, describeLack, usePermission } from './permissions';
 
-/** Stays visible and focusable without the permission, and names the one to ask for. */
-export function PermittedButton({ access, ...props }: Omit<ButtonProps, 'ref'> & { access: Access }): ReactNode {
+type Props = Omit<ButtonProps, 'ref'> & { access: Access | Rights };
+
+/** Stays visible and focusable without a permission, and names the one to ask for. */
+export function PermittedButton({ access, ...props }: Props): ReactNode {
   const t = useT();
-  const allowed = usePermission(access);
-  const button = <Button {...props} isAriaDisabled={!allowed || props.isAriaDisabled} />;
-  return allowed === false ? <Tooltip content={describeLack(t, access)}>{button}</Tooltip> : button;
+  const { isAllowed, lack } = usePermissions(Array.isArray(access) ? access : [access]);
+  const button = <Button {...props} isAriaDisabled={!isAllowed || props.isAriaDisabled} />;
+  return lack ? <Tooltip content={describeLack(t, lack)}>{button}</Tooltip> : button;
 }

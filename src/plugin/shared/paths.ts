@@ -1,5 +1,5 @@
 import type { Ref, Resource } from '../../api/object';
-import { groupVersionKindOf } from './models';
+import { groupVersionKindOf } from './cluster/models';
 
 // These three are also in console-extensions.json.
 export const FLEET_PATH = '/guest-drain';

@@ -21,3 +21,17 @@ export function formatDuration(t: Translate, ms: number): string {
   if (minutes > 0) return t('{{minutes}}m {{seconds}}s', { minutes, seconds });
   return t('{{seconds}}s', { seconds });
 }
+
+/** In the browser's language and zone, which it names. */
+export const formatTime = (time: string): string =>
+  new Date(time).toLocaleString(undefined, {
+    year: 'numeric',
+    month: 'short',
+    day: 'numeric',
+    weekday: 'short',
+    hour: 'numeric',
+    minute: '2-digit',
+    timeZoneName: 'short',
+  });
+
+export const localTimeZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -34,3 +34,17 @@ export const hostMaintenance = (status, spec = {}) => ({
   spec: { nodeName: 'host-1', ...spec },
   status,
 });
+
+export const endedHost = hostMaintenance(
+  {
+    phase: 'Ended',
+    safeAt: at(50),
+    endedBy: 'bob',
+    endedAt: at(80),
+    finishedAt: at(90),
+    guests: [
+      { namespace, virtualMachine: 'worker-a1', phase: 'Succeeded', forced: { source: 'Person', by: 'alice', podCount: 2 } },
+    ],
+  },
+  { ended: true },
+);

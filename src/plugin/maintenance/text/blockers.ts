@@ -1,4 +1,5 @@
 import type { BlockerReason } from '../../../api/ours/reasons';
+import { formatTime } from '../../shared/time';
 import { findingTexts } from '../../shared/vocabulary';
 import { heldPod, treatmentReason } from './details';
 
@@ -237,7 +238,8 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
   },
   NotYetDue: {
     title: t('The start time has not come'),
-    remedy: t('It starts by itself. Remove notBefore from the request to start now.'),
+    remedy: t('It starts by itself.'),
+    describe: formatTime,
   },
   NoProgress: {
     title: t('Nothing has happened for a long time'),

@@ -1,14 +1,7 @@
-import type {
-  Action,
-  GuestPhase,
-  HostPhase,
-  Outcome,
-  PodWait,
-  TreatmentAction,
-  TreatmentReason,
-  Trigger,
-} from '../../../api/ours/reasons';
+import type { Action, EndWhen, GuestPhase, HostPhase, Outcome, PodWait, TreatmentAction, TreatmentReason, Trigger } from '../../../api/ours/reasons';
+import type { Translate } from '../../shared/i18n';
 import { labels } from '../../shared/vocabulary';
+import type { Force } from '../records';
 
 export const guestPhaseLabel = labels<GuestPhase>((t) => ({
   Planned: t('Planned'),
@@ -91,6 +84,28 @@ export const withdrawalHelp = labels<Exclude<Trigger, 'Request'>>((t) => ({
   VMDeletion: t('A deletion cannot be withdrawn. Let it finish, or force it.'),
   VMIDeletion: t("First stop whatever is deleting the VM's instance."),
 }));
+
+export const endWhenLabel = labels<EndWhen>((t) => ({
+  Manual: t('When someone ends it'),
+  Rebooted: t('When the host has rebooted'),
+}));
+
+export const endWhenHelp = labels<EndWhen>((t) => ({
+  Manual: t('The host stays closed through any number of reboots.'),
+  Rebooted: t('The host reopens as soon as it is Ready after its first reboot.'),
+}));
+
+export function describeForce(t: Translate, { source, by }: Force): string {
+  if (source === 'Policy') return t("Forced by the tenant's policy at the deadline");
+  if (source === 'Outside') return t('The VM went down or moved before its guest was drained');
+  return by ? t('Forced by {{user}}', { user: by }) : t('Forced');
+}
+
+export function describeLoss(t: Translate, { podCount: count }: Force): string {
+  if (count === undefined) return t('The tenant could not be asked which pods were cut short.');
+  if (count === 0) return t('No pod was cut short.');
+  return t('{{count}} pods were cut short.', { count, defaultValue_one: '{{count}} pod was cut short.' });
+}
 
 export const podWaitLabel = labels<PodWait>((t) => ({
   Eviction: t('Its eviction'),

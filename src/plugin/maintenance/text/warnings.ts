@@ -126,10 +126,12 @@ export const warningText = findingTexts<WarningReason>((t) => ({
   GuestsShareHost: {
     title: t("All of the tenant's guests would share a host"),
     remedy: t('They go down together if it fails. Open another host first, or spread them afterwards.'),
+    describe: (host) => t('on {{host}}', { host }),
   },
   ReplicasShareHost: {
     title: t('All replicas of a workload would share a host'),
     remedy: t('They go down together if it fails. Open another host first, or spread them afterwards.'),
+    describe: (host) => t('on {{host}}', { host }),
   },
   ForceIgnored: {
     title: t('Force does nothing when the guest is only drained'),

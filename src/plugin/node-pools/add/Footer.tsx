@@ -1,17 +1,8 @@
-import {
-  Button,
-  Flex,
-  FlexItem,
-  HelperText,
-  HelperTextItem,
-  Spinner,
-  useWizardContext,
-  WizardFooterWrapper,
-} from '@patternfly/react-core';
+import { Button, Flex, FlexItem, HelperText, HelperTextItem, Spinner, useWizardContext, WizardFooterWrapper } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
+import type { Write } from '../../shared/cluster/useWrite';
+import { WriteError } from '../../shared/forms/WriteError';
 import { useT } from '../../shared/i18n';
-import type { Write } from '../../shared/useWrite';
-import { WriteError } from '../../shared/WriteError';
 import { Checks, withResult } from '../Checks';
 import type { Preflight } from './usePreflight';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { SelectField } from '../../shared/fields';
+import { SelectField } from '../../shared/forms/fields';
 import type { StepProps } from './steps';
 
 /** A mixed pool chooses among the namespaces that the chart allows. A native one has no choice. */

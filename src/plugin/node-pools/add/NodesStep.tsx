@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { TextField } from '../../shared/fields';
+import { TextField } from '../../shared/forms/fields';
 import { useT } from '../../shared/i18n';
 import { bind, type StepProps } from './steps';
 

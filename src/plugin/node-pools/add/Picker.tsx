@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { type FieldProps, SelectField, TextField } from '../../shared/fields';
+import type { Watch } from '../../shared/cluster/watch';
+import { messageOf } from '../../shared/cluster/write';
+import { type FieldProps, SelectField, TextField } from '../../shared/forms/fields';
 import { type Translate, useT } from '../../shared/i18n';
-import type { Watch } from '../../shared/watch';
-import { messageOf } from '../../shared/write';
 
 /** Why a list that is not loading has nothing to offer. */
 export function whyUnlisted(t: Translate, { state, resource, error }: Watch<unknown>): string | undefined {

@@ -3,7 +3,7 @@ import { PlusIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import type { Agent } from '../../../api/upstream/agents';
 import { capacityOfAgent, freeAgents, gpusOf, hostnameOf, serverSelector } from '../../../core/pools/agents';
-import { TextField } from '../../shared/fields';
+import { TextField } from '../../shared/forms/fields';
 import { groupBy } from '../../shared/group-by';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';

@@ -1,7 +1,7 @@
 import { Checkbox, ExpandableSection, Stack } from '@patternfly/react-core';
 import { type ReactNode, useId } from 'react';
 import { parseQuantity } from '../../../core/objects/units';
-import { TextField } from '../../shared/fields';
+import { TextField } from '../../shared/forms/fields';
 import { type Translate, useT } from '../../shared/i18n';
 import { CountField } from '../CountField';
 import { parseSize } from '../input';

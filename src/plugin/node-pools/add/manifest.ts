@@ -1,8 +1,8 @@
-import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
 import type { Resource } from '../../../api/object';
 import { HybridNodePools } from '../../../api/ours/pools';
+import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
 import { serverSelector } from '../../../core/pools/agents';
-import { type Draft, draftOf } from '../../shared/write';
+import { type Draft, draftOf } from '../../shared/cluster/write';
 import type { Settings } from './form';
 
 /** What is empty is left out, so that the YAML holds only what was chosen. */

@@ -1,4 +1,4 @@
-import type { FieldProps } from '../../shared/fields';
+import type { FieldProps } from '../../shared/forms/fields';
 import type { Translate } from '../../shared/i18n';
 import { labels } from '../../shared/vocabulary';
 import type { TenantPools } from '../useTenantPools';

@@ -1,9 +1,9 @@
+import { keyOf } from '../../../api/object';
 import { type Agent, Agents } from '../../../api/upstream/agents';
 import type { HostedCluster } from '../../../api/upstream/hypershift';
 import { NetworkAttachments } from '../../../api/upstream/infrastructure';
 import { type StorageClass, StorageClasses } from '../../../api/upstream/kubernetes';
-import { keyOf } from '../../../api/object';
-import { useList, type Watch } from '../../shared/watch';
+import { useList, type Watch } from '../../shared/cluster/watch';
 import { parseNamespace } from '../input';
 import type { PoolForm } from './form';
 

@@ -3,7 +3,7 @@ import { freeAgents, serverSelector } from '../../../core/pools/agents';
 import { check } from '../../../core/pools/check-texts';
 import { readinessChecks, releaseCheck } from '../../../core/pools/preflight';
 import { storageClassOf } from '../../../core/pools/preflight-vms';
-import { useDryRun } from '../../shared/useDryRun';
+import { useDryRun } from '../../shared/cluster/useDryRun';
 import type { TenantPools } from '../useTenantPools';
 import type { Settings } from './form';
 import { manifestOf } from './manifest';

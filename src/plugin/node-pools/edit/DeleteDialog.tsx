@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from 'react';
-import { NodePools } from '../../../api/upstream/hypershift';
 import { HybridNodePools } from '../../../api/ours/pools';
-import { TextField } from '../../shared/fields';
-import { type DialogProps, FormDialog } from '../../shared/FormDialog';
+import { NodePools } from '../../../api/upstream/hypershift';
+import { remove } from '../../shared/cluster/write';
+import { TextField } from '../../shared/forms/fields';
+import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
+import { parseObjectName } from '../../shared/forms/input';
 import { type Translate, useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
-import { parseObjectName } from '../../shared/input';
-import { remove } from '../../shared/write';
 import { isInMove } from '../move/moves';
 import { hasNodes, isGoing, type Pool, readyNodesOf } from '../pools';
 import type { TenantPools } from '../useTenantPools';

@@ -2,11 +2,11 @@ import type { Patch } from '@openshift-console/dynamic-plugin-sdk';
 import { FormGroup, Radio } from '@patternfly/react-core';
 import { type ReactNode, useId, useState } from 'react';
 import { NodePools } from '../../../api/upstream/hypershift';
-import { type DialogProps, FormDialog } from '../../shared/FormDialog';
+import { patch } from '../../shared/cluster/write';
+import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
+import { parseCount, type Range } from '../../shared/forms/input';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
-import { parseCount, type Range } from '../../shared/input';
-import { patch } from '../../shared/write';
 import { CountField } from '../CountField';
 import { type CreatedPool, desiredNodesOf } from '../pools';
 

@@ -1,21 +1,22 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
-import { isDeleting } from '../../../api/object';
 import { type NodePoolMove, NodePoolMoves } from '../../../api/ours/pools';
-import { type DialogProps, FormDialog } from '../../shared/FormDialog';
+import { NodePools } from '../../../api/upstream/hypershift';
+import { isEnded } from '../../../core/requests/records';
+import { accessTo, type Rights } from '../../shared/cluster/permissions';
+import { useWrite } from '../../shared/cluster/useWrite';
+import { useObject } from '../../shared/cluster/watch';
+import { setSpec } from '../../shared/cluster/write';
+import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
+import { WriteError } from '../../shared/forms/WriteError';
 import { useT } from '../../shared/i18n';
-import { accessTo } from '../../shared/permissions';
 import { PermittedButton } from '../../shared/PermittedButton';
-import { useWrite } from '../../shared/useWrite';
-import { useObject } from '../../shared/watch';
-import { patch, remove } from '../../shared/write';
-import { WriteError } from '../../shared/WriteError';
 import { HeldBackPods } from './tables';
 
 type Props = { move: NodePoolMove };
 
-const setFlag = (move: NodePoolMove, flag: 'paused' | 'allowStrandedPods', value: boolean): Promise<unknown> =>
-  patch(NodePoolMoves, move, [{ op: 'add', path: `/spec/${flag}`, value }]);
+const setFlag = (move: NodePoolMove, flag: 'paused' | 'allowStrandedPods' | 'ended', value: boolean): Promise<unknown> =>
+  setSpec(NodePoolMoves, move, flag, value);
 
 function CancelDialog({ move, closeOverlay }: DialogProps & Props): ReactNode {
   const t = useT();
@@ -25,7 +26,7 @@ function CancelDialog({ move, closeOverlay }: DialogProps & Props): ReactNode {
       title={t('Cancel the move?')}
       submitLabel={t('Cancel move')}
       cancelLabel={t('Keep it')}
-      onSubmit={() => remove(NodePoolMoves, move)}
+      onSubmit={() => setFlag(move, 'ended', true)}
       closeOverlay={closeOverlay}
     >
       {t(
@@ -61,8 +62,11 @@ export function MoveControls({ move }: Props): ReactNode {
   const launch = useOverlay();
   const { busy, error, run } = useWrite();
   const { metadata, spec, status } = move;
-  const change = accessTo('patch', NodePoolMoves, metadata.namespace);
-  if (isDeleting(move)) return null;
+  const change: Rights = [
+    accessTo('patch', NodePoolMoves, metadata.namespace, metadata.name),
+    ...[spec.from, spec.to].map((pool) => accessTo('patch', NodePools, metadata.namespace, pool)),
+  ];
+  if (isEnded(move)) return null;
   return (
     <>
       {status?.blockers?.some(({ reason }) => reason === 'PodsStranded') && (
@@ -80,7 +84,7 @@ export function MoveControls({ move }: Props): ReactNode {
       </PermittedButton>
       <PermittedButton
         variant="secondary"
-        access={accessTo('delete', NodePoolMoves, metadata.namespace)}
+        access={change}
         onClick={() => launch(CancelDialog, { move })}
       >
         {t('Cancel move')}

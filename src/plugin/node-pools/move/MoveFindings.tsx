@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { MoveStatus } from '../../../api/ours/pools';
-import { FindingList } from '../../shared/FindingList';
+import { FindingList } from '../../shared/findings/FindingList';
 import { moveBlockerText, moveWarningText } from '../text/moves';
 
 export function MoveFindings({ status: { phase, blockers, warnings } }: { status: MoveStatus }): ReactNode {

@@ -29,6 +29,7 @@ export function MoveHistory({ moves }: { moves: NodePoolMove[] }): ReactNode {
                 <>
                   <MoveLabel move={move} />
                   {outcome !== 'Moved' && <Subtle>{moveOutcomeLabel(t, outcome)}</Subtle>}
+                  {move.status?.endedBy && <Subtle>{t('Ended by {{user}}', { user: move.status.endedBy })}</Subtle>}
                 </>
               );
             },

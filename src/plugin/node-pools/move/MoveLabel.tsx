@@ -1,8 +1,8 @@
 import { Label } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { isDeleting } from '../../../api/object';
 import type { MovePhase } from '../../../api/ours/pool-reasons';
 import type { NodePoolMove } from '../../../api/ours/pools';
+import { isEnded } from '../../../core/requests/records';
 import { useT } from '../../shared/i18n';
 import { type Look, LOOKS } from '../../shared/looks';
 import { movePhaseLabel } from '../text/moves';
@@ -22,7 +22,7 @@ export function MoveLabel({ move }: { move: NodePoolMove }): ReactNode {
   const t = useT();
   const phase = move.status?.phase ?? 'Pending';
   if (isUnderWay(move)) {
-    if (isDeleting(move)) return <Label {...LOOKS.working}>{t('Cancelling')}</Label>;
+    if (isEnded(move)) return <Label {...LOOKS.working}>{t('Cancelling')}</Label>;
     if (faultsOf(move).length > 0) return <Label {...LOOKS.broken}>{t('Needs action')}</Label>;
     if (move.spec.paused) return <Label {...LOOKS.paused}>{t('Paused')}</Label>;
   }

@@ -106,9 +106,13 @@ test('a running move shows its step, can be paused and cancelled, and keeps its 
   screen.getByLabelText('Add nodes to vms: Paused');
 
   await press('Cancel move');
-  expect(k8sDelete).not.toHaveBeenCalled();
+  expect(k8sPatch).toHaveBeenCalledTimes(1);
   await press('Cancel move');
-  expect(cluster.list('NodePoolMove')).toEqual([]);
+  expect(k8sPatch.mock.lastCall![0].data[1]).toEqual({ op: 'add', path: '/spec/ended', value: true });
+  expect(k8sDelete).not.toHaveBeenCalled();
+  putMove({ ended: true }, { phase: 'Growing' });
+  screen.getByText('Cancelling');
+  expect(screen.queryByText('Cancel move')).toBeNull();
 });
 
 test('a move that would strand pods goes on only after they have been shown', async () => {

@@ -1,0 +1,5 @@
+import { lazy } from 'react';
+
+export const MaintainGuestDialog = lazy(() => import('./MaintainGuestDialog'));
+export const ForceDialog = lazy(() => import('./ForceDialog'));
+export const ExtendDialog = lazy(() => import('./ExtendDialog'));

@@ -1,0 +1,3 @@
+import { lazy } from 'react';
+
+export const MaintainHostDialog = lazy(() => import('./MaintainHostDialog'));

@@ -1,0 +1,90 @@
+import { Checkbox, ExpandableSection, Stack } from '@patternfly/react-core';
+import { type ReactNode, useId, useState } from 'react';
+import { useNavigate } from 'react-router';
+import type { Ref, Resource } from '../../api/object';
+import { KEEP_ANNOTATION } from '../../api/ours/labels';
+import { create, draftOf, suggestName } from '../shared/cluster/write';
+import { ControllerAlert } from '../shared/ControllerAlert';
+import { FieldRow, TextField } from '../shared/forms/fields';
+import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
+import { parseObjectName } from '../shared/forms/input';
+import { YamlPreview } from '../shared/forms/YamlPreview';
+import { useT } from '../shared/i18n';
+import { isValidNotBefore, NotBeforeField, parseNotBefore } from './NotBeforeField';
+import { isValidReason, ReasonField } from './ReasonField';
+
+interface Props extends DialogProps {
+  resource: Resource;
+  /** The host or VM. */
+  target: Ref;
+  /** All but the reason and the time. */
+  spec: object;
+  description: string;
+  /** Where the progress can be watched. */
+  progressPath: string;
+  canStart?: boolean;
+  /** The fields of this kind of request. */
+  fields: ReactNode;
+  /** The preview. */
+  children: ReactNode;
+}
+
+export function MaintainDialog(props: Props): ReactNode {
+  const { resource, target, spec, description, progressPath, canStart = true, closeOverlay, fields, children } = props;
+  const t = useT();
+  const navigate = useNavigate();
+  const keepId = useId();
+  const [reason, setReason] = useState('');
+  const [typedName, setName] = useState(() => suggestName(target.name));
+  const [typedTime, setTime] = useState('');
+  const [keep, setKeep] = useState(false);
+
+  const name = parseObjectName(typedName);
+  const nameError = name ? undefined : t('Use letters, digits, dashes and dots, with a letter or digit at each end.');
+  const annotations = keep ? { [KEEP_ANNOTATION]: 'true' } : undefined;
+  const draft = draftOf(
+    resource,
+    { name, namespace: target.namespace, annotations },
+    { ...spec, reason: reason.trim(), notBefore: parseNotBefore(typedTime) },
+  );
+  const start = async (): Promise<void> => {
+    await create(resource, draft);
+    await navigate(progressPath);
+  };
+
+  return (
+    <FormDialog
+      size="medium"
+      title={t('Maintain {{name}} with guest drain', { name: target.name })}
+      description={description}
+      submitLabel={Date.parse(typedTime) > Date.now() ? t('Schedule maintenance') : t('Start maintenance')}
+      canSubmit={canStart && isValidReason(reason) && isValidNotBefore(typedTime) && !nameError}
+      onSubmit={start}
+      closeOverlay={closeOverlay}
+    >
+      <ControllerAlert />
+      <ReasonField
+        value={reason}
+        onChange={setReason}
+        help={t("Kept on record, and shown to the tenant's administrators.")}
+      />
+      <FieldRow>
+        {fields}
+        <NotBeforeField value={typedTime} onChange={setTime} />
+      </FieldRow>
+      {children}
+      <ExpandableSection toggleText={t('More options and YAML')}>
+        <Stack hasGutter>
+          <TextField label={t('Name of the request')} value={typedName} onChange={setName} error={nameError} />
+          <Checkbox
+            id={keepId}
+            label={t('Keep the record until someone deletes it')}
+            isChecked={keep}
+            onChange={(_event, checked) => setKeep(checked)}
+          />
+          <YamlPreview objects={[draft]} />
+        </Stack>
+      </ExpandableSection>
+    </FormDialog>
+  );
+}

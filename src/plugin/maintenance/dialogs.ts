@@ -1,0 +1,4 @@
+import { lazy } from 'react';
+
+// Menus load with every Node and VM list. A dialog loads only when someone opens it.
+export const EndDialog = lazy(() => import('./EndDialog'));

@@ -1,0 +1,72 @@
+import { Button, type ButtonProps, Form, Modal, ModalBody, ModalFooter, ModalHeader } from '@patternfly/react-core';
+import { type FormEvent, type ReactNode, useId } from 'react';
+import type { Rights } from '../cluster/permissions';
+import { useWrite } from '../cluster/useWrite';
+import { useT } from '../i18n';
+import { PermittedButton } from '../PermittedButton';
+import { WriteError } from './WriteError';
+
+/** What the console's overlay launcher adds to a dialog's props. */
+export interface DialogProps {
+  closeOverlay: () => void;
+}
+
+interface Props extends DialogProps {
+  title: string;
+  description?: ReactNode;
+  size?: 'small' | 'medium' | 'large';
+  isDanger?: boolean;
+  submitLabel: string;
+  cancelLabel?: string;
+  canSubmit?: boolean;
+  /** For a dialog that a menu opens, since a menu checks only one right. */
+  access?: Rights;
+  /** The dialog closes when this resolves. If it rejects, the form stays as it is and shows the reason. */
+  onSubmit: () => Promise<unknown>;
+  children?: ReactNode;
+}
+
+export function FormDialog(props: Props): ReactNode {
+  const { title, description, size = 'small', isDanger, submitLabel, canSubmit = true, closeOverlay } = props;
+  const t = useT();
+  const id = useId();
+  const { busy, error, run } = useWrite(closeOverlay);
+  const submit = (event: FormEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    // A date that is half typed has no value, and only the browser can tell it from none.
+    if (canSubmit && event.currentTarget.reportValidity()) run(props.onSubmit);
+  };
+  // Closing in mid-request would hide its failure.
+  const close = (): void => (busy ? undefined : closeOverlay());
+  const submitButton: ButtonProps = {
+    type: 'submit',
+    form: id,
+    variant: isDanger ? 'danger' : 'primary',
+    isDisabled: !canSubmit,
+    isLoading: busy,
+    spinnerAriaValueText: t('Loading'),
+    children: submitLabel,
+  };
+  return (
+    <Modal isOpen variant={size} position="top" aria-labelledby={`${id}-title`} onEscapePress={close}>
+      <ModalHeader
+        labelId={`${id}-title`}
+        title={title}
+        description={description}
+        titleIconVariant={isDanger ? 'warning' : undefined}
+      />
+      <ModalBody tabIndex={0}>
+        <Form id={id} onSubmit={submit}>
+          {props.children}
+        </Form>
+      </ModalBody>
+      <ModalFooter className="pf-v6-u-flex-wrap">
+        <WriteError error={error} />
+        {props.access ? <PermittedButton access={props.access} {...submitButton} /> : <Button {...submitButton} />}
+        <Button variant="link" isDisabled={busy} onClick={close}>
+          {props.cancelLabel ?? t('Cancel')}
+        </Button>
+      </ModalFooter>
+    </Modal>
+  );
+}

@@ -1,0 +1,34 @@
+// Each parser takes text as people type it, and gives what the API accepts or else undefined.
+import { parseDuration } from '../../../core/objects/units';
+
+export type Range = readonly [min: number, max: number];
+
+/** Also turns the full-width characters of an input method into ASCII. */
+export const tidy = (text: string): string => text.normalize('NFKC').trim();
+
+export const matching =
+  (pattern: RegExp) =>
+  (text: string): string | undefined =>
+    pattern.exec(tidy(text).toLowerCase())?.[0];
+
+export const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+export const DNS_NAME = `${DNS_LABEL}(\\.${DNS_LABEL})*`;
+
+export const parseObjectName = matching(new RegExp(`^(?=.{1,253}$)${DNS_NAME}$`));
+
+export function parseCount(text: string, [min, max]: Range): number | undefined {
+  const count = /^\d+$/.test(tidy(text)) ? Number(tidy(text)) : NaN;
+  return count >= min && count <= max ? count : undefined;
+}
+
+const UNIT_WORDS = /(d)ays?|(h)(?:ou)?rs?|(m)in(?:ute)?s?|(s)ec(?:ond)?s?/g;
+
+/** "1H 30M" is 1h30m, and "5 minutes" is 5m. The API takes no milliseconds, six digits at most and 32 characters. */
+export function parseTimeSpan(text: string): string | undefined {
+  const short = tidy(text).toLowerCase().replace(UNIT_WORDS, '$1$2$3$4');
+  // The spaces go only after this, or "1 30m" would become "130m".
+  const ms = parseDuration(short);
+  if (ms === 0) return '0s';
+  const compact = short.replaceAll(' ', '');
+  return ms === undefined || /ms|\d{7}|.{33}/.test(compact) ? undefined : compact;
+}
