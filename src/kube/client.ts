@@ -2,7 +2,8 @@ import type { KubeObject, Metadata, Ref, Resource } from '../api/object';
 import { LimitError, readLines, readText } from './body';
 import type { Connection } from './connection';
 import { ApiError, ignoring, type Status, UnsentError } from './errors';
-import { type Answer, type Question, Transport } from './transport';
+import type { Answer, Question } from './exchange';
+import { Transport } from './transport';
 
 export interface Selection {
   namespace?: string;

@@ -1,7 +1,7 @@
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from 'node:http2';
 import type { Socket } from 'node:net';
 import { UnsentError } from './errors';
-import type { Answer, Question } from './transport';
+import type { Answer, Question } from './exchange';
 
 /** What an API server allows by default. More would wait behind watches, which do not end. */
 const MAX_STREAMS = 100;

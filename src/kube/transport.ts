@@ -1,4 +1,3 @@
-import type { IncomingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import { createSecureContext, type TLSSocket } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
@@ -6,21 +5,8 @@ import { promisify } from 'node:util';
 import { Agent, buildConnector } from 'undici';
 import type { Connection } from './connection';
 import { UnsentError } from './errors';
+import type { Answer, Question } from './exchange';
 import { Http2Connection } from './http2';
-
-export interface Question {
-  method: string;
-  path: string;
-  headers: IncomingHttpHeaders;
-  body?: string;
-  signal: AbortSignal;
-}
-
-export interface Answer {
-  status: number;
-  headers: IncomingHttpHeaders;
-  body: AsyncIterable<Buffer>;
-}
 
 /** Finds a peer that vanished in about 15 s, long before a quiet watch's deadline would. */
 const TCP_PROBES = { keepAlive: true, keepAliveInitialDelay: 5000 };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { GROUP } from '../labels';
-import type { Resource } from '../../object';
+import { API_VERSION, GROUP } from '../labels';
+import { resource, type Resource } from '../../object';
 
 export interface Column {
   name: string;
@@ -21,6 +21,9 @@ export interface Definition {
   columns: Column[];
   selectableFields?: string[];
 }
+
+/** The resources that programs use take their types from these schemas, so a schema cannot import its own. */
+export const ourKind = (kind: string, plural?: string): Resource => resource(API_VERSION, kind, plural);
 
 /** CEL rules for `.meta()`. zod's own refinements never reach the API server. */
 export const rules = (...list: [rule: string, message: string][]): Record<string, unknown> => ({

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { GuestMaintenances } from '../maintenance';
 import { ACTIONS, GUEST_PHASES, type GuestPhase, type Outcome, OUTCOMES, POD_WAITS, TRIGGERS } from '../reasons';
 import * as common from './common';
-import { type Definition, immutable, rules } from './definition';
+import { type Definition, immutable, ourKind, rules } from './definition';
 
 export const spec = z
   .object({
@@ -120,7 +119,7 @@ export const status = z
   .describe('Progress, and afterwards the record.');
 
 export const definition: Definition = {
-  resource: GuestMaintenances,
+  resource: ourKind('GuestMaintenance'),
   scope: 'Namespaced',
   shortName: 'gm',
   description:

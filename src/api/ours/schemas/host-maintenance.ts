@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { HostMaintenances } from '../maintenance';
 import { END_WHEN, GUEST_PHASES, HOST_PHASES } from '../reasons';
 import * as common from './common';
-import { type Definition, rules } from './definition';
+import { type Definition, ourKind, rules } from './definition';
 
 export const spec = z
   .object({
@@ -61,7 +60,7 @@ export const status = z
   .describe('Progress, or the plan of a dry run.');
 
 export const definition: Definition = {
-  resource: HostMaintenances,
+  resource: ourKind('HostMaintenance'),
   scope: 'Cluster',
   shortName: 'hm',
   description: 'Empties a host, draining each guest before its VM moves. Set spec.ended to end the maintenance.',

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { CHECK_RESULTS, CHECKS, MEMBER_STAGES, POOL_PHASES, PROVIDERS, STALL_REASONS } from '../pool-reasons';
-import { HybridNodePools } from '../pools';
 import * as common from './common';
-import { type Definition, immutable, rules } from './definition';
+import { type Definition, immutable, ourKind, rules } from './definition';
 
 const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 const DNS_NAME = '[a-z0-9]([-a-z0-9.]*[a-z0-9])?';
@@ -150,7 +149,7 @@ export const status = z
   .describe('The preflight and the members.');
 
 export const definition: Definition = {
-  resource: HybridNodePools,
+  resource: ourKind('HybridNodePool'),
   scope: 'Namespaced',
   shortName: 'hnp',
   description:

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { MaintenancePolicies } from '../maintenance';
 import * as common from './common';
-import { type Definition, rules } from './definition';
+import { type Definition, ourKind, rules } from './definition';
 
 export const COUNT_OR_PERCENTAGE = /^ *([1-9][0-9]*|([1-9][0-9]?|100) *%) *$/;
 export const NOT_A_COUNT_OR_PERCENTAGE = 'must be a count of at least 1, or a percentage from 1% to 100%';
@@ -53,7 +52,7 @@ export const status = z
   .describe('Whether the policy is in force.');
 
 export const definition: Definition = {
-  resource: MaintenancePolicies,
+  resource: ourKind('MaintenancePolicy', 'maintenancepolicies'),
   scope: 'Namespaced',
   shortName: 'mpol',
   description: "How one tenant's guests are maintained. It has the namespace and name of the HostedCluster.",

@@ -8,9 +8,8 @@ import {
   type MoveOutcome,
   OBSTACLES,
 } from '../pool-reasons';
-import { NodePoolMoves } from '../pools';
 import * as common from './common';
-import { type Definition, rules } from './definition';
+import { type Definition, ourKind, rules } from './definition';
 import { capacity } from './node-pool-report';
 
 const fixedOnceStarted = (field: string): [string, string] => [
@@ -115,7 +114,7 @@ export const status = z
   .describe('The plan, its progress, and afterwards the record.');
 
 export const definition: Definition = {
-  resource: NodePoolMoves,
+  resource: ourKind('NodePoolMove'),
   scope: 'Namespaced',
   shortName: 'npmove',
   description: "Grows one NodePool, then drains and removes another's nodes one at a time. Set spec.ended to cancel.",

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { NODE_STATES, POOL_PROBLEMS, PROVIDERS } from '../pool-reasons';
-import { NodePoolReports } from '../pools';
 import * as common from './common';
-import type { Definition } from './definition';
+import { type Definition, ourKind } from './definition';
 
 export const capacity = z.object({
   cpu: z.number().describe('Logical CPUs.'),
@@ -56,7 +55,7 @@ export const status = z
   .describe('Changes only when a pool or node does.');
 
 export const definition: Definition = {
-  resource: NodePoolReports,
+  resource: ourKind('NodePoolReport'),
   scope: 'Namespaced',
   shortName: 'nprep',
   description:
