@@ -1,26 +1,25 @@
-import type { Node, Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
-import type { Policy, Subject } from '../../api/ours/maintenance';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
+import type { Subject } from '../../api/ours/maintenance';
 import type { PodWait } from '../../api/ours/reasons';
+import type { Node, Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import type { Cluster } from '../objects/cluster';
-import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { closedSince } from '../objects/holds';
 import { isSilent } from '../objects/nodes';
-import { isPinned } from '../placement/refusals';
 import {
   hasClaims,
-  hasEmptyDir,
   hasReturned,
   ignoresCordon,
   isFinished,
-  isPlatformPod,
   isReady,
   isUnmanaged,
   mustComplete,
   staysOnNode,
 } from '../objects/pods';
+import { isPinned } from '../placement/refusals';
+import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { allowanceOf, budgetsOf, canSpare, groupByBudget, lastTurnOf } from './budgets';
 import { type Circumstances, judgeBudget, type Outlook, outlookOf } from './outlook';
+import { POD_RULES, type PodSettings } from './pod-rules';
 import { slowAt, stuckAt, stuckStopping } from './stopping';
 import { isLive } from './workloads';
 
@@ -44,7 +43,7 @@ export interface Attempt {
 export interface DrainInput extends Omit<Circumstances, 'closedAt'> {
   node: Node;
   pods: Pod[];
-  rules: Pick<Policy['drain'], 'emptyDir' | 'unmanagedPods'>;
+  rules: PodSettings;
   /** By pod UID. */
   attempts: ReadonlyMap<string, Attempt>;
 }
@@ -93,11 +92,13 @@ export const mustLeave = (pod: Pod, node: Node | undefined, cluster: Cluster): b
 export const returnedAmong = (pods: Pod[], node: Node | undefined, cluster: Cluster): Pod[] =>
   pods.filter((pod) => isLive(pod) && !staysOnNode(pod, cluster) && hasReturned(pod, node));
 
+/** Returned pods go down with the node, all at once, so each budget must be able to spare all of its own. */
+const overdrawnBudgets = (returned: Pod[], cluster: Cluster): [PodDisruptionBudget, Pod[]][] =>
+  [...groupByBudget(returned, cluster)].filter(([budget, pods]) => !canSpare(budget, pods));
+
 /** The returned pods that would go down with the node although their budget cannot spare them. */
 export const unsparedAmong = (pods: Pod[], node: Node | undefined, cluster: Cluster): Pod[] =>
-  [...groupByBudget(returnedAmong(pods, node, cluster), cluster)].flatMap(([budget, group]) =>
-    canSpare(budget, group) ? [] : group,
-  );
+  overdrawnBudgets(returnedAmong(pods, node, cluster), cluster).flatMap(([, group]) => group);
 
 export function planEvictions(input: DrainInput): DrainPlan {
   const { cluster, node } = input;
@@ -186,19 +187,8 @@ function awaitTermination(pod: Pod, round: Round): RemainingPod {
 }
 
 function heldByRule(pod: Pod, round: Round): RemainingPod | undefined {
-  const { rules, cluster, node } = round;
-  const object = subject('Pod', pod, round);
-  if (mustComplete(pod) && !isSilent(node)) {
-    return { pod, waitingFor: 'Completion', blocker: waitFor('PodMustComplete', object) };
-  }
-  if (isPlatformPod(pod)) return undefined;
-  if (rules.emptyDir === 'Block' && hasEmptyDir(pod)) {
-    return { pod, waitingFor: 'Policy', blocker: stuckOn('EmptyDirData', object) };
-  }
-  if (rules.unmanagedPods === 'Block' && isUnmanaged(pod, cluster)) {
-    return { pod, waitingFor: 'Policy', blocker: stuckOn('UnmanagedPod', object) };
-  }
-  return undefined;
+  const rule = POD_RULES.find(({ applies }) => applies(pod, round));
+  return rule && { pod, waitingFor: rule.waitingFor, blocker: rule.blocker(subject('Pod', pod, round)) };
 }
 
 function outlookFor(budget: PodDisruptionBudget, round: Round): Outlook {
@@ -242,10 +232,8 @@ function askOrWait(pod: Pod, round: Round): RemainingPod {
   return knocks ? { ...held, eviction: asking.eviction, wakeAt: asking.wakeAt ?? held.wakeAt } : held;
 }
 
-/** Returned pods go down with the node, all at once, so each budget must be able to spare all of its own. */
 function beyondTheirBudgets(returned: Pod[], round: Round): RemainingPod[] {
-  const held = [...groupByBudget(returned, round.cluster)].flatMap(([budget, pods]) => {
-    if (canSpare(budget, pods)) return [];
+  const held = overdrawnBudgets(returned, round.cluster).flatMap(([budget, pods]) => {
     const outlook = outlookFor(budget, round);
     const object = subject('PodDisruptionBudget', budget, round);
     return pods.map((pod) => {

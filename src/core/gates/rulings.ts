@@ -1,3 +1,5 @@
+import { hasCondition, isDeleting, keyOf } from '../../api/object';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
 import type { Pod } from '../../api/upstream/kubernetes';
 import {
   EVACUATION_ANNOTATION,
@@ -6,16 +8,14 @@ import {
   type VirtualMachineInstance,
   WORKLOAD_UPDATE_ANNOTATION,
 } from '../../api/upstream/kubevirt';
-import type { GuestMaintenance } from '../../api/ours/maintenance';
-import { hasCondition, isDeleting, keyOf } from '../../api/object';
-import type { Snapshot } from '../objects/cluster';
-import { type Guest, isBeingRemoved, policyOf } from '../tenants/guest';
 import { INTENT_TRIGGERS } from '../guests/snapshot';
 import { drainsSafeMigration, whyMigrationIsUnsafe } from '../guests/treatment';
+import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { hasDrainTaint, isCordoned } from '../objects/nodes';
-import { type NewOperation, newOperation, operationMoving, protectedGuestOf } from './operations';
 import { isFinished } from '../objects/pods';
 import { hasEnded, instanceOf, intentOf, isLauncher, isRunning, migrationUnderWay } from '../objects/vms';
+import { type Guest, isBeingRemoved, policyOf } from '../tenants/guest';
+import { type NewOperation, newOperation, operationMoving, protectedGuestOf } from './operations';
 
 export interface Ruling {
   /** Absent if the request may go ahead. */
@@ -57,7 +57,8 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, sna
   const vm = `VM ${keyOf(vmi.metadata)}`;
   const awaited = operationMoving(vmi, management);
   if (pod.spec.nodeName !== vmi.status?.nodeName) {
-    const isMigrating = migrationUnderWay(vmi.metadata, management) !== undefined;
+    const isMigrating =
+      migrationUnderWay(vmi.metadata, management) !== undefined || mayHaveArrivedIn(pod, vmi, management);
     return isMigrating ? { refusal: `guest-drain: ${vm} is migrating; this pod is needed until that ends.` } : ALLOW;
   }
   if (!isRunning(vmi))
@@ -81,6 +82,13 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, sna
       ? ({ cause: { trigger: by, rebalancing: byDescheduler }, action: 'Auto', reason: 'The VM was evicted' } as const)
       : ({ cause: { trigger: by }, action: 'Restart', reason: "The VM's pod was deleted" } as const);
   return { refusal, start: newOperation(vmi, { ...request, requester: user }, management) };
+}
+
+/** A migration's target pod runs the VM from the moment that it succeeds, which the instance's cache may not show yet. */
+function mayHaveArrivedIn(pod: Pod, vmi: VirtualMachineInstance, management: ManagementCluster): boolean {
+  const uid = isDeleting(pod) ? undefined : pod.metadata.labels?.[MIGRATION_JOB_LABEL];
+  const migration = management.migrationsOf(vmi.metadata).find(({ metadata }) => metadata.uid === uid);
+  return uid !== undefined && migration?.status?.phase !== 'Failed';
 }
 
 const isCapk = (user: string, { metadata }: VirtualMachineInstance): boolean =>

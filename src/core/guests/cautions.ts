@@ -1,5 +1,6 @@
 import type { GuestStatus, Warning } from '../../api/ours/maintenance';
 import { isLasting, planEvictions } from '../drain/evictions';
+import { EVICT_ALL } from '../drain/pod-rules';
 import { isDrainedForUpgrade } from '../objects/nodes';
 import { parseDuration } from '../objects/units';
 import { isLauncher } from '../objects/vms';
@@ -74,13 +75,12 @@ function stuckControlPlane({ host, hostIsClosed, guest, management, now }: Guest
   const pods = management
     .podsOn(host.metadata.name)
     .filter((pod) => pod.metadata.namespace === namespace && !isLauncher(pod));
-  const rules = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
   const { remaining } = planEvictions({
     cluster: management,
     inTenant: false,
     node: host,
     pods,
-    rules,
+    rules: EVICT_ALL,
     attempts: new Map(),
     now,
   });

@@ -5,11 +5,11 @@ import { hasEnded, isRunning } from '../objects/vms';
 import { isActive, isEnded, maintenancesOfHost } from '../requests/records';
 import { DONE } from '../requests/waits';
 import { isBeingRemoved, isTenantGoing } from '../tenants/guest';
+import { confirmVM } from './checks';
 import { lossOf } from './force';
 import { runningMigration } from './migration';
 import { type GuestSnapshot, type GuestWait, HOST_TRIGGERS, isAhead, isAnother } from './snapshot';
 import { hasLeft, hasOutcome } from './stages';
-import type { GuestStep } from './steps';
 import { drainMayUnblockMigration, failedMigrations, requestedAction, whyNotMigratable } from './treatment';
 
 type Ending = NonNullable<GuestStatus['outcome']>;
@@ -22,7 +22,7 @@ export const noteEnding: GuestWait = (snapshot) => {
   return {
     ...DONE,
     notes: { ...loss, outcome },
-    checks: outcome.reason === snapshot.endedAs ? [] : confirmCause(snapshot),
+    checks: confirmVM(snapshot),
   };
 };
 
@@ -32,21 +32,6 @@ function earlyEnding(snapshot: GuestSnapshot): Ending | undefined {
   // A migration that someone else started runs to its end.
   if (runningMigration(snapshot) && status.migrations?.at(-1)?.adopted) return undefined;
   return (status.prior ? takeover(snapshot) : refusal(snapshot)) ?? withdrawal(snapshot);
-}
-
-/** The gate that began the maintenance may run on a replica whose caches are ahead of ours. */
-export function confirmCause({ target, cause, vm, vmi, host, management }: GuestSnapshot): GuestStep[] {
-  const check = { do: 'ConfirmUnchanged' } as const;
-  const checks: GuestStep[] = [
-    { ...check, among: 'vms', ref: target, seen: vm },
-    { ...check, among: 'vmis', ref: target, seen: vmi },
-  ];
-  if (host) checks.push({ ...check, among: 'nodes', ref: host.metadata, seen: host });
-  if (cause.migration) {
-    const seen = management.migrationsOf(target).find(({ metadata }) => metadata.name === cause.migration);
-    checks.push({ ...check, among: 'migrations', ref: { ...target, name: cause.migration }, seen });
-  }
-  return checks;
 }
 
 export const earlierMaintenances = (snapshot: GuestSnapshot): GuestMaintenance[] =>

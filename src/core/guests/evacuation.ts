@@ -1,6 +1,6 @@
 import { warn } from '../requests/findings';
 import { DONE } from '../requests/waits';
-import { confirmCause } from './endings';
+import { confirmVM } from './checks';
 import { hasCapksCordon, holdGuest } from './node-changes';
 import { type GuestWait, theVM } from './snapshot';
 
@@ -12,5 +12,5 @@ export const callOffEvacuation: GuestWait = (snapshot) => {
   if (cannotCancelEvacuations) return { ...DONE, warnings: [warn('EvacuationNotCancellable', theVM(snapshot))] };
   // Without the mark, nothing would show that the guest's cordon is CAPK's.
   const adoption = hasCapksCordon(snapshot) ? holdGuest(snapshot) : [];
-  return { steps: [...adoption, { do: 'AskKubeVirt', vm, action: 'evacuate/cancel' }], checks: confirmCause(snapshot) };
+  return { steps: [...adoption, { do: 'AskKubeVirt', vm, action: 'evacuate/cancel' }], checks: confirmVM(snapshot) };
 };

@@ -2,12 +2,12 @@ import { isCordoned } from '../objects/nodes';
 import { isRunning } from '../objects/vms';
 import { isUnderMaintenance } from '../requests/records';
 import { combine, DONE } from '../requests/waits';
+import { confirmEmpty, confirmVM } from './checks';
 import { forceSourceOf, recordForce } from './force';
 import { migrate } from './migration';
 import { holdGuest, holdMachine } from './node-changes';
-import { type GuestProgress, type GuestSnapshot, type GuestWait, theGuest } from './snapshot';
+import type { GuestProgress, GuestWait } from './snapshot';
 import { needsDrain } from './stages';
-import type { GuestStep } from './steps';
 import { chooseTreatment } from './treatment';
 
 /** Only DrainOnly gets here with a VM that is down: its owner is free to stop and start it during the hold. */
@@ -27,12 +27,8 @@ export const noteTreatment: GuestWait = (snapshot) => ({
     // Someone else's migration may have taken the VM to another host meanwhile.
     fromHost: snapshot.vmi?.status?.nodeName,
   },
-});
-
-const confirmEmpty = (snapshot: GuestSnapshot): GuestStep => ({
-  do: 'ConfirmEmpty',
-  guest: snapshot.node?.metadata.name ?? theGuest(snapshot).name,
-  isRegistered: snapshot.node !== undefined,
+  // A VM that has been released may have left already, before the caches show it.
+  checks: snapshot.status.phase === 'Moving' ? confirmVM(snapshot) : [],
 });
 
 export const holdDrainedGuest: GuestWait = (snapshot) => {

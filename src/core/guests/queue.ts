@@ -7,9 +7,10 @@ import { awaitTime } from '../requests/schedule';
 import { blockedBy, DONE, withNotes } from '../requests/waits';
 import { activeMaintenancesIn, budgetBlockers } from '../tenants/budget';
 import { cautions } from './cautions';
+import { confirmVM } from './checks';
 import { deadlineAfter } from './deadline';
 import { destinationBlockers } from './destination';
-import { confirmCause, earlierMaintenances } from './endings';
+import { earlierMaintenances } from './endings';
 import { aboutMigration } from './migration';
 import { type GuestSnapshot, type GuestWait, isAhead, UNEXPLAINED_TRIGGERS, unreachable } from './snapshot';
 import { chooseTreatment, drainMayUnblockMigration } from './treatment';
@@ -90,7 +91,7 @@ export const takeSlot: GuestWait = (snapshot) => {
     isDone: treatment.drainFirst,
     notes: { phase: 'Draining', treatment, prior, deadline: deadlineAfter(now, policy) },
     warnings: cautions(withNotes(snapshot, { treatment })),
-    checks: UNEXPLAINED_TRIGGERS.includes(trigger) ? confirmCause(snapshot) : [],
+    checks: UNEXPLAINED_TRIGGERS.includes(trigger) ? confirmVM(snapshot) : [],
     claim: [],
   };
 };

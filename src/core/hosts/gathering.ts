@@ -44,7 +44,7 @@ export const foreseeGathering = onHost((snapshot, host) => {
       host,
       snapshot,
     );
-    if (sharedHost && sharedHost === (stayingOn ?? sharedHost))
+    if (sharedHost && (!stayingOn || stayingOn === sharedHost))
       return warn('GuestsShareHost', about('HostedCluster', tenant), sharedHost);
 
     // With a second guest to drain, pods could land on the first, which has moved to another host by then.

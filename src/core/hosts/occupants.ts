@@ -5,7 +5,9 @@ import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import { gapsOf, lossesOf, returnsOf, riskyReturnsOf } from '../drain/costs';
 import { type Attempt, type DrainPlan, planEvictions } from '../drain/evictions';
 import { type DeadEnd, deadEndsOf } from '../drain/forecast';
+import { EVICT_ALL } from '../drain/pod-rules';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
+import { isFinished } from '../objects/pods';
 import { hasEnded, instanceOf, isLauncher, isRunning } from '../objects/vms';
 import { openHosts } from '../placement/launchers';
 import { about, type Blocker, stuckOn, warn } from '../requests/findings';
@@ -29,9 +31,6 @@ export const NO_OCCUPANTS: Occupants = {
   warnings: [],
 };
 
-/** As medik8s does: a host cannot be emptied while anything may stay. */
-const RULES = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
-
 export function occupantsOf(
   host: Node,
   attempts: ReadonlyMap<string, Attempt>,
@@ -42,7 +41,15 @@ export function occupantsOf(
   const otherVMs = vmis.filter((vmi) => isRunning(vmi) && !guests.includes(vmi));
 
   const pods = management.podsOn(host.metadata.name).filter((pod) => !belongsTo(guests, pod, management));
-  const plan = planEvictions({ cluster: management, inTenant: false, node: host, pods, rules: RULES, attempts, now });
+  const plan = planEvictions({
+    cluster: management,
+    inTenant: false,
+    node: host,
+    pods,
+    rules: EVICT_ALL,
+    attempts,
+    now,
+  });
   const stuck = otherVMs.filter((vmi) => fateOf(vmi) === 'Stays').map(cannotMove);
   // KubeVirt up to 1.5 keeps a shut budget for each VM, and migrates the VM all the same.
   const blockers = plan.remaining.flatMap(({ pod, budget, blocker }) =>
@@ -68,6 +75,7 @@ export function occupantsOf(
     workloads,
     others: {
       ...plan,
+      evictions: plan.evictions.filter(({ pod }) => !mayRunAGuest(pod, management)),
       remaining: [...plan.remaining, ...returnedVMs],
       blockers: [...stuck, ...blockers, ...returnedVMs.map(({ blocker }) => blocker)],
     },
@@ -103,6 +111,13 @@ export const gapsOn = (host: Node, workloads: Pod[], snapshot: Snapshot): Warnin
         ...riskyReturnsOf(workloads, snapshot.management, false),
       ]
     : [];
+
+/** A launcher can show on the host before its instance does, and evicting it would take the guest down undrained. */
+function mayRunAGuest(pod: Pod, management: ManagementCluster): boolean {
+  if (!isLauncher(pod) || isFinished(pod)) return false;
+  const vmi = instanceOf(pod, management);
+  return !vmi || (isRunning(vmi) && findGuest(vmi.metadata, management) !== undefined);
+}
 
 function belongsTo(vmis: VirtualMachineInstance[], pod: Pod, management: ManagementCluster): boolean {
   const vmi = instanceOf(pod, management);

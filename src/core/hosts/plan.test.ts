@@ -239,3 +239,11 @@ describe('beside medik8s', () => {
     expect([model.maintenance('gated-0').status?.pods?.remaining, model.ledger]).toEqual([0, []]);
   });
 });
+
+it('does not evict a launcher whose instance the cache has yet to show', () => {
+  const model = new Model();
+  model.management.vmis.delete(model.vmi('w1'));
+  const status = model.maintainHost('host-1');
+  for (let pass = 0; pass < 3; pass++) model.passHosts();
+  expect([model.launcher('w1')?.spec.nodeName, status().pods?.remaining]).toEqual(['host-1', 1]);
+});

@@ -1,17 +1,19 @@
 import type { EvictionStrategy, RunStrategy } from '../../api/upstream/kubevirt';
 import { CAUSE_ANNOTATION } from '../../api/ours/labels';
-import type { GuestMaintenance, MaintenancePolicy } from '../../api/ours/maintenance';
+import type { GuestMaintenance, HostMaintenance, MaintenancePolicy } from '../../api/ours/maintenance';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
-import type { Store } from '../../kube/store';
+import { Store } from '../../kube/store';
 import type { WithTenant } from '../objects/cluster';
 import type { GuestStep } from '../guests/steps';
 import { planGuest } from '../guests/plan';
 import { planStopped } from '../guests/stopped';
 import { planHost } from '../hosts/plan';
+import type { HostStep } from '../hosts/snapshot';
+import { mustLeave } from '../drain/evictions';
 import { isOpen } from '../objects/nodes';
 import type { NewOperation } from '../gates/operations';
-import { isActive, oldestFirst } from '../requests/records';
-import { emptyManagement, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
+import { isActive, isOver, oldestFirst } from '../requests/records';
+import { budget, emptyManagement, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
 
 export const NAMESPACE = 'clusters-shop';
 export const WORKERS = ['w1', 'w2', 'w3'];
@@ -22,6 +24,10 @@ export interface ModelOptions {
   evictionStrategy?: EvictionStrategy;
   runStrategy?: RunStrategy;
   policy?: MaintenancePolicy['spec'];
+  /** Puts the three db pods under a disruption budget. */
+  minAvailable?: number;
+  /** The controller sees others' changes only through `catchUp`. */
+  lags?: boolean;
 }
 
 export const update = <T extends KubeObject>(store: Store<T>, object: T, patch: object) =>
@@ -34,6 +40,8 @@ export const update = <T extends KubeObject>(store: Store<T>, object: T, patch: 
 export class Model {
   readonly management = emptyManagement();
   readonly tenant = emptyTenant();
+  /** What the controller's caches hold. */
+  readonly seen = { management: this.management, tenant: this.tenant };
   now = T0;
   reachable = true;
   migrationsFail = false;
@@ -64,12 +72,41 @@ export class Model {
       management.vms.set({ metadata: meta(`${NAMESPACE}/${name}`), spec: { runStrategy } });
       this.boot(name, HOSTS[index]!);
       this.register(name);
-      for (const app of ['web', 'db']) this.tenant.pods.set(pod(`shop/${app}-${name}`, name));
+      for (const app of ['web', 'db']) this.tenant.pods.set(pod(`shop/${app}-${name}`, name, { labels: { app } }));
     });
+    this.countBudget();
+    if (!options.lags) return;
+    // Requests do not lag: every write of their status is checked against their version.
+    const { guestMaintenances, hostMaintenances } = management;
+    const lagging = emptyManagement();
+    for (const [from, to] of [
+      [guestMaintenances, lagging.guestMaintenances],
+      [hostMaintenances, lagging.hostMaintenances],
+    ])
+      from.onChange((object, _, deleted) => (deleted ? to.delete(object) : to.set(object)));
+    this.seen = { management: lagging, tenant: emptyTenant() };
+    this.catchUp();
+  }
+
+  /** Brings the caches of the given kinds, or of all, up to date. */
+  catchUp(...kinds: string[]) {
+    for (const cluster of ['management', 'tenant'] as const) {
+      this[cluster].all.forEach((actual, index) => {
+        const cache = this.seen[cluster].all[index];
+        if (
+          cache === actual ||
+          !(actual instanceof Store) ||
+          (kinds.length > 0 && !kinds.includes(actual.resource.plural))
+        )
+          return;
+        for (const object of cache.list()) if (!actual.get(object.metadata)) cache.delete(object);
+        for (const object of actual.list()) if (cache.get(object.metadata) !== object) cache.set(object);
+      });
+    }
   }
 
   get snapshot() {
-    return { management: this.management, settings, now: this.now };
+    return { management: this.seen.management, settings, now: this.now };
   }
 
   vm = (name: string) => this.management.vms.get({ namespace: NAMESPACE, name })!;
@@ -103,7 +140,7 @@ export class Model {
 
   get access() {
     return this.reachable
-      ? ({ state: 'Connected', cluster: this.tenant } as const)
+      ? ({ state: 'Connected', cluster: this.seen.tenant } as const)
       : ({ state: 'Unreachable', error: 'no route' } as const);
   }
 
@@ -115,13 +152,13 @@ export class Model {
 
   /** A controller that crashes takes only the first few steps of each plan. */
   pass(stepsBeforeCrash = Infinity) {
-    this.passHosts();
+    this.passHosts(stepsBeforeCrash);
     this.passGuests(stepsBeforeCrash);
   }
 
   /** Creates or replaces the host's request, and returns what reads its status. */
-  maintainHost(name: string, dryRun = false) {
-    this.management.hostMaintenances.set({ metadata: meta(name), spec: { nodeName: name, dryRun } });
+  maintainHost(name: string, dryRun = false, spec: Partial<HostMaintenance['spec']> = {}) {
+    this.management.hostMaintenances.set({ metadata: meta(name), spec: { nodeName: name, dryRun, ...spec } });
     return () => this.management.hostMaintenances.get({ name })!.status!;
   }
 
@@ -132,38 +169,58 @@ export class Model {
     });
   }
 
-  passHosts() {
-    const { hostMaintenances, nodes, pods } = this.management;
-    for (const request of hostMaintenances.list().filter(({ status }) => status?.phase !== 'Ended')) {
-      const { status, steps, needsFinalizer } = planHost(request, this.snapshot, {
-        withTenant: this.withTenant,
-        attempts: new Map(),
-      });
-      hostMaintenances.set({ ...request, status: JSON.parse(JSON.stringify(status)) });
-      for (const step of steps) {
-        if (step.do === 'PatchHost') update(nodes, step.host, step.patch);
-        if (step.do === 'StartOperations') step.operations.forEach((one) => this.start(one));
-        if (step.do === 'Evict') step.evictions.forEach(({ pod }) => pods.delete(pod));
-      }
-      if (!needsFinalizer && isDeleting(request)) hostMaintenances.delete(request);
+  planHost(request: HostMaintenance) {
+    return planHost(request, this.snapshot, { withTenant: this.withTenant, attempts: new Map() });
+  }
+
+  passHosts(stepsBeforeCrash = Infinity) {
+    const { hostMaintenances } = this.management;
+    for (const request of hostMaintenances.list()) {
+      if (request.status?.phase !== 'Ended')
+        this.drive(hostMaintenances, request, this.planHost(request), stepsBeforeCrash);
+      if (isDeleting(request) && hostMaintenances.get(request.metadata)!.status?.phase === 'Ended')
+        hostMaintenances.delete(request);
     }
   }
 
   passGuests(stepsBeforeCrash = Infinity) {
-    for (const maintenance of this.active()) {
-      const { status, steps } = this.plan(maintenance);
-      const saved = { ...maintenance, status: JSON.parse(JSON.stringify(status)) };
-      this.management.guestMaintenances.set(saved);
-      for (const step of steps.slice(0, stepsBeforeCrash)) this.take(step, saved);
-    }
-    for (const machine of this.management.machines.list()) {
+    const { guestMaintenances } = this.management;
+    const open = this.management.unfinishedMaintenances().filter((one) => !one.spec.dryRun && !isOver(one));
+    for (const request of open.sort(oldestFirst))
+      this.drive(guestMaintenances, request, this.plan(request), stepsBeforeCrash);
+    for (const machine of this.seen.management.machines.list()) {
       const { patch } = planStopped(machine, this.withTenant, this.snapshot);
-      if (patch) update(this.management.machines, machine, patch);
+      if (patch) this.write('management', 'machines', machine, patch);
     }
+  }
+
+  /** As the driver does: a check that fails drops the plan, and a step that fails ends it. */
+  private drive(store, request, { status, steps, checks = [] }, stepsBeforeCrash: number) {
+    if (!checks.every((check) => this.holds(check))) return;
+    const saved = { ...request, status: JSON.parse(JSON.stringify(status)) };
+    store.set(saved);
+    steps.slice(0, stepsBeforeCrash).every((step) => this.take(step, saved) !== false);
+  }
+
+  private holds(check: GuestStep | HostStep) {
+    if (check.do === 'ConfirmUnchanged') return this.management[check.among].get(check.ref) === check.seen;
+    if (check.do !== 'ConfirmEmpty') throw new Error(`${check.do} is no check`);
+    const [cluster, name] = 'host' in check ? [this.management, check.host.metadata.name] : [this.tenant, check.guest];
+    const live = cluster.nodes.get({ name });
+    return (!live || live.spec?.unschedulable) && !cluster.podsOn(name).some((one) => mustLeave(one, live, cluster));
+  }
+
+  /** Fails unless the object is as it was seen. The controller's cache takes in the answer. */
+  private write(cluster: 'management' | 'tenant', kind: string, object: KubeObject, patch: object) {
+    const store = this[cluster][kind];
+    if (this.options.lags && store.get(object.metadata) !== object) return false;
+    update(store, object, patch);
+    if (this.options.lags) this.seen[cluster][kind].set(store.get(object.metadata));
   }
 
   run(rounds = 40) {
     for (let round = 0; round < rounds; round++) {
+      this.catchUp();
       this.pass();
       this.tick();
     }
@@ -178,36 +235,68 @@ export class Model {
     throw new Error(`${name} never became ${phase}: ${this.maintenance(name).status?.message}`);
   }
 
-  private take(step: GuestStep, by: GuestMaintenance) {
-    const { management, tenant } = this;
-    const deleting = { metadata: { deletionTimestamp: new Date(this.now).toISOString() } };
+  /** Returns false where the API server would refuse. */
+  private take(step: GuestStep | HostStep, by: GuestMaintenance) {
+    const { management } = this;
     const name = by.spec.virtualMachineName;
     switch (step.do) {
+      case 'PatchHost':
+        return this.write('management', 'nodes', step.host, step.patch);
+      case 'StartOperations':
+        return step.operations.forEach((one) => this.start(one));
       case 'PatchMachine':
-        return update(management.machines, step.machine, step.patch);
+        return this.write('management', 'machines', step.machine, step.patch);
       case 'PatchGuest':
-        return update(tenant.nodes, step.node, step.patch);
+        return this.write('tenant', 'nodes', step.node, step.patch);
       case 'Evict':
-        return step.evictions.forEach(({ pod }) => update(tenant.pods, pod, deleting));
+        return step.evictions.forEach(({ pod }) => (name ? this.evict(pod) : management.pods.delete(pod)));
       case 'SetRunStrategy':
-        return update(management.vms, step.vm, { spec: step.spec });
+        return this.write('management', 'vms', step.vm, { spec: step.spec });
       case 'AskKubeVirt':
+        if (step.action === 'start' && this.vmi(name)) return false;
         return update(management.vms, step.vm, {
           status: { stateChangeRequests: [{ action: step.action === 'start' ? 'Start' : 'Stop' }] },
         });
       case 'DeleteInstance':
+        if (this.vmi(name)?.metadata.uid !== step.vmi.metadata.uid || isDeleting(this.vmi(name))) return;
         this.witness(name, 'stopped', by);
-        return update(management.vmis, step.vmi, deleting);
+        return update(management.vmis, step.vmi, this.deletion);
       case 'CreateMigration':
         if (management.migrations.get({ namespace: NAMESPACE, name: step.name })) return;
         return management.migrations.set({ metadata: meta(`${NAMESPACE}/${step.name}`), spec: { vmiName: name } });
       case 'DeleteMigration':
         return management.migrations.delete(step.migration);
       case 'SetNudge':
-        return update(management.vmis, step.vmi, {
+        return this.write('management', 'vmis', step.vmi, {
           metadata: { annotations: { 'guestdrain.io/release-migration': step.value } },
         });
     }
+  }
+
+  private get deletion() {
+    return { metadata: { deletionTimestamp: new Date(this.now).toISOString() } };
+  }
+
+  private evict({ metadata }: KubeObject) {
+    const live = this.tenant.pods.get(metadata);
+    if (live?.metadata.uid !== metadata.uid || isDeleting(live)) return;
+    const isGuarded = this.options.minAvailable !== undefined && live.metadata.labels?.app === 'db';
+    if (isGuarded && this.healthyDatabases() <= this.options.minAvailable!) return;
+    update(this.tenant.pods, live, this.deletion);
+    this.countBudget();
+  }
+
+  healthyDatabases = () =>
+    this.tenant.podsIn('shop').filter((one) => one.metadata.labels?.app === 'db' && !isDeleting(one)).length;
+
+  private countBudget() {
+    const { minAvailable } = this.options;
+    if (minAvailable === undefined) return;
+    const currentHealthy = this.healthyDatabases();
+    const counted = budget('shop/db', { allowed: Math.max(0, currentHealthy - minAvailable), desired: minAvailable });
+    this.tenant.budgets.set(
+      patched(counted, { spec: { selector: { matchLabels: { app: 'db' } } }, status: { currentHealthy } }),
+    );
   }
 
   private witness(vm: string, event: 'stopped' | 'migrated', by: GuestMaintenance) {
@@ -222,9 +311,11 @@ export class Model {
       tenant.pods.delete(gone);
       const home = tenant.nodes.list().find(({ metadata, spec }) => !spec?.unschedulable && this.isUp(metadata.name));
       // Other namespaces' pods belong to the tests, which replace them or not as they need.
-      if (home && gone.metadata.namespace === 'shop') tenant.pods.set(pod(keyOf(gone.metadata), home.metadata.name));
+      if (home && gone.metadata.namespace === 'shop')
+        tenant.pods.set(pod(keyOf(gone.metadata), home.metadata.name, { labels: gone.metadata.labels }));
     }
     for (const name of WORKERS) this.advance(name);
+    this.countBudget();
     for (const migration of management.migrations.list().filter(({ status }) => !status)) {
       const name = migration.spec.vmiName;
       const by = this.active().find(
