@@ -4,7 +4,16 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
 import { recordColumns } from '../maintenance/columns';
 import { DownloadMenu } from '../maintenance/DownloadMenu';
-import { guestStatusOf, isActive, isReal, type Maintenance, needsAction, newestFirst, targetOf, urgencyOf } from '../maintenance/records';
+import {
+  guestStatusOf,
+  isActive,
+  isReal,
+  type Maintenance,
+  needsAction,
+  newestFirst,
+  targetOf,
+  urgencyOf,
+} from '../maintenance/records';
 import { type Query, useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
@@ -32,7 +41,16 @@ const filterLabel = labels<Filter>((t) => ({
 function searchableFields(record: Maintenance): (string | undefined)[] {
   const { tenant, fromHost, toHost } = guestStatusOf(record);
   const { metadata, spec, status } = record;
-  return [targetOf(record), metadata.name, tenant?.name, fromHost, toHost, spec.reason, status?.requester, status?.endedBy];
+  return [
+    targetOf(record),
+    metadata.name,
+    tenant?.name,
+    fromHost,
+    toHost,
+    spec.reason,
+    status?.requester,
+    status?.endedBy,
+  ];
 }
 
 export function MaintenanceList({ query }: { query: Query }): ReactNode {

@@ -9,7 +9,10 @@ import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
 import { canBeExtended, extensionOf } from './deadline';
 
-export default function ExtendDialog({ record: opened, closeOverlay }: DialogProps & { record: GuestMaintenance }): ReactNode {
+export default function ExtendDialog({
+  record: opened,
+  closeOverlay,
+}: DialogProps & { record: GuestMaintenance }): ReactNode {
   const t = useT();
   const [typed, setTyped] = useState('30m');
   // Someone else may extend the deadline, or the drain may finish, behind the dialog.

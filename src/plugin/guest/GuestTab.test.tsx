@@ -109,11 +109,17 @@ test.each([
 test.each([
   [{ source: 'Person', by: 'alice', podCount: 2 }, 'Forced', 'Warning:Forced by alice2 pods were cut short.'],
   [{ source: 'Person', by: 'alice', podCount: 0 }, 'Forced', 'Note:Forced by aliceNo pod was cut short.'],
-  [{ source: 'Outside' }, 'Cut short', 'Warning:The VM went down or moved before its guest was drainedThe tenant could not'],
+  [
+    { source: 'Outside' },
+    'Cut short',
+    'Warning:The VM went down or moved before its guest was drainedThe tenant could not',
+  ],
 ])('a forced operation never reads as a plain success (%#)', (forced, label, text) => {
   const phaseTimes = { Succeeded: new Date().toISOString() };
   const outcome = { reason: 'GuestRecovered' };
-  cluster.put(guestMaintenance({ phase: 'Succeeded', phaseTimes, outcome, forced: { pods: [], volumes: [], ...forced } }));
+  cluster.put(
+    guestMaintenance({ phase: 'Succeeded', phaseTimes, outcome, forced: { pods: [], volumes: [], ...forced } }),
+  );
   const { textContent } = show();
   expect(textContent).toContain(`Last maintenance${label}`);
   expect(textContent).toContain(text);

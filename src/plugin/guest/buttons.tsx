@@ -9,7 +9,6 @@ import { PermittedButton } from '../shared/PermittedButton';
 import { canBeExtended, canBeForced } from './deadline';
 import { ExtendDialog, ForceDialog, MaintainGuestDialog } from './dialogs';
 
-
 export function MaintainGuestButton({ vm }: { vm: Ref }): ReactNode {
   const t = useT();
   const launch = useOverlay();
@@ -45,7 +44,11 @@ export function ExtendButton({ record }: { record: GuestMaintenance }): ReactNod
   const launch = useOverlay();
   if (!canBeExtended(record)) return null;
   return (
-    <PermittedButton variant="secondary" access={rightsToChange(record)} onClick={() => launch(ExtendDialog, { record })}>
+    <PermittedButton
+      variant="secondary"
+      access={rightsToChange(record)}
+      onClick={() => launch(ExtendDialog, { record })}
+    >
       {t('Extend deadline')}
     </PermittedButton>
   );

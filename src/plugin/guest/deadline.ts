@@ -8,7 +8,9 @@ const isAwaited = (record: GuestMaintenance): boolean => canBeEnded(record) && !
 
 /** Force lets a VM go early, so it means nothing to one that stays where it is. */
 export const canBeForced = (record: GuestMaintenance): boolean =>
-  isAwaited(record) && record.spec.action !== 'DrainOnly' && ['Queued', 'Draining'].includes(record.status?.phase ?? '');
+  isAwaited(record) &&
+  record.spec.action !== 'DrainOnly' &&
+  ['Queued', 'Draining'].includes(record.status?.phase ?? '');
 
 export const canBeExtended = (record: GuestMaintenance): boolean =>
   isAwaited(record) && record.status?.phase === 'Draining' && record.status.deadline !== undefined;

@@ -36,7 +36,14 @@ export function HostGuests({ rows }: { rows: GuestRow[] }): ReactNode {
             {
               title: t('Status'),
               cell: ({ record, phase, forced }) =>
-                record ? <RecordStatus record={record} /> : <><GuestPhaseLabel phase={phase} forced={forced} />{forced && <ForceSummary forced={forced} />}</>,
+                record ? (
+                  <RecordStatus record={record} />
+                ) : (
+                  <>
+                    <GuestPhaseLabel phase={phase} forced={forced} />
+                    {forced && <ForceSummary forced={forced} />}
+                  </>
+                ),
             },
             { title: t('Treatment'), cell: ({ treatment }) => <TreatmentSummary treatment={treatment} /> },
             { title: t('Pods remaining'), cell: ({ pods }) => (pods ? `${pods.remaining} / ${pods.total}` : '-') },

@@ -7,7 +7,6 @@ import { useT } from '../shared/i18n';
 import { PermittedButton } from '../shared/PermittedButton';
 import { MaintainHostDialog } from './dialogs';
 
-
 export function MaintainHostButton({ host }: { host: string }): ReactNode {
   const t = useT();
   const launch = useOverlay();

@@ -5,7 +5,6 @@ import { PermittedButton } from '../shared/PermittedButton';
 import { EndDialog } from './dialogs';
 import { canBeEnded, isForHost, type Maintenance, rightsToChange } from './records';
 
-
 export function EndButton({ record }: { record: Maintenance }): ReactNode {
   const t = useT();
   const launch = useOverlay();

@@ -1,5 +1,11 @@
 import { useMemo } from 'react';
-import { HybridNodePools, type NodePoolMove, NodePoolMoves, NodePoolReports, type ReportStatus } from '../../api/ours/pools';
+import {
+  HybridNodePools,
+  type NodePoolMove,
+  NodePoolMoves,
+  NodePoolReports,
+  type ReportStatus,
+} from '../../api/ours/pools';
 import { type HostedCluster, type NodePool, NodePools } from '../../api/upstream/hypershift';
 import { useList, useObject, type Watch } from '../shared/cluster/watch';
 import { movesOf } from './move/moves';

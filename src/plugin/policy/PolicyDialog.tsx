@@ -10,7 +10,16 @@ import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { YamlPreview } from '../shared/forms/YamlPreview';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
-import { applyEdits, describeValue, type Edits, entriesOf, errorOf, type Setting, settingsOf, valueOf } from './settings';
+import {
+  applyEdits,
+  describeValue,
+  type Edits,
+  entriesOf,
+  errorOf,
+  type Setting,
+  settingsOf,
+  valueOf,
+} from './settings';
 
 interface FieldProps {
   setting: Setting;

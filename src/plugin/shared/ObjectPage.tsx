@@ -1,4 +1,11 @@
-import { DocumentTitle, HorizontalNav, type NavPage, ResourceEventStream, ResourceIcon, ResourceYAMLEditor } from '@openshift-console/dynamic-plugin-sdk';
+import {
+  DocumentTitle,
+  HorizontalNav,
+  type NavPage,
+  ResourceEventStream,
+  ResourceIcon,
+  ResourceYAMLEditor,
+} from '@openshift-console/dynamic-plugin-sdk';
 import { Breadcrumb, BreadcrumbItem, Flex, PageBreadcrumb, PageSection, Title } from '@patternfly/react-core';
 import { SearchIcon } from '@patternfly/react-icons';
 import { type ComponentType, type ReactNode, Suspense, useMemo } from 'react';

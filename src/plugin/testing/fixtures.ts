@@ -43,7 +43,12 @@ export const endedHost = hostMaintenance(
     endedAt: at(80),
     finishedAt: at(90),
     guests: [
-      { namespace, virtualMachine: 'worker-a1', phase: 'Succeeded', forced: { source: 'Person', by: 'alice', podCount: 2 } },
+      {
+        namespace,
+        virtualMachine: 'worker-a1',
+        phase: 'Succeeded',
+        forced: { source: 'Person', by: 'alice', podCount: 2 },
+      },
     ],
   },
   { ended: true },

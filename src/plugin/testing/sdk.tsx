@@ -71,7 +71,8 @@ beforeEach(() => {
 });
 
 /** The fields that the last patch set, such as `{ '/spec/ended': true }`. */
-export const lastPatch = () => Object.fromEntries(k8sPatch.mock.lastCall[0].data.slice(1).map(({ path, value }) => [path, value]));
+export const lastPatch = () =>
+  Object.fromEntries(k8sPatch.mock.lastCall[0].data.slice(1).map(({ path, value }) => [path, value]));
 
 export const useK8sModel = ({ kind }) => [useCluster().missing.includes(kind) ? undefined : { kind }, false];
 
@@ -95,7 +96,10 @@ export function useK8sWatchResource(query) {
   }, [key, objects, failures, missing]);
 }
 
-export const useAccessReview = ({ verb, resource, subresource }) => [!useCluster().denied.includes(`${verb} ${resource}${subresource ? `/${subresource}` : ''}`), false];
+export const useAccessReview = ({ verb, resource, subresource }) => [
+  !useCluster().denied.includes(`${verb} ${resource}${subresource ? `/${subresource}` : ''}`),
+  false,
+];
 export const useActiveNamespace = () => ['#ALL_NS#', () => undefined];
 
 const Launcher = createContext(undefined);

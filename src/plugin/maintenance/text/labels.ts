@@ -1,4 +1,14 @@
-import type { Action, EndWhen, GuestPhase, HostPhase, Outcome, PodWait, TreatmentAction, TreatmentReason, Trigger } from '../../../api/ours/reasons';
+import type {
+  Action,
+  EndWhen,
+  GuestPhase,
+  HostPhase,
+  Outcome,
+  PodWait,
+  TreatmentAction,
+  TreatmentReason,
+  Trigger,
+} from '../../../api/ours/reasons';
 import type { Translate } from '../../shared/i18n';
 import { labels } from '../../shared/vocabulary';
 import type { Force } from '../records';

@@ -1,4 +1,13 @@
-import { Button, Flex, FlexItem, HelperText, HelperTextItem, Spinner, useWizardContext, WizardFooterWrapper } from '@patternfly/react-core';
+import {
+  Button,
+  Flex,
+  FlexItem,
+  HelperText,
+  HelperTextItem,
+  Spinner,
+  useWizardContext,
+  WizardFooterWrapper,
+} from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { Write } from '../../shared/cluster/useWrite';
 import { WriteError } from '../../shared/forms/WriteError';

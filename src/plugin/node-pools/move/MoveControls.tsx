@@ -15,8 +15,11 @@ import { HeldBackPods } from './tables';
 
 type Props = { move: NodePoolMove };
 
-const setFlag = (move: NodePoolMove, flag: 'paused' | 'allowStrandedPods' | 'ended', value: boolean): Promise<unknown> =>
-  setSpec(NodePoolMoves, move, flag, value);
+const setFlag = (
+  move: NodePoolMove,
+  flag: 'paused' | 'allowStrandedPods' | 'ended',
+  value: boolean,
+): Promise<unknown> => setSpec(NodePoolMoves, move, flag, value);
 
 function CancelDialog({ move, closeOverlay }: DialogProps & Props): ReactNode {
   const t = useT();
@@ -82,11 +85,7 @@ export function MoveControls({ move }: Props): ReactNode {
       >
         {spec.paused ? t('Resume') : t('Pause')}
       </PermittedButton>
-      <PermittedButton
-        variant="secondary"
-        access={change}
-        onClick={() => launch(CancelDialog, { move })}
-      >
+      <PermittedButton variant="secondary" access={change} onClick={() => launch(CancelDialog, { move })}>
         {t('Cancel move')}
       </PermittedButton>
       <WriteError error={error} />

@@ -1,4 +1,8 @@
-import { type AccessReviewResourceAttributes, type K8sVerb, useAccessReview } from '@openshift-console/dynamic-plugin-sdk';
+import {
+  type AccessReviewResourceAttributes,
+  type K8sVerb,
+  useAccessReview,
+} from '@openshift-console/dynamic-plugin-sdk';
 import type { Resource } from '../../../api/object';
 import type { Permission } from '../../../core/requests/rights';
 import type { Translate } from '../i18n';

@@ -35,8 +35,12 @@ export const patch = <T extends KubeObject>(resource: Resource<T>, object: T, op
     data: [{ op: 'test', path: '/metadata/uid', value: object.metadata.uid }, ...operations],
   });
 
-export const setSpec = <T extends KubeObject>(resource: Resource<T>, object: T, field: string, value: unknown): Promise<T> =>
-  patch(resource, object, [{ op: 'add', path: `/spec/${field}`, value }]);
+export const setSpec = <T extends KubeObject>(
+  resource: Resource<T>,
+  object: T,
+  field: string,
+  value: unknown,
+): Promise<T> => patch(resource, object, [{ op: 'add', path: `/spec/${field}`, value }]);
 
 /** Succeeds if the object is already gone, and is sent even while the page is closing. */
 export async function remove(resource: Resource, object: KubeObject): Promise<void> {
