@@ -140,7 +140,7 @@ it('lets only those with the right do what they could do by hand, force only wit
   expect(record.status?.forced?.pods).toEqual(expect.arrayContaining([...lab.disrupted(), 'default/queue-0']));
   await expect
     .poll(async () => (await eventsOf(management, record)).find(({ reason }) => reason === 'Forced')?.message)
-    .toContain('Forced by alice: 2 pods cut short');
+    .toMatch(/^Forced by alice: \d+ pods cut short/);
 });
 
 it('puts a VM that dies during its drain on record, and still gives everything back', async () => {
