@@ -4,7 +4,7 @@ import { VirtualMachineInstances, VirtualMachines } from '../../../src/api/upstr
 import { HostMaintenances } from '../../../src/api/ours/maintenance';
 import { conditionOf, hasCondition } from '../../../src/api/object';
 import { microTime } from '../../../src/kube/lease';
-import { budget, deployment, eventually, pod, useLab } from '../support';
+import { budget, deployment, eventually, outlastLag, pod, useLab } from '../support';
 import { allMaintenances, eventsOf, expectCleanRun, isStuck, reasonsOf } from '../support/maintenance';
 
 const lab = useLab({ plain: true });
@@ -212,6 +212,7 @@ it("waits for medik8s' Lease and for control-plane quorum, and refuses a wrong o
   expect(await lab.leftovers()).toEqual(['Lease node-host-1']);
   await management.delete(Leases, lease);
   await first.reaches('Running');
+  await outlastLag();
 
   const second = await lab.maintain('host-2');
   expect(await second.isBlockedBy('ControlPlaneQuorum')).toMatchObject({ object: { name: 'host-1' } });

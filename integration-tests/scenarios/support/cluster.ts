@@ -10,6 +10,7 @@ import { ConvertingClient } from '../../lab/cluster-api/client';
 import { type Built, faultAnnotations, type Faults } from '../../lab/fixture/workloads';
 import { readLabFile } from '../../lab/launch';
 import { eventually } from './eventually';
+import { outlastLag } from './lag';
 
 /** A kubectl that is still running. It is stopped when the test ends. */
 export interface Job {
@@ -92,6 +93,7 @@ export class TestCluster extends ConvertingClient {
         isUp(await this.get(resource, metadata as Ref)),
       );
     }
+    await outlastLag();
   }
 
   /** The pods of a workload from the builders. */

@@ -7,6 +7,7 @@ import { Lab } from './lab';
 export { budget, daemonSet, deployment, pod, statefulSet } from '../../lab/fixture/workloads';
 export type { Job, TestCluster } from './cluster';
 export { eventually } from './eventually';
+export { outlastLag } from './lag';
 export type { Lab, WorkerId } from './lab';
 export type { Worker } from './worker';
 

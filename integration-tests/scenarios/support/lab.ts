@@ -22,6 +22,7 @@ import { command, readLabFile, readLedger } from '../../lab/launch';
 import { LOG_DIR } from '../../lab/site';
 import { TestCluster } from './cluster';
 import { eventually } from './eventually';
+import { outlastLag } from './lag';
 import { leftovers } from './leftovers';
 import { Request } from './requests';
 import { Worker } from './worker';
@@ -90,6 +91,7 @@ export class Lab {
     const ref = { namespace: 'clusters', name: tenant };
     const created = await this.management.create(MaintenancePolicies, { metadata: ref, spec }).catch(ignoring(409));
     if (!created) await this.management.patch(MaintenancePolicies, ref, [{ op: 'add', path: '/spec', value: spec }]);
+    await outlastLag();
     return eventually('the policy to be in force', async () => {
       const policy = await this.management.get(MaintenancePolicies, ref);
       return policy.status?.observedGeneration === policy.metadata.generation && policy;

@@ -14,6 +14,7 @@ import { budget, deployment, faultAnnotations, type Faults } from '../../lab/fix
 import { evict } from '../../lab/neighbours/drain';
 import type { TestCluster } from './cluster';
 import { eventually } from './eventually';
+import { outlastLag } from './lag';
 import { Request } from './requests';
 
 /** A native worker: its VM on the management cluster, and its guest Node of the same name. */
@@ -119,8 +120,9 @@ export class Worker {
   /** Sets faults on the VM. */
   async fault(faults: Faults) {
     await this.management.fault(VirtualMachines, this.ref, faults);
-    if (faults['not-migratable'])
-      await eventually('the VMI to say so', async () => !hasCondition(await this.vmi(), 'LiveMigratable'));
+    if (!faults['not-migratable']) return;
+    await eventually('the VMI to say so', async () => !hasCondition(await this.vmi(), 'LiveMigratable'));
+    await outlastLag();
   }
 
   /** Gives the running VM another template spec, such as { evictionStrategy: 'None' }, and another host if one is named. */
@@ -128,6 +130,7 @@ export class Worker {
     const metadata = { annotations: faultAnnotations({ place: host }) };
     await this.management.patch(VirtualMachines, this.ref, { metadata, spec: { template: { spec } } });
     await eventually(`${this.name} to be reshaped`, async () => faultOf(await this.vm(), 'place') === undefined);
+    await outlastLag();
   }
 
   /** As `systemctl restart kubelet` inside the guest, which registers a deleted Node again. */
