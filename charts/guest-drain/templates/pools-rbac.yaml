@@ -33,6 +33,9 @@ subjects:
   - { apiGroups: [hypershift.openshift.io], resources: [nodepools], verbs: [patch] }
   {{- if or .Values.pools.virtualMachines.enabled .Values.pools.bareMetal.enabled }}
   - { apiGroups: [hypershift.openshift.io], resources: [nodepools], verbs: [get, create, delete] }
+  {{- else }}
+  # With both providers off, the leader removes the reports that it no longer keeps current.
+  - { apiGroups: [guestdrain.io], resources: [nodepoolreports], verbs: [delete] }
   {{- end }}
   {{- if .Values.pools.virtualMachines.enabled }}
   - { apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list] }

@@ -126,6 +126,24 @@ export const STALL_REASONS = [
 ] as const;
 export type StallReason = (typeof STALL_REASONS)[number];
 
+/** What holds up a HybridNodePool. A blocking check or a member's stall appears under its own name. */
+export const POOL_BLOCKER_REASONS = [
+  ...new Set([
+    ...CHECKS,
+    ...STALL_REASONS,
+    'TenantDeleted',
+    'NodePoolDeleted',
+    /** The discovery image or the Agent provider is not ready; what it lacks. */
+    'ProviderNotReady',
+    /** The Agent provider cannot be set up or removed; the server's answer. */
+    'ProviderFailed',
+    'WatchLost',
+    'RequestFailed',
+    'NoProgress',
+  ] as const),
+];
+export type PoolBlockerReason = (typeof POOL_BLOCKER_REASONS)[number];
+
 /** Why a NodePool will never get usable nodes. */
 export const POOL_PROBLEMS = [
   /** Its platform is not the tenant's, and no HybridNodePool backs it. */

@@ -18,14 +18,16 @@ import {
 import { NodeMaintenances } from '../../api/upstream/medik8s';
 import { inVersion, keyOf, type KubeObject, type Ref, type Resource, versionOf } from '../../api/object';
 import { HybridNodePools } from '../../api/ours/pools';
-import type { ManagementCluster, PoolMembership, Settings } from '../../core/objects/cluster';
+import type { ManagementCluster, PoolMembership } from '../../core/objects/cluster';
 import { hasExternalInfrastructure } from '../../core/tenants/guest';
 import { hasFinalizer, holdsSlot, isOver, vmOf } from '../../core/requests/records';
 import type { Cache } from '../../kube/cache';
 import type { Client } from '../../kube/client';
 import { followStorageVersion } from '../../kube/definitions';
+import type { Config } from '../runtime/config';
 import { ClusterCaches } from './caches';
 import { Evictor } from './evictor';
+import { arePoolsEnabled, arePoolsInUse } from './pools-in-use';
 import { trimVM, trimVMI } from './trim';
 
 const byRef =
@@ -56,6 +58,8 @@ export class ManagementCaches extends ClusterCaches implements ManagementCluster
   readonly hybridPools = this.cache(HybridNodePools, this.forGuests);
   readonly nodeMaintenances = this.cache(NodeMaintenances, OPTIONAL);
   readonly nodeLeases: Cache<Lease>;
+  /** False if mixed pools are off and none existed at the start. Then `hybridPools` stays empty, and is not watched. */
+  followsPools = true;
 
   readonly tenantsWithControlPlaneIn = this.tenants.index(controlPlaneNamespaceOf);
   readonly machinesIn = this.machines.index(({ metadata }) => metadata.namespace);
@@ -75,14 +79,23 @@ export class ManagementCaches extends ClusterCaches implements ManagementCluster
 
   constructor(
     client: Client,
-    settings: Settings,
+    private readonly config: Config,
     /** Gets the event "change" when a watch is lost or back. */
     readonly health = new EventTarget(),
   ) {
     const onHealth = (): void => void health.dispatchEvent(new Event('change'));
     super(client, { onHealth, refusesStaleReads: true });
-    this.nodeLeases = this.cache(Leases, { namespace: settings.medik8s.leaseNamespace });
+    this.nodeLeases = this.cache(Leases, { namespace: config.medik8s.leaseNamespace });
     this.all.push(followStorageVersion(this.machines, CLUSTER_API_VERSIONS, onHealth));
+  }
+
+  override async start(signal: AbortSignal): Promise<void> {
+    if (!arePoolsEnabled(this.config) && !(await arePoolsInUse(this.client))) {
+      this.followsPools = false;
+      this.hybridPools.synced = true;
+      this.all.splice(this.all.indexOf(this.hybridPools), 1);
+    }
+    return super.start(signal);
   }
 
   /** One of Cluster API's kinds, in the version that this cluster stores. */

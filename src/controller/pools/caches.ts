@@ -1,3 +1,12 @@
+import { keyOf, type KubeObject, type Ref, type Resource } from '../../api/object';
+import {
+  type HybridNodePool,
+  type NodePoolMove,
+  NodePoolMoves,
+  type NodePoolReport,
+  NodePoolReports,
+  PROVIDER_LABEL,
+} from '../../api/ours/pools';
 import {
   type Agent,
   type AgentCluster,
@@ -11,16 +20,8 @@ import {
 import type { NodePool } from '../../api/upstream/hypershift';
 import { RoleBindings, ServiceAccounts } from '../../api/upstream/infrastructure';
 import { type Deployment, Deployments } from '../../api/upstream/kubernetes';
-import { type KubeObject, keyOf, type Ref, type Resource } from '../../api/object';
-import {
-  type HybridNodePool,
-  type NodePoolMove,
-  NodePoolMoves,
-  type NodePoolReport,
-  NodePoolReports,
-  PROVIDER_LABEL,
-} from '../../api/ours/pools';
 import { tenantRefOf } from '../../core/pools/lookups';
+import type { PoolObjects } from '../../core/pools/objects';
 import { Cache, type CacheOptions } from '../../kube/cache';
 import { trimMetadata } from '../clusters/trim';
 import type { Context } from '../runtime/context';
@@ -48,7 +49,8 @@ function trimAgent(agent: Agent): Agent {
 }
 
 /** What only the leader needs, and only as far as the chart grants it. */
-export class PoolCaches {
+export class PoolCaches implements PoolObjects {
+  readonly hybridPools: Cache<HybridNodePool>;
   readonly agents: Cache<Agent>;
   readonly moves: Cache<NodePoolMove>;
   readonly reports: Cache<NodePoolReport>;
@@ -63,8 +65,8 @@ export class PoolCaches {
 
   constructor(private readonly context: Context) {
     const { virtualMachines, bareMetal } = context.config.pools;
-    const pools = (): HybridNodePool[] =>
-      context.management.hybridPools.list().filter(({ status }) => status?.nodePoolUID);
+    this.hybridPools = context.management.hybridPools;
+    const pools = (): HybridNodePool[] => this.hybridPools.list().filter(({ status }) => status?.nodePoolUID);
     // While a pool relies on a kind, a 404 for it does not mean that none are left.
     const forServers = { isNeeded: (): boolean => pools().some(({ spec }) => spec.bareMetal) };
     this.agents = this.cache(Agents, { trim: trimAgent, isNeeded: () => pools().length > 0 });

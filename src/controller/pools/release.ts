@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
-import { FINALIZER } from '../../api/ours/labels';
 import { isDeleting, keyOf } from '../../api/object';
+import { FINALIZER } from '../../api/ours/labels';
 import { type HybridNodePool, NodePoolMoves } from '../../api/ours/pools';
 import { isShedding } from '../../core/pools/lookups';
-import { isFinished, isOpen } from '../../core/pools/move/plan';
+import { isFinished } from '../../core/pools/move/snapshot';
 import { isLeaving } from '../../core/pools/stages';
 import { hasFinalizer } from '../../core/requests/records';
 import { ignoring, messageOf } from '../../kube/errors';
@@ -24,6 +24,7 @@ const SHEDDING_MS = 60_000;
  * finalizer: their NodePools, VMs and provider keep running.
  */
 export async function releasePools(shared: Context, deadline: number): Promise<void> {
+  if (!shared.management.followsPools) return;
   const serving = new AbortController();
   const caches = new PoolCaches(shared);
   const context: PoolContext = { ...shared, caches, signal: AbortSignal.any([shared.signal, serving.signal]) };
@@ -41,7 +42,7 @@ export async function releasePools(shared: Context, deadline: number): Promise<v
 function cancelMoves({ client, caches: { moves } }: PoolContext, deadline: number): Promise<void> {
   return awaitNone(deadline, async () => {
     if (!moves.healthy) return [`the list of moves (${messageOf(moves.error ?? 'no answer yet')})`];
-    const open = moves.list().filter((move) => !move.spec.dryRun && isOpen(move));
+    const open = moves.list().filter((move) => !move.spec.dryRun && (!isFinished(move) || hasFinalizer(move)));
     for (const { metadata } of open.filter((move) => !isDeleting(move) && !isFinished(move))) {
       await client.delete(NodePoolMoves, { ...metadata, resourceVersion: undefined });
     }

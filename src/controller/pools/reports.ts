@@ -1,34 +1,30 @@
-import { HostedClusters } from '../../api/upstream/hypershift';
 import { isDeleting, keyOf, ownerReferenceTo, type Ref, refOf } from '../../api/object';
 import { NodePoolReports } from '../../api/ours/pools';
+import { HostedClusters } from '../../api/upstream/hypershift';
 import { claimOf } from '../../core/pools/agents';
 import { tenantRefOf } from '../../core/pools/lookups';
-import { type Lookups, reportStatus } from '../../core/pools/report';
-import { ignoring } from '../../kube/errors';
+import { reportStatus } from '../../core/pools/report';
+import { messageOf } from '../../kube/errors';
 import { saveStatus } from '../../kube/writes';
-import { UNHURRIED_MS } from '../runtime/loop';
-import { type PoolContext, sourceOf, startPoolLoop } from './context';
+import type { Context } from '../runtime/context';
+import { startLoop, UNHURRIED_MS } from '../runtime/loop';
+import { type PoolContext, poolsSnapshotOf } from './context';
 
 /** Keeps a NodePoolReport beside each tenant, from the management cluster alone. */
 export function runReports(context: PoolContext): void {
-  const { management, caches, client, config } = context;
-  const find: Lookups = { vmi: (ref) => management.vmis.get(ref), agent: (ref) => caches.agents.get(ref) };
+  const { management, caches, client } = context;
+  const keys = (): string[] => management.tenants.list().map(({ metadata }) => keyOf(metadata));
 
-  const loop = startPoolLoop(context, 'reports', async ({ key }) => {
+  const loop = startLoop(context, { name: 'reports', keys }, async ({ key }) => {
     const ref = refOf(key);
     const tenant = management.tenants.get(ref);
     if (!tenant || !['Agent', 'KubeVirt'].includes(tenant.spec.platform.type)) return undefined;
     const report = caches.reports.get(ref);
     if (report) {
-      const sources = caches.nodePoolsOf(ref).map((nodePool) => sourceOf(nodePool, context));
-      await saveStatus(
-        caches.reports,
-        report,
-        reportStatus(report, { tenant, sources, find, chart: config.pools }, Date.now()),
-      );
+      await saveStatus(caches.reports, report, reportStatus(report, tenant, poolsSnapshotOf(context)));
     } else if (!isDeleting(tenant)) {
       const metadata = { ...ref, ownerReferences: [ownerReferenceTo(HostedClusters, tenant)] };
-      await client.create(NodePoolReports, { metadata, spec: {} }).catch(ignoring(409));
+      await client.create(NodePoolReports, { metadata, spec: {} });
     }
     return undefined;
   });
@@ -47,5 +43,13 @@ export function runReports(context: PoolContext): void {
     wakeOwnerOf(namespace);
     for (const pool of management.poolsWithVMsIn(namespace)) wake(tenantRefOf(pool), UNHURRIED_MS);
   });
-  for (const { metadata } of management.tenants.list()) wake(metadata);
+}
+
+/** A report that nobody keeps current would go on offering pools, and showing nodes that have gone. */
+export async function deleteReports({ client, log }: Context): Promise<void> {
+  try {
+    for (const { metadata } of await client.list(NodePoolReports)) await client.delete(NodePoolReports, metadata);
+  } catch (error) {
+    log.warn({ error: messageOf(error) }, 'could not delete the NodePoolReports, which are out of date');
+  }
 }

@@ -1,21 +1,23 @@
-import type { Machine } from '../../api/upstream/hypershift';
-import type { Pod } from '../../api/upstream/kubernetes';
 import { isDeleting } from '../../api/object';
 import { LEFT_BEHIND_LABEL } from '../../api/ours/pools';
-import type { Cluster } from '../objects/cluster';
+import type { Machine } from '../../api/upstream/hypershift';
+import type { Pod } from '../../api/upstream/kubernetes';
 import { canSpare, selects } from '../drain/budgets';
 import { outlookOf } from '../drain/outlook';
 import { isLive } from '../drain/workloads';
-import { about, type Blocker, stuckOn } from '../requests/findings';
+import type { Cluster } from '../objects/cluster';
+import type { HoldPatch } from '../objects/holds';
 import { DRAIN_LABEL, ignoresCordon, mustComplete, staysOnNode } from '../objects/pods';
+import { about, type Blocker, stuckOn } from '../requests/findings';
 import { isEmptied } from './deletion';
 
 // Cluster API lists a node's pods anew for each round of evictions, and ends only on an empty list. A pod that ignores
 // the cordon is replaced on the same node, which is the emptiest, so that drain never ends unless told to skip the pod.
 
 export interface Relabelling {
+  do: 'LabelPod';
   pod: Pod;
-  patch: { metadata: { labels: Record<string, string | null> } };
+  patch: HoldPatch;
 }
 
 export const isBeingDrained = (machine: Machine): boolean =>
@@ -66,7 +68,9 @@ export function planLeftBehind(
     }
   }
 
-  return { relabellings: returned.flatMap((pod) => relabel(pod, !needed.has(pod))), blockers };
+  // Labels come off first, so that a write that fails cannot leave a pod skipped that its budget needs.
+  const neededFirst = returned.toSorted((a, b) => Number(needed.has(b)) - Number(needed.has(a)));
+  return { relabellings: neededFirst.flatMap((pod) => relabel(pod, !needed.has(pod))), blockers };
 }
 
 /** For when nobody will watch the budgets any more, while Cluster API still has pods to evict against them. */
@@ -77,5 +81,5 @@ export const stopLeavingBehind = (machine: Machine, cluster: Cluster): Relabelli
 
 function relabel(pod: Pod, stays: boolean): Relabelling[] {
   const labels = { [DRAIN_LABEL]: stays ? 'skip' : null, [LEFT_BEHIND_LABEL]: stays ? 'true' : null };
-  return stays === isLeftBehind(pod) ? [] : [{ pod, patch: { metadata: { labels } } }];
+  return stays === isLeftBehind(pod) ? [] : [{ do: 'LabelPod', pod, patch: { metadata: { labels, annotations: {} } } }];
 }

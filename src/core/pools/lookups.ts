@@ -1,10 +1,10 @@
-import type { Agent } from '../../api/upstream/agents';
-import { type HostedCluster, type Machine, NODE_POOL_KEY, type NodePool } from '../../api/upstream/hypershift';
 import { isDeleting, keyOf, type Ref } from '../../api/object';
 import type { HybridNodePool } from '../../api/ours/pools';
+import type { Agent } from '../../api/upstream/agents';
+import { type HostedCluster, type Machine, NODE_POOL_KEY, type NodePool } from '../../api/upstream/hypershift';
 import type { ManagementCluster } from '../objects/cluster';
-import { isTenantGoing } from '../tenants/guest';
 import { hasFinalizer } from '../requests/records';
+import { isTenantGoing } from '../tenants/guest';
 import { claimOf } from './agents';
 import { agentNameOf, belongsTo, hasClaimed, machineNamespaceOf } from './ownership';
 import { isLeaving } from './stages';
@@ -47,11 +47,10 @@ export function machineWith(
   );
 }
 
+export type Retirement = 'Deleting' | 'TenantDeleted' | 'NodePoolDeleted';
+
 /** Why the pool will never have nodes again, if that is so. */
-export function retirementOf(
-  pool: HybridNodePool,
-  management: ManagementCluster,
-): 'Deleting' | 'TenantDeleted' | 'NodePoolDeleted' | undefined {
+export function retirementOf(pool: HybridNodePool, management: ManagementCluster): Retirement | undefined {
   if (isDeleting(pool)) return 'Deleting';
   if (isTenantGoing(tenantOfPool(pool, management), management)) return 'TenantDeleted';
   return pool.status?.nodePoolUID && !ownNodePool(pool, management) ? 'NodePoolDeleted' : undefined;

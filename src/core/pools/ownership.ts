@@ -1,3 +1,5 @@
+import { hasCondition, isDeleting, type KubeObject } from '../../api/object';
+import { type HybridNodePool, POOL_UID_LABEL } from '../../api/ours/pools';
 import { type Agent, AGENT_ID_PREFIX } from '../../api/upstream/agents';
 import {
   controlPlaneNamespaceOf,
@@ -5,8 +7,6 @@ import {
   type Machine,
   type NodePool,
 } from '../../api/upstream/hypershift';
-import { hasCondition, isDeleting, type KubeObject } from '../../api/object';
-import { type HybridNodePool, POOL_UID_LABEL } from '../../api/ours/pools';
 import { claimOf } from './agents';
 
 export const belongsTo = (pool: HybridNodePool | undefined, object: KubeObject | undefined): boolean =>
@@ -16,6 +16,9 @@ export const belongsTo = (pool: HybridNodePool | undefined, object: KubeObject |
 
 /** Until then it has created nothing. */
 export const hasStarted = (pool: HybridNodePool): boolean => pool.status?.agentNamespace !== undefined;
+
+export const agentNamespaceOf = ({ spec, status }: HybridNodePool, tenant?: HostedCluster): string | undefined =>
+  status?.agentNamespace ?? spec.bareMetal?.agentNamespace ?? tenant?.spec.platform.agent?.agentNamespace;
 
 /** Names what a pool creates in namespaces that other tenants share. */
 export const sharedNameOf = ({ metadata }: HybridNodePool): string => `${metadata.name}-${metadata.uid.slice(0, 8)}`;

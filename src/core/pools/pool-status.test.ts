@@ -1,13 +1,12 @@
 import { expect, test } from 'vitest';
 import { check } from './check-texts';
-import { poolStatus } from './pool-status';
+import { describePlan } from './pool-status';
 import { connectionCheck } from './preflight';
 import { NOW, serverPool, vmPool } from './testing/objects';
 import { quote } from './text';
 
 const routine = [check('Supported', 'Warn', ''), check('Reachability', 'Unknown', '')];
-const lineOf = (...checks) =>
-  poolStatus(serverPool({ dryRun: true }), { checks: [...routine, ...checks] }, NOW).message;
+const lineOf = (...checks) => describePlan([...routine, ...checks]);
 
 test("a preview's status line leads with what is peculiar to the pool, and names the rest", () => {
   expect(lineOf(check('FreeServers', 'Warn', '1/2'), check('LinkMtu', 'Warn', false))).toBe(

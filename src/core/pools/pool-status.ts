@@ -1,27 +1,22 @@
-import type { NodePool } from '../../api/upstream/hypershift';
-import { REQUESTER_ANNOTATION } from '../../api/ours/labels';
 import { isDeleting } from '../../api/object';
-import type { CheckId, PoolPhase } from '../../api/ours/pool-reasons';
-import type { Check, HybridNodePool, Member, PoolStatus } from '../../api/ours/pools';
+import type { CheckId, PoolBlockerReason, PoolPhase } from '../../api/ours/pool-reasons';
+import type { Check, Member, PoolStatus } from '../../api/ours/pools';
 import { toConditions, type Verdict } from '../requests/conditions';
-import { waitFor } from '../requests/findings';
+import { expiryOf } from '../requests/expiry';
+import { blockedVerdict, toBlockers } from '../requests/findings';
+import { requesterOf } from '../requests/records';
+import { withNotes } from '../requests/waits';
+import type { PoolBlocker } from './findings';
+import { wantedCountOf } from './node-pool';
+import { hasStarted } from './ownership';
 import { firstBlock, worstFirst } from './preflight';
+import type { PoolSnapshot, PoolWait } from './snapshot';
 import { describePreview } from './text';
-
-/** What one pass found. Fields that it never reached stay as they were. */
-export interface Findings {
-  checks: Check[];
-  agentNamespace?: string;
-  nodePool?: NodePool;
-  members?: Member[];
-  provider?: Verdict;
-  /** Why the pool cannot be served: a refused write, withdrawn rights, or a NodePool or tenant that has gone. */
-  trouble?: { reason: string; message: string };
-}
 
 const NOT_STARTED: Verdict = { holds: false, reason: 'NotStarted', message: 'Nothing is running for this pool' };
 
-const nameOf = ({ vm, node, machine }: Member): string | undefined => vm?.name ?? node ?? machine;
+/** The blockers that keep a pool from being served at all. Its Ready condition names them. */
+const OUT_OF_SERVICE: PoolBlockerReason[] = ['ProviderEnabled', 'NamespaceAllowed', 'TenantDeleted', 'NodePoolDeleted'];
 
 /** True of nearly every pool, so they follow what is peculiar to this one. */
 const ROUTINE: CheckId[] = ['Supported', 'KubeVirtVolumes', 'Reachability'];
@@ -30,7 +25,7 @@ const ROUTINE: CheckId[] = ['Supported', 'KubeVirtVolumes', 'Reachability'];
 const rankOf = ({ id }: Check): number => (id === 'TenantReachable' ? -2 : ROUTINE.indexOf(id));
 
 /** A check that could not be made is a warning too. */
-function describePlan(checks: Check[]): string {
+export function describePlan(checks: Check[]): string {
   const findings = worstFirst(checks)
     .filter(({ result }) => result !== 'Pass')
     .sort((a, b) => rankOf(a) - rankOf(b))
@@ -44,56 +39,61 @@ function describePlan(checks: Check[]): string {
   );
 }
 
-function summarize(pool: HybridNodePool, found: Findings, members: Member[], ready: number): [PoolPhase, string] {
-  const { checks, nodePool, provider, trouble } = found;
-  const block = firstBlock(checks);
-  const stalled = members.find(({ stall }) => stall);
-  const problem = trouble?.message ?? (stalled && `${nameOf(stalled)} is ${stalled.stage}. ${stalled.stall?.message}`);
+const countReady = (members: Member[]): number =>
+  members.filter(({ stage, stall }) => stage === 'Ready' && !stall).length;
 
-  if (isDeleting(pool)) return ['Deleting', problem ?? `Draining and removing machines: ${members.length} left`];
-  if (pool.spec.dryRun) return ['Planned', problem ?? describePlan(checks)];
-  if (!(found.agentNamespace ?? pool.status?.agentNamespace)) return ['Blocked', problem ?? block?.message ?? ''];
-  if (problem) return ['Degraded', problem];
-  if (!provider?.holds) return ['Provisioning', provider?.message ?? 'Starting'];
-  if (!nodePool) return block ? ['Degraded', block.message] : ['Provisioning', 'Creating the NodePool'];
+/** `blockers` are in the order of the waits, which puts the most telling first. */
+function summarize({ pool, nodePool, status }: PoolSnapshot, blockers: PoolBlocker[]): [PoolPhase, string] {
+  const { checks = [], members = [], agentNamespace } = status;
+  const [first] = blockers;
+  if (isDeleting(pool)) return ['Deleting', first?.message ?? `Draining and removing machines: ${members.length} left`];
+  if (pool.spec.dryRun) return ['Planned', describePlan(checks)];
+  if (!agentNamespace) return ['Blocked', first?.message ?? ''];
+  if (first) return [first.reason === 'ProviderNotReady' ? 'Provisioning' : 'Degraded', first.message];
+  if (!nodePool) return ['Provisioning', status.provider ? 'Creating the NodePool' : 'Starting'];
 
-  const { replicas, autoScaling } = nodePool.spec;
-  const wanted = autoScaling ? Math.max(autoScaling.min, members.length) : (replicas ?? 0);
-  if (block && members.length < wanted) return ['Degraded', block.message];
+  const [ready, wanted] = [countReady(members), wantedCountOf(nodePool, members)];
   return [
     ready === wanted && members.length === wanted ? 'Ready' : 'Provisioning',
     `${ready} of ${wanted} nodes are Ready`,
   ];
 }
 
-export function poolStatus(pool: HybridNodePool, found: Findings, now: number): PoolStatus {
-  const members = found.members ?? pool.status?.members ?? [];
-  const readyMembers = members.filter(({ stage, stall }) => stage === 'Ready' && !stall).length;
-  const [phase, message] = summarize(pool, found, members, readyMembers);
-  const block = firstBlock(found.checks);
+export function reportPool(seen: PoolSnapshot, progress: ReturnType<PoolWait>): PoolStatus {
+  const snapshot = withNotes(seen, progress.notes);
+  const { pool, nodePool, status, settings, now } = snapshot;
+  const { checks = [], members = [], agentNamespace } = status;
+  const found = progress.blockers ?? [];
+  const blockers = toBlockers(found, pool.status?.blockers, now);
+  const [planned, message] = summarize(snapshot, found);
+
+  // The driver adds this blocker after we have planned, and takes it off once the steps succeed or are not needed.
+  const failure = progress.steps?.length
+    ? status.blockers?.find(({ reason }) => reason === 'RequestFailed')
+    : undefined;
+  const phase = failure && planned !== 'Deleting' ? 'Degraded' : planned;
+  const cause = (agentNamespace ? found.find(({ reason }) => OUT_OF_SERVICE.includes(reason)) : undefined) ?? failure;
+  const block = firstBlock(checks);
   const verdicts = {
     PreflightPassed: { holds: !block, reason: block?.id ?? 'Passed', message: block?.message ?? 'No check blocks' },
-    ProviderReady: found.provider ?? NOT_STARTED,
-    Ready: { holds: phase === 'Ready', reason: found.trouble?.reason ?? phase, message },
+    ProviderReady: status.provider ?? NOT_STARTED,
+    Ready: { holds: phase === 'Ready', reason: cause?.reason ?? phase, message: failure?.message ?? message },
+    Blocked: blockedVerdict(blockers),
   };
   return {
     observedGeneration: pool.metadata.generation,
     phase,
     message,
     conditions: toConditions(pool, verdicts, now),
-    requester: pool.metadata.annotations?.[REQUESTER_ANNOTATION],
-    checks: worstFirst(found.checks),
+    requester: requesterOf(pool),
+    blockers,
+    checks: worstFirst(checks),
     members,
-    readyMembers,
-    agentNamespace: pool.status?.agentNamespace ?? found.agentNamespace,
-    nodePoolUID: pool.status?.nodePoolUID ?? found.nodePool?.metadata.uid,
+    readyMembers: countReady(members),
+    agentNamespace,
+    nodePoolUID: status.nodePoolUID ?? (hasStarted(pool) ? nodePool?.metadata.uid : undefined),
+    expiresAt: pool.spec.dryRun
+      ? expiryOf(pool, pool.metadata.creationTimestamp, settings.retention.previews)
+      : undefined,
   };
-}
-
-/** Keeps what was last known, which the next pass goes on from. */
-export function watchLostStatus(pool: HybridNodePool, error: string, now: number): PoolStatus {
-  const { reason, message } = waitFor('WatchLost', undefined, error);
-  const others = (pool.status?.conditions ?? []).filter(({ type }) => type !== 'Ready');
-  const doubt = toConditions(pool, { Ready: { holds: undefined, reason, message } }, now);
-  return { ...pool.status, message, conditions: [...others, ...doubt] };
 }

@@ -1,10 +1,10 @@
+import { BARE_METAL_TAINT, type BareMetalSettings, type Check } from '../../api/ours/pools';
 import type { Agent } from '../../api/upstream/agents';
 import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
-import { BARE_METAL_TAINT, type BareMetalSettings, type Check } from '../../api/ours/pools';
 import { freeAgents, hostnameOf, serverSelector } from './agents';
 import { check } from './check-texts';
 import { hasStarted } from './ownership';
-import type { Surroundings } from './preflight';
+import type { CheckInputs } from './survey';
 import { listOf } from './text';
 
 const ETHERNET_MTU = 1500;
@@ -26,15 +26,15 @@ function addressFamilyCheck({ spec }: HostedCluster): Check {
 
 function otherProvider(
   { agentNamespace }: BareMetalSettings,
-  { survey, hybridPools }: Surroundings,
+  { survey, hybridPools }: CheckInputs,
 ): string | undefined {
   if (survey.foreignAgentCluster) return `AgentCluster ${survey.foreignAgentCluster}`;
   const rival = hybridPools.find((other) => hasStarted(other) && other.status?.agentNamespace !== agentNamespace);
   return rival && `HybridNodePool ${rival.metadata.name}`;
 }
 
-export function serverChecks(settings: BareMetalSettings, surroundings: Surroundings): Check[] {
-  const { pool, tenant, survey, wanted, agents, nodePools, virtualMachineNames } = surroundings;
+export function serverChecks(settings: BareMetalSettings, inputs: CheckInputs): Check[] {
+  const { pool, tenant, survey, wanted, agents, nodePools, virtualMachineNames } = inputs;
   const free = freeAgents(agents, serverSelector(settings.agentSelector));
   const namesOf = (servers: Agent[]): string[] => servers.map((agent) => hostnameOf(agent) ?? agent.metadata.name);
   const nodePool = nodePools.find(({ metadata }) => metadata.uid === pool.status?.nodePoolUID);
@@ -42,7 +42,7 @@ export function serverChecks(settings: BareMetalSettings, surroundings: Surround
   return [
     check('RoutableNetwork', 'Block', listOf(nodePools.filter(isOnPodNetwork).map(({ metadata }) => metadata.name))),
     check('ProviderImage', 'Block', !survey.providerImage && ''),
-    check('SingleProvider', 'Block', otherProvider(settings, surroundings)),
+    check('SingleProvider', 'Block', otherProvider(settings, inputs)),
     check('Hostnames', 'Block', listOf(namesOf(free).filter((name) => virtualMachineNames.includes(name)))),
     addressFamilyCheck(tenant),
     check('Supported', 'Warn', ''),

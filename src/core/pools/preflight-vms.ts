@@ -1,13 +1,13 @@
+import { keyOf, type Ref } from '../../api/object';
+import { type Check, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/ours/pools';
 import { INFRA_ENV_LABEL, type InfraEnv, VIRTUAL_HOST_LABEL } from '../../api/upstream/agents';
 import { DEFAULT_CLASS_ANNOTATION, DEFAULT_VIRT_CLASS_ANNOTATION } from '../../api/upstream/infrastructure';
 import type { StorageClass } from '../../api/upstream/kubernetes';
-import { keyOf, type Ref } from '../../api/object';
-import { type Check, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/ours/pools';
 import { matchesLabels } from '../objects/selectors';
 import { parseQuantity } from '../objects/units';
 import { check, unchecked } from './check-texts';
 import { belongsTo, sharedNameOf } from './ownership';
-import type { Surroundings } from './preflight';
+import type { CheckInputs } from './survey';
 import { listOf } from './text';
 
 /** Holds the full discovery image, which is about 1.3 GB. */
@@ -42,7 +42,7 @@ export const modelInfraEnv = (infraEnvs: InfraEnv[]): InfraEnv | undefined =>
     .filter(({ metadata, spec }) => spec.pullSecretRef.name && !metadata.labels?.[POOL_UID_LABEL])
     .toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name))[0];
 
-function storageChecks(settings: VirtualMachineSettings, { survey }: Surroundings): Check[] {
+function storageChecks(settings: VirtualMachineSettings, { survey }: CheckInputs): Check[] {
   const name = storageClassOf(settings, survey.storageClasses);
   if (!name) return [check('StorageClass', 'Block', settings.rootVolume.storageClass ?? '')];
   // CDI gives a volume the first set that the profile lists.
@@ -62,7 +62,7 @@ const undersized = ({ cores, memory, rootVolume }: VirtualMachineSettings): stri
   ...(amountOf(rootVolume.size) < amountOf('100G') ? ['rootVolume.size'] : []),
 ];
 
-function exceededQuotas({ memory, rootVolume }: VirtualMachineSettings, { survey, wanted }: Surroundings): string[] {
+function exceededQuotas({ memory, rootVolume }: VirtualMachineSettings, { survey, wanted }: CheckInputs): string[] {
   const perMachine = Object.entries({
     memory: amountOf(memory),
     'requests.memory': amountOf(memory),
@@ -79,7 +79,7 @@ function exceededQuotas({ memory, rootVolume }: VirtualMachineSettings, { survey
   );
 }
 
-function overlappingPools({ pool, competitors, agents }: Surroundings): string[] {
+function overlappingPools({ pool, competitors, agents }: CheckInputs): string[] {
   const expected = {
     [POOL_UID_LABEL]: pool.metadata.uid,
     [INFRA_ENV_LABEL]: sharedNameOf(pool),
@@ -98,17 +98,17 @@ function overlappingPools({ pool, competitors, agents }: Surroundings): string[]
     .map(({ metadata }) => (metadata.namespace === pool.metadata.namespace ? metadata.name : keyOf(metadata)));
 }
 
-export function virtualMachineChecks(settings: VirtualMachineSettings, surroundings: Surroundings): Check[] {
-  const { tenant, survey, infraEnvs } = surroundings;
+export function virtualMachineChecks(settings: VirtualMachineSettings, inputs: CheckInputs): Check[] {
+  const { tenant, survey, infraEnvs } = inputs;
   const architecture = tenant.status?.payloadArch ?? 'AMD64';
   const hasPullSecret = Boolean(settings.pullSecretName ?? modelInfraEnv(infraEnvs));
   return [
     check('NetworkAttachment', 'Block', !survey.networkExists && keyOf(networkOf(settings))),
-    ...storageChecks(settings, surroundings),
+    ...storageChecks(settings, inputs),
     check('PullSecret', 'Block', !hasPullSecret && (tenant.spec.platform.agent?.agentNamespace ?? '')),
     check('MachineSize', 'Block', listOf(undersized(settings))),
     check('Architecture', 'Block', !['AMD64', 'Multi'].includes(architecture) && architecture),
-    check('SelectorOverlap', 'Warn', listOf(overlappingPools(surroundings))),
-    check('Quota', 'Warn', listOf(exceededQuotas(settings, surroundings))),
+    check('SelectorOverlap', 'Warn', listOf(overlappingPools(inputs))),
+    check('Quota', 'Warn', listOf(exceededQuotas(settings, inputs))),
   ];
 }

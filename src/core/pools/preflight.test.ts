@@ -26,7 +26,7 @@ const survey = {
 /** Each check that does not pass, as "Result detail". */
 function findings(pool, changes = {}) {
   const hosted = changes.tenant ?? tenant(pool.spec.kubeVirt ? 'Agent' : 'KubeVirt');
-  const surroundings = {
+  const inputs = {
     pool,
     tenant: hosted,
     wanted: pool.spec.initialReplicas,
@@ -43,7 +43,7 @@ function findings(pool, changes = {}) {
     ...permissionChecks(pool, hosted, changes.chart ?? chart),
     ...tenantChecks(pool, hosted, NOW),
     ...nameChecks(pool, changes.namesake),
-    ...providerChecks(surroundings),
+    ...providerChecks(inputs),
   ].filter(({ result }) => result !== 'Pass');
   return Object.fromEntries(checks.map(({ id, result, detail = '' }) => [id, `${result} ${detail}`.trim()]));
 }

@@ -1,50 +1,15 @@
-import type { Agent, InfraEnv } from '../../api/upstream/agents';
-import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
-import type { ResourceQuota, StorageProfile } from '../../api/upstream/infrastructure';
-import type { StorageClass } from '../../api/upstream/kubernetes';
 import { hasCondition, isDeleting } from '../../api/object';
 import type { CheckResult } from '../../api/ours/pool-reasons';
 import type { Check, HybridNodePool } from '../../api/ours/pools';
+import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
 import type { TenantAccess } from '../objects/cluster';
 import { check, unchecked } from './check-texts';
-import { belongsTo } from './ownership';
+import type { PoolSettings } from './objects';
+import { agentNamespaceOf, belongsTo } from './ownership';
 import { serverChecks } from './preflight-servers';
 import { virtualMachineChecks } from './preflight-vms';
+import type { CheckInputs } from './survey';
 import { listOf, quote } from './text';
-
-/** The chart's values. */
-export interface PoolSettings {
-  virtualMachines: { enabled: boolean; namespaces: string[]; agentNamespaces: string[] };
-  bareMetal: { enabled: boolean; agentNamespaces: string[]; providerImage: string };
-}
-
-/** What has to be asked for, as no cache holds it. */
-export interface Survey {
-  missingKinds: string[];
-  networkExists?: boolean;
-  storageClasses?: StorageClass[];
-  storageProfile?: StorageProfile;
-  quotas?: ResourceQuota[];
-  providerImage?: string;
-  foreignAgentCluster?: string;
-}
-
-export interface Surroundings {
-  pool: HybridNodePool;
-  tenant: HostedCluster;
-  survey: Survey;
-  /** How many more machines the pool is about to need. */
-  wanted: number;
-  /** Those in the pool's Agent namespace. */
-  agents: Agent[];
-  infraEnvs: InfraEnv[];
-  /** The NodePools of any tenant that draw on that namespace. */
-  competitors: NodePool[];
-  /** The tenant's own. */
-  nodePools: NodePool[];
-  hybridPools: HybridNodePool[];
-  virtualMachineNames: string[];
-}
 
 const MACHINE_MANAGEMENT_OFF = 'hypershift.openshift.io/disable-machine-management';
 const WORST_FIRST: CheckResult[] = ['Block', 'Warn', 'Unknown', 'Pass'];
@@ -54,9 +19,6 @@ export const firstBlock = (checks: Check[]): Check | undefined => checks.find(({
 
 export const worstFirst = (checks: Check[]): Check[] =>
   checks.toSorted((a, b) => WORST_FIRST.indexOf(a.result) - WORST_FIRST.indexOf(b.result));
-
-export const agentNamespaceOf = ({ spec, status }: HybridNodePool, tenant?: HostedCluster): string | undefined =>
-  status?.agentNamespace ?? spec.bareMetal?.agentNamespace ?? tenant?.spec.platform.agent?.agentNamespace;
 
 /** Whether the controller may act for this pool at all. Nothing else is read until these pass. */
 export function permissionChecks(
@@ -140,12 +102,12 @@ export function nameChecks(pool: HybridNodePool, namesake: NodePool | undefined)
   ];
 }
 
-export function providerChecks(surroundings: Surroundings): Check[] {
-  const { kubeVirt, bareMetal } = surroundings.pool.spec;
+export function providerChecks(inputs: CheckInputs): Check[] {
+  const { kubeVirt, bareMetal } = inputs.pool.spec;
   return [
-    check('Operators', 'Block', listOf(surroundings.survey.missingKinds)),
-    ...(kubeVirt ? virtualMachineChecks(kubeVirt, surroundings) : []),
-    ...(bareMetal ? serverChecks(bareMetal, surroundings) : []),
+    check('Operators', 'Block', listOf(inputs.survey.missingKinds)),
+    ...(kubeVirt ? virtualMachineChecks(kubeVirt, inputs) : []),
+    ...(bareMetal ? serverChecks(bareMetal, inputs) : []),
     check('Reachability', 'Unknown', ''),
   ];
 }

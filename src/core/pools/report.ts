@@ -1,28 +1,23 @@
-import type { Agent } from '../../api/upstream/agents';
-import type { HostedCluster, Machine } from '../../api/upstream/hypershift';
-import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import { isDeleting, type Ref } from '../../api/object';
 import type { NodeState } from '../../api/ours/pool-reasons';
 import type { NodePoolReport, NodeReport, PoolReport, ReportStatus } from '../../api/ours/pools';
+import type { Agent } from '../../api/upstream/agents';
+import type { HostedCluster, Machine } from '../../api/upstream/hypershift';
 import { toConditions } from '../requests/conditions';
 import { hasExternalInfrastructure } from '../tenants/guest';
 import { capacityOfAgent, hostnameOf } from './agents';
+import type { PoolSettings, PoolsSnapshot } from './objects';
 import { agentNameOf, isMismatched, isServing } from './ownership';
-import type { PoolSettings } from './preflight';
-import { agentNamespaceOfPool, backingOf, type PoolSource, providerOf, totalOf, virtualSizeOf } from './source';
+import {
+  agentNamespaceOfPool,
+  backingOf,
+  type PoolSource,
+  providerOf,
+  sourceOf,
+  totalOf,
+  virtualSizeOf,
+} from './source';
 import { listOf, quote } from './text';
-
-export interface Lookups {
-  vmi: (ref: Ref) => VirtualMachineInstance | undefined;
-  agent: (ref: Ref) => Agent | undefined;
-}
-
-interface TenantView {
-  tenant: HostedCluster;
-  sources: PoolSource[];
-  find: Lookups;
-  chart: PoolSettings;
-}
 
 const MAX_LISTED_NODES = 250;
 
@@ -38,12 +33,12 @@ function serverOf({ namespace = '', name }: Ref, agent: Agent | undefined): Node
   return { namespace, name, hostname: (agent && quote(hostnameOf(agent))) || undefined, model };
 }
 
-function reportNode(machine: Machine, source: PoolSource, tenant: HostedCluster, find: Lookups): NodeReport {
+function reportNode(machine: Machine, source: PoolSource, tenant: HostedCluster, snapshot: PoolsSnapshot): NodeReport {
   const { name, namespace = '' } = machine.metadata;
   const base = { machine: name, name: machine.status?.nodeRef?.name, state: stateOf(machine) };
   if (source.nodePool.spec.platform.type === 'KubeVirt') {
     const vm = { namespace, name: machine.spec.infrastructureRef.name ?? name };
-    const vmi = find.vmi(vm);
+    const vmi = snapshot.management.vmis.get(vm);
     const isHere = vmi !== undefined || (machine.spec.providerID !== undefined && !hasExternalInfrastructure(tenant));
     return { ...base, vm: isHere ? vm : undefined, host: vmi?.status?.nodeName, capacity: virtualSizeOf(source) };
   }
@@ -51,16 +46,16 @@ function reportNode(machine: Machine, source: PoolSource, tenant: HostedCluster,
   const agentName = agentNameOf(machine) ?? member?.agent;
   if (!agentName) return base;
   const ref = { namespace: agentNamespaceOfPool(source, tenant), name: agentName };
-  const agent = find.agent(ref);
+  const agent = snapshot.pools.agents.get(ref);
   const capacity = agent && capacityOfAgent(agent);
   if (!member?.vm) return { ...base, server: serverOf(ref, agent), capacity };
   const vm = { namespace: member.vm.namespace, name: member.vm.name };
-  return { ...base, vm, host: find.vmi(vm)?.status?.nodeName, capacity };
+  return { ...base, vm, host: snapshot.management.vmis.get(vm)?.status?.nodeName, capacity };
 }
 
-function reportPool(source: PoolSource, tenant: HostedCluster, find: Lookups): PoolReport {
+function reportPool(source: PoolSource, tenant: HostedCluster, snapshot: PoolsSnapshot): PoolReport {
   const nodes = source.machines
-    .map((machine) => reportNode(machine, source, tenant, find))
+    .map((machine) => reportNode(machine, source, tenant, snapshot))
     .toSorted((a, b) => a.machine.localeCompare(b.machine));
   const ready = nodes.filter(({ state }) => state === 'Ready');
   return {
@@ -81,10 +76,11 @@ function offerTo(tenant: HostedCluster, { virtualMachines, bareMetal }: PoolSett
     : { provider: 'BareMetal', enabled: bareMetal.enabled, namespaces: bareMetal.agentNamespaces };
 }
 
-export function reportStatus(report: NodePoolReport, view: TenantView, now: number): ReportStatus {
-  const { tenant, sources, find, chart } = view;
-  const pools = sources
-    .map((source) => reportPool(source, tenant, find))
+export function reportStatus(report: NodePoolReport, tenant: HostedCluster, snapshot: PoolsSnapshot): ReportStatus {
+  const { chart, now } = snapshot;
+  const pools = snapshot.pools
+    .nodePoolsOf(tenant.metadata)
+    .map((nodePool) => reportPool(sourceOf(nodePool, snapshot), tenant, snapshot))
     .toSorted((a, b) => a.name.localeCompare(b.name));
   const stuck = listOf(pools.filter(({ problem }) => problem).map(({ name }) => name));
   const Provisionable = {

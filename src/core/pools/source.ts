@@ -1,9 +1,10 @@
-import type { HostedCluster, Machine, NodePool } from '../../api/upstream/hypershift';
 import type { Provider } from '../../api/ours/pool-reasons';
 import type { Capacity, HybridNodePool } from '../../api/ours/pools';
+import type { HostedCluster, Machine, NodePool } from '../../api/upstream/hypershift';
 import { parseQuantity } from '../objects/units';
-import { belongsTo } from './ownership';
-import { agentNamespaceOf } from './preflight';
+import { machinesOf } from './lookups';
+import type { PoolsSnapshot } from './objects';
+import { agentNamespaceOf, belongsTo } from './ownership';
 
 /** Any NodePool, native or mixed, with what stands behind it. */
 export interface PoolSource {
@@ -12,6 +13,12 @@ export interface PoolSource {
   namesake?: HybridNodePool;
   machines: Machine[];
 }
+
+export const sourceOf = (nodePool: NodePool, { management, pools }: PoolsSnapshot): PoolSource => ({
+  nodePool,
+  namesake: pools.hybridPools.get(nodePool.metadata),
+  machines: machinesOf(nodePool, management),
+});
 
 export const totalOf = (sizes: (Capacity | undefined)[]): Capacity => ({
   cpu: sizes.reduce((sum, size) => sum + (size?.cpu ?? 0), 0),

@@ -1,8 +1,8 @@
-import type { Agent } from '../../api/upstream/agents';
-import type { Machine } from '../../api/upstream/hypershift';
 import { conditionOf, isDeleting } from '../../api/object';
 import type { MemberStage, StallReason } from '../../api/ours/pool-reasons';
 import type { Member } from '../../api/ours/pools';
+import type { Agent } from '../../api/upstream/agents';
+import type { Machine } from '../../api/upstream/hypershift';
 import { toTimestamp } from '../objects/units';
 import { isBound } from './agents';
 import { emptyingMessageOf, isEmptied } from './deletion';
@@ -63,9 +63,9 @@ export const isLeaving = ({ stage }: Member): boolean => ['Draining', 'Releasing
 const overdueAt = ({ stage, since }: Pick<Member, 'stage' | 'since'>): number =>
   Date.parse(since) + MINUTES_ALLOWED[stage] * 60_000;
 
-/** How long until some member's stage has lasted too long. */
-export const untilOverdue = (members: Member[], now: number): number =>
-  Math.min(...members.filter(({ stall }) => !stall).map((member) => overdueAt(member) - now));
+/** When the next member's stage will have lasted too long. */
+export const nextOverdue = (members: Member[]): number =>
+  Math.min(...members.filter(({ stall }) => !stall).map(overdueAt));
 
 export function toProgress(
   { stage, stall, suspicion = ['TakingTooLong'] }: Standing,

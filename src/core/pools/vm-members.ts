@@ -1,8 +1,8 @@
+import { conditionOf, isDeleting, keyOf } from '../../api/object';
+import type { HybridNodePool, Member } from '../../api/ours/pools';
 import { type Agent, INFRA_ENV_LABEL, type InfraEnv } from '../../api/upstream/agents';
 import type { Machine } from '../../api/upstream/hypershift';
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
-import { conditionOf, isDeleting, keyOf } from '../../api/object';
-import type { HybridNodePool, Member } from '../../api/ours/pools';
 import { isBound } from './agents';
 import { belongsTo, sharedNameOf } from './ownership';
 import { agentTrouble, claimedStanding, type Standing, toProgress } from './stages';
@@ -33,13 +33,13 @@ interface VirtualPool {
 }
 
 export type MemberStep =
-  | { do: 'CreateVM'; name: string; uuid: string }
+  | { do: 'CreateVM'; name: string; uuid: string; imageURL: string }
   | { do: 'Approve'; agent: Agent; hostname: string }
   | { do: 'Withdraw' | 'DeleteAgent'; agent: Agent }
   | { do: 'DeleteVM'; vm: VirtualMachine };
 
 /** Where a member stands, and what takes it further. */
-interface Course extends Standing {
+interface MemberPlan extends Standing {
   step?: MemberStep;
 }
 
@@ -81,12 +81,16 @@ const isSpent = ({ member, vm }: Sighting): boolean =>
   isDeleting(vm) ||
   (!vm && member.vm?.uid !== undefined);
 
-function arriving({ pool, infraEnv, mayGrow }: VirtualPool, { member, vm, vmi, agent }: Sighting): Course {
+function arriving({ pool, infraEnv, mayGrow }: VirtualPool, { member, vm, vmi, agent }: Sighting): MemberPlan {
   const name = member.vm?.name ?? '';
   if (!vm) {
     const image = conditionOf(infraEnv, 'ImageCreated');
-    if (image?.status === 'True' && infraEnv?.status?.isoDownloadURL) {
-      return { stage: 'Creating', step: mayGrow ? { do: 'CreateVM', name, uuid: member.agent ?? '' } : undefined };
+    const imageURL = infraEnv?.status?.isoDownloadURL;
+    if (image?.status === 'True' && imageURL) {
+      return {
+        stage: 'Creating',
+        step: mayGrow ? { do: 'CreateVM', name, uuid: member.agent ?? '', imageURL } : undefined,
+      };
     }
     const failed = image?.reason === 'ImageCreationError';
     return { stage: 'Creating', [failed ? 'stall' : 'suspicion']: ['ImageNotReady', image?.message] };
@@ -104,7 +108,7 @@ function arriving({ pool, infraEnv, mayGrow }: VirtualPool, { member, vm, vmi, a
   return { stage: 'Approving', step: { do: 'Approve', agent, hostname: name } };
 }
 
-function working({ machines }: VirtualPool, { member, vm, agent, machine, inMaintenance }: Sighting): Course {
+function working({ machines }: VirtualPool, { member, vm, agent, machine, inMaintenance }: Sighting): MemberPlan {
   if (!machine) return { stage: 'Releasing', suspicion: ['TakingTooLong', 'the Agent is bound, but has no Machine'] };
   const standing = claimedStanding(machine, agent, inMaintenance ? undefined : member);
   if (!machines.includes(machine)) return { ...standing, stall: ['ClaimedByOtherPool', keyOf(machine.metadata)] };
@@ -118,7 +122,7 @@ function working({ machines }: VirtualPool, { member, vm, agent, machine, inMain
 }
 
 /** Undefined once nothing is left of the member. */
-function leaving({ pool }: VirtualPool, { member, vm, vmi, agent }: Sighting): Course | undefined {
+function leaving({ pool }: VirtualPool, { member, vm, vmi, agent }: Sighting): MemberPlan | undefined {
   const stage = 'Removing';
   if (member.stage !== stage) return { stage };
   const ours = agent && bootedOurImage(pool, agent) ? agent : undefined;
@@ -150,17 +154,17 @@ export function planVirtualMembers(state: VirtualPool, now: number): { members: 
   const steps: MemberStep[] = [];
   for (const sighting of sightings) {
     const judge = isInUse(state, sighting) ? working : spares.includes(sighting) ? arriving : leaving;
-    const course = judge(state, sighting);
-    if (!course) continue;
+    const plan = judge(state, sighting);
+    if (!plan) continue;
     const { member, machine } = sighting;
     const node = machine?.status?.nodeRef?.name ?? member.node;
     members.push({
       ...member,
       machine: machine?.metadata.name ?? member.machine,
       node,
-      ...toProgress(course, member, now),
+      ...toProgress(plan, member, now),
     });
-    if (course.step) steps.push(course.step);
+    if (plan.step) steps.push(plan.step);
   }
   for (let missing = mayGrow ? waiting.length - spares.length : 0; missing > 0; missing--) {
     const agent = newUUID();

@@ -334,11 +334,129 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-                  description: PreflightPassed, ProviderReady and Ready.
+                  description: PreflightPassed, ProviderReady, Ready and Blocked.
                 requester:
                   type: string
                   description: The authenticated user or service account whose request caused
                     this.
+                blockers:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      reason:
+                        type: string
+                        enum:
+                          - ProviderEnabled
+                          - TenantAvailable
+                          - TenantPlatform
+                          - NamespaceAllowed
+                          - NameUsable
+                          - NameFree
+                          - Endpoints
+                          - MachineManagement
+                          - Operators
+                          - ReleaseVersion
+                          - TenantSettled
+                          - TenantReachable
+                          - Reachability
+                          - NetworkAttachment
+                          - StorageClass
+                          - SharedStorage
+                          - PullSecret
+                          - MachineSize
+                          - Architecture
+                          - SelectorOverlap
+                          - Quota
+                          - Supported
+                          - RoutableNetwork
+                          - ProviderImage
+                          - SingleProvider
+                          - Hostnames
+                          - AddressFamily
+                          - FreeServers
+                          - LinkMtu
+                          - KubeVirtVolumes
+                          - RouterPlacement
+                          - ImageNotReady
+                          - VirtualMachineNotRunning
+                          - VirtualMachineMissing
+                          - AgentNotRegistered
+                          - AgentMismatch
+                          - AgentDisconnected
+                          - ValidationsFailing
+                          - NoFreeServer
+                          - ClaimedByOtherPool
+                          - InstallationFailed
+                          - NodeNotReady
+                          - DrainBlocked
+                          - TenantUnreachable
+                          - TakingTooLong
+                          - TenantDeleted
+                          - NodePoolDeleted
+                          - ProviderNotReady
+                          - ProviderFailed
+                          - WatchLost
+                          - RequestFailed
+                          - NoProgress
+                        description: What is in the way.
+                      message:
+                        type: string
+                        description: The same in English, for people. Never parse it.
+                      detail:
+                        description: A name, figure or foreign message that completes the reason.
+                        type: string
+                      object:
+                        description: What it is about.
+                        type: object
+                        properties:
+                          kind:
+                            type: string
+                            description: The object's kind.
+                          namespace:
+                            description: The object's namespace, if it has one.
+                            type: string
+                          name:
+                            type: string
+                            description: The object's name.
+                          inTenant:
+                            description: True if it lives in the tenant's cluster, not the management
+                              cluster.
+                            type: boolean
+                        required:
+                          - kind
+                          - name
+                      count:
+                        description: How many objects share this reason, when not all of them are
+                          listed.
+                        type: integer
+                      tenant:
+                        description: "In a host's status: the HostedCluster whose guest it holds up."
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            description: The object's namespace.
+                          name:
+                            type: string
+                            description: The object's name.
+                        required:
+                          - namespace
+                          - name
+                      since:
+                        type: string
+                        format: date-time
+                        description: When it was first seen.
+                      selfResolving:
+                        type: boolean
+                        description: True if waiting can help; false if someone has to act.
+                    required:
+                      - reason
+                      - message
+                      - since
+                      - selfResolving
+                  description: The checks, stalls and failures that hold the pool up. Those that
+                    need a person come first.
                 checks:
                   type: array
                   items:

@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { CHECK_RESULTS, CHECKS, MEMBER_STAGES, POOL_PHASES, PROVIDERS, STALL_REASONS } from '../pool-reasons';
+import {
+  CHECK_RESULTS,
+  CHECKS,
+  MEMBER_STAGES,
+  POOL_BLOCKER_REASONS,
+  POOL_PHASES,
+  PROVIDERS,
+  STALL_REASONS,
+} from '../pool-reasons';
 import * as common from './common';
 import { type Definition, immutable, ourKind, rules } from './definition';
 
@@ -136,8 +144,11 @@ export const status = z
     observedGeneration: common.observedGeneration,
     phase: z.enum(POOL_PHASES).describe('Planned is a dry run. Blocked has created nothing. Degraded needs a person.'),
     message: common.summary,
-    conditions: common.conditions.describe('PreflightPassed, ProviderReady and Ready.'),
+    conditions: common.conditions.describe('PreflightPassed, ProviderReady, Ready and Blocked.'),
     requester: common.requester,
+    blockers: z
+      .array(common.blockers.element.extend({ reason: z.enum(POOL_BLOCKER_REASONS).describe('What is in the way.') }))
+      .describe('The checks, stalls and failures that hold the pool up. Those that need a person come first.'),
     checks: z.array(check).describe('The preflight, worst first. Once the pool has started, a Block only informs.'),
     members: z.array(member).describe('Each VM or server.'),
     readyMembers: z.int().describe('How many members are Ready.'),

@@ -1,19 +1,19 @@
-import { NODE_POOL_KEY } from '../../../api/upstream/hypershift';
-import { KUBEVIRT_CSI_DRIVER } from '../../../api/upstream/infrastructure';
-import type { Node, PersistentVolume, Pod } from '../../../api/upstream/kubernetes';
 import { isDeleting, keyOf } from '../../../api/object';
 import type { Obstacle } from '../../../api/ours/pool-reasons';
 import type { Capacity, HeldBackPod, MoveStatus } from '../../../api/ours/pools';
+import { NODE_POOL_KEY } from '../../../api/upstream/hypershift';
+import { KUBEVIRT_CSI_DRIVER } from '../../../api/upstream/infrastructure';
+import type { Node, PersistentVolume, Pod } from '../../../api/upstream/kubernetes';
 import type { Cluster } from '../../objects/cluster';
+import { volumesOf, workloadsOn } from '../../objects/pods';
 import { explainMisfits } from '../../placement/misfits';
 import { type Refusal, refusalsOn } from '../../placement/refusals';
 import { type Amounts, amountsOf, requestsOf, sumOf } from '../../placement/resources';
-import { type RuleName } from '../../placement/rules';
-import { volumesOf, workloadsOn } from '../../objects/pods';
+import type { RuleName } from '../../placement/rules';
 import { capacityOfAgent } from '../agents';
 import { totalOf, virtualSizeOf } from '../source';
 import { OBSTACLE_TEXT } from './findings';
-import { isNativeVM, nodesOf, type Scene, stayingNodes, takesPods, without } from './scene';
+import { type ConnectedSnapshot, isNativeVM, nodesOf, stayingNodes, takesPods, without } from './snapshot';
 
 export interface Comparison {
   capacity: NonNullable<MoveStatus['capacity']>;
@@ -39,7 +39,7 @@ const toCapacity = (amounts: Amounts): Capacity => ({
 const offeredBy = (node: Node): Capacity => toCapacity(amountsOf(node.status?.allocatable));
 
 /** The provider takes any matching server, so the smallest ones are assumed. */
-function sizesOfNewNodes({ target, freeServers, cluster }: Scene, count: number): (Capacity | undefined)[] {
+function sizesOfNewNodes({ target, freeServers, cluster }: ConnectedSnapshot, count: number): (Capacity | undefined)[] {
   const virtual = virtualSizeOf(target);
   const [example] = nodesOf(target, cluster).map(offeredBy);
   // A running node shows what is left of a VM once the system has taken its share.
@@ -49,7 +49,12 @@ function sizesOfNewNodes({ target, freeServers, cluster }: Scene, count: number)
   return Array.from({ length: count }, (_, index) => typical ?? servers[index]);
 }
 
-function imagineNode({ target, cluster }: Scene, size: Capacity | undefined, index: number, pods: Pod[]): Node {
+function imagineNode(
+  { target, cluster }: ConnectedSnapshot,
+  size: Capacity | undefined,
+  index: number,
+  pods: Pod[],
+): Node {
   const { metadata, spec } = target.nodePool;
   const [example] = nodesOf(target, cluster);
   const name = `new node ${index}`;
@@ -110,10 +115,10 @@ function obstacleOn(node: Node, pod: Pod, cluster: Cluster): Cause | undefined {
 }
 
 /** Counts the pods that are probably tied to where they are. Cheap enough to ask of every node in a pool. */
-export function tiedPodCounter(scene: Scene): (pods: Pod[]) => number {
-  const target = imagineNode(scene, undefined, 0, []);
+export function tiedPodCounter(snapshot: ConnectedSnapshot): (pods: Pod[]) => number {
+  const target = imagineNode(snapshot, undefined, 0, []);
   const isTied = (pod: Pod): boolean =>
-    ['LocalVolume', 'Gpu', 'NodeSelector'].includes(obstacleOn(target, pod, scene.cluster)?.[0] ?? '');
+    ['LocalVolume', 'Gpu', 'NodeSelector'].includes(obstacleOn(target, pod, snapshot.cluster)?.[0] ?? '');
   return (pods) => pods.filter(isTied).length;
 }
 
@@ -137,17 +142,17 @@ function strandedAmong(pods: Pod[], homes: Node[], cluster: Cluster): Map<string
 }
 
 /** What happens to the pods on `leaving` once the target has `toCome` more nodes. */
-export function compare(scene: Scene, leaving: Node[], toCome: number): Comparison {
-  const { cluster, target } = scene;
+export function compare(snapshot: ConnectedSnapshot, leaving: Node[], toCome: number): Comparison {
+  const { cluster, target } = snapshot;
   const pods = leaving
     .flatMap(({ metadata }) => workloadsOn(metadata.name, cluster))
     .filter((pod) => !isDeleting(pod))
     .sort((a, b) => keyOf(a.metadata).localeCompare(keyOf(b.metadata)));
-  const sizes = sizesOfNewNodes(scene, toCome);
-  const imagined = sizes.map((size, index) => imagineNode(scene, size, index, pods));
+  const sizes = sizesOfNewNodes(snapshot, toCome);
+  const imagined = sizes.map((size, index) => imagineNode(snapshot, size, index, pods));
   // A pool's nodes are much alike, so the largest new one and a few old ones stand for all.
   const samples = [...imagined.slice(-1), ...nodesOf(target, cluster).filter(takesPods).slice(0, 3)];
-  const staying = stayingNodes(scene, leaving);
+  const staying = stayingNodes(snapshot, leaving);
   const stranded = strandedAmong(pods, [...imagined, ...staying], without(leaving, cluster));
 
   const cannotFollow = pods.flatMap((pod): HeldBackPod[] => {
@@ -163,7 +168,7 @@ export function compare(scene: Scene, leaving: Node[], toCome: number): Comparis
   cannotFollow.sort((a, b) => Number(b.stranded) - Number(a.stranded));
 
   const removed = toCapacity(sumOf(leaving.map(({ status }) => amountsOf(status?.allocatable))));
-  const [each] = sizesOfNewNodes(scene, 1);
+  const [each] = sizesOfNewNodes(snapshot, 1);
   const matching = each && Math.ceil(Math.max(removed.cpu / each.cpu, removed.memory / each.memory));
   const capacity = {
     removed,

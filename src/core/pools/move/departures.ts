@@ -1,28 +1,44 @@
-import { DELETE_MACHINE_ANNOTATION } from '../../../api/upstream/agents';
-import type { Machine } from '../../../api/upstream/hypershift';
-import { NOTICE_ANNOTATION } from '../../../api/ours/labels';
 import { isDeleting, keyOf } from '../../../api/object';
+import { NOTICE_ANNOTATION } from '../../../api/ours/labels';
 import type { DepartureStage } from '../../../api/ours/pool-reasons';
-import { type Departure, MOVE_ANNOTATION, type MoveWarning } from '../../../api/ours/pools';
+import type { Departure, MoveStatus } from '../../../api/ours/pools';
+import type { Machine } from '../../../api/upstream/hypershift';
 import { volumesToDetach } from '../../drain/volumes';
 import { displacedWorkloads, takeHeadcounts, unrecovered } from '../../drain/workloads';
-import { about, needsAPerson, type Blocker, waitFor, warn } from '../../requests/findings';
-import { policyOf } from '../../tenants/guest';
 import { takeHold } from '../../objects/holds';
 import { isNodeReady } from '../../objects/nodes';
 import { staysOnNode, workloadsOn } from '../../objects/pods';
 import { parseDuration, toTimestamp } from '../../objects/units';
+import { about, type Blocker, needsAPerson } from '../../requests/findings';
+import { blockedBy, DONE, doneAfter, inOrder } from '../../requests/waits';
+import { policyOf } from '../../tenants/guest';
 import { isBeingDrained, planLeftBehind } from '../left-behind';
-import { budgetHindrances, chooseDepartures, sourceBusy, strandedPods } from './assessment';
+import { chooseDepartures, strandedPods } from './assessment';
 import { compare } from './comparison';
-import { costsFromDrain, fromDrain, type Hindrance, hindrance } from './findings';
+import { fromDrain, stuckOn, waitFor, warn } from './findings';
 import { forecast, holdUpsOn } from './forecast';
 import { ledgerOf, liveCountOf, scaleBy, sizeOf } from './scaling';
-import { holderOf, leavingNodes, machineOf, type MoveStep, nodeNamed, type Scene, type Turn } from './scene';
-import { inOrder } from './warnings';
+import { markOf, slotBlockers } from './slot';
+import {
+  type ConnectedSnapshot,
+  holderOf,
+  leavingNodes,
+  machineOf,
+  type MoveStep,
+  type MoveWait,
+  nodeNamed,
+} from './snapshot';
+import { gravestFirst } from './warnings';
 
-/** A turn for one departure; `becomes` replaces it in the status. */
-type Stride = Omit<Turn, 'changes'> & { becomes?: Departure; warnings?: MoveWarning[] };
+/** The one departure that is under way, or next. */
+export interface DepartureSnapshot extends ConnectedSnapshot {
+  departure: Departure;
+  machine?: Machine;
+  /** It and those that follow it. */
+  remaining: Departure[];
+}
+
+export type DepartureWait = MoveWait<DepartureSnapshot>;
 
 const enter = (departure: Departure, stage: DepartureStage, now: number): Departure => ({
   ...departure,
@@ -30,108 +46,154 @@ const enter = (departure: Departure, stage: DepartureStage, now: number): Depart
   since: toTimestamp(now),
 });
 
-const isCommitted = ({ source, move }: Scene, departure: Departure): boolean =>
+const isCommitted = ({ source, move }: ConnectedSnapshot, departure: Departure): boolean =>
   ['Recovering', 'Removed'].includes(departure.stage) || ledgerOf(source.nodePool, move)?.machine === departure.machine;
 
 /** Cluster API deletes a Node before its Machine, so a Machine that is missing beside a Ready Node is merely unseen. */
-const isUnseen = ({ source, cluster }: Scene, departure: Departure): boolean =>
+const isUnseen = ({ source, cluster }: ConnectedSnapshot, departure: Departure): boolean =>
   !machineOf(source, departure) && isNodeReady(nodeNamed(departure.node, cluster));
 
 /** A Machine that left by itself gets replaced and shrinks nothing, so another is chosen, unless it was named. */
-function withoutDeserters(scene: Scene, departures: Departure[]): Departure[] {
+function withoutDeserters(snapshot: ConnectedSnapshot, departures: Departure[]): Departure[] {
   return departures.flatMap((departure) => {
-    const machine = machineOf(scene.source, departure);
-    if (isCommitted(scene, departure) || isUnseen(scene, departure) || (machine && !isDeleting(machine)))
+    const machine = machineOf(snapshot.source, departure);
+    if (isCommitted(snapshot, departure) || isUnseen(snapshot, departure) || (machine && !isDeleting(machine)))
       return departure;
-    return scene.move.spec.sourceNodes?.includes(departure.node ?? '') ? enter(departure, 'Removed', scene.now) : [];
+    return snapshot.move.spec.sourceNodes?.includes(departure.node ?? '')
+      ? enter(departure, 'Removed', snapshot.now)
+      : [];
   });
 }
 
-/** Any departure that could not finish holds up the first. One that awaits an operator holds up only itself. */
-function drainHindrances(scene: Scene, departure: Departure, remaining: Departure[]): Hindrance[] {
-  const { hopeless, shut } = forecast(scene, leavingNodes(remaining, scene.cluster));
-  const own = leavingNodes([departure], scene.cluster).flatMap((node) => holdUpsOn(scene, node));
-  return [...hopeless, ...shut.filter(needsAPerson), ...own.filter(({ reason }) => reason === 'AwaitingOperator')];
-}
+export const noteDepartures: MoveWait = (snapshot) => ({
+  ...DONE,
+  notes: { departures: chooseDepartures(snapshot, withoutDeserters(snapshot, snapshot.status.departures ?? [])) },
+});
 
-function awaitTurn(scene: Scene, departure: Departure, remaining: Departure[], objections: Hindrance[]): Stride {
-  const { move, cluster, now } = scene;
-  const leaving = leavingNodes(remaining, cluster);
-  const hindrances = [...objections, ...sourceBusy(scene), ...budgetHindrances(scene, departure)];
-  if (hindrances.length === 0) hindrances.push(...strandedPods(scene, compare(scene, leaving, 0)));
-  if (hindrances.length > 0) return { hindrances };
+/** Runs the waits in order for the first departure that is not over. Done once all are. */
+export const forNextDeparture =
+  (...waits: DepartureWait[]): MoveWait =>
+  (snapshot) => {
+    const remaining = (snapshot.status.departures ?? []).filter(({ stage }) => stage !== 'Removed');
+    const [departure] = remaining;
+    if (!departure) return DONE;
+    return inOrder(...waits)({ ...snapshot, departure, remaining, machine: machineOf(snapshot.source, departure) });
+  };
 
-  // All of them at once, or a pod could be moved to the node that leaves next.
+export const noteMoved: MoveWait = ({ move, status, source }) =>
+  (status.departures?.length ?? 0) < move.spec.nodes
+    ? { blockers: [stuckOn('NotEnoughNodes', about('NodePool', source.nodePool), '0')] }
+    : { notes: { outcome: 'Moved' } };
+
+/** The notes that put `next` in the place of the snapshot's departure. */
+const becoming = ({ status, departure }: DepartureSnapshot, next: Departure): MoveStatus => ({
+  departures: status.departures?.map((one) => (one.machine === departure.machine ? next : one)),
+});
+
+/** A departure that says Draining can still lack its mark, if the leader died between the two writes. */
+export const lacksSlot = (snapshot: DepartureSnapshot): boolean =>
+  snapshot.departure.stage === 'Waiting' ||
+  (canBeCalledOff(snapshot) && snapshot.machine !== undefined && markOf(snapshot, snapshot.machine) !== undefined);
+
+export const canBeCalledOff = (snapshot: DepartureSnapshot): boolean => !isCommitted(snapshot, snapshot.departure);
+
+export const fixSourceSize: DepartureWait = ({ move, source }) =>
+  ledgerOf(source.nodePool, move) || move.spec.paused
+    ? DONE
+    : { steps: [{ do: 'Scale', pool: source, patch: scaleBy(source, move, 0) }] };
+
+export const noteMachineGone: DepartureWait = (snapshot) => {
+  const { departure, machine, now } = snapshot;
+  if (machine || departure.stage === 'Recovering') return DONE;
+  if (isUnseen(snapshot, departure))
+    return { blockers: [waitFor('MachineMissing', about('Node', { name: departure.node ?? '' }, true))] };
+  return { notes: becoming(snapshot, { ...enter(departure, 'Recovering', now), pods: 0 }) };
+};
+
+export const awaitSlot: DepartureWait = (snapshot) => blockedBy(slotBlockers(snapshot, snapshot.departure));
+
+export const awaitHomesForRemainingPods: DepartureWait = (snapshot) =>
+  blockedBy(strandedPods(snapshot, compare(snapshot, leavingNodes(snapshot.remaining, snapshot.cluster), 0)));
+
+/** All of them at once, or a pod could be moved to the node that leaves next. */
+export const cordonRemaining: DepartureWait = ({ move, remaining, cluster, now }) => {
   const marks = {
     cordon: true,
     annotations: { [NOTICE_ANNOTATION]: `NodePoolMove ${keyOf(move.metadata)} removes it` },
   };
-  const steps = leaving.flatMap((node): MoveStep[] => {
-    const patch = takeHold(node, holderOf(move), marks, now);
-    return patch ? [{ do: 'MarkNode', node, patch }] : [];
-  });
-  if (steps.length > 0) return { steps };
+  return doneAfter(
+    leavingNodes(remaining, cluster).flatMap((node): MoveStep[] => {
+      const patch = takeHold(node, holderOf(move), marks, now);
+      return patch ? [{ do: 'MarkNode', node, patch }] : [];
+    }),
+  );
+};
 
-  const holdUps = drainHindrances(scene, departure, remaining);
-  if (holdUps.length > 0) return { hindrances: holdUps };
+/** Any departure that could not finish holds up the first. One that awaits an operator holds up only itself. */
+export const awaitDrainable: DepartureWait = (snapshot) => {
+  const { departure, remaining, cluster } = snapshot;
+  const { hopeless, shut } = forecast(snapshot, leavingNodes(remaining, cluster));
+  const own = leavingNodes([departure], cluster).flatMap((node) => holdUpsOn(snapshot, node));
+  return blockedBy([
+    ...hopeless,
+    ...shut.filter(needsAPerson),
+    ...own.filter(({ reason }) => reason === 'AwaitingOperator'),
+  ]);
+};
+
+export const takeSlot: DepartureWait = (snapshot) => {
+  const { departure, machine, cluster, now } = snapshot;
   const pods = departure.node ? cluster.podsOn(departure.node).filter((pod) => !staysOnNode(pod, cluster)) : [];
   const displaced = { workloads: displacedWorkloads(pods), headcounts: takeHeadcounts(pods, cluster) };
-  return { becomes: { ...enter(departure, 'Draining', now), ...displaced } };
-}
+  const patch = machine && markOf(snapshot, machine);
+  return {
+    notes: becoming(snapshot, {
+      ...(departure.stage === 'Draining' ? departure : enter(departure, 'Draining', now)),
+      ...displaced,
+    }),
+    claim: patch ? [{ do: 'MarkMachine', machine, patch }] : [],
+  };
+};
 
-function commit(
-  scene: Scene,
-  departure: Departure,
-  machine: Machine,
-  remaining: Departure[],
-  objections: Hindrance[],
-): Stride {
-  const { move, source, now } = scene;
-  const annotations = { [DELETE_MACHINE_ANNOTATION]: 'true', [MOVE_ANNOTATION]: move.metadata.name };
-  const patch = takeHold(machine, holderOf(move), { annotations }, now);
-  if (patch) return { steps: [{ do: 'MarkMachine', machine, patch }] };
-  // The mark is our slot in the budget. A guest may have taken the last one while it was being written.
-  const hindrances = [...objections, ...sourceBusy(scene), ...budgetHindrances(scene, departure)];
-  // The last look: the move may have been paused here for any length of time.
-  if (hindrances.length === 0) hindrances.push(...drainHindrances(scene, departure, remaining));
-  if (hindrances.length > 0) return { hindrances };
-  return { steps: [{ do: 'Scale', pool: source, patch: scaleBy(source, move, -1, departure.machine) }] };
-}
+/** From here on Cluster API drains and removes the node, and nothing calls that off. */
+export const shrinkSource: DepartureWait = ({ move, source, departure }) => ({
+  steps: [{ do: 'Scale', pool: source, patch: scaleBy(source, move, -1, departure.machine) }],
+});
 
-function awaitRemoval(scene: Scene, departure: Departure, machine: Machine): Stride {
-  const { source, cluster, now } = scene;
+export const awaitRemoval: DepartureWait = (snapshot) => {
+  const { departure, machine, source, cluster, now } = snapshot;
+  if (!machine || departure.stage === 'Recovering') return DONE;
   if (!isDeleting(machine) && liveCountOf(source) <= sizeOf(source)) {
-    return { hindrances: [hindrance('PoolChanged', about('NodePool', source.nodePool))] };
+    return { blockers: [stuckOn('PoolChanged', about('NodePool', source.nodePool))] };
   }
   const node = nodeNamed(departure.node, cluster);
   const pods = node ? workloadsOn(node.metadata.name, cluster).length : 0;
-  const leaving = hindrance(
-    'NodeLeaving',
-    about('Node', { name: departure.node ?? departure.machine }, true),
-    `${pods}`,
-  );
   const { relabellings, blockers } = planLeftBehind(machine, cluster, now);
   const volumes = node && pods === 0 && isBeingDrained(machine) ? volumesToDetach(node, cluster) : [];
-  const attached = volumes.map((name) => waitFor('VolumeAttached', about('PersistentVolume', { name }, true)));
   return {
-    becomes: { ...departure, pods },
-    steps: relabellings.map((one) => ({ do: 'LabelPod', ...one })),
-    hindrances: [...(node ? holdUpsOn(scene, node) : []), ...fromDrain([...blockers, ...attached]), leaving],
+    notes: becoming(snapshot, { ...departure, pods }),
+    steps: relabellings,
+    blockers: [
+      ...(node ? holdUpsOn(snapshot, node) : []),
+      ...fromDrain(blockers),
+      ...volumes.map((name) => waitFor('VolumeAttached', about('PersistentVolume', { name }, true))),
+      waitFor('NodeLeaving', about('Node', { name: departure.node ?? departure.machine }, true), `${pods}`),
+    ],
   };
-}
+};
 
-function awaitWorkloads(scene: Scene, departure: Departure, moreWillLeave: boolean): Stride {
-  const { move, tenant, cluster, now } = scene;
+export const awaitWorkloads: DepartureWait = (snapshot) => {
+  const { move, status, departure, remaining, tenant, cluster, now } = snapshot;
   const { allowStrandedPods } = move.spec;
-  const patience = parseDuration(policyOf(tenant, scene).recoveryTimeout) ?? 0;
+  const patience = parseDuration(policyOf(tenant, snapshot).recoveryTimeout) ?? 0;
   const wakeAt = Date.parse(departure.since ?? '') + patience;
   // A replacement that has found no node by the time the old node has gone is taken for stranded.
   const isStranded = ({ object }: Blocker): boolean =>
     object?.kind === 'Pod' && !cluster.pods.get(object)?.spec.nodeName;
-  const lacking = unrecovered(departure, move.status?.startedAt, cluster).filter(
+  const lacking = unrecovered(departure, status.startedAt, cluster).filter(
     (one) => !(allowStrandedPods && isStranded(one)),
   );
-  if (lacking.length > 0 && now < wakeAt) return { hindrances: fromDrain(lacking), wakeAt };
+  if (lacking.length > 0 && now < wakeAt) return { blockers: fromDrain(lacking), wakeAt };
 
   // The next node would take more pods from a workload that can make none, and no node comes back to make up for them.
   // That is certain only with a headcount from before, and not of a custom resource, which may have been scaled down since.
@@ -140,44 +202,8 @@ function awaitWorkloads(scene: Scene, departure: Departure, moreWillLeave: boole
       ({ owner }) => owner && object && owner.kind === object.kind && keyOf(owner) === keyOf(object),
     ) ?? false;
   const short = departure.headcounts ? lacking.filter((one) => one.reason === 'WorkloadShort' && !isCustom(one)) : [];
-  if (short.length > 0 && moreWillLeave && !allowStrandedPods) return { hindrances: fromDrain(short) };
+  if (short.length > 0 && remaining.length > 1 && !allowStrandedPods) return { blockers: fromDrain(short) };
   const late = lacking.flatMap(({ object, detail }) => (object ? warn('WorkloadsNotRecovered', object, detail) : []));
-  const becomes = { ...enter(departure, 'Removed', now), workloads: undefined, headcounts: undefined };
-  return { becomes, warnings: costsFromDrain(late) };
-}
-
-function strideOf(scene: Scene, departure: Departure, remaining: Departure[], objections: Hindrance[]): Stride {
-  const machine = machineOf(scene.source, departure);
-  if (departure.stage === 'Recovering') return awaitWorkloads(scene, departure, remaining.length > 1);
-  if (isUnseen(scene, departure))
-    return { hindrances: [hindrance('MachineMissing', about('Node', { name: departure.node ?? '' }, true))] };
-  if (!machine) return { becomes: { ...enter(departure, 'Recovering', scene.now), pods: 0 } };
-  if (departure.stage === 'Waiting') return awaitTurn(scene, departure, remaining, objections);
-  return isCommitted(scene, departure)
-    ? awaitRemoval(scene, departure, machine)
-    : commit(scene, departure, machine, remaining, objections);
-}
-
-/** Removes the source's nodes one at a time. `objections` keep the next from starting, and stop none under way. */
-export function drainSource(scene: Scene, objections: Hindrance[]): Turn {
-  const { move, source } = scene;
-  const stored = move.status?.departures ?? [];
-  const departures = chooseDepartures(scene, withoutDeserters(scene, stored));
-  if (departures.length !== stored.length || departures.some((one, index) => one !== stored[index])) {
-    return { changes: { departures } };
-  }
-
-  const remaining = departures.filter(({ stage }) => stage !== 'Removed');
-  const [current] = remaining;
-  const from = about('NodePool', source.nodePool);
-  if (!current && departures.length < move.spec.nodes) return { hindrances: [hindrance('NotEnoughNodes', from, '0')] };
-  if (!current) return { changes: { outcome: 'Moved' } };
-
-  const ledger = ledgerOf(source.nodePool, move);
-  if (!ledger && !move.spec.paused) return { steps: [{ do: 'Scale', pool: source, patch: scaleBy(source, move, 0) }] };
-  // Whoever turned autoscaling back on would only do it again.
-  const contested = ledger && source.nodePool.spec.autoScaling ? [hindrance('PoolChanged', from)] : [];
-  const { becomes = current, warnings, ...turn } = strideOf(scene, current, remaining, [...objections, ...contested]);
-  const noted = warnings?.length ? { warnings: inOrder([...(move.status?.warnings ?? []), ...warnings]) } : {};
-  return { ...turn, changes: { ...noted, departures: departures.map((one) => (one === current ? becomes : one)) } };
-}
+  const removed = { ...enter(departure, 'Removed', now), workloads: undefined, headcounts: undefined };
+  return { notes: { ...becoming(snapshot, removed), warnings: gravestFirst([...(status.warnings ?? []), ...late]) } };
+};

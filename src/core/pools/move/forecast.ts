@@ -1,21 +1,21 @@
 import type { Node, Pod } from '../../../api/upstream/kubernetes';
-import type { Cluster } from '../../objects/cluster';
 import { allowanceOf } from '../../drain/budgets';
 import { planEvictions, type RemainingPod } from '../../drain/evictions';
 import { deadEndsOf } from '../../drain/forecast';
-import { needsAPerson, type Blocker } from '../../requests/findings';
+import type { Cluster } from '../../objects/cluster';
 import { asOpen } from '../../objects/cordon';
-import { findMisfits } from '../../placement/misfits';
 import { isLongRunning } from '../../objects/pods';
-import { fromDrain, type Hindrance } from './findings';
-import { type Scene, stayingNodes, without } from './scene';
+import { findMisfits } from '../../placement/misfits';
+import { type Blocker, needsAPerson } from '../../requests/findings';
+import { fromDrain, type MoveBlocker } from './findings';
+import { type ConnectedSnapshot, stayingNodes, without } from './snapshot';
 
 // Cluster API's drain cannot be called off, so a move must not start one that cannot end.
 
 /** Cluster API evicts these whatever the tenant's policy says. */
 const RULES = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
 
-function remainingOn({ cluster, now }: Scene, node: Node): RemainingPod[] {
+function remainingOn({ cluster, now }: ConnectedSnapshot, node: Node): RemainingPod[] {
   const input = { cluster, inTenant: true, rules: RULES, attempts: new Map(), now };
   const { remaining, returned } = planEvictions({ ...input, node, pods: cluster.podsOn(node.metadata.name) });
   // Cluster API evicts even the pods that came past our cordon, if they were there when its own drain began.
@@ -28,14 +28,18 @@ function remainingOn({ cluster, now }: Scene, node: Node): RemainingPod[] {
 }
 
 /** What holds pods on the node now. */
-export const holdUpsOn = (scene: Scene, node: Node): Hindrance[] =>
-  fromDrain(remainingOn(scene, node).flatMap(({ blocker }) => blocker ?? []));
+export const holdUpsOn = (snapshot: ConnectedSnapshot, node: Node): MoveBlocker[] =>
+  fromDrain(remainingOn(snapshot, node).flatMap(({ blocker }) => blocker ?? []));
 
 /** Each node alone once those before it have gone, then all their pods together, since stranded ones add up. */
-function deadEndsAlong({ cluster, now }: Scene, leaving: Node[], homes: Node[]): ReturnType<typeof deadEndsOf> {
+function deadEndsAlong(
+  { cluster, now }: ConnectedSnapshot,
+  leaving: Node[],
+  homes: Node[],
+): ReturnType<typeof deadEndsOf> {
   const at = (index: number): Cluster => without(leaving.slice(0, index), cluster);
-  const on = (node: Node, view: Cluster): ReturnType<typeof deadEndsOf> =>
-    deadEndsOf(node, homes, { cluster: view, inTenant: true, closedAt: Infinity, now });
+  const on = (node: Node, seen: Cluster): ReturnType<typeof deadEndsOf> =>
+    deadEndsOf(node, homes, { cluster: seen, inTenant: true, closedAt: Infinity, now });
   const each = leaving.flatMap((node, index) => on(node, at(index)));
   const last = leaving.at(-1);
   if (!last || leaving.length === 1) return each;
@@ -46,23 +50,23 @@ function deadEndsAlong({ cluster, now }: Scene, leaving: Node[], homes: Node[]):
 
 export interface Forecast {
   /** No cordon will change these. */
-  hopeless: Hindrance[];
+  hopeless: MoveBlocker[];
   /** Budgets that spare no pod. An operator may open one once it sees the cordon. */
-  shut: Hindrance[];
+  shut: MoveBlocker[];
   /** Cluster API's drain would outwait these. */
-  passing: Hindrance[];
+  passing: MoveBlocker[];
 }
 
 /** What would hold up the drains of `leaving`, in that order, once the nodes `toCome` have joined. */
-export function forecast(scene: Scene, leaving: Node[], toCome: Node[] = []): Forecast {
-  const { cluster } = scene;
-  const homes = [...toCome, ...stayingNodes(scene, leaving)];
+export function forecast(snapshot: ConnectedSnapshot, leaving: Node[], toCome: Node[] = []): Forecast {
+  const { cluster } = snapshot;
+  const homes = [...toCome, ...stayingNodes(snapshot, leaving)];
   const isCuredByGrowth = ({ reason, object }: Blocker): boolean => {
     const pod = reason === 'ReplacementUnschedulable' && toCome.length > 0 && object && cluster.pods.get(object);
     return !!pod && findMisfits([pod], toCome, cluster).size === 0;
   };
   const held = leaving
-    .flatMap((node) => remainingOn(scene, node))
+    .flatMap((node) => remainingOn(snapshot, node))
     // An open budget only sets the pace.
     .flatMap(({ blocker, budget }) =>
       blocker && (!budget || allowanceOf(budget) === 0 || needsAPerson(blocker)) ? blocker : [],
@@ -71,7 +75,7 @@ export function forecast(scene: Scene, leaving: Node[], toCome: Node[] = []): Fo
   const isShut = ({ reason }: Blocker): boolean =>
     reason === 'DisruptionBudgetUnsatisfiable' || reason === 'AwaitingOperator';
   const others = held.filter((blocker) => !isShut(blocker));
-  const deadEnds = deadEndsAlong(scene, leaving, homes);
+  const deadEnds = deadEndsAlong(snapshot, leaving, homes);
   const ends = (shut: boolean): Blocker[] => deadEnds.flatMap((end) => (end.isShut === shut ? end.blocker : []));
   return {
     hopeless: fromDrain([...others.filter(needsAPerson), ...ends(false)]),

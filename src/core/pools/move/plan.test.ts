@@ -13,14 +13,22 @@ const leftovers = (site) =>
   ]);
 
 test('in any order of events, crashes, pauses and cancellation, nodes leave singly, after growth, leaving no mark', () => {
-  const acts = [...Array(8).fill('reconcile'), 'crash', 'crash', 'scale', 'scale', 'join', 'remove', 'pause'];
+  const acts = [
+    ...Array(8).fill('reconcile'),
+    'crash',
+    'crashBeforeSteps',
+    'scale',
+    'scale',
+    'join',
+    'remove',
+    'pause',
+  ];
   const script = fc.array(fc.constantFrom(...acts), { maxLength: 90, size: 'max' });
   fc.assert(
     fc.property(script, fc.boolean(), fc.boolean(), (events, cancel, autoscaled) => {
       const site = new MoveSite({}, autoscaled ? { autoScaling: { min: 2, max: 5 } } : {});
       for (const act of events) {
         if (act === 'pause') site.move.spec.paused = !site.move.spec.paused;
-        else if (act === 'crash') site.reconcile({ crash: true });
         else site[act]();
         expect(deleting(site.source).length).toBeLessThanOrEqual(1);
         if (deleting(site.source).length > 0)
@@ -52,7 +60,7 @@ test('an ending that is cut short anywhere leaves no mark, and removes no node t
   fc.assert(
     fc.property(before, after, (first, then) => {
       const site = new MoveSite();
-      const play = (act) => (act === 'crash' ? site.reconcile({ crash: true }) : site[act]());
+      const play = (act) => site[act]();
       first.forEach(play);
       const joined = site.nodes.map(({ metadata }) => metadata.name).filter((name) => name.startsWith('new'));
       site.move.metadata.deletionTimestamp = '2026-03-01T12:00:00Z';
@@ -70,8 +78,8 @@ test('a node that is being drained keeps its cordon although its NodePool has go
   const site = new MoveSite();
   site.settle(['reconcile', 'scale', 'join']);
   const [leaving] = deleting(site.source);
-  const view = site.view.bind(site);
-  site.view = () => ({ ...view(), source: undefined });
+  const snapshot = site.snapshot.bind(site);
+  site.snapshot = () => ({ ...snapshot(), source: undefined });
   expect(site.settle(['reconcile']).outcome).toBe('PoolDeleted');
   expect(site.nodes.filter(({ spec }) => spec.unschedulable).map(({ metadata }) => metadata.name)).toEqual([
     leaving.metadata.name,

@@ -1,163 +1,126 @@
-import type { Agent } from '../../../api/upstream/agents';
-import { controlPlaneNamespaceOf, type HostedCluster } from '../../../api/upstream/hypershift';
-import type { Pod } from '../../../api/upstream/kubernetes';
-import { isDeleting, keyOf } from '../../../api/object';
-import { MOVE_OUTCOMES, type MoveOutcome } from '../../../api/ours/pool-reasons';
-import type { NodePoolMove } from '../../../api/ours/pools';
-import type { Cluster, TenantAccess, Snapshot } from '../../objects/cluster';
-import { about } from '../../requests/findings';
-import { isTenantGoing } from '../../tenants/guest';
-import { workloadsOn } from '../../objects/pods';
-import { hasFinalizer, isEnded } from '../../requests/records';
-import { parseDuration, toTimestamp } from '../../objects/units';
-import { expectsReturns, planLeftBehind, stopLeavingBehind } from '../left-behind';
-import type { PoolSource } from '../source';
-import { assess } from './assessment';
-import { drainSource } from './departures';
-import { type Hindrance, hindrance } from './findings';
-import { isShrinking, restoreNodes, restorePools } from './give-back';
-import { ledgerOf, scaleBy, sizeOf } from './scaling';
-import { machineOf, nodesOf, type Scene, takesPods, type Turn } from './scene';
-import { withCurrentTimeout } from './warnings';
+// The life of a NodePoolMove, from top to bottom. The first wait that is not done ends the pass.
 
-export interface MoveView extends Snapshot {
-  move: NodePoolMove;
-  tenant?: HostedCluster;
-  source?: PoolSource;
-  target?: PoolSource;
-  /** Present if `needsTenant` asked for it. */
-  access?: TenantAccess;
-  freeServers: Agent[];
-  /** Every move of the tenant. */
-  moves: NodePoolMove[];
-}
+import type { MoveStatus } from '../../../api/ours/pools';
+import type { Plan } from '../../requests/plan';
+import { during, inOrder, together } from '../../requests/waits';
+import {
+  assessed,
+  type AssessedSnapshot,
+  awaitDrainsThatCanEnd,
+  awaitHomesForPods,
+  foreseeLaterWaits,
+  notePlan,
+} from './assessment';
+import {
+  awaitDrainable,
+  awaitHomesForRemainingPods,
+  awaitRemoval,
+  awaitSlot,
+  awaitWorkloads,
+  canBeCalledOff,
+  cordonRemaining,
+  type DepartureWait,
+  fixSourceSize,
+  forNextDeparture,
+  lacksSlot,
+  noteDepartures,
+  noteMachineGone,
+  noteMoved,
+  shrinkSource,
+  takeSlot,
+} from './departures';
+import { awaitReturns, awaitShrinking, finish, noteEnding, restoreNodes, restorePools } from './give-back';
+import {
+  awaitTargetReady,
+  awaitUnchangedPools,
+  beginDraining,
+  growTarget,
+  noteProgress,
+  start,
+  withinTargetTimeout,
+} from './growth';
+import {
+  awaitEarlierMove,
+  awaitEnoughNodes,
+  awaitNamedNodes,
+  awaitSteadySource,
+  awaitUnpaused,
+  awaitUsableTarget,
+  awaitVMForRouters,
+  whenConnected,
+} from './preconditions';
+import { reportMove } from './report';
+import type { ConnectedSnapshot, MoveSnapshot, MoveStep, MoveWait } from './snapshot';
 
-/** Long enough for a pod with the default grace period to be evicted and replaced. */
-const RETURNS_MS = 60_000;
+/** A pod that stalls changes no object, so whether waiting helps is reviewed by the clock. */
+const REVIEW_MS = 5000;
 
-export const isFinished = ({ status }: NodePoolMove): boolean => status?.finishedAt !== undefined;
+const hasOutcome = ({ status }: MoveSnapshot): boolean => status.outcome !== undefined;
+const isPending = ({ status }: MoveSnapshot): boolean => status.startedAt === undefined;
+const isGrowing = ({ status }: MoveSnapshot): boolean => status.phase === 'Growing';
 
-/** It still needs a pass, if only to lose its finalizer. */
-export const isOpen = (move: NodePoolMove): boolean => !isFinished(move) || hasFinalizer(move);
+/** Pending: nothing has been changed yet. A new reason not to start goes here. */
+const PRECONDITIONS: MoveWait<AssessedSnapshot>[] = [
+  notePlan,
+  awaitUsableTarget,
+  inOrder(awaitEnoughNodes, awaitSteadySource),
+  awaitNamedNodes,
+  awaitVMForRouters,
+  awaitHomesForPods,
+  awaitDrainsThatCanEnd,
+  awaitUnpaused,
+  awaitEarlierMove,
+];
 
-const hasStarted = ({ status }: NodePoolMove): boolean => status?.startedAt !== undefined;
+/** Growing ends when all of this is so, and no node starts to leave unless it still is. */
+const TARGET_READY: MoveWait = together(awaitUnpaused, awaitUnchangedPools, awaitTargetReady);
 
-/** Nothing in the tenant is changed before the target has grown, so until then an ending needs no connection. */
-export const needsTenant = (move: NodePoolMove): boolean =>
-  !isFinished(move) && (move.status?.phase === 'Draining' || !(move.status?.outcome ?? isEnded(move)));
+/** A new reason not to let the next node go belongs here. It does not stop a node that is already leaving. */
+const NODE_MAY_LEAVE: DepartureWait = together(TARGET_READY, awaitSteadySource, awaitSlot);
 
-const seniorityOf = (move: NodePoolMove): string =>
-  `${hasStarted(move) ? 0 : 1} ${move.metadata.creationTimestamp} ${move.metadata.name}`;
+/** Draining: the life of one departure. */
+const DEPART: DepartureWait[] = [
+  fixSourceSize,
+  noteMachineGone,
+  during(lacksSlot, NODE_MAY_LEAVE, awaitHomesForRemainingPods, cordonRemaining, awaitDrainable, takeSlot),
+  // The last look: the move may have been paused here for any length of time.
+  during(canBeCalledOff, NODE_MAY_LEAVE, awaitDrainable, shrinkSource),
+  awaitRemoval,
+  awaitWorkloads,
+];
 
-/** A move that waits for a person holds up no other. */
-function rivalOf({ move, moves }: MoveView): NodePoolMove | undefined {
-  const isContending = (other: NodePoolMove): boolean =>
-    hasStarted(other) || (other.status?.blockers ?? []).every(({ selfResolving }) => selfResolving);
-  return moves
-    .filter((other) => !other.spec.dryRun && !isFinished(other) && isContending(other))
-    .find(
-      (other) =>
-        keyOf(other.metadata) !== keyOf(move.metadata) && (move.spec.dryRun || seniorityOf(other) < seniorityOf(move)),
-    );
-}
+/** However the move ends. The phase becomes final only after this. */
+const GIVE_BACK: MoveWait<MoveSnapshot>[] = [
+  awaitShrinking,
+  together(restorePools, restoreNodes),
+  awaitReturns,
+  finish,
+];
 
-const pauseOf = ({ spec }: NodePoolMove): Hindrance[] => (spec.paused ? [hindrance('Paused')] : []);
+const LIFE: MoveWait<MoveSnapshot> = inOrder(
+  noteEnding,
+  during(hasOutcome, ...GIVE_BACK),
+  whenConnected(
+    during<ConnectedSnapshot, MoveStep>(isPending, assessed(...PRECONDITIONS), start),
+    noteProgress,
+    during<ConnectedSnapshot, MoveStep>(
+      isGrowing,
+      together(growTarget, withinTargetTimeout(TARGET_READY)),
+      beginDraining,
+    ),
+    noteDepartures,
+    forNextDeparture(...DEPART),
+    noteMoved,
+  ),
+);
 
-function prepare(scene: Scene, rival: NodePoolMove | undefined): Turn {
-  const { move, now } = scene;
-  const { plan, hindrances } = assess(scene);
-  hindrances.push(...pauseOf(move), ...(rival ? [hindrance('AnotherMove', about('NodePoolMove', rival))] : []));
-  if (move.spec.dryRun || hindrances.length > 0) return { changes: plan, hindrances };
-  return { changes: { ...plan, phase: 'Growing', startedAt: toTimestamp(now) } };
-}
+const PREVIEW: MoveWait<MoveSnapshot> = whenConnected(assessed(...PRECONDITIONS, foreseeLaterWaits));
 
-function advance(scene: Scene): Turn {
-  const { move, target, cluster, now } = scene;
-  const { phase, startedAt = '', target: { wanted = 0 } = {}, departures = [], warnings = [] } = move.status ?? {};
-  const ready = nodesOf(target, cluster).filter(takesPods).length;
-  const podsLeft = (): Pod[] => departures.flatMap(({ node }) => (node ? workloadsOn(node, cluster) : []));
-  const progress = { target: { wanted, ready }, warnings: withCurrentTimeout(scene, warnings, podsLeft) };
-  const to = about('NodePool', target.nodePool);
-  const ledger = ledgerOf(target.nodePool, move);
-
-  const objections = pauseOf(move);
-  if (ledger && (sizeOf(target) < wanted || target.nodePool.spec.autoScaling))
-    objections.push(hindrance('PoolChanged', to));
-  if (ready < wanted) objections.push(hindrance('TargetNotReady', to, `${ready}/${wanted}`));
-
-  if (phase === 'Draining') {
-    const turn = drainSource(scene, objections);
-    return { ...turn, changes: { ...progress, ...turn.changes } };
-  }
-  if (move.spec.paused) return { changes: progress, hindrances: objections };
-  if (!ledger) {
-    const patch = scaleBy(target, move, Math.max(0, wanted - sizeOf(target)));
-    return { steps: [{ do: 'Scale', pool: target, patch }], hindrances: objections };
-  }
-  if (objections.length === 0) return { changes: { ...progress, phase: 'Draining' } };
-  const wakeAt = Date.parse(startedAt) + (parseDuration(move.spec.targetTimeout) || Infinity);
-  if (now >= wakeAt) return { changes: { ...progress, outcome: 'TargetTimedOut' } };
-  return { changes: progress, hindrances: objections, wakeAt };
-}
-
-function unconnected(tenant: HostedCluster, access: TenantAccess | undefined): Turn {
-  if (access?.state !== 'Unreachable') return { isConnecting: true };
-  const reason = access.tooLarge ? 'TenantTooLarge' : 'TenantUnreachable';
-  return { hindrances: [hindrance(reason, about('HostedCluster', tenant), access.error)] };
-}
-
-/** A drain that is under way outlasts the move, and would never end if a pod came back with nobody to label it. */
-function awaitReturns({ move, source, now }: MoveView, cluster: Cluster): Turn | undefined {
-  const departure = move.status?.departures?.find(({ stage }) => stage === 'Draining');
-  const machine = departure && machineOf(source, departure);
-  if (!machine) return undefined;
-  const wakeAt = Date.parse(machine.metadata.deletionTimestamp ?? '') + RETURNS_MS;
-  const isExpecting = expectsReturns(machine, cluster);
-  const givesUp = isExpecting && now >= wakeAt;
-  const relabellings = givesUp
-    ? stopLeavingBehind(machine, cluster)
-    : planLeftBehind(machine, cluster, now).relabellings;
-  if (relabellings.length > 0) return { steps: relabellings.map((one) => ({ do: 'LabelPod', ...one })) };
-  if (!isExpecting || givesUp) return undefined;
-  const { node = '' } = departure;
-  return {
-    hindrances: [hindrance('NodeLeaving', about('Node', { name: node }, true), `${workloadsOn(node, cluster).length}`)],
-    wakeAt,
-  };
-}
-
-function end(view: MoveView, outcome: MoveOutcome): Turn {
-  const { move, tenant, source, target, access, management, now } = view;
-  const present = tenant && !isTenantGoing(tenant, management);
-  const shrinking = [source, target].find((pool) => pool && isShrinking(move, pool));
-  if (present && shrinking) return { hindrances: [hindrance('PoolBusy', about('NodePool', shrinking.nodePool))] };
-  const steps = restorePools(move, source, target, now);
-  if (present && needsTenant(move)) {
-    if (access?.state !== 'Connected') return { steps, ...unconnected(tenant, access) };
-    steps.push(
-      ...restoreNodes(move, access.cluster.nodes.list(), management.machinesIn(controlPlaneNamespaceOf(tenant))),
-    );
-    const returns = steps.length === 0 && awaitReturns(view, access.cluster);
-    if (returns) return returns;
-  }
-  return steps.length > 0 ? { steps } : { changes: { phase: MOVE_OUTCOMES[outcome], finishedAt: toTimestamp(now) } };
-}
-
-export function planMove(view: MoveView): Turn {
-  const { move, tenant, source, target, access, management } = view;
-  if (move.status?.outcome) return end(view, move.status.outcome);
-  if (isEnded(move)) return { changes: { outcome: move.spec.ended ? 'RequestEnded' : 'RequestDeleted' } };
-
-  const present = (pool: PoolSource | undefined): pool is PoolSource => !!pool && !isDeleting(pool.nodePool);
-  if (!present(source) || !present(target) || !tenant || isTenantGoing(tenant, management)) {
-    if (hasStarted(move)) return { changes: { outcome: 'PoolDeleted' } };
-    const name = present(source) && !present(target) ? move.spec.to : move.spec.from;
-    return { hindrances: [hindrance('PoolNotFound', about('NodePool', { namespace: move.metadata.namespace, name }))] };
-  }
-  if (source.nodePool.spec.clusterName !== target.nodePool.spec.clusterName) {
-    return { hindrances: [hindrance('DifferentTenants', about('NodePool', target.nodePool))] };
-  }
-  if (access?.state !== 'Connected') return unconnected(tenant, access);
-  const scene: Scene = { ...view, tenant, source, target, cluster: access.cluster };
-  return hasStarted(move) ? advance(scene) : prepare(scene, rivalOf(view));
+export function planMove(snapshot: MoveSnapshot): Plan<MoveStatus, MoveStep> {
+  const { dryRun } = snapshot.move.spec;
+  const progress = (dryRun ? PREVIEW : LIFE)(snapshot);
+  const { steps = [], wakeAt = Infinity, claim } = progress;
+  const status = reportMove(snapshot, progress);
+  const reviewAt = dryRun || status.blockers?.length ? snapshot.now + REVIEW_MS : Infinity;
+  return { status, steps, claim, wakeAt: Math.min(wakeAt, reviewAt), needsFinalizer: !dryRun && !status.finishedAt };
 }

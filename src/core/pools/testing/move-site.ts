@@ -1,7 +1,7 @@
 import { DELETE_MACHINE_ANNOTATION } from '../../../api/upstream/agents';
 import { DEFAULT_POLICY } from '../../tenants/policy';
-import { isFinished, planMove } from '../move/plan';
-import { moveStatus } from '../move/status';
+import { planMove } from '../move/plan';
+import { isFinished } from '../move/snapshot';
 import { holds, machine, mergePatch, meta, nodePool, NOW, tenant } from './objects';
 
 const lookup = (list) => ({ list, get: ({ name }) => list().find(({ metadata }) => metadata.name === name) });
@@ -49,7 +49,7 @@ export class MoveSite {
     return [...this.source.machines, ...this.target.machines];
   }
 
-  view() {
+  snapshot() {
     const none = lookup(() => []);
     const cluster = {
       nodes: lookup(() => this.nodes),
@@ -77,19 +77,27 @@ export class MoveSite {
       unfinishedMaintenances: () => this.maintenances,
     };
     const settings = { policyDefaults: DEFAULT_POLICY, retention: { previews: 3_600_000 } };
-    return { ...this, management, settings, moves: [this.move], access: { state: 'Connected', cluster } };
+    const access = { state: 'Connected', cluster };
+    return { ...this, status: this.move.status ?? {}, management, settings, moves: [this.move], access };
   }
 
-  /** A crash lets the first write through and loses the rest, the status included. */
-  reconcile({ crash = false } = {}) {
+  /** As the driver does: the status, then the claim and the steps. A crash loses all but the first `writes` of those. */
+  reconcile({ writes = Infinity } = {}) {
     if (isFinished(this.move)) return;
-    const view = this.view();
-    const turn = planMove(view);
-    for (const step of (turn.steps ?? []).slice(0, crash ? 1 : undefined)) {
+    const { status, claim = [], steps } = planMove(this.snapshot());
+    this.move = { ...this.move, status };
+    for (const step of [...claim, ...steps].slice(0, writes)) {
       const object = step.pool?.nodePool ?? step.machine ?? step.node ?? step.pod;
       Object.assign(object, mergePatch(object, step.patch));
     }
-    if (!crash) this.move = { ...this.move, status: moveStatus(view, turn) };
+  }
+
+  crash() {
+    this.reconcile({ writes: 1 });
+  }
+
+  crashBeforeSteps() {
+    this.reconcile({ writes: 0 });
   }
 
   addMachine(pool) {

@@ -6,16 +6,17 @@ import { blockedVerdict, STILL_LOOKING, toBlockers } from '../../requests/findin
 import { plural } from '../../requests/messages';
 import { endingOf, requesterOf } from '../../requests/records';
 import { describePreview } from '../text';
-import type { MoveView } from './plan';
-import type { Turn } from './scene';
+import type { MoveSnapshot, MoveWait } from './snapshot';
 
 const GROWTH_SHARE = 20;
 const STAGE_SHARES: Record<DepartureStage, number> = { Waiting: 0, Draining: 0.3, Recovering: 0.8, Removed: 1 };
 
+const cancelled = (removed: string): string => `Cancelled after ${removed} had left the source.`;
+
 const OUTCOME_TEXT: Record<MoveOutcome, (removed: string) => string> = {
   Moved: (removed) => `The target has grown, and ${removed} left the source.`,
-  RequestDeleted: (removed) => `Cancelled after ${removed} had left the source.`,
-  RequestEnded: (removed) => `Cancelled after ${removed} had left the source.`,
+  RequestDeleted: cancelled,
+  RequestEnded: cancelled,
   TargetTimedOut: () => 'The target was not Ready within targetTimeout. The source was not touched.',
   PoolDeleted: (removed) => `A NodePool or the tenant was deleted after ${removed} had left the source.`,
 };
@@ -35,22 +36,19 @@ function summarize({ outcome, departures = [], blockers = [], warnings = [], pha
   return phase === 'Draining' ? `Emptying the source: ${removed} removed so far.` : 'Starting.';
 }
 
-export function moveStatus(
-  { move, tenant, settings, now }: Pick<MoveView, 'move' | 'tenant' | 'settings' | 'now'>,
-  turn: Turn,
-): MoveStatus {
-  const { changes, hindrances = [], isConnecting } = turn;
-  const { metadata, spec, status } = move;
-  const unstarted = status?.startedAt === undefined && status?.finishedAt === undefined;
+export function reportMove(snapshot: MoveSnapshot, { notes, blockers = [] }: ReturnType<MoveWait>): MoveStatus {
+  const { move, status, tenant, access, settings, now } = snapshot;
+  const { metadata, spec } = move;
+  const isConnecting = access?.state === 'Connecting' && blockers.length === 0;
   const next: MoveStatus = {
     ...status,
-    ...(unstarted && { phase: spec.dryRun ? 'Planned' : 'Pending' }),
-    ...changes,
+    ...(!status.startedAt && { phase: spec.dryRun ? 'Planned' : 'Pending' }),
+    ...notes,
     ...endingOf(move, now),
     observedGeneration: metadata.generation,
     requester: requesterOf(move),
-    tenant: status?.tenant ?? tenant?.metadata.name,
-    blockers: toBlockers(hindrances, status?.blockers, now),
+    tenant: status.tenant ?? tenant?.metadata.name,
+    blockers: toBlockers(blockers, status.blockers, now),
     expiresAt: spec.dryRun ? expiryOf(move, metadata.creationTimestamp, settings.retention.previews) : undefined,
   };
   const message = isConnecting ? STILL_LOOKING.message : summarize(next);
