@@ -16,6 +16,13 @@ const layer = (files, ...patterns) => ({
   rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
 });
 
+const POOLS = ['src/{core,controller}/pools/**', 'src/plugin/node-pools/**', 'src/api/**'];
+const withoutPools = (files, rest) => {
+  const message = 'The drain controller stands without pools. Only its wiring imports them, through their index.';
+  const patterns = [{ regex: `^\\.(?!.*/api/ours/).*/pools${rest}`, message }];
+  return { files, ignores: [...tests, ...POOLS], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+};
+
 export default defineConfig(
   { ignores: ['dist', '.lab', '**/node_modules'] },
   js.configs.recommended,
@@ -50,6 +57,9 @@ export default defineConfig(
     allowTypeImports: true,
     message: 'core is pure: no I/O, React or validation library.',
   }),
+  // ESLint's own rule, so that these add to the layers above and do not replace them.
+  withoutPools(['src/**'], '(/|$)'),
+  withoutPools(['src/controller/{commands,admission}/**'], '/'),
   {
     files: ['src/core/**'],
     ignores: tests,

@@ -46,7 +46,7 @@ subjects:
 {{- end }}
 
 {{- define "guest-drain.poolVMRules" }}
-  - { apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [get, create, delete] }
+  - { apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [create, delete] }
   - { apiGroups: [''], resources: [configmaps], verbs: [get, create, patch, delete] }
   - { apiGroups: [''], resources: [resourcequotas], verbs: [list] }
 {{- end }}

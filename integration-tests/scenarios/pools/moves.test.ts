@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { NodePools } from '../../../src/api/upstream/hypershift';
+import { TENANT_LABEL } from '../../../src/api/ours/labels';
 import { GuestMaintenances } from '../../../src/api/ours/maintenance';
 import { isDeleting } from '../../../src/api/object';
 import { NodePoolMoves } from '../../../src/api/ours/pools';
@@ -45,7 +46,7 @@ test('capacity moves from servers to VMs across a pause, and back again', async 
   expect(await pools.leftovers()).toEqual([]);
 });
 
-test("a move from native VMs lists what cannot follow, shares the tenant's budget, and can be cancelled", async () => {
+test("a move from native VMs lists what cannot follow, shares the tenant's budget, and can be ended", async () => {
   const [b1, b2, b3] = (['b1', 'b2', 'b3'] as const).map((id) => lab.worker(id));
   // With one guest held and two leaving, the routers would have one node between them.
   await lab.removePlatform(['tenant-b']);
@@ -93,7 +94,11 @@ test("a move from native VMs lists what cannot follow, shares the tenant's budge
   await pools.editMove('out', { paused: true });
   await letGo();
   await pools.moveWaitsFor('out', 'Paused');
-  await pools.remove('out', NodePoolMoves);
+  await pools.editMove('out', { ended: true });
+  expect(await pools.moveReaches('out', 'Cancelled')).toMatchObject({ outcome: 'RequestEnded', tenant: 'tenant-b' });
+  await expect(pools.editMove('out', { ended: false })).rejects.toThrow('cannot be resumed');
+  const labelSelector = `${TENANT_LABEL}=tenant-b`;
+  expect(await lab.management.list(NodePoolMoves, { labelSelector })).toHaveLength(1);
   expect(await b2.isInService()).toBe(true);
   expect(await pools.replicas('workers-b', 'servers')).toEqual([2, 1]);
   expect(lab.ledger()).toMatchObject([{ vm: b1.name, event: 'stopped', disrupted: [] }]);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { RoleBindings } from '../../../src/api/upstream/infrastructure';
 import { HybridNodePools, NodePoolMoves, NodePoolReports } from '../../../src/api/ours/pools';
+import { scrape } from '../production/helpers';
 import { useLab } from '../support';
 import { inClusters, Pools, serverPool, vmPool } from './support';
 
@@ -60,7 +61,8 @@ test('while bare metal is off its pools are blocked and its rights withheld, and
   await lab.management.kubectl('delete', 'clusterrolebinding', 'guest-drain-pools-bare-metal');
   await lab.install({ values: { pools: { bareMetal: { enabled: false } }, retention: { previews: '1s' } } });
   await pools.add(serverPool());
-  const { checks } = await pools.reaches('servers', ({ phase }) => phase === 'Blocked');
+  const { checks, blockers } = await pools.reaches('servers', ({ phase }) => phase === 'Blocked');
+  expect(blockers).toMatchObject([{ reason: 'ProviderEnabled', selfResolving: false }]);
   expect(checks[0]).toMatchObject({ id: 'ProviderEnabled', detail: 'pools.bareMetal.enabled' });
   const controller = '--as=system:serviceaccount:guest-drain:guest-drain-controller';
   const { stdout } = await lab.management.background('auth', 'can-i', 'create', 'deployments', '-A', controller).done;
@@ -71,4 +73,16 @@ test('while bare metal is off its pools are blocked and its rights withheld, and
   await expect.poll(() => lab.management.list(NodePoolMoves)).toEqual([]);
   await expect.poll(() => lab.management.list(HybridNodePools)).toMatchObject([{ metadata: { name: 'servers' } }]);
   expect(await pools.made()).toEqual([]);
+});
+
+test('with both providers off nothing of the pools is watched, and a guest is still drained', async () => {
+  await lab.install({ values: { pools: { virtualMachines: { enabled: false }, bareMetal: { enabled: false } } } });
+  await expect.poll(() => lab.management.list(NodePoolReports)).toEqual([]);
+  const metrics = await scrape(await lab.leader());
+  expect([metrics.includes('"nodepools"'), metrics.includes('"hybridnodepools"')]).toEqual([true, false]);
+
+  const a1 = lab.worker('a1');
+  await a1.call('restart');
+  await a1.reaches('Succeeded');
+  expect(lab.ledger()).toMatchObject([{ vm: a1.name, disrupted: [] }]);
 });

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { ENDED_BY_ANNOTATION } from '../../../api/ours/labels';
 import { POOL_UID_LABEL } from '../../../api/ours/pools';
+import { toTimestamp } from '../../objects/units';
 import { MoveSite, pod } from '../testing/move-site';
 import { agent, meta, serverPool } from '../testing/objects';
 
@@ -84,6 +86,18 @@ test('a node that is being drained keeps its cordon although its NodePool has go
   expect(site.nodes.filter(({ spec }) => spec.unschedulable).map(({ metadata }) => metadata.name)).toEqual([
     leaving.metadata.name,
   ]);
+});
+
+test('an ended move gives back what it holds, and stays as a record of who ended it', () => {
+  const site = new MoveSite({}, { autoScaling: { min: 2, max: 5 } });
+  site.settle(['reconcile', 'scale', 'join']);
+  site.move.spec.ended = true;
+  site.move.metadata.annotations = { [ENDED_BY_ANNOTATION]: 'ada' };
+  const endedAt = toTimestamp(site.now);
+  site.reconcile();
+  site.now += 60_000;
+  expect(site.settle()).toMatchObject({ phase: 'Cancelled', outcome: 'RequestEnded', endedBy: 'ada', endedAt });
+  expect([site.removed, leftovers(site)]).toEqual([['old-1'], []]);
 });
 
 test('autoscaling returns with bounds that keep the result', () => {
