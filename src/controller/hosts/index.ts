@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import { isOver } from '../../core/requests/records';
 import type { Context } from '../runtime/context';

@@ -58,7 +58,7 @@ const VERSIONS: Record<string, SecureVersion> = {
 };
 
 /** As OpenShift's own servers do, it skips ciphers that it does not have, and takes no profile for Intermediate. */
-export function tlsSettingsOf({ type = '', custom }: SecurityProfile = {}): TlsSettings {
+function tlsSettingsOf({ type = '', custom }: SecurityProfile = {}): TlsSettings {
   const { ciphers = [], minTLSVersion = '' } = (type === 'Custom' ? custom : PROFILES[type]) ?? {
     ciphers: INTERMEDIATE,
   };

@@ -97,7 +97,7 @@ export function takeHeadcounts(pods: Pod[], cluster: Cluster): Headcount[] {
 }
 
 /** The displaced workloads' pods that have been created, or have stopped being Ready, since the drain began. */
-export function unreadyReplacements(workloads: string[], drainStartedAt: string | undefined, cluster: Cluster): Pod[] {
+function unreadyReplacements(workloads: string[], drainStartedAt: string | undefined, cluster: Cluster): Pod[] {
   const relatives = replicatorsOf(workloads, cluster).map(({ metadata }) => idOf(metadata));
   const displaced = new Set<string | undefined>([...workloads, ...relatives]);
   // Both times are cut to whole seconds.

@@ -16,7 +16,7 @@ const isPresent = (pool: PoolSource | undefined): pool is PoolSource => !!pool &
 export const hasPoolsAndTenant = ({ source, target, tenant, management }: MoveSnapshot): boolean =>
   isPresent(source) && isPresent(target) && !isTenantGoing(tenant, management);
 
-export const awaitPools: MoveWait<MoveSnapshot> = (snapshot) => {
+const awaitPools: MoveWait<MoveSnapshot> = (snapshot) => {
   const { move, source, target } = snapshot;
   const aboutPool = (name: string): Subject => about('NodePool', { namespace: move.metadata.namespace, name });
   if (!hasPoolsAndTenant(snapshot)) {
