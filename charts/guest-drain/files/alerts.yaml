@@ -2,27 +2,51 @@ groups:
   - name: guest-drain
     rules:
       - alert: GuestDrainPastDeadline
-        expr: max(guestdrain_blockers{reason="DeadlineExceeded"}) > 0
+        expr: max by (tenant_namespace, tenant, host) (guestdrain_blockers{reason="DeadlineExceeded"}) > 0
         labels: { severity: warning }
         annotations:
-          summary: A guest's drain is still blocked after its deadline.
-          description: Run "oc get guestmaintenances -A" to see which. Its status.blockers says what it waits for.
+          summary: A guest of tenant {{ $labels.tenant_namespace }}/{{ $labels.tenant }} on host {{ $labels.host }} is still draining after its deadline.
+          description: Run "oc get guestmaintenances -A -l guestdrain.io/tenant={{ $labels.tenant }}". Its status.blockers says what it waits for.
           runbook: docs/runbooks.md#guestdrainpastdeadline
       - alert: GuestDrainStalled
-        expr: max by (reason) (guestdrain_stalled_seconds{reason!~"VirtualMachineNotStarting|GuestNotReady|AddressMismatch"}) > 1800
+        # Every blocker that no other alert reports.
+        expr: >-
+          max by (kind, reason, tenant_namespace, tenant, host) (guestdrain_stalled_seconds) > 1800
+          unless on (reason, tenant_namespace, tenant, host)
+          guestdrain_blockers{reason=~"VirtualMachineNotStarting|GuestNotReady|AddressMismatch",self_resolving="false"}
         labels: { severity: warning }
         annotations:
-          summary: A maintenance has been waiting for the same thing for 30 minutes ({{ $labels.reason }}).
-          description: Run "oc get hostmaintenances,guestmaintenances -A" to see which.
+          summary: >-
+            A {{ $labels.kind }}{{ with $labels.tenant }} of tenant {{ $labels.tenant_namespace }}/{{ . }}{{ end }}{{ with $labels.host }} on host {{ . }}{{ end }}
+            has been waiting for the same thing for over 30 minutes ({{ $labels.reason }}).
+          description: Run "oc get {{ $labels.kind }} -A". Its status.blockers names what it waits for.
           runbook: docs/runbooks.md#guestdrainstalled
       - alert: GuestDrainGuestNotBack
-        expr: max by (reason) (guestdrain_blockers{reason=~"VirtualMachineNotStarting|GuestNotReady|AddressMismatch",self_resolving="false"}) > 0
+        expr: max by (reason, tenant_namespace, tenant, host) (guestdrain_blockers{reason=~"VirtualMachineNotStarting|GuestNotReady|AddressMismatch",self_resolving="false"}) > 0
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: A guest has not come back after its VM was moved ({{ $labels.reason }}).
+          summary: A guest of tenant {{ $labels.tenant_namespace }}/{{ $labels.tenant }} has not come back after its VM left host {{ $labels.host }} ({{ $labels.reason }}).
           description: Its tenant is one node short, and its other guests wait.
           runbook: docs/runbooks.md#guestdrainguestnotback
+      - alert: GuestDrainHostForgotten
+        expr: max by (host) (guestdrain_host_maintenance_seconds) > 24 * 3600
+        labels: { severity: warning }
+        annotations:
+          summary: Host {{ $labels.host }} has been under maintenance for more than a day.
+          description: It stays cordoned, and VMs that are pinned to it stay stopped, until its HostMaintenance is ended.
+          runbook: docs/runbooks.md#guestdrainhostforgotten
+      - alert: GuestDrainGuestForgotten
+        # A pinned VM is held for as long as its host is under maintenance, which has the alert above.
+        expr: >-
+          max by (tenant_namespace, tenant, host) (guestdrain_guest_maintenances{phase="Held"}) > 0
+          unless on (host) guestdrain_host_maintenance_seconds
+        for: 1d
+        labels: { severity: warning }
+        annotations:
+          summary: A guest of tenant {{ $labels.tenant_namespace }}/{{ $labels.tenant }} on host {{ $labels.host }} has been held for more than a day.
+          description: Its tenant is one node short until its GuestMaintenance is ended.
+          runbook: docs/runbooks.md#guestdrainguestforgotten
       - alert: GuestDrainGatesUnavailable
         # A replica can be ready and still be out of the API servers' reach. Only they can tell.
         expr: >-
@@ -45,18 +69,21 @@ groups:
       - alert: GuestDrainUndrainedStop
         # The records outlast a restart, and the counter outlasts a deleted record.
         expr: >-
-          max by (source) (guestdrain_recently_forced) > 0
-          or sum by (source) (increase(guestdrain_forced_total[1h])) > 0
+          max by (source, tenant_namespace, tenant, host) (guestdrain_recently_forced) > 0
+          or on (source, tenant_namespace, tenant)
+          sum by (source, tenant_namespace, tenant) (increase(guestdrain_forced_total[1h])) > 0
         labels: { severity: warning }
         annotations:
-          summary: A VM went down before its guest was drained ({{ $labels.source }}).
+          summary: >-
+            A VM of tenant {{ $labels.tenant_namespace }}/{{ $labels.tenant }}{{ with $labels.host }} on host {{ . }}{{ end }}
+            went down before its guest was drained ({{ $labels.source }}).
           description: Its GuestMaintenance lists the pods that were cut short, under status.forced.
           runbook: docs/runbooks.md#guestdrainundrainedstop
       - alert: GuestDrainUnprotectedVM
-        expr: max by (reason) (guestdrain_unprotected_vms) > 0
+        expr: max by (reason, tenant_namespace, tenant) (guestdrain_unprotected_vms) > 0
         for: 15m
         labels: { severity: info }
         annotations:
-          summary: Some worker VMs are not protected ({{ $labels.reason }}).
+          summary: Some worker VMs of tenant {{ $labels.tenant_namespace }}/{{ $labels.tenant }} are not protected ({{ $labels.reason }}).
           description: Draining their hosts or stopping them kills their workloads.
           runbook: docs/runbooks.md#guestdrainunprotectedvm

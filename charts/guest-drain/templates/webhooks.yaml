@@ -62,10 +62,7 @@ webhooks:
   - name: requests.guestdrain.io
     {{- include "guest-drain.webhook" (list . "requests" "Fail") | nindent 4 }}
     rules:
-      - apiGroups: [guestdrain.io]
-        apiVersions: [v1alpha1]
-        resources: [hostmaintenances, guestmaintenances, hybridnodepools, nodepoolmoves]
-        operations: [CREATE, UPDATE]
+      - {{- include "guest-drain.requestRule" (list "CREATE" "UPDATE") | nindent 8 }}
     matchConditions:
       - name: not-the-controller
         expression: request.userInfo.username != '{{ include "guest-drain.controllerUser" . }}'
@@ -73,4 +70,12 @@ webhooks:
       - name: changes-the-request
         expression: >-
           request.operation == 'CREATE' || object.spec != oldObject.spec ||
-          object.metadata.?annotations.orValue({}) != oldObject.metadata.?annotations.orValue({})
+          object.metadata.?annotations.orValue({}) != oldObject.metadata.?annotations.orValue({}) ||
+          ['guestdrain.io/tenant', 'guestdrain.io/host', 'guestdrain.io/rollout'].exists(key,
+            object.metadata.?labels[?key] != oldObject.metadata.?labels[?key])
+  # Refuses nothing. It records who deleted a request, which takes its own record with it.
+  - name: deletions.guestdrain.io
+    {{- include "guest-drain.webhook" (list . "deletions" "Ignore") | nindent 4 }}
+    rules:
+      - {{- include "guest-drain.requestRule" (list "DELETE") | nindent 8 }}
+    matchConditions: {{- include "guest-drain.endsWork" . | nindent 6 }}

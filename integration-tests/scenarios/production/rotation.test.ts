@@ -38,7 +38,7 @@ it('the off switch is reported, and the gates come back with a new certificate a
   ];
 
   await management.kubectl('delete', 'mutatingwebhookconfiguration', 'guest-drain-gates');
-  await expect.poll(metrics).toContain('guestdrain_unprotected_vms{reason="GatesRemoved"} 6');
+  await expect.poll(metrics).toMatch(/^guestdrain_unprotected_vms\{reason="GatesRemoved",tenant="tenant-a",.*\} 3$/m);
   await expect.poll(reported).toEqual(['GatesRemoved', 'true']);
 
   // The plugin's certificate is from the same authority, so the two can change places.

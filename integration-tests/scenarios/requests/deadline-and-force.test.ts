@@ -30,7 +30,9 @@ it('keeps waiting at the deadline by default, and forces only where policy says 
   expect(status.forced?.pods).toEqual(expect.arrayContaining(lab.disrupted()));
   expect(lab.moves()).toEqual(['worker-b1 stopped']);
   const metrics = await (await fetch((await lab.leader()).metrics)).text();
-  expect(metrics).toContain('guestdrain_blockers{reason="DeadlineExceeded",self_resolving="false"} 1');
+  expect(metrics).toMatch(
+    /^guestdrain_blockers\{reason="DeadlineExceeded",self_resolving="false",tenant="tenant-a",.*\} 1$/m,
+  );
 });
 
 it('follows a timeout that changes, and past it still names the tenant and the pod that is slow to stop', async () => {

@@ -1,56 +1,27 @@
 import { GROUP } from '../../api/ours/labels';
 import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import { type KubeObject, resource } from '../../api/object';
-import type { Action } from '../../api/ours/reasons';
+import { type Permission, rightsOverGuest, rightsOverHost } from '../../core/requests/rights';
 import type { Client } from '../../kube/client';
 import type { AdmissionRequest } from './review';
 
-export interface Permission {
-  verb: string;
-  group: string;
-  resource: string;
-  subresource?: string;
-  namespace?: string;
-  name?: string;
-}
+export type { Permission };
 
 const AccessReviews = resource<KubeObject & { status?: { allowed?: boolean } }>(
   'authorization.k8s.io/v1',
   'SubjectAccessReview',
 );
 
-/** A drain disturbs the guest as much as a restart does. */
-const VM_CALLS: Record<Action, string[]> = {
-  Auto: ['restart', 'migrate'],
-  LiveMigrate: ['migrate'],
-  Restart: ['restart'],
-  Stop: ['stop'],
-  DrainOnly: ['restart'],
-};
-
-/** What it would take to do the same by hand. */
-export function guestPermissions(
-  { metadata, spec }: GuestMaintenance,
-  before: GuestMaintenance | undefined,
-): Permission[] {
-  const { namespace } = metadata;
-  const vm = {
-    verb: 'update',
-    group: 'subresources.kubevirt.io',
-    resource: 'virtualmachines',
-    namespace,
-    name: spec.virtualMachineName,
-  };
-  const force = { verb: 'force', group: GROUP, resource: 'guestmaintenances', namespace, name: metadata.name };
+/** What it would take to do the same by hand, and the right to force. */
+export function guestPermissions(request: GuestMaintenance, before: GuestMaintenance | undefined): Permission[] {
+  const { namespace, name } = request.metadata;
+  const force = { verb: 'force', group: GROUP, resource: 'guestmaintenances', namespace, name };
   // Making a dry run real puts its force into effect.
-  const forces = spec.force && (!before?.spec.force || before.spec.dryRun);
-  return [...(VM_CALLS[spec.action] ?? []).map((subresource) => ({ ...vm, subresource })), ...(forces ? [force] : [])];
+  const forces = request.spec.force && (!before?.spec.force || before.spec.dryRun);
+  return [...rightsOverGuest(request), ...(forces ? [force] : [])];
 }
 
-export const hostPermissions = ({ spec }: HostMaintenance): Permission[] => [
-  { verb: 'patch', group: '', resource: 'nodes', name: spec.nodeName },
-  { verb: 'create', group: '', resource: 'pods', subresource: 'eviction' },
-];
+export const hostPermissions = ({ spec }: HostMaintenance): Permission[] => rightsOverHost(spec.nodeName);
 
 function describe({ verb, group, resource, subresource, namespace }: Permission): string {
   const kind = [resource, group].filter(Boolean).join('.') + (subresource ? `/${subresource}` : '');

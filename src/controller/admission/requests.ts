@@ -1,41 +1,45 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CAUSE_ANNOTATION, FORCED_BY_ANNOTATION, REQUESTER_ANNOTATION } from '../../api/ours/labels';
-import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import type { KubeObject } from '../../api/object';
+import { type GuestMaintenance, type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
 import { targetBlocker } from '../../core/hosts/preconditions';
-import { maintenancesOfHost } from '../../core/requests/records';
-import type { Context } from '../runtime/context';
+import { about, warn } from '../../core/requests/findings';
+import { isEnded, maintenancesOfHost, vmOf } from '../../core/requests/records';
+import { awaitTime } from '../../core/requests/schedule';
 import { poolPermissions } from '../pools';
+import type { Context } from '../runtime/context';
 import { guestPermissions, hostPermissions, missingPermissions, type Permission } from './permissions';
 import type { AdmissionRequest, Answer } from './review';
-
-type Request = KubeObject & { spec?: { dryRun?: boolean; force?: object } };
+import { type Submitted, stamp } from './stamps';
 
 /** Our own kinds: nobody gets the controller to do what they may not, or to name someone else as the requester. */
 export async function admitRequest(review: AdmissionRequest, context: Context): Promise<Answer> {
-  const given = review.object as Request;
+  const given = review.object as Submitted;
   const request = { ...given, metadata: { ...given.metadata, namespace: review.namespace } };
-  const before = (review.oldObject ?? undefined) as Request | undefined;
+  const before = (review.oldObject ?? undefined) as Submitted | undefined;
+  const { username } = review.userInfo;
   // Schema validation comes after us, and has better words for a malformed request.
   const asksForSomething = request.spec && !isDeepStrictEqual(request.spec, before?.spec);
 
   const needed = asksForSomething ? permissionsFor(request, before, context) : [];
   const missing = await missingPermissions(context.client, review.userInfo, needed);
   if (missing.length > 0) {
-    return {
-      allowed: false,
-      code: 403,
-      message: `${review.userInfo.username} may not ask for this without the right to ${missing.join(' and ')}`,
-    };
+    const message = `${username} may not ask for this without the right to ${missing.join(' and ')}`;
+    return { allowed: false, code: 403, message };
   }
 
-  const becomesReal = !request.spec?.dryRun && (!before || before.spec?.dryRun === true);
-  const blocker = becomesReal && request.kind === 'HostMaintenance' && wrongHost(request as HostMaintenance, context);
-  if (blocker) return { allowed: false, code: 400, message: blocker };
-  return { allowed: true, patch: stamp(request, before, review.userInfo.username) };
+  // A request that is ended from the outset, as one restored from Git may be, starts nothing.
+  const starts = !request.spec?.dryRun && !request.spec?.ended && (!before || before.spec?.dryRun === true);
+  const refusal = starts ? await whyNotStart(request, context) : undefined;
+  if (refusal) return { allowed: false, code: 400, message: refusal };
+  const warning = asksForSomething ? warningFor(request) : undefined;
+  return { allowed: true, warning, patch: stamp(request, before, username) };
 }
 
-function permissionsFor(request: Request, before: Request | undefined, { management }: Context): Permission[] {
+export function permissionsFor(
+  request: KubeObject,
+  before: KubeObject | undefined,
+  { management }: Context,
+): Permission[] {
   switch (request.kind) {
     case 'GuestMaintenance':
       return guestPermissions(request as GuestMaintenance, before as GuestMaintenance | undefined);
@@ -49,22 +53,27 @@ function permissionsFor(request: Request, before: Request | undefined, { managem
   }
 }
 
-function wrongHost({ metadata, spec }: HostMaintenance, { management }: Context): string | undefined {
+async function whyNotStart(request: Submitted, context: Context): Promise<string | undefined> {
+  return request.kind === HostMaintenances.kind ? wrongHost(request as HostMaintenance, context) : undefined;
+}
+
+async function wrongHost({ metadata, spec }: HostMaintenance, context: Context): Promise<string | undefined> {
+  const { client, management } = context;
   if (typeof spec?.nodeName !== 'string') return undefined;
-  const earlier = maintenancesOfHost(spec.nodeName, management).find((other) => other.metadata.name !== metadata.name);
+  // Whatever has the host now may well be over by the time that a scheduled request is due.
+  if (!awaitTime(spec.notBefore, Date.now()).isDone)
+    return targetBlocker(spec.nodeName, undefined, management)?.message;
+  const others = maintenancesOfHost(spec.nodeName, management).filter((one) => one.metadata.name !== metadata.name);
+  // The same user may have ended the earlier one a moment ago, which the cache has yet to hear of.
+  const live = await Promise.all(
+    others.map((one) => client.list(HostMaintenances, { fieldSelector: `metadata.name=${one.metadata.name}` })),
+  );
+  const earlier = live.flat().find((one) => !isEnded(one) && !one.status?.endedAt);
   return targetBlocker(spec.nodeName, earlier, management)?.message;
 }
 
-function stamp(request: Request, before: Request | undefined, user: string): object[] {
-  const kept = before?.metadata.annotations ?? {};
-  // Whoever last shaped a dry run, or made it real, is the one who asked.
-  const asks = !before || (before.spec?.dryRun && !isDeepStrictEqual(request.spec, before.spec));
-  const forces = request.spec?.force && (asks || !before.spec?.force);
-  const annotations = {
-    ...request.metadata.annotations,
-    [REQUESTER_ANNOTATION]: asks ? user : kept[REQUESTER_ANNOTATION],
-    [FORCED_BY_ANNOTATION]: forces ? user : kept[FORCED_BY_ANNOTATION],
-    [CAUSE_ANNOTATION]: kept[CAUSE_ANNOTATION],
-  };
-  return [{ op: 'add', path: '/metadata/annotations', value: annotations }];
+function warningFor(request: Submitted): string | undefined {
+  const guest = request as GuestMaintenance;
+  const isIgnored = guest.spec.force && guest.spec.action === 'DrainOnly' && !guest.spec.ended;
+  return isIgnored ? warn('ForceIgnored', about('VirtualMachine', vmOf(guest))).message : undefined;
 }

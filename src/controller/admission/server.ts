@@ -4,6 +4,7 @@ import { WEBHOOK_TOKEN } from '../runtime/config';
 import type { Context } from '../runtime/context';
 import { createTlsServer, onFileChange } from '../runtime/serving';
 import { watchTlsProfile } from '../runtime/tls-profile';
+import { recordDeletion } from './deletions';
 import { createGates } from './gates';
 import { createAdmissionHandler } from './handler';
 import { admitRequest } from './requests';
@@ -20,7 +21,11 @@ export async function createAdmissionServer(tlsDir: string, tokenFile: string, c
   let token = readToken(tokenFile);
   onFileChange([tokenFile], log, () => (token = readToken(tokenFile)));
   const handle = createAdmissionHandler(
-    { ...createGates(context), requests: (review) => admitRequest(review, context) },
+    {
+      ...createGates(context),
+      requests: (review) => admitRequest(review, context),
+      deletions: (review) => recordDeletion(review, context),
+    },
     () => token,
     context,
   );

@@ -34,7 +34,7 @@ export async function run(options: RunOptions): Promise<void> {
   const offSwitch = watchOffSwitch(context);
   registerGauges(context, offSwitch, { isReady: () => !whyNotReady, isLeading: () => election.isLeading });
   const metricsPort = await listen(
-    createTelemetryServer(metrics.registry, () => whyNotReady),
+    createTelemetryServer(metrics, () => whyNotReady),
     bindAddress,
     options.metricsPort,
   );

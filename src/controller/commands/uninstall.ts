@@ -8,8 +8,9 @@ import {
   HostMaintenances,
 } from '../../api/ours/maintenance';
 import { Deployments, Leases, type Pod } from '../../api/upstream/kubernetes';
+import { isNodeReady } from '../../core/objects/nodes';
 import { isFinished } from '../../core/objects/pods';
-import { hasFinalizer, isActive } from '../../core/requests/records';
+import { hasFinalizer, isOver } from '../../core/requests/records';
 import { type Client, pathOf } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
 import { evenIfStale } from '../../kube/staleness';
@@ -100,7 +101,7 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
 
   await awaitNone(deadline, async () => {
     const left = unfinished(context);
-    for (const request of left.filter((one) => !isDeleting(one))) {
+    for (const request of left.filter((one) => needsDeleting(one, context))) {
       const { namespace, name, uid } = request.metadata;
       await client.delete(namespace ? GuestMaintenances : HostMaintenances, { namespace, name, uid });
     }
@@ -114,5 +115,17 @@ const unfinished = ({ management }: Context): (HostMaintenance | GuestMaintenanc
   ...management.hostMaintenances
     .list()
     .filter((request) => (!isDeleting(request) && request.status?.phase !== 'Ended') || hasFinalizer(request)),
-  ...management.unfinishedMaintenances().filter((one) => isActive(one) || one.spec.dryRun || hasFinalizer(one)),
+  ...management.unfinishedMaintenances().filter((one) => !isOver(one) || one.spec.dryRun || hasFinalizer(one)),
 ];
+
+/** One that is ending already is left to become a record, unless it would wait for a host that is off. */
+function needsDeleting(request: HostMaintenance | GuestMaintenance, { management }: Context): boolean {
+  if (isDeleting(request)) return false;
+  if (!isForHost(request)) return !request.spec.ended && (request.spec.dryRun || !isOver(request));
+  const { spec, status } = request;
+  const isEnding = spec.ended === true || status?.endedAt !== undefined;
+  return status?.phase !== 'Ended' && !(isEnding && isNodeReady(management.nodes.get({ name: spec.nodeName })));
+}
+
+const isForHost = (request: HostMaintenance | GuestMaintenance): request is HostMaintenance =>
+  'nodeName' in request.spec;

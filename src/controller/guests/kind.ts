@@ -13,6 +13,7 @@ import { awaitTime } from '../../core/requests/schedule';
 import type { TenantCaches } from '../clusters/tenant';
 import { type Context, snapshotOf } from '../runtime/context';
 import type { Deferral, ReadyPlan, RequestKind } from '../runtime/request-kind';
+import { cutsShort } from '../telemetry/metrics';
 import { CancelUnsupportedError, takeStep } from './steps';
 
 const NO_TENANT: TenantAccess<TenantCaches> = { state: 'Unreachable', error: 'it no longer exists' };
@@ -67,13 +68,10 @@ export function guestKind(context: Context): RequestKind<GuestMaintenance, Guest
     },
 
     publish(before, status) {
-      const { forced, phaseTimes: { Draining, Moving } = {} } = status;
-      if (Draining && Moving && !before.status?.phaseTimes?.Moving) {
-        metrics.drainDuration.observe((Date.parse(Moving) - Date.parse(Draining)) / 1000);
-      }
-      if (isOver({ ...before, status })) metrics.finished.inc({ trigger: status.trigger, phase: status.phase });
-      if (!forced || before.status?.forced) return [];
-      metrics.forced.inc({ source: forced.source });
+      metrics.countGuest(before.status ?? {}, status);
+      const { forced } = status;
+      // A forced migration that harmed nothing may yet fail, and end in a restart.
+      if (!forced || (before.status?.forced && cutsShort(before.status) === cutsShort(status))) return [];
       return [{ type: 'Warning', reason: 'Forced', message: `${describeForce(forced)} ${forced.reason}` }];
     },
   };

@@ -60,7 +60,7 @@ function drive(plan: (request) => object, stored: object = {}) {
   };
   const context = { log: pino({ enabled: false }), metrics: new Metrics(), tenants: new Tenants(client), client };
   new Driver(kind, { ...context, signal: lifetime().signal });
-  return { log, nodes, request: () => cache.list()[0]! };
+  return { log, nodes, metrics: context.metrics, request: () => cache.list()[0]! };
 }
 
 const refuse = (error: Error) => () => Promise.reject(error);
@@ -153,6 +153,13 @@ it('plans again from time to time with no news, and in the end reports a request
   message = 'Further.';
   await elapse(RESYNC_MS);
   expect(request().status).toEqual({ phase: 'Moving', message });
+});
+
+it('hands the metrics the unfinished requests of whatever kind it drives', async () => {
+  const [working, over] = [drive(() => ({})), drive(() => ({}), { status: { phase: 'Over' } })];
+  await elapse();
+  expect(working.metrics.followed.get('GuestMaintenance')!()).toEqual([working.request()]);
+  expect(over.metrics.followed.get('GuestMaintenance')!()).toEqual([]);
 });
 
 it('lets a request rest for as long as it likes', async () => {

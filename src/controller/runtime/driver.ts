@@ -59,6 +59,8 @@ export class Driver<R extends Request, Step> {
       this.memories.delete(request.metadata.uid);
     });
     expire(cache, context);
+    const unfinished = (): R[] => this.openRequests().filter((request) => !kind.isOver(request));
+    context.metrics.follow(cache.resource.kind, unfinished, context.signal);
   }
 
   /** Plans again the unfinished requests that some news concerns. The driver sees to a request's own changes. */

@@ -1,17 +1,24 @@
 import { Gauge } from 'prom-client';
-import { controlPlaneNamespaceOf } from '../../api/upstream/hypershift';
+import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/upstream/hypershift';
 import { PROTECTED_LABEL } from '../../api/ours/labels';
-import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
+import {
+  type GuestMaintenance,
+  GuestMaintenances,
+  type HostMaintenance,
+  HostMaintenances,
+} from '../../api/ours/maintenance';
 import type { Snapshot } from '../../core/objects/cluster';
 import { findGuest } from '../../core/tenants/guest';
 import { protectionOf } from '../../core/tenants/protection';
-import { isActive } from '../../core/requests/records';
+import type { Request } from '../../core/requests/plan';
+import { isActive, isOver } from '../../core/requests/records';
+import { awaitTime } from '../../core/requests/schedule';
 import { evenIfStale } from '../../kube/staleness';
 import { type Context, snapshotOf } from '../runtime/context';
 import type { OffSwitch } from '../admission/off-switch';
+import { PLACE_LABELS, placeOf, type Sample, TENANT_LABELS, tenantLabels } from './labels';
+import { cutsShort } from './metrics';
 import { stallsOf } from './stalls';
-
-type Labels = Record<string, string>;
 
 /** Gauges are counted from the caches at each scrape, so every replica reports them and a restart loses nothing. */
 export function registerGauges(
@@ -20,7 +27,7 @@ export function registerGauges(
   replica: { isReady: () => boolean; isLeading: () => boolean },
 ): void {
   const { management, tenants, metrics } = context;
-  const gauge = (name: string, help: string, labelNames: string[], samples: () => [Labels, number][]): void => {
+  const gauge = (name: string, help: string, labelNames: string[], samples: () => Sample[]): void => {
     new Gauge({
       name: `guestdrain_${name}`,
       help,
@@ -32,55 +39,100 @@ export function registerGauges(
       },
     });
   };
-  const hosts = (): HostMaintenance[] => management.hostMaintenances.list().filter(({ spec }) => !spec.dryRun);
+  const unendedHosts = (): HostMaintenance[] =>
+    management.hostMaintenances.list().filter(({ spec, status }) => !spec.dryRun && status?.phase !== 'Ended');
+  const hosts = (): HostMaintenance[] =>
+    unendedHosts().filter(({ spec, status }) => status?.startedAt ?? awaitTime(spec.notBefore, Date.now()).isDone);
   const active = (): GuestMaintenance[] => management.unfinishedMaintenances().filter(isActive);
 
+  metrics.tenants = () => evenIfStale(() => management.tenants.list()).map(({ metadata }) => metadata);
   gauge('leader', '1 on the replica that leads.', [], () => [[{}, Number(replica.isLeading())]]);
   gauge('ready', '1 while this replica answers the gates.', [], () => [[{}, Number(replica.isReady())]]);
   gauge('tenant_connections', 'Tenants that this replica is connected to.', [], () => [[{}, tenants.size]]);
   gauge('cache_healthy', '0 while a kind cannot be watched, or is needed and not served.', ['resource'], () =>
     management.all.map(({ resource, healthy }) => [{ resource: resource.plural }, Number(healthy)]),
   );
-  gauge('host_maintenances', 'Hosts under maintenance.', ['phase'], () =>
-    hosts().map(({ status }) => [{ phase: status?.phase ?? 'Planned' }, 1]),
+  gauge('host_maintenances', 'Hosts under maintenance.', ['phase', 'host'], () =>
+    hosts().map(({ spec, status }) => [{ phase: status?.phase ?? 'Planned', host: spec.nodeName }, 1]),
   );
-  gauge('guest_maintenances', 'Guest maintenances under way.', ['phase'], () =>
-    active().map(({ status }) => [{ phase: status?.phase ?? 'Queued' }, 1]),
+  gauge(
+    'host_maintenance_seconds',
+    'For how long a host has been closed by a maintenance that nobody has ended.',
+    ['host'],
+    () =>
+      hosts().flatMap(({ spec, status: { startedAt, endedAt } = {} }): Sample[] =>
+        startedAt && !endedAt ? [[{ host: spec.nodeName }, secondsSince(startedAt)]] : [],
+      ),
   );
-  gauge('blockers', 'Blockers of the guest maintenances under way.', ['reason', 'self_resolving'], () =>
-    active()
-      .flatMap(({ status }) => status?.blockers ?? [])
-      .map(({ reason, selfResolving }) => [{ reason, self_resolving: String(selfResolving) }, 1]),
+  gauge('guest_maintenances', 'Guest maintenances under way.', ['phase', ...PLACE_LABELS], () =>
+    active().map((one) => [{ phase: one.status?.phase ?? 'Queued', ...placeOf(one) }, 1]),
   );
-  gauge('stalled_seconds', 'Age of the oldest blocker that no drain deadline watches.', ['reason'], () =>
-    [...stallsOf(hosts(), active(), Date.now())].map(([reason, age]) => [{ reason }, age]),
+  gauge(
+    'blockers',
+    'Blockers of the guest maintenances under way.',
+    ['reason', 'self_resolving', ...PLACE_LABELS],
+    () =>
+      active().flatMap((one) =>
+        (one.status?.blockers ?? []).map(({ reason, selfResolving }): Sample => [
+          { reason, self_resolving: String(selfResolving), ...placeOf(one) },
+          1,
+        ]),
+      ),
   );
-  gauge('recently_forced', 'Records of a VM that went undrained within the last hour.', ['source'], () =>
-    management.guestMaintenances
-      .list()
-      .flatMap(({ status }) => status?.forced ?? [])
-      .filter(({ time }) => Date.now() - Date.parse(time) < 3_600_000)
-      .map(({ source }) => [{ source }, 1]),
+  gauge(
+    'stalled_seconds',
+    'Age of the oldest blocker that no drain deadline watches.',
+    ['reason', 'kind', ...PLACE_LABELS],
+    () => {
+      // Only the leader drives requests, but every replica knows of hosts and guests.
+      const kinds = new Map<string, () => Request[]>([
+        ...metrics.followed,
+        [HostMaintenances.kind, unendedHosts],
+        [GuestMaintenances.kind, () => management.unfinishedMaintenances().filter((one) => !isOver(one))],
+      ]);
+      return [...kinds].flatMap(([kind, unfinished]) => stallsOf(kind, unfinished(), Date.now()));
+    },
   );
-  gauge('unprotected_vms', 'Worker VMs that no gate holds.', ['reason'], () =>
+  gauge(
+    'recently_forced',
+    'Records of a VM that cut pods short within the last hour.',
+    ['source', ...PLACE_LABELS],
+    () =>
+      management.guestMaintenances.list().flatMap((one): Sample[] => {
+        const { status = {}, status: { forced } = {} } = one;
+        const isRecent = forced && cutsShort(status) && secondsSince(forced.time) < 3600;
+        return isRecent ? [[{ source: forced.source, ...placeOf(one) }, 1]] : [];
+      }),
+  );
+  gauge('unprotected_vms', 'Worker VMs that no gate holds.', ['reason', ...TENANT_LABELS], () =>
     unprotected(snapshotOf(context), offSwitch.isThrown()),
   );
 }
 
-function unprotected(snapshot: Snapshot, isSwitchedOff: boolean): [Labels, number][] {
+const secondsSince = (time: string): number => Math.round((Date.now() - Date.parse(time)) / 1000);
+
+function unprotected(snapshot: Snapshot, isSwitchedOff: boolean): Sample[] {
   const { management } = snapshot;
+  const sample = (reason: string, tenant: HostedCluster | undefined): Sample => [
+    { reason, ...tenantLabels(tenant?.metadata) },
+    1,
+  ];
   const elsewhere = management.tenants
     .list()
     .filter((tenant) => protectionOf(tenant, snapshot).reason === 'ExternalInfrastructure')
-    .flatMap((tenant) => management.machinesIn(controlPlaneNamespaceOf(tenant)).map(() => 'ExternalInfrastructure'));
+    .flatMap((tenant) =>
+      management.machinesIn(controlPlaneNamespaceOf(tenant)).map(() => sample('ExternalInfrastructure', tenant)),
+    );
 
   const here = management.vmis.list().flatMap(({ metadata }) => {
     const guest = findGuest(metadata, management);
     if (!guest) return [];
     const { holds, reason } = protectionOf(guest.tenant, snapshot, isSwitchedOff);
-    if (!holds) return reason;
+    if (!holds) return [sample(reason, guest.tenant)];
     const namespace = management.namespaces.get({ name: metadata.namespace ?? '' });
-    return namespace?.metadata.labels?.[PROTECTED_LABEL] === 'true' ? [] : 'NamespaceNotLabelled';
+    return namespace?.metadata.labels?.[PROTECTED_LABEL] === 'true'
+      ? []
+      : [sample('NamespaceNotLabelled', guest.tenant)];
   });
-  return [...elsewhere, ...here].map((reason) => [{ reason }, 1]);
+  return [...elsewhere, ...here];
 }

@@ -1,10 +1,10 @@
 import { createServer, type Server } from 'node:http';
-import type { Registry } from 'prom-client';
+import type { Metrics } from './metrics';
 
 /** Neither probe depends on leading, or on any tenant. */
-export function createTelemetryServer(registry: Registry, whyNotReady: () => string | undefined): Server {
+export function createTelemetryServer(metrics: Metrics, whyNotReady: () => string | undefined): Server {
   async function answer(path: string | undefined): Promise<[code: number, body: string, type?: string]> {
-    if (path === '/metrics') return [200, await registry.metrics(), registry.contentType];
+    if (path === '/metrics') return [200, await metrics.scrape(), metrics.registry.contentType];
     if (path === '/healthz') return [200, 'ok'];
     if (path !== '/readyz') return [404, 'not found'];
     const problem = whyNotReady();

@@ -4,13 +4,34 @@ import { stallsOf } from './stalls';
 const NOW = Date.parse('2026-01-01T12:00:00Z');
 const minutesAgo = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();
 const blocker = (reason: string, minutes: number) => ({ reason, message: reason, since: minutesAgo(minutes) });
-const stalls = (hosts: object[], guests: object[]) =>
-  Object.fromEntries(stallsOf(...[hosts, guests].map((all) => all.map((status) => ({ status }))), NOW));
+const request = (status: object, spec = {}) => ({ metadata: { namespace: 'clusters' }, spec, status });
+const ages = (...requests: object[]) =>
+  Object.fromEntries(stallsOf('Kind', requests, NOW).map(([{ reason }, age]) => [reason, age]));
 
-it("gives the oldest blocker of each reason, a host's own among them", () => {
-  const queued = [40, 5].map((minutes) => ({ phase: 'Queued', blockers: [blocker('TenantBudgetFull', minutes)] }));
-  const host = { blockers: [blocker('VirtualMachineCannotMove', 2)] };
-  expect(stalls([host], queued)).toEqual({ TenantBudgetFull: 2400, VirtualMachineCannotMove: 120 });
+it('gives the oldest blocker of each reason, tenant and host', () => {
+  const queued = (name: string, minutes: number) =>
+    request({ tenant: { namespace: 'clusters', name }, fromHost: 'host-1', blockers: [blocker('NoRoom', minutes)] });
+  const labels = { reason: 'NoRoom', kind: 'GuestMaintenance', tenant_namespace: 'clusters', host: 'host-1' };
+  expect(stallsOf('GuestMaintenance', [queued('a', 5), queued('a', 40), queued('a', 9), queued('b', 2)], NOW)).toEqual([
+    [{ ...labels, tenant: 'a' }, 2400],
+    [{ ...labels, tenant: 'b' }, 120],
+  ]);
+});
+
+it("names a host's own blocker by its host, and a move's by its tenant", () => {
+  const blockers = [blocker('NoProgress', 1)];
+  const requests = [request({ blockers }, { nodeName: 'host-2' }), request({ tenant: 'shop', blockers })];
+  expect(stallsOf('Kind', requests, NOW).map(([labels]) => labels)).toEqual([
+    { reason: 'NoProgress', kind: 'Kind', host: 'host-2' },
+    { reason: 'NoProgress', kind: 'Kind', tenant: 'shop', tenant_namespace: 'clusters' },
+  ]);
+});
+
+it('leaves out previews, never minds a schedule, and gives a pause a day', () => {
+  expect(ages(request({ blockers: [blocker('NotYetDue', 100_000)] }))).toEqual({});
+  expect(ages(request({ blockers: [blocker('NoRoom', 60)] }, { dryRun: true }))).toEqual({});
+  expect(ages(request({ blockers: [blocker('Paused', 60)] }))).toEqual({});
+  expect(ages(request({ blockers: [blocker('Paused', 25 * 60)] }))).toEqual({ Paused: 3600 });
 });
 
 it.each([
@@ -21,5 +42,5 @@ it.each([
 ])('counts a drain %s, and its host, only if no other alert will', (_, deadline, more, expected) => {
   const blockers = [blocker('NoRoom', 60), ...more];
   const repeated = blockers.map((one) => ({ ...one, tenant: { namespace: 'clusters', name: 'shop' } }));
-  expect(stalls([{ blockers: repeated }], [{ phase: 'Draining', deadline, blockers }])).toEqual(expected);
+  expect(ages(request({ blockers: repeated }), request({ phase: 'Draining', deadline, blockers }))).toEqual(expected);
 });

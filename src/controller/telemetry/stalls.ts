@@ -1,24 +1,31 @@
-import type { StoredBlocker, GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
+import type { Request } from '../../core/requests/plan';
+import { placeOf, type Sample } from './labels';
 
-const blockersOf = ({ status }: GuestMaintenance | HostMaintenance): StoredBlocker[] => status?.blockers ?? [];
+/** Waits that someone asked for, and for how long each is no stall. */
+const PLANNED_WAITS: Partial<Record<string, number>> = {
+  NotYetDue: Infinity,
+  OutsideWindow: Infinity,
+  Paused: 24 * 3_600_000,
+};
 
 /** A drain may take all the time that its policy gives it, and has an alert of its own after that. */
-function answersToDeadline(maintenance: GuestMaintenance, now: number): boolean {
-  const { phase, deadline = '' } = maintenance.status ?? {};
-  const isReported = blockersOf(maintenance).some(({ reason }) => reason === 'DeadlineExceeded');
+function answersToDeadline({ status = {} }: Request & { status?: { deadline?: string } }, now: number): boolean {
+  const { phase, deadline = '', blockers = [] } = status;
+  const isReported = blockers.some(({ reason }) => reason === 'DeadlineExceeded');
   return phase === 'Draining' && (now < Date.parse(deadline) || isReported);
 }
 
-/** By reason, the age in seconds of the oldest blocker that no deadline watches. */
-export function stallsOf(hosts: HostMaintenance[], guests: GuestMaintenance[], now: number): Map<string, number> {
-  const blockers = [
+/** By reason, tenant and host, the age in seconds of the oldest blocker that no deadline watches. */
+export function stallsOf(kind: string, unfinished: Request[], now: number): Sample[] {
+  const oldest = new Map<string, Sample>();
+  for (const request of unfinished.filter((one) => !one.spec.dryRun && !answersToDeadline(one, now))) {
     // A host's status repeats its guests' blockers, each with its tenant.
-    ...hosts.flatMap(blockersOf).filter(({ tenant }) => !tenant),
-    ...guests.filter((guest) => !answersToDeadline(guest, now)).flatMap(blockersOf),
-  ];
-  const ages = new Map<string, number>();
-  for (const { reason, since } of blockers) {
-    ages.set(reason, Math.max(ages.get(reason) ?? 0, Math.round((now - Date.parse(since)) / 1000)));
+    for (const { reason, since } of request.status?.blockers?.filter(({ tenant }) => !tenant) ?? []) {
+      const labels = { reason, kind, ...placeOf(request) };
+      const key = JSON.stringify(labels);
+      const age = Math.round((now - Date.parse(since) - (PLANNED_WAITS[reason] ?? 0)) / 1000);
+      if (age >= (oldest.get(key)?.[1] ?? 0)) oldest.set(key, [labels, age]);
+    }
   }
-  return ages;
+  return [...oldest.values()];
 }
