@@ -1,11 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { beforeAll, describe, expect, it } from 'vitest';
-import { parse } from 'yaml';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
 import { findBinaries } from '../integration-tests/lab/control-plane/binaries';
 import { LAB_VALUES } from '../integration-tests/lab/product/values';
 import { CHART, render } from '../integration-tests/scenarios/production/chart';
 import { BLOCKER_REASONS } from '../src/api/ours/reasons';
+import { parseConfig } from '../src/controller/runtime/config';
 import type { Context } from '../src/controller/runtime/context';
 import { registerGauges } from '../src/controller/telemetry/gauges';
 import { Metrics } from '../src/controller/telemetry/metrics';
@@ -35,6 +38,21 @@ describe('the chart', () => {
     [{ policyDefaults: { drain: { timeout: 'soon' } } }, 'timeout'],
   ])('refuses %j before anything is installed', (values, field) => {
     expect(helm('template', values)).toEqual({ status: 1, output: expect.stringContaining(field) });
+  });
+
+  // Under that flag Helm takes the earlier chart's defaults in place of this one's, so a newer value is missing.
+  it.each(readdirSync('scripts/released-values'))('renders as helm upgrade --reuse-values would from %s', (file) => {
+    const chart = mkdtempSync(join(tmpdir(), 'guest-drain-chart-'));
+    onTestFinished(() => rmSync(chart, { recursive: true }));
+    cpSync(CHART, chart, { recursive: true });
+    cpSync(join('scripts/released-values', file), join(chart, 'values.yaml'));
+    const args = ['template', chart, '--kube-version=1.34.0', '--api-versions=monitoring.coreos.com/v1'];
+    const { stdout, stderr } = spawnSync(binary, args, { encoding: 'utf8', maxBuffer: 2 ** 26 });
+    expect(stderr).toBe('');
+    const settings = parseAllDocuments(stdout)
+      .map((document) => document.toJS())
+      .find((manifest) => manifest?.metadata.name === 'guest-drain-settings');
+    expect(parseConfig(settings.data['config.yaml'])).toEqual(parseConfig(''));
   });
 
   it("gives each alert the release's namespace, by which OpenShift routes it", () => {
