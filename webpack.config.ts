@@ -21,6 +21,7 @@ const exposedModules = {
   HostMaintenancePage: './src/plugin/host/HostMaintenancePage.tsx',
   HostTab: './src/plugin/host/HostTab.tsx',
   PolicyPage: './src/plugin/policy/PolicyPage.tsx',
+  RolloutPage: './src/plugin/rollouts/RolloutPage.tsx',
   NodePoolsTab: './src/plugin/node-pools/NodePoolsTab.tsx',
 };
 

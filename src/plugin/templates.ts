@@ -14,6 +14,16 @@ export const hostMaintenance = template(
   dryRun: true`,
 );
 
+export const hostRollout = template(
+  'HostRollout',
+  'example',
+  `
+  reason: Firmware update
+  hostSelector: {}
+  maxConcurrent: 1
+  dryRun: true`,
+);
+
 export const guestMaintenance = template(
   'GuestMaintenance',
   'example',

@@ -1,9 +1,12 @@
 import { DocumentTitle, HorizontalNav, ListPageHeader, NamespaceBar } from '@openshift-console/dynamic-plugin-sdk';
 import { LockIcon } from '@patternfly/react-icons';
 import { type ComponentType, type ReactNode, useMemo } from 'react';
+import { RolloutList } from '../rollouts/RolloutList';
+import { StartRolloutButton } from '../rollouts/StartButton';
 import type { Query } from '../shared/cluster/watch';
 import { useLanguage, useT } from '../shared/i18n';
 import { Notice } from '../shared/Notice';
+import { ROLLOUTS_TAB } from '../shared/paths';
 import { Subtle } from '../shared/Subtle';
 import { TabBody } from '../shared/TabBody';
 import { MaintenanceList } from './MaintenanceList';
@@ -28,6 +31,11 @@ function Scoped({ list: List }: { list: ComponentType<{ query: Query }> }): Reac
 }
 
 const MaintenanceTab = (): ReactNode => <Scoped list={MaintenanceList} />;
+const RolloutsTab = (): ReactNode => (
+  <TabBody>
+    <RolloutList />
+  </TabBody>
+);
 const TenantsTab = (): ReactNode => <Scoped list={TenantList} />;
 
 export default function FleetPage(): ReactNode {
@@ -37,6 +45,7 @@ export default function FleetPage(): ReactNode {
   const pages = useMemo(
     () => [
       { href: '', name: t('Maintenance'), component: MaintenanceTab },
+      { href: ROLLOUTS_TAB, name: t('Rollouts'), component: RolloutsTab },
       { href: 'tenants', name: t('Tenants'), component: TenantsTab },
     ],
     [t],
@@ -53,7 +62,9 @@ export default function FleetPage(): ReactNode {
     <>
       <DocumentTitle>{t('Guest drain')}</DocumentTitle>
       {isFleetWide === false && <NamespaceBar />}
-      <ListPageHeader title={t('Guest drain')} helpText={helpText} />
+      <ListPageHeader title={t('Guest drain')} helpText={helpText}>
+        {isFleetWide && <StartRolloutButton />}
+      </ListPageHeader>
       <HorizontalNav pages={pages} />
     </>
   );

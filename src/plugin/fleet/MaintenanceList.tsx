@@ -3,7 +3,7 @@ import { WrenchIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
 import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
 import { recordColumns } from '../maintenance/columns';
-import { DownloadMenu } from '../maintenance/DownloadMenu';
+import { DownloadRecords } from '../maintenance/DownloadRecords';
 import {
   guestStatusOf,
   isActive,
@@ -89,7 +89,7 @@ export function MaintenanceList({ query }: { query: Query }): ReactNode {
         </ToggleGroup>
       </ToolbarItem>
       <ToolbarItem>
-        <DownloadMenu name="guest-drain" records={rows} />
+        <DownloadRecords name="guest-drain" records={rows} />
       </ToolbarItem>
     </>
   );

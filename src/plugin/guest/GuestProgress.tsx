@@ -3,7 +3,7 @@ import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { OUTCOMES, type WarningReason } from '../../api/ours/reasons';
-import { DownloadMenu } from '../maintenance/DownloadMenu';
+import { DownloadRecords } from '../maintenance/DownloadRecords';
 import { EndButton } from '../maintenance/EndButton';
 import { Findings } from '../maintenance/Findings';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
@@ -56,7 +56,7 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
       <ExtendButton record={record} />
       <ForceButton record={record} />
       <EndButton record={record} />
-      <DownloadMenu name={metadata.name} records={[record]} />
+      <DownloadRecords name={metadata.name} records={[record]} />
     </>
   );
   return (

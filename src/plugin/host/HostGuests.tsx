@@ -6,7 +6,7 @@ import { useT } from '../shared/i18n';
 import { TenantLink, VirtualMachineLink } from '../shared/ObjectLink';
 import { PagedTable } from '../shared/PagedTable';
 import { Section } from '../shared/Section';
-import { Timeline } from './Timeline';
+import { GuestTimeline } from './GuestTimeline';
 
 /** A VM as its host lists it, with its own record if it has one that the viewer may read. */
 export type GuestRow = HostGuest & { record?: GuestMaintenance };
@@ -53,7 +53,7 @@ export function HostGuests({ rows }: { rows: GuestRow[] }): ReactNode {
       </Section>
       {records.length > 0 && (
         <Section title={t('Timeline')}>
-          <Timeline records={records} />
+          <GuestTimeline records={records} />
         </Section>
       )}
     </>

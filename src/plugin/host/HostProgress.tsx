@@ -2,8 +2,10 @@ import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
 import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { keyOf } from '../../api/object';
+import { ROLLOUT_LABEL } from '../../api/ours/labels';
 import { GuestMaintenances, type HostMaintenance } from '../../api/ours/maintenance';
-import { DownloadMenu } from '../maintenance/DownloadMenu';
+import { HostRollouts } from '../../api/ours/rollouts';
+import { DownloadRecords } from '../maintenance/DownloadRecords';
 import { EndButton } from '../maintenance/EndButton';
 import { Findings } from '../maintenance/Findings';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
@@ -23,6 +25,7 @@ import { Elapsed } from '../shared/Elapsed';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
+import { ObjectLink } from '../shared/ObjectLink';
 import { Section } from '../shared/Section';
 import { blockersOf } from './blockers';
 import { HostGuests } from './HostGuests';
@@ -37,11 +40,12 @@ export function HostProgress({ record }: { record: HostMaintenance }): ReactNode
     record: byKey.get(`${guest.namespace}/${guest.maintenance}`),
   }));
   const children = rows.flatMap((row) => row.record ?? []);
+  const rollout = metadata.labels?.[ROLLOUT_LABEL];
   const isOff = status.blockers?.some(({ reason }) => reason === 'HostNotReady');
   const actions = (
     <>
       <EndButton record={record} />
-      <DownloadMenu name={metadata.name} records={[record, ...children]} />
+      <DownloadRecords name={metadata.name} records={[record, ...children]} />
     </>
   );
   return (
@@ -70,6 +74,7 @@ export function HostProgress({ record }: { record: HostMaintenance }): ReactNode
         <Facts
           facts={[
             [t('Reason'), spec.reason],
+            [t('Rollout'), rollout && <ObjectLink resource={HostRollouts} to={{ name: rollout }} />],
             [t('Started by'), status.requester],
             [t('Started'), <Timestamp timestamp={metadata.creationTimestamp} />],
             [t('Duration'), <Elapsed since={metadata.creationTimestamp} until={finishedAt(record)} />],

@@ -1,11 +1,13 @@
 import { WrenchIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo } from 'react';
 import { type GuestMaintenance, GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
+import { HostRollouts } from '../../api/ours/rollouts';
 import type { Node } from '../../api/upstream/kubernetes';
 import { Findings } from '../maintenance/Findings';
 import { History } from '../maintenance/History';
 import { currentOf, isUnderWay, targetOf } from '../maintenance/records';
 import { ScheduledList } from '../maintenance/ScheduledList';
+import { AwaitedTurns } from '../rollouts/AwaitedTurns';
 import { useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
@@ -53,6 +55,8 @@ export default function HostTab({
   const t = useT();
   const hosts = useList(HostMaintenances);
   const guests = useList(GuestMaintenances);
+  // The tab is of use without rollouts, so it does not wait for them.
+  const rollouts = useList(HostRollouts);
   const current = currentOf(hosts.data, host);
   const records = useMemo(() => guests.data.filter(({ status }) => status?.fromHost === host), [guests.data, host]);
   const own = useMemo(() => hosts.data.filter((record) => targetOf(record) === host), [hosts.data, host]);
@@ -61,6 +65,7 @@ export default function HostTab({
   return (
     <TabBody>
       <Loaded watches={[hosts, guests]}>
+        <AwaitedTurns host={host} rollouts={rollouts.data} />
         {current && <HostProgress record={current} />}
         {!current && leaving.length > 0 && <LeavingGuests host={host} records={leaving} />}
         {!current && leaving.length === 0 && (

@@ -1,15 +1,23 @@
 import { Stack } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import type { HostRollout } from '../../api/ours/rollouts';
 import { Nodes } from '../../api/upstream/kubernetes';
 import { RecordStatus } from '../maintenance/PhaseLabel';
 import { isForHost, type Maintenance, targetOf, urgencyOf } from '../maintenance/records';
+import { AwaitedTurns } from '../rollouts/AwaitedTurns';
 import { useT } from '../shared/i18n';
 import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
 
 const MAX_LISTED = 3;
 
-export default function StatusSummary({ host, records }: { host: string; records: Maintenance[] }): ReactNode {
+interface Props {
+  host: string;
+  records: Maintenance[];
+  rollouts: HostRollout[];
+}
+
+export default function StatusSummary({ host, records, rollouts }: Props): ReactNode {
   const t = useT();
   return (
     <Stack hasGutter className="pf-v6-u-mt-md">
@@ -25,6 +33,7 @@ export default function StatusSummary({ host, records }: { host: string; records
             <RecordStatus record={record} />
           </div>
         ))}
+      <AwaitedTurns host={host} rollouts={rollouts} />
       <Link to={pathOf(Nodes, { name: host }, MAINTENANCE_TAB)}>{t('View guest drain')}</Link>
     </Stack>
   );

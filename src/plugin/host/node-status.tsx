@@ -1,6 +1,8 @@
 import type { WatchK8sResultsObject } from '@openshift-console/dynamic-plugin-sdk';
 import { lazy, type ReactNode, Suspense } from 'react';
+import type { KubeObject } from '../../api/object';
 import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
+import type { HostRollout } from '../../api/ours/rollouts';
 import type { Node } from '../../api/upstream/kubernetes';
 import {
   currentOf,
@@ -10,6 +12,7 @@ import {
   type Maintenance,
   needsAction,
 } from '../maintenance/records';
+import { isAwaitingTurn } from '../rollouts/rollouts';
 
 // A status extension has one fixed title, so each of these is its own extension. At most one is active for a Node.
 
@@ -17,9 +20,10 @@ import {
 interface Resources {
   hosts?: WatchK8sResultsObject<HostMaintenance[]>;
   guests?: WatchK8sResultsObject<GuestMaintenance[]>;
+  rollouts?: WatchK8sResultsObject<HostRollout[]>;
 }
 
-const itemsOf = <T extends Maintenance>(watch?: WatchK8sResultsObject<T[]>): T[] =>
+const itemsOf = <T extends KubeObject>(watch?: WatchK8sResultsObject<T[]>): T[] =>
   watch?.loaded && !watch.loadError ? watch.data : [];
 
 function maintenanceOf({ metadata: { name } }: Node, { hosts, guests }: Resources): Maintenance[] {
@@ -42,10 +46,18 @@ export const isEmptying = (node: Node, resources: Resources): boolean => statusO
 export const isReopening = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'ending';
 export const hasBusyGuests = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'guests';
 
+export const isInRollout = (node: Node, resources: Resources): boolean =>
+  !statusOf(node, resources) &&
+  itemsOf(resources.rollouts).some((rollout) => isAwaitingTurn(rollout, node.metadata.name));
+
 const StatusSummary = lazy(() => import('./StatusSummary'));
 
 export const PopoverContent = ({ node, resources }: { node: Node; resources: Resources }): ReactNode => (
   <Suspense>
-    <StatusSummary host={node.metadata.name} records={maintenanceOf(node, resources)} />
+    <StatusSummary
+      host={node.metadata.name}
+      records={maintenanceOf(node, resources)}
+      rollouts={itemsOf(resources.rollouts)}
+    />
   </Suspense>
 );

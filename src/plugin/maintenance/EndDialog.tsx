@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { ROLLOUT_LABEL } from '../../api/ours/labels';
 import { setSpec } from '../shared/cluster/write';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { type Translate, useT } from '../shared/i18n';
@@ -33,6 +34,13 @@ export default function EndDialog({ record, closeOverlay }: DialogProps & { reco
     >
       <p>{consequenceOf(t, record)}</p>
       {isForHost(record) && <p>{t('A host that is off stays cordoned until it is Ready.')}</p>}
+      {isForHost(record) && record.metadata.labels?.[ROLLOUT_LABEL] && (
+        <p>
+          {record.status?.safeAt
+            ? t('Its rollout counts the host as done, and goes on.')
+            : t('Its rollout skips the host, and goes on.')}
+        </p>
+      )}
       <Subtle>{t('The record is kept, with your name.')}</Subtle>
       {trigger && trigger !== 'Request' && (
         <InlineAlert variant="warning" title={t('What started this will start it again')}>

@@ -3,7 +3,7 @@ import { useT } from '../shared/i18n';
 import { PagedTable } from '../shared/PagedTable';
 import { Section } from '../shared/Section';
 import { recordColumns } from './columns';
-import { DownloadMenu } from './DownloadMenu';
+import { DownloadRecords } from './DownloadRecords';
 import { finishedAt, type Maintenance, newestFirst } from './records';
 
 interface Props {
@@ -23,7 +23,7 @@ export function History({ name, records, showTargets }: Props): ReactNode {
   return (
     <Section
       title={t('History')}
-      actions={finished.length > 0 && <DownloadMenu name={`${name}-history`} records={finished} />}
+      actions={finished.length > 0 && <DownloadRecords name={`${name}-history`} records={finished} />}
     >
       <PagedTable
         label={t('History')}

@@ -10,23 +10,28 @@ import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { parseObjectName } from '../shared/forms/input';
 import { YamlPreview } from '../shared/forms/YamlPreview';
 import { useT } from '../shared/i18n';
+import { pathOf } from '../shared/paths';
 import { isValidNotBefore, NotBeforeField, parseNotBefore } from './NotBeforeField';
 import { isValidReason, ReasonField } from './ReasonField';
 
 interface Props extends DialogProps {
   resource: Resource;
-  /** The host or VM. */
+  /** What the request is named after, and its namespace. */
   target: Ref;
   /** All but the reason and the time. */
   spec: object;
+  title?: string;
+  submitLabel?: string;
   description: string;
-  /** Where the progress can be watched. */
-  progressPath: string;
+  /** Where the progress can be watched, if not on the request's own page. */
+  progressPath?: string;
   canStart?: boolean;
-  /** The fields of this kind of request. */
+  /** The fields of this kind of request: above the time, beside it, and among the further options. */
+  leadingFields?: ReactNode;
   fields: ReactNode;
-  /** The preview. */
-  children: ReactNode;
+  moreFields?: ReactNode;
+  /** The preview. A function, if it depends on the time. */
+  children: ReactNode | ((notBefore?: string) => ReactNode);
 }
 
 export function MaintainDialog(props: Props): ReactNode {
@@ -42,22 +47,25 @@ export function MaintainDialog(props: Props): ReactNode {
   const name = parseObjectName(typedName);
   const nameError = name ? undefined : t('Use letters, digits, dashes and dots, with a letter or digit at each end.');
   const annotations = keep ? { [KEEP_ANNOTATION]: 'true' } : undefined;
+  const notBefore = parseNotBefore(typedTime);
   const draft = draftOf(
     resource,
     { name, namespace: target.namespace, annotations },
-    { ...spec, reason: reason.trim(), notBefore: parseNotBefore(typedTime) },
+    { ...spec, reason: reason.trim(), notBefore },
   );
   const start = async (): Promise<void> => {
-    await create(resource, draft);
-    await navigate(progressPath);
+    const { metadata } = await create(resource, draft);
+    await navigate(progressPath ?? pathOf(resource, metadata));
   };
 
   return (
     <FormDialog
       size="medium"
-      title={t('Maintain {{name}} with guest drain', { name: target.name })}
+      title={props.title ?? t('Maintain {{name}} with guest drain', { name: target.name })}
       description={description}
-      submitLabel={Date.parse(typedTime) > Date.now() ? t('Schedule maintenance') : t('Start maintenance')}
+      submitLabel={
+        props.submitLabel ?? (Date.parse(typedTime) > Date.now() ? t('Schedule maintenance') : t('Start maintenance'))
+      }
       canSubmit={canStart && isValidReason(reason) && isValidNotBefore(typedTime) && !nameError}
       onSubmit={start}
       closeOverlay={closeOverlay}
@@ -68,14 +76,16 @@ export function MaintainDialog(props: Props): ReactNode {
         onChange={setReason}
         help={t("Kept on record, and shown to the tenant's administrators.")}
       />
+      {props.leadingFields}
       <FieldRow>
         {fields}
         <NotBeforeField value={typedTime} onChange={setTime} />
       </FieldRow>
-      {children}
+      {typeof children === 'function' ? children(notBefore) : children}
       <ExpandableSection toggleText={t('More options and YAML')}>
         <Stack hasGutter>
           <TextField label={t('Name of the request')} value={typedName} onChange={setName} error={nameError} />
+          {props.moreFields}
           <Checkbox
             id={keepId}
             label={t('Keep the record until someone deletes it')}

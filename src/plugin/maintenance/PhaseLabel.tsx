@@ -47,7 +47,7 @@ const HOST_LOOKS: Record<HostPhase, Look> = {
 
 const MAX_LISTED = 3;
 
-function ForcedLabel({ forces }: { forces: Force[] }): ReactNode {
+export function ForcedLabel({ forces }: { forces: Force[] }): ReactNode {
   const t = useT();
   return (
     <Label variant="outline" status={forces.some(isLoss) ? 'warning' : 'info'}>

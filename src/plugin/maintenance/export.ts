@@ -1,6 +1,6 @@
-import { stringify } from 'csv-stringify/browser/esm/sync';
 import { keyOf } from '../../api/object';
-import { finishedAt, forcesOf, guestStatusOf, isForHost, type Maintenance, resourceOf, targetOf } from './records';
+import { type CsvRow, formatCsv } from '../shared/csv';
+import { finishedAt, forcesOf, guestStatusOf, type Maintenance, resourceOf, targetOf } from './records';
 
 export const toJson = (records: Maintenance[]): string => {
   const items = records.map((record) => ({ ...record, metadata: { ...record.metadata, managedFields: undefined } }));
@@ -8,7 +8,7 @@ export const toJson = (records: Maintenance[]): string => {
 };
 
 /** Codes, not translations, so that a file reads the same whoever downloaded it. */
-function rowOf(record: Maintenance): Record<string, string | number | undefined> {
+function rowOf(record: Maintenance): CsvRow {
   const { metadata, spec, status } = record;
   const guest = guestStatusOf(record);
   const forces = forcesOf(record);
@@ -47,12 +47,4 @@ function rowOf(record: Maintenance): Record<string, string | number | undefined>
   };
 }
 
-/** Users write some of these cells, and a spreadsheet runs one that starts like a formula, even after spaces. */
-export const toCsv = (records: Maintenance[]): string =>
-  stringify(records.map(rowOf), {
-    header: true,
-    bom: true,
-    quoted_string: true,
-    escape_formulas: true,
-    cast: { string: (text) => text.trim() },
-  });
+export const toCsv = (records: Maintenance[]): string => formatCsv(records.map(rowOf));

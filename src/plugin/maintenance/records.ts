@@ -1,4 +1,4 @@
-import { hasCondition, type Resource } from '../../api/object';
+import { hasCondition, type KubeObject, type Resource } from '../../api/object';
 import {
   type GuestMaintenance,
   GuestMaintenances,
@@ -62,7 +62,7 @@ export function urgencyOf(record: Maintenance): number {
   return record.status?.blockers?.length ? 1 : 2;
 }
 
-export const newestFirst = (a: Maintenance, b: Maintenance): number =>
+export const newestFirst = (a: KubeObject, b: KubeObject): number =>
   Date.parse(b.metadata.creationTimestamp) - Date.parse(a.metadata.creationTimestamp);
 
 /** The oldest under way, because later requests wait or are refused. One that is ending gives way to its successor. */

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseQuantity } from '../../core/objects/units';
-import { formatLabels, formatTaint, parseLabels, parsePoolName, parseSize, parseTaints } from './input';
+import { formatLabels, parseLabels } from '../shared/forms/labels';
+import { formatTaint, parsePoolName, parseSize, parseTaints } from './input';
 
 test.each([
   ['16Gi', '16Gi'],

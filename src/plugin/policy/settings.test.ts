@@ -1,4 +1,5 @@
-import { applyEdits, parseCountOrPercentage, settingsOf } from './settings';
+import { parseCountOrPercentage } from '../shared/forms/input';
+import { applyEdits, settingsOf } from './settings';
 
 test.each([
   ['2', 2],

@@ -1,5 +1,5 @@
 import type { MaintenancePolicy, Policy } from '../../api/ours/maintenance';
-import { parseCount, parseTimeSpan, tidy } from '../shared/forms/input';
+import { parseCount, parseCountOrPercentage, parseTimeSpan } from '../shared/forms/input';
 import type { Translate } from '../shared/i18n';
 
 type Spec = MaintenancePolicy['spec'];
@@ -17,13 +17,6 @@ export interface Setting {
   choices?: Record<string, string>;
   /** For a setting that is typed. `parse` gives undefined for text that it cannot use. */
   input?: { parse: (text: string) => Value | undefined; error: string };
-}
-
-export function parseCountOrPercentage(text: string): Value | undefined {
-  const [, amount] = /^(.*)%$/.exec(tidy(text)) ?? [];
-  if (amount === undefined) return parseCount(text, [1, 99_999_999]);
-  const percentage = parseCount(amount, [1, 100]);
-  return percentage && `${percentage}%`;
 }
 
 export function settingsOf(t: Translate): Record<SettingName, Setting> {

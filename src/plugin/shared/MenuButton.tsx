@@ -1,7 +1,7 @@
 import { Dropdown, DropdownList, MenuToggle, type MenuToggleProps } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
 
-interface Props extends Pick<MenuToggleProps, 'variant' | 'icon' | 'isDisabled' | 'aria-label'> {
+interface Props extends Pick<MenuToggleProps, 'variant' | 'size' | 'icon' | 'isDisabled' | 'aria-label'> {
   label?: string;
   /** The menu's items. */
   children: ReactNode;

@@ -12,6 +12,8 @@ export interface Column<Row> {
   /** A column of buttons, whose title only screen readers get. */
   isActions?: boolean;
   width?: ThProps['width'];
+  /** Under the title, such as an axis. */
+  subtitle?: ReactNode;
 }
 
 interface Props<Row> {
@@ -86,7 +88,7 @@ export function PagedTable<Row>({ label, rows, columns, keyOf, toolbar, empty }:
         <Table aria-label={label} variant="compact">
           <Thead>
             <Tr>
-              {columns.map(({ title, sortBy, isActions, width }, columnIndex) =>
+              {columns.map(({ title, sortBy, isActions, width, subtitle }, columnIndex) =>
                 isActions ? (
                   <Th key={title} screenReaderText={title} />
                 ) : (
@@ -97,6 +99,7 @@ export function PagedTable<Row>({ label, rows, columns, keyOf, toolbar, empty }:
                     sort={sortBy && { sortBy: sort, columnIndex, onSort }}
                   >
                     {title}
+                    {subtitle}
                   </Th>
                 ),
               )}

@@ -8,6 +8,9 @@ export const MAINTENANCE_TAB = 'guest-drain';
 /** Our tab on HostedClusters. */
 export const NODE_POOLS_TAB = 'node-pools';
 
+/** A tab of the fleet page. */
+export const ROLLOUTS_TAB = 'rollouts';
+
 /** The console's page for an object, or one of its tabs. */
 export function pathOf(resource: Resource, { namespace, name }: Ref, tab?: string): string {
   const { group, version, kind } = groupVersionKindOf(resource);

@@ -11,6 +11,11 @@ export interface DryRun<T> {
 }
 
 const PAUSE_MS = 400;
+const NAME_PREFIX = 'preview-';
+
+/** Its dialog deletes it on closing, so it must never be made real. */
+export const belongsToDialog = ({ metadata }: KubeObject): boolean =>
+  'generateName' in metadata && metadata.generateName === NAME_PREFIX;
 
 /** The text once typing has paused. Until then there is none, so a plan is never shown for other input. */
 function useSettled(text: string | undefined): string | undefined {
@@ -31,7 +36,7 @@ export function useDryRun<T extends KubeObject & { status?: object }>(
   spec: object | undefined,
   namespace?: string,
 ): DryRun<T> {
-  const draft = spec && draftOf(resource, { namespace, generateName: 'preview-' }, { ...spec, dryRun: true });
+  const draft = spec && draftOf(resource, { namespace, generateName: NAME_PREFIX }, { ...spec, dryRun: true });
   const json = useSettled(JSON.stringify(draft));
   const [result, setResult] = useState<{ json: string; created?: T; error?: string }>();
   const [expiredUid, setExpiredUid] = useState<string>();

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { keyOf } from '../../../api/object';
 import { GuestMaintenances, HostMaintenances, type Subject } from '../../../api/ours/maintenance';
 import { NodePoolMoves } from '../../../api/ours/pools';
+import { HostRollouts } from '../../../api/ours/rollouts';
 import { HostedClusters, NodePools } from '../../../api/upstream/hypershift';
 import { Leases, Nodes, PersistentVolumes, PodDisruptionBudgets, Pods } from '../../../api/upstream/kubernetes';
 import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../../api/upstream/kubevirt';
@@ -12,6 +13,7 @@ const LINKABLE = [
   GuestMaintenances,
   HostedClusters,
   HostMaintenances,
+  HostRollouts,
   Leases,
   Migrations,
   NodePoolMoves,

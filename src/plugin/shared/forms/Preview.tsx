@@ -22,7 +22,7 @@ function Age({ observedAt }: { observedAt: string }): ReactNode {
         <HelperTextItem>{t('Live preview, checked {{age}} ago', { age })}</HelperTextItem>
       ) : (
         <HelperTextItem variant="warning">
-          {t('Last checked {{age}} ago. Reopen this dialog for a fresh preview.', { age })}
+          {t('Last checked {{age}} ago, so this may be out of date.', { age })}
         </HelperTextItem>
       )}
     </HelperText>

@@ -21,6 +21,13 @@ export function parseCount(text: string, [min, max]: Range): number | undefined 
   return count >= min && count <= max ? count : undefined;
 }
 
+export function parseCountOrPercentage(text: string): number | string | undefined {
+  const [, amount] = /^(.*)%$/.exec(tidy(text)) ?? [];
+  if (amount === undefined) return parseCount(text, [1, 99_999_999]);
+  const percentage = parseCount(amount, [1, 100]);
+  return percentage && `${percentage}%`;
+}
+
 const UNIT_WORDS = /(d)ays?|(h)(?:ou)?rs?|(m)in(?:ute)?s?|(s)ec(?:ond)?s?/g;
 
 /** "1H 30M" is 1h30m, and "5 minutes" is 5m. The API takes no milliseconds, six digits at most and 32 characters. */

@@ -1,0 +1,3 @@
+import { lazy } from 'react';
+
+export const StartDialog = lazy(() => import('./start/StartDialog'));

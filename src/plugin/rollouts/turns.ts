@@ -1,0 +1,33 @@
+import { type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
+import { type HostRollout, HostRollouts, type RolloutHost } from '../../api/ours/rollouts';
+import { canBeEnded, isSafeToPowerOff } from '../maintenance/records';
+import { patch, setSpec } from '../shared/cluster/write';
+import { isAwaitingTurn } from './rollouts';
+
+/** A host of a rollout, with the maintenance that it is under now. */
+export type Turn = RolloutHost & { record?: HostMaintenance };
+
+export function turnsOf({ status }: HostRollout, records: HostMaintenance[]): Turn[] {
+  const byName = new Map(records.map((record) => [record.metadata.name, record]));
+  return (status?.hosts ?? []).map((host) => ({ ...host, record: byName.get(host.maintenance ?? '') }));
+}
+
+/** The host's own maintenance has the last word, since the rollout's copy of it lags. */
+export const isHandedOver = ({ record }: Turn): boolean => record !== undefined && isSafeToPowerOff(record);
+
+export type TurnAction = 'done' | 'skip';
+
+/** What ending the host's turn now would mean. Once a host has been safe to power off, that counts as done. */
+export function actionOf(rollout: HostRollout, { name, record }: Turn): TurnAction | undefined {
+  if (record && canBeEnded(record)) return record.status?.safeAt ? 'done' : 'skip';
+  return isAwaitingTurn(rollout, name) ? 'skip' : undefined;
+}
+
+export function endTurn(rollout: HostRollout, { name, record }: Turn): Promise<unknown> {
+  if (record && canBeEnded(record)) return setSpec(HostMaintenances, record, 'ended', true);
+  return patch(HostRollouts, rollout, [
+    // The whole list is written, which must not undo a skip by someone else.
+    { op: 'test', path: '/metadata/generation', value: rollout.metadata.generation },
+    { op: 'add', path: '/spec/skipHosts', value: [...(rollout.spec.skipHosts ?? []), name] },
+  ]);
+}
