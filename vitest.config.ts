@@ -1,12 +1,24 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const sdkStandIn = fileURLToPath(new URL('src/plugin/testing/sdk.tsx', import.meta.url));
+
+/** Vitest starts the largest files first. These are small and slow, and would end a run with the other labs idle. */
+const SLOW_SCENARIOS = /\/scenarios\/(lab|gates\/(whole-site|host-drain)|differential\/scheduler)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rankOf = ({ moduleId }: TestSpecification): number => (SLOW_SCENARIOS.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).sort((a, b) => rankOf(a) - rankOf(b));
+  }
+}
 
 export default defineConfig({
   test: {
     // The default leaves one core idle, which is half of a small CI machine.
     maxWorkers: '100%',
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         test: {

@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir, totalmem } from 'node:os';
 import { join, relative } from 'node:path';
@@ -24,19 +25,20 @@ const BYTES_PER_LAB = 5e9;
 process.env.LABS ??= String(Math.max(1, Math.min(MAX_LABS, Math.floor(totalmem() / BYTES_PER_LAB))));
 
 let passedTests = 0;
+let failedTests = 0;
 /** Repeated at the very end, which may be all that a CI system keeps. */
 const failures: string[] = [];
 
-function npmRun(script: string, ...args: string[]): void {
-  const { status } = spawnSync('npm', ['run', '--silent', script, '--', ...args], { stdio: 'inherit' });
+async function npmRun(script: string, ...args: string[]): Promise<void> {
+  const [status] = await once(spawn('npm', ['run', '--silent', script, '--', ...args], { stdio: 'inherit' }), 'exit');
   if (status !== 0) throw new Error(`npm run ${script} failed.`);
 }
 
-function vitest(script: string): void {
+async function vitest(script: string): Promise<void> {
   const dir = mkdtempSync(join(tmpdir(), 'guest-drain-report-'));
   const report = join(dir, 'report.json');
   try {
-    npmRun(script, '--reporter=default', '--reporter=json', `--outputFile=${report}`);
+    await npmRun(script, '--reporter=default', '--reporter=json', `--outputFile=${report}`);
   } finally {
     count(JSON.parse(readFileSync(report, 'utf8')) as VitestReport);
     rmSync(dir, { recursive: true });
@@ -48,41 +50,48 @@ function count({ numPassedTests, testResults }: VitestReport): void {
   for (const { name: file, assertionResults } of testResults) {
     for (const { fullName, failureMessages } of assertionResults.filter(({ status }) => status === 'failed')) {
       const excerpt = failureMessages.join('\n').split('\n').slice(0, 6).join('\n');
+      failedTests++;
       failures.push(`${relative('.', file)}: ${fullName}\n${excerpt}`);
     }
   }
 }
 
-const STAGES: Stage[] = [
-  { name: 'Kubernetes binaries', run: () => findBinaries(), essential: true },
-  { name: 'Lint', run: () => npmRun('lint') },
-  { name: 'Types', run: () => npmRun('types') },
-  { name: 'Unit tests', run: () => vitest('test:unit') },
-  { name: 'Build', run: () => npmRun('build'), essential: true },
-  { name: 'Scenarios', run: () => vitest('test:scenarios') },
-  { name: 'Browser specs', run: () => runBrowserTests() },
+/** The stages of a row run at the same time, since each keeps only one core busy. */
+const ROWS: Stage[][] = [
+  [{ name: 'Kubernetes binaries', run: () => findBinaries(), essential: true }],
+  [
+    { name: 'Lint', run: () => npmRun('lint') },
+    { name: 'Types', run: () => npmRun('types') },
+    { name: 'Build', run: () => npmRun('build'), essential: true },
+  ],
+  [{ name: 'Unit tests', run: () => vitest('test:unit') }],
+  [{ name: 'Scenarios', run: () => vitest('test:scenarios') }],
+  [{ name: 'Browser specs', run: () => runBrowserTests() }],
 ];
 
 /** Resolves to whether it passed. A stage that fails with no failed test counts as one, so the last line is never a false 0. */
 async function attempt(stage: Stage): Promise<boolean> {
-  const failedBefore = failures.length;
+  const failedBefore = failedTests;
   try {
     await stage.run();
     return true;
   } catch (error) {
-    if (failures.length === failedBefore) failures.push(`${stage.name}: ${messageOf(error)}`);
+    if (failedTests === failedBefore) failures.push(`${stage.name}: ${messageOf(error)}`);
     return false;
   }
 }
 
 const summary: string[] = [];
-for (const [index, stage] of STAGES.entries()) {
-  console.log(`\n[${index + 1}/${STAGES.length}] ${stage.name}`);
+for (const [index, row] of ROWS.entries()) {
+  console.log(`\n[${index + 1}/${ROWS.length}] ${row.map(({ name }) => name).join(', ')}`);
   const startedAt = performance.now();
-  const passed = await attempt(stage);
-  const seconds = Math.round((performance.now() - startedAt) / 1000);
-  summary.push(`  ${stage.name.padEnd(20)}${String(seconds).padStart(5)} s${passed ? '' : '  FAILED'}`);
-  if (!passed && stage.essential) break;
+  const mayGoOn = row.map(async (stage) => {
+    const passed = await attempt(stage);
+    const seconds = Math.round((performance.now() - startedAt) / 1000);
+    summary.push(`  ${stage.name.padEnd(20)}${String(seconds).padStart(5)} s${passed ? '' : '  FAILED'}`);
+    return passed || !stage.essential;
+  });
+  if ((await Promise.all(mayGoOn)).includes(false)) break;
 }
 
 for (const failure of failures) console.log(`\nFAILED ${failure}`);
