@@ -83,7 +83,12 @@ describe('what the controller of the first release stored', () => {
       // These are worked out afresh in each pass, as is all of a preview.
       const { message, conditions, blockers, warnings, checks, ...kept } = request.status;
       expect.soft(status, request.metadata.name).toMatchObject(request.spec.dryRun ? { phase: 'Planned' } : kept);
-      expect.soft(steps.filter((step) => step.do !== 'Evict'), request.metadata.name).toEqual([]);
+      expect
+        .soft(
+          steps.filter((step) => step.do !== 'Evict'),
+          request.metadata.name,
+        )
+        .toEqual([]);
     }
   });
 });
