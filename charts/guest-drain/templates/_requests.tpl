@@ -8,6 +8,11 @@ hostmaintenances:
   rights:
     - { verb: patch, resource: nodes, name: spec.nodeName }
     - { verb: create, resource: pods, subresource: eviction }
+hostrollouts:
+  finalPhases: [Succeeded, Ended]
+  rights:
+    - { verb: patch, resource: nodes }
+    - { verb: create, resource: pods, subresource: eviction }
 guestmaintenances:
   finalPhases: [Succeeded, Cancelled, Failed]
   rights:

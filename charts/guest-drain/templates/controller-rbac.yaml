@@ -5,10 +5,11 @@ metadata:
   labels: {{- include "guest-drain.labels" . | nindent 4 }}
 rules:
   - { apiGroups: [guestdrain.io], resources: [guestmaintenances], verbs: [list, watch, create, patch, delete] }
-  - { apiGroups: [guestdrain.io], resources: [hostmaintenances], verbs: [list, watch, patch, delete] }
+  - { apiGroups: [guestdrain.io], resources: [hostmaintenances], verbs: [list, watch, create, patch, delete] }
+  - { apiGroups: [guestdrain.io], resources: [hostrollouts], verbs: [list, watch, patch, delete] }
   - { apiGroups: [guestdrain.io], resources: [maintenancepolicies, hybridnodepools], verbs: [list, watch] }
   - apiGroups: [guestdrain.io]
-    resources: [guestmaintenances/status, hostmaintenances/status, maintenancepolicies/status]
+    resources: [guestmaintenances/status, hostmaintenances/status, hostrollouts/status, maintenancepolicies/status]
     verbs: [update]
 
   - { apiGroups: [''], resources: [nodes, namespaces], verbs: [list, watch, patch] }

@@ -22,7 +22,7 @@ metadata:
 rules:
   {{- include "guest-drain.viewerRules" . }}
   - apiGroups: [guestdrain.io]
-    resources: [hostmaintenances, guestmaintenances, hybridnodepools, nodepoolmoves]
+    resources: [hostrollouts, hostmaintenances, guestmaintenances, hybridnodepools, nodepoolmoves]
     verbs: [create, update, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -5,6 +5,7 @@ import { BRIDGE_MIGRATION_ANNOTATION } from '../kubevirt/types';
 import type { Tenant } from '../world';
 
 export const CLUSTER_NAME_LABEL = 'cluster.x-k8s.io/cluster-name';
+const POOL_NAME_LABEL = 'hypershift.openshift.io/nodepool-name';
 
 export const poolMetadata = (pool: NodePool, tenant: Tenant): object => ({
   namespace: tenant.namespace,
@@ -35,7 +36,7 @@ function virtualMachineTemplate(pool: NodePool, tenant: Tenant): object {
     ...additionalNetworks.map(({ name }, index) => ({ name: `iface${index + 1}`, multus: { networkName: name } })),
   ];
   const labels = {
-    'hypershift.openshift.io/nodepool-name': pool.metadata.name,
+    [POOL_NAME_LABEL]: pool.metadata.name,
     'hypershift.openshift.io/infra-id': tenant.infraID,
   };
   return {
@@ -46,6 +47,14 @@ function virtualMachineTemplate(pool: NodePool, tenant: Tenant): object {
         metadata: { labels, ...(attachDefaultNetwork && { annotations: { [BRIDGE_MIGRATION_ANNOTATION]: '' } }) },
         spec: {
           evictionStrategy: 'External',
+          topologySpreadConstraints: [
+            {
+              maxSkew: 1,
+              topologyKey: 'kubernetes.io/hostname',
+              whenUnsatisfiable: 'ScheduleAnyway',
+              labelSelector: { matchLabels: { [POOL_NAME_LABEL]: pool.metadata.name } },
+            },
+          ],
           domain: {
             cpu: { cores: compute?.cores ?? 2 },
             memory: { guest: compute?.memory ?? '8Gi' },

@@ -45,6 +45,7 @@ export function launcherPod(cluster: Cluster, vmi: Instance, ref: Ref, spec: obj
       terminationGracePeriodSeconds: (terminationGracePeriodSeconds ?? 30) + 30,
       nodeSelector: { ...nodeSelector, 'kubevirt.io/schedulable': 'true' },
       affinity,
+      topologySpreadConstraints: vmi.spec.topologySpreadConstraints,
       tolerations,
       priorityClassName,
       containers: [{ name: 'compute', image: 'virt-launcher', resources: { requests, limits: { [KVM_DEVICE]: '1' } } }],

@@ -16,7 +16,7 @@ export const DRAIN_TAINT = 'kubevirt.io/drain';
 export const CLUSTER_EVICTION_STRATEGY = 'LiveMigrate';
 
 export type InstanceSpec = api.VirtualMachineInstance['spec'] &
-  Pick<V1PodSpec, 'nodeSelector' | 'affinity' | 'tolerations' | 'priorityClassName'> & {
+  Pick<V1PodSpec, 'nodeSelector' | 'affinity' | 'topologySpreadConstraints' | 'tolerations' | 'priorityClassName'> & {
     domain?: {
       cpu?: { cores?: number; model?: string };
       memory?: { guest?: string };

@@ -3,6 +3,7 @@ import { Events } from '../../../src/api/upstream/kubernetes';
 import { GuestMaintenances, HostMaintenances, MaintenancePolicies } from '../../../src/api/ours/maintenance';
 import { isDeleting, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
+import { HostRollouts } from '../../../src/api/ours/rollouts';
 import { messageOf } from '../../../src/kube/errors';
 import { identityOf } from '../cluster';
 import type { NodePoolController } from '../hypershift/node-pools';
@@ -17,6 +18,7 @@ import * as corrections from './corrections';
 
 /** How long the product gets to finish with each of its kinds before the finalizers are pulled. */
 const PATIENCE_MS = new Map<Resource, number>([
+  [HostRollouts, 15_000],
   [HostMaintenances, 15_000],
   [GuestMaintenances, 15_000],
   [MaintenancePolicies, 15_000],

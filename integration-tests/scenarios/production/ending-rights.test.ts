@@ -4,6 +4,7 @@ import { ENDED_BY_ANNOTATION, HOST_LABEL, ROLLOUT_LABEL } from '../../../src/api
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/ours/maintenance';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
 import { ACTIONS } from '../../../src/api/ours/reasons';
+import { HostRollouts } from '../../../src/api/ours/rollouts';
 import { ConfigMaps, Namespaces } from '../../../src/api/upstream/kubernetes';
 import { permissionsToDelete } from '../../../src/controller/admission/deletions';
 import type { Permission } from '../../../src/controller/admission/permissions';
@@ -61,6 +62,7 @@ it("deleting any kind of request takes each of the webhook's rights, and no othe
   const kubeVirt = { namespace: 'pool-vms', network: 'pool-vms/machine-net' };
   const cases = [
     [HostMaintenances, undefined, { nodeName: 'host-1', notBefore }],
+    [HostRollouts, undefined, { hostSelector: {}, notBefore }],
     ...ACTIONS.map((action) => [GuestMaintenances, namespace, { virtualMachineName, action, notBefore }]),
     [NodePoolMoves, 'clusters', { from: 'absent', to: 'missing', nodes: 1 }],
     [HybridNodePools, 'clusters', { clusterName: 'absent', provider: 'KubeVirt', kubeVirt }],

@@ -14,6 +14,7 @@ import {
 } from '../../../src/api/ours/maintenance';
 import { hasCondition, type KubeObject, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
+import { type HostRollout, HostRollouts } from '../../../src/api/ours/rollouts';
 import { ignoring } from '../../../src/kube/errors';
 import type { Serving } from '../../lab/cluster-api/serving';
 import { removePlatform } from '../../lab/fixture/remove-platform';
@@ -84,6 +85,12 @@ export class Lab {
       { target: nodeName, name },
       { nodeName, reason: 'Firmware', ...spec },
     );
+  }
+
+  /** Creates a HostRollout, of every host unless the spec says otherwise. */
+  rollOut(spec: Partial<HostRollout['spec']> = {}, name?: string) {
+    const naming = { target: 'firmware', name };
+    return Request.create(this.management, HostRollouts, naming, { hostSelector: {}, reason: 'Firmware', ...spec });
   }
 
   /** Creates or replaces a tenant's policy, and returns it once the leader has taken it in. */
@@ -202,7 +209,7 @@ export class Lab {
   async dump() {
     const list = (kind: Resource) => this.management.list<KubeObject & { status?: object }>(kind).catch(() => []);
     const sections = [];
-    for (const kind of [HostMaintenances, GuestMaintenances, HybridNodePools, NodePoolMoves]) {
+    for (const kind of [HostRollouts, HostMaintenances, GuestMaintenances, HybridNodePools, NodePoolMoves]) {
       for (const { metadata, status } of await list(kind))
         sections.push(`${kind.kind} ${keyOf(metadata)}\n${stringify(status, { lineWidth: 0 })}`);
     }

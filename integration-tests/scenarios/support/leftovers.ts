@@ -6,7 +6,7 @@ import type { Client } from '../../../src/kube/client';
 
 /** Our own keys, and those of others that a maintenance sets for a while. */
 const BORROWED =
-  /^guestdrain\.io\/(?!pool(-uid)?$)|skip-remediation|scale-down-disabled|exclude-from-|^medik8s\.io\/drain/;
+  /^(rollout\.)?guestdrain\.io\/(?!pool(-uid)?$)|skip-remediation|scale-down-disabled|exclude-from-|^medik8s\.io\/drain/;
 
 type Marked = KubeObject & { spec?: { unschedulable?: boolean; runStrategy?: string; taints?: { key: string }[] } };
 

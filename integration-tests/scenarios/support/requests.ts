@@ -1,4 +1,5 @@
 import type { GuestMaintenance, HostMaintenance } from '../../../src/api/ours/maintenance';
+import type { HostRollout } from '../../../src/api/ours/rollouts';
 import { hasCondition, type Ref, type Resource } from '../../../src/api/object';
 import type { TestCluster } from './cluster';
 import { eventually } from './eventually';
@@ -6,7 +7,7 @@ import { eventually } from './eventually';
 let serial = 0;
 
 /** A request that has been created, to watch, change and end. */
-export class Request<T extends HostMaintenance | GuestMaintenance> {
+export class Request<T extends HostMaintenance | GuestMaintenance | HostRollout> {
   private constructor(
     private readonly cluster: TestCluster,
     private readonly resource: Resource<T>,
@@ -14,7 +15,7 @@ export class Request<T extends HostMaintenance | GuestMaintenance> {
   ) {}
 
   /** Unless it has a name, it gets one that begins with `target`. */
-  static async create<T extends HostMaintenance | GuestMaintenance>(
+  static async create<T extends HostMaintenance | GuestMaintenance | HostRollout>(
     cluster: TestCluster,
     resource: Resource<T>,
     { namespace, target, name = `${target}-${++serial}` }: Partial<Ref> & { target: string },

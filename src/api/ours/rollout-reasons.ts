@@ -53,7 +53,7 @@ export const OWN_ROLLOUT_BLOCKER_REASONS = [
   'InvalidSpec',
   /** No object; when the next window opens. */
   'OutsideWindow',
-  /** An older HostRollout that has some of the same hosts to do. */
+  /** An older HostRollout that is at work, and has some of the same hosts to do. */
   'EarlierRollout',
   /** A host that is not Ready, and so cannot start and counts against maxConcurrent. */
   'HostDown',

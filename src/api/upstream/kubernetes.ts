@@ -53,3 +53,6 @@ export const Secrets = resource<Secret>('v1', 'Secret');
 export const StatefulSets = resource<Replicator>('apps/v1', 'StatefulSet');
 export const StorageClasses = resource<StorageClass>('storage.k8s.io/v1', 'StorageClass', 'storageclasses');
 export const VolumeAttachments = resource<VolumeAttachment>('storage.k8s.io/v1', 'VolumeAttachment');
+
+/** Where each kubelet renews a Lease that is named after its Node. */
+export const HEARTBEAT_NAMESPACE = 'kube-node-lease';

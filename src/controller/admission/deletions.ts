@@ -1,7 +1,9 @@
 import { resource } from '../../api/object';
 import { API_VERSION } from '../../api/ours/labels';
 import { HybridNodePools } from '../../api/ours/pools';
+import { HostRollouts } from '../../api/ours/rollouts';
 import type { Request } from '../../core/requests/plan';
+import { rightsOverHost } from '../../core/requests/rights';
 import type { Context } from '../runtime/context';
 import { announce } from '../telemetry/events';
 import { missingPermissions, type Permission } from './permissions';
@@ -21,7 +23,10 @@ export async function recordDeletion(review: AdmissionRequest, context: Context)
 }
 
 /** Those of starting it, unforced. Deleting a pool only removes, so it takes no right to create. */
-export const permissionsToDelete = (request: Request, context: Context): Permission[] =>
-  permissionsFor(request, request, context).filter(
+export function permissionsToDelete(request: Request, context: Context): Permission[] {
+  // The chart's policy cannot ask about a list of hosts.
+  if (request.kind === HostRollouts.kind) return rightsOverHost();
+  return permissionsFor(request, request, context).filter(
     ({ verb }) => request.kind !== HybridNodePools.kind || verb === 'delete',
   );
+}

@@ -34,8 +34,9 @@ export async function missingPermissions(
   { username: user, ...identity }: AdmissionRequest['userInfo'],
   permissions: Permission[],
 ): Promise<string[]> {
+  const distinct = new Map(permissions.map((permission) => [JSON.stringify(permission), permission]));
   const missing = await Promise.all(
-    permissions.map(async (resourceAttributes) => {
+    [...distinct.values()].map(async (resourceAttributes) => {
       const review = await client.create(AccessReviews, {
         metadata: {},
         spec: { user, ...identity, resourceAttributes },
@@ -43,5 +44,5 @@ export async function missingPermissions(
       return review.status?.allowed ? [] : [describe(resourceAttributes)];
     }),
   );
-  return missing.flat();
+  return [...new Set(missing.flat())];
 }

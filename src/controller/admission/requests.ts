@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../api/object';
 import { type GuestMaintenance, type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
+import { type HostRollout, HostRollouts } from '../../api/ours/rollouts';
 import { targetBlocker } from '../../core/hosts/preconditions';
 import { about, warn } from '../../core/requests/findings';
 import { isEnded, maintenancesOfHost, vmOf } from '../../core/requests/records';
 import { awaitTime } from '../../core/requests/schedule';
 import { poolPermissions } from '../pools';
+import { rolloutPermissions, whyRefused } from '../rollouts/admission';
 import type { Context } from '../runtime/context';
 import { guestPermissions, hostPermissions, missingPermissions, type Permission } from './permissions';
 import type { AdmissionRequest, Answer } from './review';
@@ -27,9 +29,7 @@ export async function admitRequest(review: AdmissionRequest, context: Context): 
     return { allowed: false, code: 403, message };
   }
 
-  // A request that is ended from the outset, as one restored from Git may be, starts nothing.
-  const starts = !request.spec?.dryRun && !request.spec?.ended && (!before || before.spec?.dryRun === true);
-  const refusal = starts ? await whyNotStart(request, context) : undefined;
+  const refusal = asksForSomething ? await refusalOf(request, before, context) : undefined;
   if (refusal) return { allowed: false, code: 400, message: refusal };
   const warning = asksForSomething ? warningFor(request) : undefined;
   return { allowed: true, warning, patch: stamp(request, before, username) };
@@ -45,6 +45,8 @@ export function permissionsFor(
       return guestPermissions(request as GuestMaintenance, before as GuestMaintenance | undefined);
     case 'HostMaintenance':
       return hostPermissions(request as HostMaintenance);
+    case 'HostRollout':
+      return rolloutPermissions(request as HostRollout, before as HostRollout | undefined, management);
     case 'HybridNodePool':
     case 'NodePoolMove':
       return poolPermissions(request, (ref) => management.tenants.get(ref));
@@ -53,8 +55,16 @@ export function permissionsFor(
   }
 }
 
-async function whyNotStart(request: Submitted, context: Context): Promise<string | undefined> {
-  return request.kind === HostMaintenances.kind ? wrongHost(request as HostMaintenance, context) : undefined;
+async function refusalOf(
+  request: Submitted,
+  before: Submitted | undefined,
+  context: Context,
+): Promise<string | undefined> {
+  if (request.kind === HostRollouts.kind)
+    return whyRefused(request as HostRollout, before as HostRollout | undefined, context.management);
+  // A request that is ended from the outset, as one restored from Git may be, starts nothing.
+  const starts = !request.spec?.dryRun && !request.spec?.ended && (!before || before.spec?.dryRun === true);
+  return starts && request.kind === HostMaintenances.kind ? wrongHost(request as HostMaintenance, context) : undefined;
 }
 
 async function wrongHost({ metadata, spec }: HostMaintenance, context: Context): Promise<string | undefined> {

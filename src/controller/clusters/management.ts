@@ -6,7 +6,7 @@ import {
   NetworkConfigs,
   NodePools,
 } from '../../api/upstream/hypershift';
-import { type Lease, Leases } from '../../api/upstream/kubernetes';
+import { HEARTBEAT_NAMESPACE, type Lease, Leases } from '../../api/upstream/kubernetes';
 import { MIGRATION_JOB_LABEL, Migrations, VirtualMachineInstances, VirtualMachines } from '../../api/upstream/kubevirt';
 import { PROTECTED_LABEL } from '../../api/ours/labels';
 import {
@@ -18,6 +18,7 @@ import {
 import { NodeMaintenances } from '../../api/upstream/medik8s';
 import { inVersion, keyOf, type KubeObject, type Ref, type Resource, versionOf } from '../../api/object';
 import { HybridNodePools } from '../../api/ours/pools';
+import { HostRollouts } from '../../api/ours/rollouts';
 import type { ManagementCluster, PoolMembership } from '../../core/objects/cluster';
 import { hasExternalInfrastructure } from '../../core/tenants/guest';
 import { hasFinalizer, holdsSlot, isOver, vmOf } from '../../core/requests/records';
@@ -55,8 +56,10 @@ export class ManagementCaches extends ClusterCaches implements ManagementCluster
   readonly policies = this.cache(MaintenancePolicies, this.forGuests);
   readonly hostMaintenances = this.cache(HostMaintenances, this.forGuests);
   readonly guestMaintenances = this.cache(GuestMaintenances, this.forGuests);
+  readonly rollouts = this.cache(HostRollouts, OPTIONAL);
   readonly hybridPools = this.cache(HybridNodePools, this.forGuests);
   readonly nodeMaintenances = this.cache(NodeMaintenances, OPTIONAL);
+  readonly heartbeats = this.cache(Leases, { namespace: HEARTBEAT_NAMESPACE });
   readonly nodeLeases: Cache<Lease>;
   /** False if mixed pools are off and none existed at the start. Then `hybridPools` stays empty, and is not watched. */
   followsPools = true;

@@ -5,6 +5,7 @@ import { runProtection } from '../admission/protection';
 import { runGuests } from '../guests';
 import { runHosts } from '../hosts';
 import { runPools } from '../pools';
+import { runRollouts } from '../rollouts';
 import type { Context } from '../runtime/context';
 import { passesEnded } from '../runtime/loop';
 
@@ -23,5 +24,6 @@ function startLoops(context: Context, offSwitch: OffSwitch): void {
   runProtection(context, offSwitch);
   runHosts(context);
   runGuests(context);
+  runRollouts(context);
   runPools(context);
 }

@@ -20,6 +20,8 @@ import { followMaintenances } from '../guests';
 import { releaseStoppedVMs } from '../guests/stopped';
 import { runHosts } from '../hosts';
 import { releasePools } from '../pools';
+import { runRollouts } from '../rollouts';
+import { awaitRolloutsOver, endRollouts } from '../rollouts/release';
 import { awaitNone } from '../runtime/await-none';
 import { loadConfig } from '../runtime/config';
 import type { Context } from '../runtime/context';
@@ -87,7 +89,10 @@ const replicasIn = (namespace: string, { management }: Context): Pod[] =>
 
 async function endMaintenances(context: Context, deadline: number): Promise<void> {
   const { client, management } = context;
+  // Or each host that is given back would make way for the next.
+  await endRollouts(context, deadline);
   evenIfStale(() => {
+    runRollouts(context);
     runHosts(context);
     followMaintenances(context);
   });
@@ -107,6 +112,7 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
     }
     return left.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`);
   });
+  await awaitRolloutsOver(context, deadline);
   await awaitNone(deadline, () => releaseStoppedVMs(context));
 }
 

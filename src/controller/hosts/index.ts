@@ -41,5 +41,8 @@ export function runHosts(context: Context): void {
   for (const cache of [management.nodes, management.budgets, management.nodeLeases, management.nodeMaintenances])
     cache.onChange(() => wake());
   for (const cache of [management.policies, management.machines]) cache.onChange(() => wake(undefined, false));
+  management.heartbeats.onChange(({ metadata }) =>
+    wake(({ spec, status }) => spec.nodeName === metadata.name && status?.phase === 'Ending'),
+  );
   management.evictor.onAnswers(() => wake());
 }

@@ -5,6 +5,7 @@ import { placeOf, type Sample } from './labels';
 const PLANNED_WAITS: Partial<Record<string, number>> = {
   NotYetDue: Infinity,
   OutsideWindow: Infinity,
+  EarlierRollout: Infinity,
   Paused: 24 * 3_600_000,
 };
 
@@ -19,9 +20,16 @@ function answersToDeadline({ status = {} }: Request & { status?: { deadline?: st
 export function stallsOf(kind: string, unfinished: Request[], now: number): Sample[] {
   const oldest = new Map<string, Sample>();
   for (const request of unfinished.filter((one) => !one.spec.dryRun && !answersToDeadline(one, now))) {
-    // A host's status repeats its guests' blockers, each with its tenant.
-    for (const { reason, since } of request.status?.blockers?.filter(({ tenant }) => !tenant) ?? []) {
-      const labels = { reason, kind, ...placeOf(request) };
+    // A host's status repeats its guests' blockers, each with its tenant, and a rollout's its hosts'.
+    for (const { reason, since, object } of request.status?.blockers?.filter(
+      (one) => !one.tenant && !('host' in one),
+    ) ?? []) {
+      const labels = {
+        reason,
+        kind,
+        ...(object?.kind === 'Node' && !object.inTenant && { host: object.name }),
+        ...placeOf(request),
+      };
       const key = JSON.stringify(labels);
       const age = Math.round((now - Date.parse(since) - (PLANNED_WAITS[reason] ?? 0)) / 1000);
       if (age >= (oldest.get(key)?.[1] ?? 0)) oldest.set(key, [labels, age]);

@@ -5,7 +5,7 @@ import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { hasDrainTaint, isCordoned, isDeadHost } from '../objects/nodes';
 import { isRunning } from '../objects/vms';
-import { type Cause, causeOf, isActive, slotHoldersFirst } from '../requests/records';
+import { type Cause, causeOf, CONTROLLER_NAME, isActive, slotHoldersFirst } from '../requests/records';
 import { findGuest, type Guest, isBeingRemoved, isTenantGoing, policyOf } from '../tenants/guest';
 
 /** A GuestMaintenance that the controller should create. */
@@ -86,5 +86,5 @@ export function unannouncedOperation(vmi: VirtualMachineInstance, snapshot: Snap
         reason: 'KubeVirt is evacuating the VM',
       }
     : { cause: { trigger: 'DrainTaint' } as const, reason: `Host ${host?.metadata.name} has a drain taint` };
-  return newOperation(vmi, { ...request, action: 'Auto', requester: 'guest-drain' }, management);
+  return newOperation(vmi, { ...request, action: 'Auto', requester: CONTROLLER_NAME }, management);
 }

@@ -14,7 +14,7 @@ import { findGuest, isBeingRemoved, isTenantGoing } from '../tenants/guest';
 import { deadEndsOn, gapsOn } from './occupants';
 import { type HostSnapshot, type HostWait, onHost } from './snapshot';
 
-export const holderOf = ({ request }: HostSnapshot): string => holderName('HostMaintenance', request);
+export const holderOf = ({ request }: HostSnapshot): string => (request ? holderName('HostMaintenance', request) : '');
 
 export const noteOccupants = onHost(({ status, occupants }, host) => {
   const { others, warnings } = occupants();
@@ -28,7 +28,7 @@ export const noteOccupants = onHost(({ status, occupants }, host) => {
 
 export const holdHost = onHost((snapshot, host) => {
   const { request, status, now } = snapshot;
-  const notice = `Cordoned since ${status.startedAt} for maintenance: ${tidy(request.spec.reason) || 'no reason was given'}`;
+  const notice = `Cordoned since ${status.startedAt} for maintenance: ${tidy(request?.spec.reason) || 'no reason was given'}`;
   const marks = {
     cordon: true,
     // Or powering the host off would get it fenced.
@@ -46,9 +46,9 @@ export const awaitGuestsGone: HostWait = ({ request, management, occupants }) =>
   const order = {
     cause: { trigger: 'HostMaintenance' },
     action: 'Auto',
-    reason: request.spec.reason,
-    requester: requesterOf(request),
-    rollout: request.metadata.labels?.[ROLLOUT_LABEL],
+    reason: request?.spec.reason,
+    requester: request && requesterOf(request),
+    rollout: request?.metadata.labels?.[ROLLOUT_LABEL],
   } as const;
   const operations = guests
     .filter((vmi) => {

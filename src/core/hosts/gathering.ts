@@ -8,7 +8,7 @@ import type { Node } from '../../api/upstream/kubernetes';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import { strandedBy } from '../drain/forecast';
 import { aboutWorkload, replicatorOf } from '../drain/workloads';
-import type { Cluster, Snapshot } from '../objects/cluster';
+import type { Cluster, ManagementCluster, Snapshot } from '../objects/cluster';
 import { isOpen } from '../objects/nodes';
 import { isPlatformPod, workloadsOn } from '../objects/pods';
 import { isRunning } from '../objects/vms';
@@ -34,10 +34,7 @@ export const foreseeGathering = onHost((snapshot, host) => {
     const [stayingOn, ...elsewhere] = new Set(
       [...guests.values()].flatMap(({ status }) => (status?.nodeName === host.metadata.name ? [] : status?.nodeName)),
     );
-    const hasServers =
-      management.machinesIn(controlPlaneNamespaceOf(tenant)).filter(({ status }) => status?.nodeRef).length >
-      guests.size;
-    if (guests.size < 2 || elsewhere.length > 0 || hasServers) return [];
+    if (guests.size < 2 || elsewhere.length > 0 || hasServers(tenant, guests.size, management)) return [];
 
     const sharedHost = onlyHostFor(
       leaving.map(([, vmi]) => vmi),
@@ -60,6 +57,10 @@ export const foreseeGathering = onHost((snapshot, host) => {
   return { ...DONE, warnings };
 });
 
+/** Whether the tenant has nodes beside its guests, which no host takes down with it. */
+export const hasServers = (tenant: HostedCluster, guests: number, management: ManagementCluster): boolean =>
+  management.machinesIn(controlPlaneNamespaceOf(tenant)).filter(({ status }) => status?.nodeRef).length > guests;
+
 /** The host that all these VMs must go to, if there is no other that any of them could. */
 function onlyHostFor(vmis: VirtualMachineInstance[], closing: Node, snapshot: Snapshot): string | undefined {
   const launchers = vmis.flatMap((vmi) => nextLauncher(vmi, 'Restart', snapshot.management) ?? []);
@@ -70,7 +71,7 @@ function onlyHostFor(vmis: VirtualMachineInstance[], closing: Node, snapshot: Sn
 }
 
 /** The workloads of several replicas that have one on this guest, and whose replacement can run on the other guests. */
-function replicatedOn(name: string, cluster: Cluster): Subject[] {
+export function replicatedOn(name: string, cluster: Cluster): Subject[] {
   const node = cluster.nodes.get({ name });
   if (!node) return [];
   const stranded = strandedBy(

@@ -1,23 +1,25 @@
 import { isDeleting } from '../../api/object';
 import type { GuestStatus } from '../../api/ours/maintenance';
+import { HEARTBEAT_NAMESPACE, type Node } from '../../api/upstream/kubernetes';
 import { holdOn, isHolderGone, releaseHold } from '../objects/holds';
 import { isNodeReady, isOpen, otherDrainerOf } from '../objects/nodes';
 import { toTimestamp } from '../objects/units';
 import { about, waitFor } from '../requests/findings';
-import { causeOf, endingOf, isActive } from '../requests/records';
+import { causeOf, CONTROLLER_NAME, endingOf, isActive } from '../requests/records';
 import { combine, DONE } from '../requests/waits';
 import { holderOf } from './empty';
 import { maintenancesOfRows } from './guest-rows';
 import { keepLease, nodeMaintenanceOf } from './medik8s';
-import { hasSuccessor, type HostWait, onHost } from './snapshot';
+import { hasSuccessor, type HostSnapshot, type HostWait, onHost } from './snapshot';
 
 /** With `endWhen: Rebooted` the status alone says that the maintenance has ended, since Git may own the spec. */
 export const noteEnding: HostWait = ({ request, status, host, now }) => {
+  if (!request) return DONE;
   const ending = endingOf(request, now);
   const hasRebooted =
     status.safeAt !== undefined && isNodeReady(host) && host?.status?.nodeInfo?.bootID !== status.bootID;
   const endsItself = !ending.endedAt && request.spec.endWhen === 'Rebooted' && hasRebooted;
-  return { ...DONE, notes: endsItself ? { endedAt: toTimestamp(now), endedBy: 'guest-drain' } : ending };
+  return { ...DONE, notes: endsItself ? { endedAt: toTimestamp(now), endedBy: CONTROLLER_NAME } : ending };
 };
 
 /**
@@ -27,9 +29,17 @@ export const noteEnding: HostWait = ({ request, status, host, now }) => {
 export const awaitHostReady = onHost((snapshot, host) => {
   const holders = holdOn(host)?.holders ?? [];
   const isLastHolder = holders.length === 1 && holders[0] === holderOf(snapshot);
-  if (isNodeReady(host) || isDeleting(snapshot.request) || !isLastHolder) return DONE;
+  if (isDeleting(snapshot.request) || !isLastHolder) return DONE;
+  if (isNodeReady(host)) return mayBeOff(host, snapshot) ? {} : DONE;
   return combine(keepLease(snapshot), { blockers: [waitFor('HostNotReady', about('Node', host))] });
 });
+
+/** A host shows Ready for up to 50 s after its power is cut. One that is really up renews its heartbeat every 10 s. */
+function mayBeOff(host: Node, { status: { safeAt, endedAt = '', bootID }, management }: HostSnapshot): boolean {
+  if (!safeAt || host.status?.nodeInfo?.bootID !== bootID) return false;
+  const heartbeat = management.heartbeats.get({ namespace: HEARTBEAT_NAMESPACE, name: host.metadata.name });
+  return Date.parse(heartbeat?.spec?.renewTime ?? '') < Date.parse(endedAt);
+}
 
 export const releaseHost = onHost((snapshot, host) => {
   const patch = releaseHold(host, holderOf(snapshot), {

@@ -39,7 +39,7 @@ export const maintenancesOfRows = ({ status, management }: HostSnapshot): GuestM
 
 /** Lists the guests that are on the host now and those that have left it during this maintenance, with their blockers. */
 export const noteGuests: HostWait = (snapshot) => {
-  const { request, status, management } = snapshot;
+  const { hostName, status, management } = snapshot;
   if (!status.startedAt) return DONE;
   const rows = new Map<string, HostGuest>();
   const put = (row: HostGuest): unknown => rows.set(keyOf(vmOfRow(row)), row);
@@ -47,7 +47,7 @@ export const noteGuests: HostWait = (snapshot) => {
   // Where the record has expired or been deleted, nothing more will happen to the guest.
   for (const row of status.guests ?? []) put({ ...row, phase: row.phase === 'Succeeded' ? row.phase : 'Cancelled' });
   maintenancesOfRows(snapshot).map(rowOf).forEach(put);
-  for (const vmi of status.endedAt ? management.vmisOn(request.spec.nodeName) : snapshot.occupants().guests) {
+  for (const vmi of status.endedAt ? management.vmisOn(hostName) : snapshot.occupants().guests) {
     const maintenance = operationMoving(vmi, management);
     const tenant = findGuest(vmi.metadata, management)?.tenant;
     if (maintenance) put(rowOf(maintenance));
@@ -61,7 +61,7 @@ export const noteGuests: HostWait = (snapshot) => {
 
 /** Runs each guest's own waits, as if the host were closed. */
 export const previewGuests: HostWait = (snapshot) => {
-  const { request, management, withTenant, now } = snapshot;
+  const { request, hostName, management, withTenant, now } = snapshot;
   const vmis = snapshot.occupants().guests.toSorted((a, b) => byName(a.metadata, b.metadata));
   const launchers = vmis.map((vmi) => nextLauncher(vmi, 'Restart', management));
   const limit = Math.max(1, Math.floor(MAX_PREVIEW_FINDINGS / 2 / vmis.length));
@@ -70,10 +70,10 @@ export const previewGuests: HostWait = (snapshot) => {
     const { namespace, name, uid } = vmi.metadata;
     const tenant = findGuest(vmi.metadata, management)?.tenant;
     if (!tenant) return [];
-    const cause: Cause = { trigger: 'HostMaintenance', vmiUID: uid, host: request.spec.nodeName };
+    const cause: Cause = { trigger: 'HostMaintenance', vmiUID: uid, host: hostName };
     const ask: Ask = { target: { namespace, name }, action: 'Auto', cause, isPreview: true, status: {} };
     const leavingFirst = launchers.slice(0, index).flatMap((launcher) => launcher ?? []);
-    const previous = request.status?.guests?.find((row) => keyOf(vmOfRow(row)) === keyOf(ask.target));
+    const previous = request?.status?.guests?.find((row) => keyOf(vmOfRow(row)) === keyOf(ask.target));
     return withTenant(tenant, (access) => {
       const observations = { access, attempts: new Map(), leavingFirst };
       const { notes, blockers = [], warnings = [] } = previewGuest(observeGuest(ask, snapshot, observations));
@@ -95,15 +95,13 @@ const hasLeftHost = ({ phase }: HostGuest): boolean => !['Planned', 'Queued', 'D
 export const guestsOnHost = (guests: HostGuest[]): HostGuest[] => guests.filter((guest) => !hasLeftHost(guest));
 
 /** How many of the host's guests are out of service, under this maintenance or under any other that holds them. */
-export function countGuestsAway({ request, status: { guests = [] }, management }: HostSnapshot): number {
+export function countGuestsAway({ hostName, status: { guests = [] }, management }: HostSnapshot): number {
   const listed = new Set(guests.map((row) => keyOf(vmOfRow(row))));
   const others = management
     .unfinishedMaintenances()
     .filter(holdsSlot)
     .filter(
-      (one) =>
-        one.status?.fromHost === request.spec.nodeName ||
-        (one.status?.phase === 'Held' && listed.has(keyOf(vmOf(one)))),
+      (one) => one.status?.fromHost === hostName || (one.status?.phase === 'Held' && listed.has(keyOf(vmOf(one)))),
     );
   const unfinished = guests.filter(({ phase }) => !FINAL_PHASES.some((final) => final === phase));
   return new Set([...unfinished.map(vmOfRow), ...others.map(vmOf)].map(keyOf)).size;

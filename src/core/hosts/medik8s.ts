@@ -13,16 +13,16 @@ export const NODE_LEASE_SECONDS = 3600;
 
 export const nodeLeaseName = (host: string): string => `node-${host}`;
 
-const leaseOf = ({ request, management, settings }: HostSnapshot): Lease | undefined =>
-  management.nodeLeases.get({ namespace: settings.medik8s.leaseNamespace, name: nodeLeaseName(request.spec.nodeName) });
+const leaseOf = ({ hostName, management, settings }: HostSnapshot): Lease | undefined =>
+  management.nodeLeases.get({ namespace: settings.medik8s.leaseNamespace, name: nodeLeaseName(hostName) });
 
 const isOurs = (lease: Lease | undefined): lease is Lease => lease?.spec?.holderIdentity === LEASE_HOLDER;
 
 const expiryOfLease = ({ spec }: Lease): number =>
   Date.parse(spec?.renewTime ?? spec?.acquireTime ?? '') + (spec?.leaseDurationSeconds ?? 0) * 1000 || 0;
 
-export const nodeMaintenanceOf = ({ request, management }: HostSnapshot): NodeMaintenance | undefined =>
-  management.nodeMaintenances.list().find((one) => one.spec.nodeName === request.spec.nodeName && !isDeleting(one));
+export const nodeMaintenanceOf = ({ hostName, management }: HostSnapshot): NodeMaintenance | undefined =>
+  management.nodeMaintenances.list().find((one) => one.spec.nodeName === hostName && !isDeleting(one));
 
 function awaitForeignLease(snapshot: HostSnapshot): HostProgress {
   const lease = leaseOf(snapshot);

@@ -51,16 +51,17 @@ const LIFE: HostWait = inOrder(
 );
 
 /** The same checks, each guest's own preview, and what the eviction of the other pods would meet. */
-const PREVIEW: HostWait = together(TURN, noteOccupants, previewGuests, foreseeOtherPods, foreseeGathering);
+export const previewHost: HostWait = together(TURN, noteOccupants, previewGuests, foreseeOtherPods, foreseeGathering);
 
 export type HostPlan = Plan<HostStatus, HostStep>;
 
 export function planHost(request: HostMaintenance, base: Snapshot, observations: HostObservations): HostPlan {
-  const snapshot = observeHost(request, base, observations);
-  if (request.spec.dryRun) {
+  const { nodeName: hostName, dryRun: isPreview } = request.spec;
+  const snapshot = observeHost({ request, hostName, isPreview }, base, observations);
+  if (isPreview) {
     const { wakeAt, ...dates } = previewDates(request, snapshot);
     return {
-      status: { ...reportHost(snapshot, PREVIEW(snapshot)), ...dates },
+      status: { ...reportHost(request, snapshot, previewHost(snapshot)), ...dates },
       steps: [],
       wakeAt,
       needsFinalizer: false,
@@ -69,7 +70,7 @@ export function planHost(request: HostMaintenance, base: Snapshot, observations:
 
   const progress = LIFE(snapshot);
   const { steps = [], wakeAt = Infinity, checks, claim } = progress;
-  const status = reportHost(snapshot, progress);
+  const status = reportHost(request, snapshot, progress);
   return {
     status,
     steps,

@@ -1,7 +1,6 @@
 import type { HostMaintenance } from '../../api/ours/maintenance';
-import type { Node } from '../../api/upstream/kubernetes';
 import type { ManagementCluster } from '../objects/cluster';
-import { isNodeReady } from '../objects/nodes';
+import { hasVote, isNodeReady } from '../objects/nodes';
 import { isReady } from '../objects/pods';
 import { toTimestamp } from '../objects/units';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
@@ -9,7 +8,7 @@ import { maintenancesOfHost, oldestFirst } from '../requests/records';
 import { awaitTime } from '../requests/schedule';
 import { blockedBy, DONE } from '../requests/waits';
 import { lackOfTurn } from './room';
-import { type HostWait, onHost } from './snapshot';
+import { type HostSnapshot, type HostWait, onHost } from './snapshot';
 
 const ETCD_NAMESPACE = 'openshift-etcd';
 
@@ -23,35 +22,32 @@ export function targetBlocker(
   return earlier && stuckOn('AlreadyUnderMaintenance', about('HostMaintenance', earlier));
 }
 
-export const awaitNotBefore: HostWait = ({ request, now }) => awaitTime(request.spec.notBefore, now);
+export const awaitNotBefore: HostWait = ({ request, now }) => awaitTime(request?.spec.notBefore, now);
 
-export const awaitHost: HostWait = ({ request, host }) =>
-  host ? DONE : { blockers: [stuckOn('NodeNotFound', about('Node', { name: request.spec.nodeName }))] };
+export const awaitHost: HostWait = ({ hostName, host }) =>
+  host ? DONE : { blockers: [stuckOn('NodeNotFound', about('Node', { name: hostName }))] };
 
-export const awaitEarlierRequest: HostWait = ({ request, management }) => {
-  const earlier = maintenancesOfHost(request.spec.nodeName, management).find((other) => comesBefore(other, request));
+export const awaitEarlierRequest: HostWait = (snapshot) => {
+  const earlier = maintenancesOfHost(snapshot.hostName, snapshot.management).find((other) =>
+    comesBefore(other, snapshot),
+  );
   return earlier ? { blockers: [stuckOn('AlreadyUnderMaintenance', about('HostMaintenance', earlier))] } : DONE;
 };
 
-export const awaitQuorum: HostWait = ({ request, management }) => blockedBy(quorumBlockers(request, management));
+export const awaitQuorum: HostWait = (snapshot) => blockedBy(quorumBlockers(snapshot));
 
 export const awaitRoom = onHost((snapshot, host) => blockedBy(lackOfTurn(host, snapshot)));
 
 /** Storing `startedAt` claims the host's share of the room and of the control plane's quorum. */
 export const start: HostWait = ({ now }) => ({ ...DONE, notes: { startedAt: toTimestamp(now) }, claim: [] });
 
-const comesBefore = (other: HostMaintenance, request: HostMaintenance): boolean =>
-  request.spec.dryRun || oldestFirst(other, request) < 0;
+const comesBefore = (other: HostMaintenance, { request, isPreview }: HostSnapshot): boolean =>
+  !request || isPreview || oldestFirst(other, request) < 0;
 
-/** An arbiter runs no API server, but it is a member of etcd and has a vote. */
-const VOTING_ROLES = ['control-plane', 'master', 'arbiter'];
-
-const hasVote = ({ metadata: { labels = {} } }: Node): boolean =>
-  VOTING_ROLES.some((role) => `node-role.kubernetes.io/${role}` in labels);
-
-function quorumBlockers(request: HostMaintenance, management: ManagementCluster): Blocker[] {
+function quorumBlockers(snapshot: HostSnapshot): Blocker[] {
+  const { hostName, management } = snapshot;
   const members = management.nodes.list().filter(hasVote);
-  const host = members.find(({ metadata }) => metadata.name === request.spec.nodeName);
+  const host = members.find(({ metadata }) => metadata.name === hostName);
   if (!host || !isNodeReady(host)) return [];
 
   // etcd's budget reacts only once a guard pod has gone, too late for two requests made together.
@@ -59,7 +55,7 @@ function quorumBlockers(request: HostMaintenance, management: ManagementCluster)
   const out = others.filter(
     (member) =>
       !isNodeReady(member) ||
-      maintenancesOfHost(member.metadata.name, management).some((other) => comesBefore(other, request)),
+      maintenancesOfHost(member.metadata.name, management).some((other) => comesBefore(other, snapshot)),
   );
   if (others.length - out.length <= members.length / 2) {
     return out.length > 0

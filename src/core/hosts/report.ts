@@ -1,4 +1,4 @@
-import type { HostGuest, HostStatus } from '../../api/ours/maintenance';
+import type { HostGuest, HostMaintenance, HostStatus } from '../../api/ours/maintenance';
 import type { HostPhase } from '../../api/ours/reasons';
 import { drainedShare } from '../guests/report';
 import { toConditions, type Verdict } from '../requests/conditions';
@@ -19,9 +19,9 @@ import { countGuestsAway, guestsOnHost } from './guest-rows';
 import type { HostProgress, HostSnapshot } from './snapshot';
 
 /** Turns what the waits found into the status that people and programs read. */
-export function reportHost(seen: HostSnapshot, progress: HostProgress): HostStatus {
+export function reportHost(request: HostMaintenance, seen: HostSnapshot, progress: HostProgress): HostStatus {
   const snapshot = withNotes(seen, progress.notes);
-  const { request, settings, now } = snapshot;
+  const { settings, now } = snapshot;
   const { isEmpty = false, isConnecting, ...noted } = snapshot.status;
   const { guests = [], pods = { total: 0, remaining: 0 }, finishedAt } = noted;
   const blockers = finishedAt ? [] : toBlockers(progress.blockers ?? [], seen.status.blockers, now);

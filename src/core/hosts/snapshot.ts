@@ -22,9 +22,15 @@ export interface HostObservations {
   attempts: ReadonlyMap<string, Attempt>;
 }
 
-/** One HostMaintenance and everything around it, as it is now. */
-export interface HostSnapshot extends Snapshot, HostObservations {
-  request: HostMaintenance;
+/** What is asked for. A rollout's preview asks it of each host with no HostMaintenance behind it. */
+export interface HostAsk {
+  request?: HostMaintenance;
+  hostName: string;
+  isPreview: boolean;
+}
+
+/** One host's maintenance and everything around it, as it is now. */
+export interface HostSnapshot extends Snapshot, HostObservations, HostAsk {
   status: HostStatus & {
     /** This pass has found the host cordoned, with no VM or evictable pod on it. */
     isEmpty?: boolean;
@@ -39,15 +45,15 @@ export interface HostSnapshot extends Snapshot, HostObservations {
 export type HostWait = Wait<HostSnapshot, HostStep>;
 export type HostProgress = ReturnType<HostWait>;
 
-export function observeHost(request: HostMaintenance, base: Snapshot, observations: HostObservations): HostSnapshot {
-  const { spec, status = {} } = request;
-  const host = base.management.nodes.get({ name: spec.nodeName });
+export function observeHost(ask: HostAsk, base: Snapshot, observations: HostObservations): HostSnapshot {
+  const status = ask.request?.status ?? {};
+  const host = base.management.nodes.get({ name: ask.hostName });
   const attempts = status.startedAt ? observations.attempts : new Map<string, Attempt>();
   let occupants: Occupants | undefined;
   return {
     ...base,
     ...observations,
-    request,
+    ...ask,
     // Nothing that a preview found carries over, into the next preview or the real run.
     status: status.startedAt ? status : { blockers: status.blockers, endedAt: status.endedAt },
     host,
@@ -62,5 +68,5 @@ export const onHost =
     snapshot.host ? wait(snapshot, snapshot.host) : DONE;
 
 /** Whether another request that has not ended is for the same host. */
-export const hasSuccessor = ({ request, management }: HostSnapshot): boolean =>
-  maintenancesOfHost(request.spec.nodeName, management).some(({ metadata }) => metadata.uid !== request.metadata.uid);
+export const hasSuccessor = ({ request, hostName, management }: HostSnapshot): boolean =>
+  maintenancesOfHost(hostName, management).some(({ metadata }) => metadata.uid !== request?.metadata.uid);

@@ -16,6 +16,7 @@ import type {
 } from '../../api/upstream/kubernetes';
 import type { Migration, VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { GuestMaintenance, HostMaintenance, MaintenancePolicy, Policy } from '../../api/ours/maintenance';
+import type { HostRollout } from '../../api/ours/rollouts';
 import type { NodeMaintenance } from '../../api/upstream/medik8s';
 import type { OwnerReference, Ref } from '../../api/object';
 
@@ -72,7 +73,10 @@ export interface PoolMembership {
 /** The management cluster. */
 export interface ManagementCluster extends Cluster {
   networks: Lookup<NetworkConfig>;
+  /** medik8s' Leases on hosts. */
   nodeLeases: Lookup<Lease>;
+  /** The kubelets' Leases. */
+  heartbeats: Lookup<Lease>;
   nodeMaintenances: Lookup<NodeMaintenance>;
   tenants: Lookup<HostedCluster>;
   nodePools: Lookup<NodePool>;
@@ -82,6 +86,7 @@ export interface ManagementCluster extends Cluster {
   policies: Lookup<MaintenancePolicy>;
   hostMaintenances: Lookup<HostMaintenance>;
   guestMaintenances: Lookup<GuestMaintenance>;
+  rollouts: Lookup<HostRollout>;
   tenantsWithControlPlaneIn(namespace: string): HostedCluster[];
   machinesIn(namespace: string): Machine[];
   membershipsOf(vm: Ref): PoolMembership[];

@@ -44,3 +44,9 @@ export function otherDrainerOf(node: Node): string | undefined {
 
 export const cordonManagerOf = ({ metadata }: Node): string | undefined =>
   metadata.managedFields?.find(({ fieldsV1 }) => 'f:unschedulable' in (fieldsV1?.['f:spec'] ?? {}))?.manager;
+
+/** An arbiter runs no API server, but it is a member of etcd and has a vote. */
+const VOTING_ROLES = ['control-plane', 'master', 'arbiter'];
+
+export const hasVote = (node: Node | undefined): boolean =>
+  VOTING_ROLES.some((role) => `node-role.kubernetes.io/${role}` in (node?.metadata.labels ?? {}));

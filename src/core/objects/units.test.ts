@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DEFAULT_POLICY, maxUnavailableOf } from '../tenants/policy';
-import { formatBytes, parseDuration, parseQuantity } from './units';
+import { countOf, formatBytes, parseDuration, parseQuantity } from './units';
 
 test('a duration is the sum of its parts, in any letter case and spacing', () => {
   const space = fc.constantFrom('', ' ', '  ');
@@ -34,7 +33,7 @@ test('a formatted size reads back to within its rounding', () => {
 test('a percentage never allows more than it says, nor fewer than one', () => {
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 100 }), fc.nat(500), (percent, nodes) => {
-      const limit = maxUnavailableOf({ ...DEFAULT_POLICY, maxUnavailable: ` ${percent} %` }, nodes);
+      const limit = countOf(` ${percent} %`, nodes);
       expect(limit).toBeGreaterThanOrEqual(1);
       expect(limit).toBeLessThanOrEqual(Math.max(1, (nodes * percent) / 100));
       expect(limit + 1).toBeGreaterThan((nodes * percent) / 100);

@@ -37,3 +37,9 @@ export function formatDuration(ms: number): string {
   const parts = { h: Math.floor(seconds / 3600), m: Math.floor(seconds / 60) % 60, s: seconds % 60 };
   return Object.entries(parts).reduce((text, [unit, amount]) => (amount ? text + amount + unit : text), '') || '0s';
 }
+
+/** A count, or a percentage of `total`. Never less than one, or a small tenant or site could not be maintained at all. */
+export function countOf(limit: number | string, total: number): number {
+  const amount = Number.parseInt(String(limit), 10);
+  return Math.max(1, String(limit).includes('%') ? Math.floor((total * amount) / 100) : amount);
+}

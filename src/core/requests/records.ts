@@ -27,6 +27,9 @@ export function causeOf({ metadata }: GuestMaintenance): Cause {
   }
 }
 
+/** Stands in a record, in the place of a user, for what the controller decided by itself. */
+export const CONTROLLER_NAME = 'guest-drain';
+
 export const requesterOf = ({ metadata }: KubeObject): string | undefined =>
   metadata.annotations?.[REQUESTER_ANNOTATION];
 

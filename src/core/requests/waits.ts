@@ -15,7 +15,7 @@ export interface Progress<Status extends WithFindings, Step> extends Partial<
 > {
   isDone?: boolean;
   /** Fields of the status to change. The waits that follow see them in their snapshot. */
-  notes?: Status;
+  notes?: Partial<Status>;
   blockers?: BlockerOf<Status>[];
   warnings?: Status['warnings'];
 }
@@ -58,8 +58,10 @@ export const combine = <Status extends WithFindings, Step>(
   wakeAt: Math.min(earlier.wakeAt ?? Infinity, later.wakeAt ?? Infinity),
 });
 
-export const withNotes = <Snapshot extends WithStatus>(snapshot: Snapshot, notes?: Snapshot['status']): Snapshot =>
-  notes ? { ...snapshot, status: { ...snapshot.status, ...notes } } : snapshot;
+export const withNotes = <Snapshot extends WithStatus>(
+  snapshot: Snapshot,
+  notes?: Partial<Snapshot['status']>,
+): Snapshot => (notes ? { ...snapshot, status: { ...snapshot.status, ...notes } } : snapshot);
 
 /** The first wait that is not done ends the pass. */
 export const inOrder =

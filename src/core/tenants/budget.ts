@@ -7,7 +7,7 @@ import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { policyOf } from './guest';
 import { isNodeReady, isUpgrading } from '../objects/nodes';
-import { maxUnavailableOf } from './policy';
+import { countOf } from '../objects/units';
 import { holdsSlot, isActive } from '../requests/records';
 
 export const activeMaintenancesIn = (tenant: HostedCluster, management: ManagementCluster): GuestMaintenance[] =>
@@ -25,8 +25,8 @@ const nodeNamesOf = (machines: Machine[]): string[] => machines.flatMap(({ statu
 /** How many of the tenant's nodes may be out at once. */
 export function slotLimitOf(tenant: HostedCluster, nodes: Node[] = [], snapshot: Snapshot): number {
   const joined = nodeNamesOf(snapshot.management.machinesIn(controlPlaneNamespaceOf(tenant)));
-  return maxUnavailableOf(
-    policyOf(tenant, snapshot),
+  return countOf(
+    policyOf(tenant, snapshot).maxUnavailable,
     new Set([...nodes.map(({ metadata }) => metadata.name), ...joined]).size,
   );
 }

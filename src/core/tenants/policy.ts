@@ -20,9 +20,3 @@ export function effectivePolicy(defaults: Policy, own: MaintenancePolicy['spec']
   const timeout = parseDuration(nodeDrainTimeout) ? nodeDrainTimeout : defaults.drain.timeout;
   return { ...defaults, ...own, drain: { ...defaults.drain, timeout, ...own.drain } };
 }
-
-/** Never less than one, or a small tenant could not be maintained at all. */
-export function maxUnavailableOf({ maxUnavailable }: Policy, nodeCount: number): number {
-  const amount = Number.parseInt(String(maxUnavailable), 10);
-  return Math.max(1, String(maxUnavailable).includes('%') ? Math.floor((nodeCount * amount) / 100) : amount);
-}

@@ -98,6 +98,7 @@ spec:
                             message: In and NotIn need values; Exists and DoesNotExist take none
                   description: The hosts; {} is every host. Resolved once, when the rollout is
                     made real.
+                  x-kubernetes-preserve-unknown-fields: true
                 maxConcurrent:
                   default: 1
                   description: "How many hosts may be out at once: a count, or a percentage of the
@@ -174,8 +175,8 @@ spec:
                     - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[dhms] *)+$')
                       message: must be a duration with units of d, h, m or s, such as 90s or 1h30m
                 skipHosts:
-                  description: Hosts to leave out. To skip one that has started, end its
-                    HostMaintenance.
+                  description: Hosts to leave out. One that is being emptied is given back; one
+                    that is handed over is not.
                   x-kubernetes-list-type: set
                   maxItems: 500
                   type: array
@@ -266,7 +267,8 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-                  description: Completed and Blocked.
+                  description: "Completed, Blocked, and HandedOver: True while a host is handed
+                    over, and once the rollout is over."
                 requester:
                   type: string
                   description: The authenticated user or service account whose request caused
@@ -297,6 +299,9 @@ spec:
                         description: HandedOver is safe to power off. Done and Skipped are final.
                       maintenance:
                         description: Its HostMaintenance, from the time that it starts.
+                        type: string
+                      maintenanceUID:
+                        description: The UID of that HostMaintenance, once it has been seen.
                         type: string
                       startedAt:
                         description: When its HostMaintenance was asked for.

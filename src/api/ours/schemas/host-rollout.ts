@@ -56,7 +56,11 @@ const window = z.object({
 export const spec = z
   .object({
     reason: common.reason.optional().describe("Why. Tenants' administrators see it on their guest Nodes."),
-    hostSelector: hostSelector.describe('The hosts; {} is every host. Resolved once, when the rollout is made real.'),
+    hostSelector: hostSelector.meta({
+      description: 'The hosts; {} is every host. Resolved once, when the rollout is made real.',
+      // Admission refuses unknown fields. Dropped instead, {rack: r1} would become {}.
+      'x-kubernetes-preserve-unknown-fields': true,
+    }),
     maxConcurrent: z
       .union([z.int(), z.string()])
       .default(1)
@@ -78,7 +82,7 @@ export const spec = z
       .optional()
       .describe('A host that has been blocked for this long is given back, and tried once more after the others.'),
     skipHosts: z.array(z.string().max(253)).max(500).optional().meta({
-      description: 'Hosts to leave out. To skip one that has started, end its HostMaintenance.',
+      description: 'Hosts to leave out. One that is being emptied is given back; one that is handed over is not.',
       'x-kubernetes-list-type': 'set',
     }),
     paused: z.boolean().default(false).describe('Start no more hosts. Those that are under way finish.'),
@@ -114,6 +118,7 @@ const host = z.object({
   name: z.string().describe('The Node.'),
   phase: z.enum(ROLLOUT_HOST_PHASES).describe('HandedOver is safe to power off. Done and Skipped are final.'),
   maintenance: z.string().optional().describe('Its HostMaintenance, from the time that it starts.'),
+  maintenanceUID: z.string().optional().describe('The UID of that HostMaintenance, once it has been seen.'),
   startedAt: common.time.optional().describe('When its HostMaintenance was asked for.'),
   safeAt: common.time.optional().describe('When it was handed over.'),
   endedAt: common.time.optional().describe('When its HostMaintenance was ended.'),
@@ -183,7 +188,9 @@ export const status = z
       .enum(ROLLOUT_PHASES)
       .describe('Planned is a dry run. Pending has started no host yet. Succeeded and Ended are final.'),
     message: common.summary,
-    conditions: common.conditions.describe('Completed and Blocked.'),
+    conditions: common.conditions.describe(
+      'Completed, Blocked, and HandedOver: True while a host is handed over, and once the rollout is over.',
+    ),
     requester: common.requester,
     progress: common.percent.describe('The share of the hosts that are Done or Skipped.'),
     hosts: z.array(host).describe('The selected hosts, in order.'),
