@@ -8,6 +8,7 @@ import { GATES_REMOVED_ANNOTATION, POOL_LABEL, PROTECTED_LABEL } from '../../../
 import { GuestMaintenances, MaintenancePolicies } from '../../../src/api/ours/maintenance';
 import { conditionOf, type KubeObject, resource, type Resource } from '../../../src/api/object';
 import { HybridNodePools } from '../../../src/api/ours/pools';
+import { HostRollouts } from '../../../src/api/ours/rollouts';
 import { Definitions, minimalDefinition } from '../../lab/crds';
 import { MutatingWebhooks } from '../../lab/kinds';
 import { eventually, type TestCluster, useLab } from '../support';
@@ -98,7 +99,9 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
   await b1.maintain({ action: 'Stop' });
   await a2.blockDrain();
   await b1.reaches('Held');
-  await lab.maintain('host-2');
+  const hostSelector = { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'NotIn', values: ['host-1'] }] };
+  await lab.rollOut({ dryRun: true });
+  const rollout = await lab.rollOut({ hostSelector });
   await Promise.all([a2.isBlockedBy('DisruptionBudgetUnsatisfiable'), b2.isBlockedBy('TenantBudgetFull')]);
 
   // Only now, so that its VM cannot land on the host that is being emptied.
@@ -121,6 +124,7 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
   expect(await lab.leftovers()).toEqual([]);
   await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 stopped']);
   expect(await b1.isInService()).toBe(true);
+  expect(await management.list(HostRollouts)).toMatchObject([{ metadata: rollout.ref, status: { phase: 'Ended' } }]);
   expect(await management.list(Namespaces, { labelSelector: PROTECTED_LABEL })).toEqual([]);
   expect(JSON.stringify(await management.list(Namespaces))).not.toContain(GATES_REMOVED_ANNOTATION);
   expect(await management.list(Leases, { namespace: 'guest-drain' })).toEqual([]);

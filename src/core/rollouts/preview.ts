@@ -51,11 +51,11 @@ function check(row: RolloutHost, limit: number, snapshot: RolloutSnapshot): Roll
   const ofGuests = found.notes?.guests?.flatMap(({ warnings = [], tenant }) =>
     warnings.map((one) => inTenantsName(one, tenant)),
   );
-  const blockers = toBlockers(
-    (found.blockers ?? []).map((one) => ({ ...ofHost(one), since: undefined })),
-    row.blockers,
-    now,
+  // A guest's blockers come dated from now, since this preview keeps no row for each guest.
+  const undated = (found.blockers ?? []).map(({ reason, message, detail, object, count, tenant, selfResolving }) =>
+    ofHost({ reason, message, detail, object, count, tenant, selfResolving }),
   );
+  const blockers = toBlockers(undated, row.blockers, now);
   const warnings = condense([...(ofGuests ?? []), ...(found.warnings ?? [])].map(ofHost), Infinity);
   const listed = {
     blockers: blockers.slice(0, limit),
