@@ -97,6 +97,7 @@ it('a bad rollout is refused with the cause, and so is one from a user who may n
   const scheduled = await lab.rollOut({ notBefore: '2999-01-01T00:00:00Z', windows: [window] });
   expect(await scheduled.isBlockedBy('OutsideWindow')).toMatchObject({ detail: '2999-01-05T07:00:00.000Z' });
   await expect(scheduled.change({ ended: true }, alice)).rejects.toThrow('the right to patch nodes');
+  await expect(scheduled.change({ skipHosts: ['host2'] })).rejects.toThrow('"host2", which is no selected host');
   await expect(scheduled.change({ hostSelector: spec.hostSelector })).rejects.toThrow('only in a dry run');
   expect(await lab.leftovers()).toEqual([]);
 });

@@ -14,14 +14,16 @@ const MAX_NAMED_HOSTS = 20;
 /** Admission comes before the schema's check, which then refuses a malformed spec in better words. */
 const isWellFormed = ({ spec }: HostRollout): boolean => schema.safeParse(spec).success;
 
+const settledHosts = (rollout: HostRollout | undefined): string[] | undefined =>
+  rollout?.status?.phase === 'Planned' ? undefined : rollout?.status?.hosts?.map(({ name }) => name);
+
 /** The rights to maintain its hosts: those that it has settled on, or else those that it would. */
 export function rolloutPermissions(
   request: HostRollout,
   before: HostRollout | undefined,
   management: ManagementCluster,
 ): Permission[] {
-  const settled = before?.status?.phase === 'Planned' ? undefined : before?.status?.hosts?.map(({ name }) => name);
-  const hosts = settled ?? (isWellFormed(request) ? hostsMatching(request.spec, management) : []);
+  const hosts = settledHosts(before) ?? (isWellFormed(request) ? hostsMatching(request.spec, management) : []);
   return hosts.length > 0 && hosts.length <= MAX_NAMED_HOSTS ? hosts.flatMap(rightsOverHost) : rightsOverHost();
 }
 
@@ -38,10 +40,12 @@ export function whyRefused(
   const problem = whyInvalid(spec);
   if (problem) return problem;
 
-  if (before && !before.spec.dryRun) return undefined;
-  const hosts = hostsMatching(spec, management);
-  if (hosts.length > MAX_HOSTS) return `${hosts.length} hosts match, and a rollout takes at most ${MAX_HOSTS}`;
-  if (hosts.length === 0) return stuckOn('NoHostSelected').message;
+  const hosts = settledHosts(before) ?? hostsMatching(spec, management);
+  if (!before || before.spec.dryRun) {
+    if (hosts.length > MAX_HOSTS) return `${hosts.length} hosts match, and a rollout takes at most ${MAX_HOSTS}`;
+    if (hosts.length === 0) return stuckOn('NoHostSelected').message;
+  }
+  // A mistyped name would get the host that was meant emptied.
   const stranger = spec.skipHosts?.find((name) => !hosts.includes(name) && !before?.spec.skipHosts?.includes(name));
   return stranger === undefined
     ? undefined

@@ -26,6 +26,11 @@ export function runRollouts(context: Context): void {
   });
   for (const cache of [management.nodes, management.guestMaintenances, management.nodeMaintenances])
     cache.onChange(() => wake());
+  management.heartbeats.onChange(({ metadata }) =>
+    driver.wake(({ status }) =>
+      Boolean(status?.hosts?.some(({ name, phase }) => name === metadata.name && phase === 'Returning')),
+    ),
+  );
   sweepTaints(context);
 }
 

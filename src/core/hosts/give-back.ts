@@ -1,6 +1,7 @@
 import { isDeleting } from '../../api/object';
 import type { GuestStatus } from '../../api/ours/maintenance';
 import { HEARTBEAT_NAMESPACE, type Node } from '../../api/upstream/kubernetes';
+import type { ManagementCluster } from '../objects/cluster';
 import { holdOn, isHolderGone, releaseHold } from '../objects/holds';
 import { isNodeReady, isOpen, otherDrainerOf } from '../objects/nodes';
 import { toTimestamp } from '../objects/units';
@@ -34,11 +35,13 @@ export const awaitHostReady = onHost((snapshot, host) => {
   return combine(keepLease(snapshot), { blockers: [waitFor('HostNotReady', about('Node', host))] });
 });
 
+const mayBeOff = (host: Node, { status: { safeAt, endedAt, bootID }, management }: HostSnapshot): boolean =>
+  safeAt !== undefined && host.status?.nodeInfo?.bootID === bootID && lacksHeartbeatSince(host, endedAt, management);
+
 /** A host shows Ready for up to 50 s after its power is cut. One that is really up renews its heartbeat every 10 s. */
-function mayBeOff(host: Node, { status: { safeAt, endedAt = '', bootID }, management }: HostSnapshot): boolean {
-  if (!safeAt || host.status?.nodeInfo?.bootID !== bootID) return false;
+export function lacksHeartbeatSince(host: Node, time: string | undefined, management: ManagementCluster): boolean {
   const heartbeat = management.heartbeats.get({ namespace: HEARTBEAT_NAMESPACE, name: host.metadata.name });
-  return Date.parse(heartbeat?.spec?.renewTime ?? '') < Date.parse(endedAt);
+  return Date.parse(heartbeat?.spec?.renewTime ?? '') < Date.parse(time ?? '');
 }
 
 export const releaseHost = onHost((snapshot, host) => {

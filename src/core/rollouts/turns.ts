@@ -4,6 +4,7 @@ import { hasCondition, isDeleting } from '../../api/object';
 import { ENDED_BY_ANNOTATION } from '../../api/ours/labels';
 import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import type { RolloutHost } from '../../api/ours/rollouts';
+import { lacksHeartbeatSince } from '../hosts/give-back';
 import { isNodeReady } from '../objects/nodes';
 import { parseDuration, toTimestamp } from '../objects/units';
 import { about, inTenantsName } from '../requests/findings';
@@ -125,6 +126,9 @@ function awaitReturn(
   const guests = blockedBy(guestsAwayFrom(row.name, snapshot).flatMap(whyNotBack));
   if (!host || !row.safeAt || hasEnded(snapshot)) return guests;
   if (!isNodeReady(host)) return { blockers: [stuckOn('HostDown', about('Node', host))] };
+  // A maintenance that is ended waits for this itself. One that is deleted does not.
+  const isDeleted = !maintenance || isDeleting(maintenance);
+  if (isDeleted && lacksHeartbeatSince(host, row.endedAt, snapshot.management)) return {};
   const [limit] = limitsOf(host).filter((one) => !row.priorLimits?.includes(one));
   return limit ? { blockers: [waitFor('HostCannotTakeVMs', about('Node', host), limit)] } : guests;
 }
