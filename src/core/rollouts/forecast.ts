@@ -1,14 +1,16 @@
 // Rehearses the turns that are left, placing each VM much as the scheduler would. Hard rules always come first.
 
+import type { RolloutHost } from '../../api/ours/rollouts';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import { asOpen } from '../objects/cordon';
-import { Layout, remembered } from '../placement/layout';
+import { Layout } from '../placement/layout';
 import { leastBy } from '../placement/rehearsal';
 import { describeShortfall, loadOf, requestsOf, shortfallOf } from '../placement/resources';
 import { judge, RESOURCES } from '../placement/rules';
+import { Homes } from './homes';
 import { type Mover, tenantOf } from './movers';
-import { concurrencyOf } from './next-hosts';
+import { concurrencyOf, withOneVoter } from './next-hosts';
 import { outagesAround } from './outages';
 import { isUnderWay, type RolloutSnapshot } from './snapshot';
 
@@ -28,32 +30,35 @@ export interface Round {
   /** Hosts that wait without the taint, because a tenant's VMs would otherwise gather on fewer hosts. */
   unsteered: string[];
   /** Where everything is afterwards. */
-  homes: ReadonlyMap<Mover, string>;
+  homes: Homes;
 }
 
-export const hostsOf = (tenant: HostedCluster, homes: Round['homes']): string[] =>
-  [...homes].flatMap(([mover, host]) => (tenantOf(mover) === tenant ? host : []));
-
 const nameOf = ({ metadata }: Node): string => metadata.name;
+
+const namesOf = (rows: RolloutHost[]): string[] => rows.map(({ name }) => name);
 
 const hasMisfit = ({ moves }: Round): boolean => moves.some(({ misfit }) => misfit);
 
 export function forecast(movers: Mover[], snapshot: RolloutSnapshot): Round[] {
   const { hosts } = snapshot.status;
-  const underWay = hosts.filter(isUnderWay).map(({ name }) => name);
-  const waiting = hosts.filter(({ phase }) => phase === 'Waiting').map(({ name }) => name);
+  const underWay = hosts.filter(isUnderWay);
+  let waiting = hosts.filter(({ phase }) => phase === 'Waiting');
   const out = new Set(outagesAround(snapshot).keys());
   const site = new Site(movers, out, snapshot);
 
-  const rounds = underWay.length > 0 ? [site.take(site.rehearse(underWay, waiting))] : [];
+  const rehearse = (rows: RolloutHost[]): Round =>
+    site.rehearse(namesOf(rows), namesOf(waiting.filter((row) => !rows.includes(row))));
+
+  const rounds = underWay.length > 0 ? [site.take(rehearse(underWay))] : [];
   while (waiting.length > 0) {
-    const size = Math.max(1, concurrencyOf(snapshot) - out.size);
-    const together = site.rehearse(waiting.slice(0, size), waiting.slice(size));
+    const next = withOneVoter(waiting, snapshot).slice(0, Math.max(1, concurrencyOf(snapshot) - out.size));
+    const together = rehearse(next);
     // Hosts that would leave each other no room take turns.
-    const round = size > 1 && hasMisfit(together) ? site.rehearse(waiting.slice(0, 1), waiting.slice(1)) : together;
+    const round = next.length > 1 && hasMisfit(together) ? rehearse(next.slice(0, 1)) : together;
     rounds.push(site.take(round));
+    waiting = waiting.filter(({ name }) => !round.hosts.includes(name));
     // A host that is out now has to be back before its turn.
-    for (const host of waiting.splice(0, round.hosts.length)) out.delete(host);
+    for (const host of round.hosts) out.delete(host);
   }
   return rounds;
 }
@@ -61,7 +66,7 @@ export function forecast(movers: Mover[], snapshot: RolloutSnapshot): Round[] {
 class Site {
   private readonly layout: Layout;
   private readonly nodes: Node[];
-  private homes: Round['homes'];
+  private homes: Homes;
   /** Those whose next pod has replaced their first in the layout. */
   private readonly moved = new Set<Mover>();
 
@@ -73,7 +78,7 @@ class Site {
     this.nodes = management.nodes.list().map(asOpen);
     const arrivals = movers.map(({ next }) => next);
     this.layout = new Layout(management, new Map(this.nodes.map((node) => [nameOf(node), node])), arrivals);
-    this.homes = new Map(movers.map((mover) => [mover, mover.host]));
+    this.homes = Homes.of(movers);
   }
 
   /** Lifts the taint from one waiting host after another, for as long as that keeps a tenant on more hosts. */
@@ -83,10 +88,9 @@ class Site {
     for (const host of waiting.toReversed()) {
       const gathered = this.tenantsGatheredBy(best);
       if (gathered.length === 0) break;
-      if (gathered.every((tenant) => hostsOf(tenant, this.homes).includes(host))) continue;
+      if (gathered.every((tenant) => this.homes.hostsOf(tenant).has(host))) continue;
       const other = attempt([...best.unsteered, host]);
-      const spreadIn = ({ homes }: Round): number =>
-        gathered.flatMap((one) => [...new Set(hostsOf(one, homes))]).length;
+      const spreadIn = ({ homes }: Round): number => gathered.reduce((sum, one) => sum + homes.hostsOf(one).size, 0);
       if (spreadIn(other) > spreadIn(best)) best = other;
     }
     return best;
@@ -105,36 +109,35 @@ class Site {
 
   private tenantsGatheredBy({ moves, homes }: Round): HostedCluster[] {
     const tenants = new Set(moves.flatMap(({ mover }) => tenantOf(mover) ?? []));
-    return [...tenants].filter((one) => new Set(hostsOf(one, homes)).size < new Set(hostsOf(one, this.homes)).size);
+    return [...tenants].filter((one) => homes.hostsOf(one).size < this.homes.hostsOf(one).size);
   }
 
   private empty(hosts: string[], waiting: string[], unsteered: string[]): Round {
     const open = this.nodes.filter((node) => !hosts.includes(nameOf(node)) && !this.out.has(nameOf(node)));
     const tainted = new Set(waiting.filter((host) => !unsteered.includes(host)));
-    const homes = new Map(this.homes);
-    const moves = [...this.homes]
-      .filter(([, host]) => hosts.includes(host))
-      .map(([mover, from]): Move => {
-        if (mover.vm?.action === 'Stop' || mover.vm?.action === 'Wait') return { mover, from };
-        this.shift('remove', this.podOf(mover), from);
-        const move = { mover, from, ...this.place(mover, open, tainted, homes) };
-        if (move.to) this.shift('add', mover.next, move.to);
-        homes.set(mover, move.to ?? from);
-        return move;
-      });
+    const homes = this.homes.copy();
+    const moves = homes.on(hosts).map((mover): Move => {
+      const from = homes.hostOf(mover);
+      if (mover.vm?.action === 'Stop' || mover.vm?.action === 'Wait') return { mover, from };
+      this.shift('remove', this.podOf(mover), from);
+      const move = { mover, from, ...this.place(mover, open, tainted, homes) };
+      if (move.to) this.shift('add', mover.next, move.to);
+      homes.move(mover, move.to ?? from);
+      return move;
+    });
     return { hosts, moves, unsteered, homes };
   }
 
   /** The scheduler weighs the taint most, then HyperShift's wish to spread a pool's VMs, then how empty a host is. */
-  private place(mover: Mover, open: Node[], tainted: Set<string>, homes: Round['homes']): Pick<Move, 'to' | 'misfit'> {
+  private place(mover: Mover, open: Node[], tainted: Set<string>, homes: Homes): Pick<Move, 'to' | 'misfit'> {
     const brokenOn = judge(mover.next, this.layout);
     const requests = requestsOf(mover.next);
     const tenant = tenantOf(mover);
-    const siblings = new Map<string, string[]>();
-    for (const host of tenant ? hostsOf(tenant, homes) : []) remembered(siblings, host, () => []).push(host);
+    const guests = tenant ? homes.guestsOf(tenant) : [];
+    const siblings = homes.countByHost(guests);
     const costOf = (node: Node): number =>
-      Number(tainted.has(nameOf(node))) * homes.size +
-      (siblings.get(nameOf(node))?.length ?? 0) +
+      Number(tainted.has(nameOf(node))) * (guests.length + 1) +
+      (siblings.get(nameOf(node)) ?? 0) +
       loadOf(requests, this.layout.freeOn(node)) / 2;
 
     const home = leastBy(

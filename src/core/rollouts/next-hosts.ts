@@ -28,10 +28,16 @@ export const startTurns: RolloutWait = (snapshot) => {
 function chooseNext(underWay: RolloutHost[], outages: Map<string, Outage>, snapshot: RolloutSnapshot): RolloutHost[] {
   const free = concurrencyOf(snapshot) - underWay.length - outages.size;
   const ready = snapshot.status.hosts.filter(({ name, phase }) => phase === 'Waiting' && !outages.has(name));
-  // A host's own maintenance guards the quorum. This only keeps a turn from being spent on waiting for it.
+  return withOneVoter([...underWay, ...ready], snapshot)
+    .filter((row) => !isUnderWay(row))
+    .slice(0, Math.max(0, free));
+}
+
+/** A host's own maintenance guards the quorum. This only keeps a turn from being spent on waiting for it. */
+export function withOneVoter(rows: RolloutHost[], snapshot: RolloutSnapshot): RolloutHost[] {
   const votes = (row: RolloutHost): boolean => hasVote(nodeOf(row, snapshot));
-  const voter = [...underWay, ...ready].find(votes);
-  return ready.filter((row) => !votes(row) || row === voter).slice(0, Math.max(0, free));
+  const voter = rows.find(votes);
+  return rows.filter((row) => row === voter || !votes(row));
 }
 
 /** The name is stored before the object exists, so a crash in between cannot make two. */

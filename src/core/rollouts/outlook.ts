@@ -1,15 +1,16 @@
 // What the forecast says of the turns that are left.
 
 import { keyOf, toRef } from '../../api/object';
-import type { RolloutHost, RolloutTenant, RolloutWarning } from '../../api/ours/rollouts';
+import type { RolloutBlocker, RolloutHost, RolloutTenant, RolloutWarning } from '../../api/ours/rollouts';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import { hasServers, replicatedOn } from '../hosts/gathering';
 import { about, inTenantsName } from '../requests/findings';
 import { DONE } from '../requests/waits';
 import { estimate } from './estimate';
 import { stuckOn, warn } from './findings';
-import { forecast, hostsOf, type Move, type Round } from './forecast';
+import { forecast, type Move, type Round } from './forecast';
 import { type Mover, podsLeaving, runningVMs, tenantOf } from './movers';
+import { mayOmitBlockers } from './preview';
 import { countVMs } from './selection';
 import type { RolloutSnapshot, RolloutWait } from './snapshot';
 
@@ -19,8 +20,13 @@ const tenantsIn = (moves: Move[]): HostedCluster[] => [...new Set(moves.flatMap(
 
 /** While the rollout runs, only VMs are rehearsed: the other pods are too many to place on every pass. */
 export const noteOutlook: RolloutWait = (snapshot) => {
-  const rounds = forecast(runningVMs(snapshot), snapshot);
-  return { ...DONE, notes: summarise(rounds, snapshot), warnings: rounds.flatMap((one) => sharedHosts(one, snapshot)) };
+  const vms = runningVMs(snapshot);
+  const rounds = forecast(vms, snapshot);
+  return {
+    ...DONE,
+    notes: summarise(vms, rounds, snapshot),
+    warnings: rounds.flatMap((one) => sharedHosts(one, snapshot)),
+  };
 };
 
 export const previewOutlook: RolloutWait = (snapshot) => {
@@ -31,16 +37,21 @@ export const previewOutlook: RolloutWait = (snapshot) => {
   );
   const moves = rounds.flatMap((round) => round.moves);
   const tenants = tenantsIn(moves)
-    .map((tenant) => prospectsOf(tenant, vms, rounds, snapshot))
+    .map((tenant) =>
+      prospectsOf(
+        tenant,
+        moves.filter(({ mover }) => tenantOf(mover) === tenant),
+        rounds,
+        snapshot,
+      ),
+    )
     .sort((a, b) => keyOf(a).localeCompare(keyOf(b)));
   const isIncomplete = snapshot.status.isIncomplete === true || tenants.some(({ verdict }) => verdict === 'Unknown');
 
   const misfits = moves.filter(({ misfit }) => misfit);
   return {
-    notes: { ...summarise(rounds, snapshot), tenants, isIncomplete },
-    blockers: misfits.flatMap(({ mover: { vm }, from: host, misfit }) =>
-      vm ? { ...stuckOn('NoRoom', about('VirtualMachine', vm.vmi), misfit?.detail), host } : [],
-    ),
+    notes: { ...summarise(vms, rounds, snapshot), tenants, isIncomplete },
+    blockers: misfits.flatMap(lackOfRoom),
     warnings: [
       ...rounds.flatMap((round) => [...sharedHosts(round, snapshot), ...gatheredReplicas(round, snapshot)]),
       ...misfits.flatMap(({ mover: { vm, pod }, from: host, misfit }) =>
@@ -50,29 +61,36 @@ export const previewOutlook: RolloutWait = (snapshot) => {
   };
 };
 
-function summarise(rounds: Round[], snapshot: RolloutSnapshot): RolloutSnapshot['status'] {
+function lackOfRoom({ mover: { vm }, from: host, misfit }: Move): Omit<RolloutBlocker, 'since'>[] {
+  if (!vm) return [];
+  const blocker = stuckOn('NoRoom', about('VirtualMachine', vm.vmi), misfit?.detail);
+  return [{ ...inTenantsName(blocker, vm.guest && toRef(vm.guest.tenant)), host }];
+}
+
+function summarise(movers: Mover[], rounds: Round[], snapshot: RolloutSnapshot): RolloutSnapshot['status'] {
   const { status, management } = snapshot;
   const moves = rounds.flatMap((round) => round.moves);
-  const atEnd = [...(rounds.at(-1)?.homes ?? [])].flatMap(([{ vm }, host]) => (vm ? host : []));
+  const atEnd = rounds.at(-1)?.homes.countByHost(movers);
   const hosts = status.hosts.map((row): RolloutHost => {
     const vms = countVMs(row.name, management);
-    const leaving = moves.filter(({ from }) => from === row.name);
-    const isAhead = rounds.some((round) => round.hosts.includes(row.name));
+    const leaving = rounds
+      .find((round) => round.hosts.includes(row.name))
+      ?.moves.filter(({ from }) => from === row.name);
     return {
       ...row,
       // Settled as a turn begins. Halfway through it, the VMs that are restarting would be missed.
       unsteered: status.starting ? rounds[0]?.unsteered.includes(row.name) || undefined : row.unsteered,
       vms,
-      vmsAtEnd: rounds.length > 0 ? atEnd.filter((host) => host === row.name).length : vms,
-      moves: isAhead ? leaving.filter(isVMMove).length : undefined,
-      fits: isAhead ? !leaving.some(({ misfit }) => misfit) : undefined,
+      vmsAtEnd: atEnd ? (atEnd.get(row.name) ?? 0) : vms,
+      moves: leaving?.filter(isVMMove).length,
+      fits: leaving?.every(({ misfit }) => !misfit),
     };
   });
   return { hosts, moves: moves.filter(isVMMove).length, estimate: estimate(rounds, snapshot) };
 }
 
-function prospectsOf(tenant: HostedCluster, vms: Mover[], rounds: Round[], snapshot: RolloutSnapshot): RolloutTenant {
-  const moves = rounds.flatMap((round) => round.moves).filter(({ mover }) => tenantOf(mover) === tenant);
+function prospectsOf(tenant: HostedCluster, moves: Move[], rounds: Round[], snapshot: RolloutSnapshot): RolloutTenant {
+  const atEnd = rounds.at(-1)?.homes;
   const count = (...actions: string[]): number =>
     moves.filter(({ mover }) => actions.includes(mover.vm?.action ?? '')).length;
   return {
@@ -80,8 +98,8 @@ function prospectsOf(tenant: HostedCluster, vms: Mover[], rounds: Round[], snaps
     verdict: verdictOn(tenant, moves, snapshot),
     migrations: count('LiveMigrate'),
     restarts: count('Restart', 'Stop'),
-    hosts: new Set(vms.filter((vm) => tenantOf(vm) === tenant).map(({ host }) => host)).size,
-    hostsAtEnd: new Set(hostsOf(tenant, rounds.at(-1)?.homes ?? new Map())).size,
+    hosts: new Set(atEnd?.guestsOf(tenant).map(({ host }) => host)).size,
+    hostsAtEnd: atEnd?.hostsOf(tenant).size ?? 0,
   };
 }
 
@@ -97,28 +115,30 @@ function verdictOn(
     .filter((blocker) => blocker.tenant && keyOf(blocker.tenant) === keyOf(tenant.metadata));
   const wasUnreachable = blockers.some(({ reason }) => reason === 'TenantUnreachable' || reason === 'TenantTooLarge');
   if (!isReachable || wasUnreachable || rows.some(({ checkedAt }) => !checkedAt)) return 'Unknown';
-  return blockers.length > 0 || moves.some(({ misfit }) => misfit) ? 'Blocked' : 'Clear';
+  if (blockers.length > 0 || moves.some(({ misfit }) => misfit)) return 'Blocked';
+  return rows.some(mayOmitBlockers) ? 'Unknown' : 'Clear';
 }
 
 const sharedHosts = ({ moves, homes, hosts: [host] }: Round, { management }: RolloutSnapshot): RolloutWarning[] =>
   tenantsIn(moves.filter(isVMMove)).flatMap((tenant) => {
-    const hosts = hostsOf(tenant, homes);
-    const isGathered = hosts.length > 1 && new Set(hosts).size === 1 && !hasServers(tenant, hosts.length, management);
-    return isGathered ? { ...warn('GuestsShareHost', about('HostedCluster', tenant), hosts[0]), host } : [];
+    const guests = homes.guestsOf(tenant).length;
+    const [shared, other] = homes.hostsOf(tenant);
+    const isGathered = guests > 1 && !other && !hasServers(tenant, guests, management);
+    return isGathered ? { ...warn('GuestsShareHost', about('HostedCluster', tenant), shared), host } : [];
   });
 
 /** The guest that is drained last comes back empty. If all the others share a host, so do all replicas. */
 const gatheredReplicas = ({ moves, homes }: Round, { management, withTenant }: RolloutSnapshot): RolloutWarning[] =>
   tenantsIn(moves.filter(isVMMove)).flatMap((tenant) => {
     const last = moves.findLast(({ mover }) => tenantOf(mover) === tenant);
-    const guests = [...homes].filter(([mover]) => tenantOf(mover) === tenant);
-    const [shared, ...elsewhere] = new Set(guests.flatMap(([mover, host]) => (mover === last?.mover ? [] : host)));
+    const guests = homes.guestsOf(tenant);
+    const [shared, ...elsewhere] = homes.countByHost(guests.filter((guest) => guest !== last?.mover)).keys();
     const isSaidOfAllGuests = last?.to === shared;
     if (!shared || elsewhere.length > 0 || isSaidOfAllGuests || hasServers(tenant, guests.length, management))
       return [];
     return withTenant(tenant, (access) =>
       access.state === 'Connected'
-        ? guests.flatMap(([{ vm }]) => replicatedOn(vm?.guest?.nodeName ?? '', access.cluster))
+        ? guests.flatMap(({ vm }) => replicatedOn(vm?.guest?.nodeName ?? '', access.cluster))
         : [],
     ).map((workload) => ({
       ...inTenantsName(warn('ReplicasShareHost', workload, shared), toRef(tenant)),

@@ -1,12 +1,16 @@
+import { keyOf, type Ref } from '../../api/object';
 import type { RolloutHost } from '../../api/ours/rollouts';
 import { previewHost } from '../hosts/plan';
 import { observeHost } from '../hosts/snapshot';
 import { toTimestamp } from '../objects/units';
+import { remembered } from '../placement/layout';
 import { condense, inTenantsName, toBlockers } from '../requests/findings';
 import { countVMs } from './selection';
 import type { RolloutSnapshot, RolloutWait } from './snapshot';
 
-const RECHECK_MS = 20_000;
+const MIN_RECHECK_MS = 20_000;
+/** Each pass stores the whole status, so a large site is checked less often. */
+const RECHECK_MS_PER_VM = 250;
 /** A pass has a limit on CPU time, so a large site is checked over several. */
 const VMS_PER_PASS = 20;
 /** Shared among the hosts, so that the status stays far below etcd's limit. */
@@ -18,15 +22,15 @@ const checkedAtOf = ({ checkedAt }: RolloutHost): number => Date.parse(checkedAt
 export const previewHosts: RolloutWait = (snapshot) => {
   const { status, management, now } = snapshot;
   const toDo = status.hosts.filter(({ skipped }) => !skipped);
-  const due = toDo
-    .filter((row) => now >= checkedAtOf(row) + RECHECK_MS)
-    .sort((a, b) => checkedAtOf(a) - checkedAtOf(b));
+  const weightOf = ({ name }: RolloutHost): number => Math.max(1, countVMs(name, management));
+  const recheckMs = Math.max(MIN_RECHECK_MS, RECHECK_MS_PER_VM * toDo.reduce((sum, row) => sum + weightOf(row), 0));
+  const due = toDo.filter((row) => now >= checkedAtOf(row) + recheckMs).sort((a, b) => checkedAtOf(a) - checkedAtOf(b));
 
   const checked = new Map<RolloutHost, RolloutHost>();
   let vms = 0;
   for (const row of due) {
     if (vms >= VMS_PER_PASS) break;
-    vms += Math.max(1, countVMs(row.name, management));
+    vms += weightOf(row);
     checked.set(row, check(row, Math.floor(MAX_FINDINGS / toDo.length), snapshot));
   }
 
@@ -37,9 +41,22 @@ export const previewHosts: RolloutWait = (snapshot) => {
     blockers: rows.flatMap(({ blockers = [] }) => blockers),
     warnings: rows.flatMap(({ warnings = [] }) => warnings),
     // Storing what was found starts the next pass, and so does a tenant that has connected.
-    wakeAt: Math.min(...rows.map((row) => checkedAtOf(row) + RECHECK_MS).filter((time) => time > now)),
+    wakeAt: Math.min(...rows.map((row) => checkedAtOf(row) + recheckMs).filter((time) => time > now)),
   };
 };
+
+/** Blockers are listed first, so they are all there if a warning is. */
+export const mayOmitBlockers = ({ unlisted, warnings }: RolloutHost): boolean => Boolean(unlisted) && !warnings?.length;
+
+/** Shortens each tenant's findings apart, and takes from them in turn, so that no tenant's hide another's. */
+function forEachTenant<T extends { tenant?: Ref }, U>(findings: T[], shorten: (theirs: T[]) => U[]): U[] {
+  const byTenant = new Map<string, T[]>();
+  for (const one of findings) remembered(byTenant, one.tenant ? keyOf(one.tenant) : '', () => []).push(one);
+  return [...byTenant.values()]
+    .flatMap((theirs) => shorten(theirs).map((finding, rank) => ({ finding, rank })))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ finding }) => finding);
+}
 
 function check(row: RolloutHost, limit: number, snapshot: RolloutSnapshot): RolloutHost {
   const { management, settings, now, withTenant, attempts } = snapshot;
@@ -55,8 +72,10 @@ function check(row: RolloutHost, limit: number, snapshot: RolloutSnapshot): Roll
   const undated = (found.blockers ?? []).map(({ reason, message, detail, object, count, tenant, selfResolving }) =>
     ofHost({ reason, message, detail, object, count, tenant, selfResolving }),
   );
-  const blockers = toBlockers(undated, row.blockers, now);
-  const warnings = condense([...(ofGuests ?? []), ...(found.warnings ?? [])].map(ofHost), Infinity);
+  const blockers = forEachTenant(undated, (theirs) => toBlockers(theirs, row.blockers, now));
+  const warnings = forEachTenant([...(ofGuests ?? []), ...(found.warnings ?? [])].map(ofHost), (theirs) =>
+    condense(theirs),
+  );
   const listed = {
     blockers: blockers.slice(0, limit),
     warnings: warnings.slice(0, Math.max(0, limit - blockers.length)),

@@ -7,9 +7,10 @@ const MAX_DAYS = 7;
 const MAX_DURATION_MS = MAX_DAYS * 86_400_000;
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):[0-5]\d$/;
 
+/** Not by Intl, which takes BST for Bangladesh. Temporal also takes offsets and whole times, which follow no daylight saving. */
 function isZone(timeZone: string): boolean {
   try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+    return /^[a-z]/i.test(timeZone) && Boolean(new Temporal.ZonedDateTime(0n, timeZone));
   } catch {
     return false;
   }
