@@ -57,13 +57,17 @@ export class Bench {
   }
 
   /** Speed counts for nothing if a pod died for it, so that fails the benchmark. */
-  async reset(): Promise<void> {
+  finish(): void {
     const disrupted = readLedger(this.dir)
       .slice(this.ledgerCursor)
       .flatMap((entry) => entry.disrupted);
     if (disrupted.length > 0) throw new Error(`Pods were disrupted: ${disrupted.join(', ')}`);
     this.watches.abort();
     this.watches = new AbortController();
+  }
+
+  async reset(): Promise<void> {
+    this.finish();
     // The floors and critical paths allow for no platform pods, hotplug pods or late addresses.
     await command(this.dir, 'reset', { plain: true });
     await this.refreshAddressesAtOnce();

@@ -13,16 +13,25 @@ import { besideAHangingTenant, crowded, paced } from './guest';
 import { fullHost } from './host';
 import { firstReaction } from './reaction';
 import { describe, type Result } from './results';
+import { SITE_FLAGS, wholeSite } from './site';
 
-const BENCHMARKS: Record<string, (bench: Bench) => Promise<Result[]>> = {
-  paced,
-  crowded,
-  host: fullHost,
-  reaction: firstReaction,
-  gate: answerTime,
-  hang: besideAHangingTenant,
-  fleet,
-};
+/** Each lab's flags, and what is measured in it. */
+const LABS: { flags: string[]; benchmarks: Record<string, (bench: Bench) => Promise<Result[]>> }[] = [
+  {
+    flags: [],
+    benchmarks: {
+      paced,
+      crowded,
+      host: fullHost,
+      reaction: firstReaction,
+      gate: answerTime,
+      hang: besideAHangingTenant,
+      fleet,
+    },
+  },
+  { flags: SITE_FLAGS, benchmarks: { site: wholeSite } },
+];
+const NAMES = LABS.flatMap(({ benchmarks }) => Object.keys(benchmarks));
 
 function count(text: string): number {
   if (!/^[1-9]\d?$/.test(text.trim())) throw new InvalidArgumentError('It must be a whole number from 1 to 99.');
@@ -33,33 +42,43 @@ const { json, runs, only } = new Command('npm run bench --')
   .description('Measures guest-drain beside kubectl in a lab of its own. A missed target is reported, and is no error.')
   .option('--json', 'print only JSON')
   .option('--runs <count>', 'how often each is measured', count, 3)
-  .addOption(new Option('--only <names...>', 'run just these').choices(Object.keys(BENCHMARKS)))
+  .addOption(new Option('--only <names...>', 'run just these').choices(NAMES))
   .parse()
   .opts<{ json?: boolean; runs: number; only?: string[] }>();
 
 setMaxListeners(0);
 const say = (line: string): void => void (json || console.log(line));
 const machine = `${cpus().length} x ${cpus()[0]?.model}, Node.js ${process.versions.node}`;
-const dir = mkdtempSync(join(tmpdir(), 'guest-drain-bench-'));
 const results: Result[] = [];
 
-try {
-  say(`${machine}; medians of ${runs} runs. Starting a lab...`);
-  await bundlePrograms();
-  await launchLab(dir, ['--no-ui']);
-  const bench = new Bench(dir, runs);
-  for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
-    if (only && !only.includes(name)) continue;
-    const found = await benchmark(bench);
-    results.push(...found);
-    found.map(describe).forEach(say);
+async function measureIn({ flags, benchmarks }: (typeof LABS)[number]): Promise<void> {
+  const chosen = Object.entries(benchmarks).filter(([name]) => only?.includes(name) ?? true);
+  if (chosen.length === 0) return;
+  const dir = mkdtempSync(join(tmpdir(), 'guest-drain-bench-'));
+  try {
+    say('Starting a lab...');
+    await launchLab(dir, ['--no-ui', ...flags]);
+    const bench = new Bench(dir, runs);
+    for (const [, benchmark] of chosen) {
+      const found = await benchmark(bench);
+      bench.finish();
+      results.push(...found);
+      found.map(describe).forEach(say);
+    }
+  } finally {
+    await stopLab(dir);
+    rmSync(dir, { recursive: true });
   }
+}
+
+try {
+  say(`${machine}; medians of ${runs} runs.`);
+  await bundlePrograms();
+  for (const lab of LABS) await measureIn(lab);
   if (json) console.log(JSON.stringify({ machine, runs, results }, null, 2));
 } catch (error) {
   console.error(messageOf(error));
   process.exitCode = 1;
 }
-await stopLab(dir);
-rmSync(dir, { recursive: true });
-// The watches would keep trying to reach the lab.
+// After a failure, the watches would keep trying to reach the lab.
 process.exit();
