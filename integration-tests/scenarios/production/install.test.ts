@@ -124,7 +124,9 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
   expect(await lab.leftovers()).toEqual([]);
   await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 stopped']);
   expect(await b1.isInService()).toBe(true);
-  expect(await management.list(HostRollouts)).toMatchObject([{ metadata: rollout.ref, status: { phase: 'Ended' } }]);
+  expect(await management.list(HostRollouts)).toMatchObject([
+    { metadata: { name: rollout.name }, status: { phase: 'Ended' } },
+  ]);
   expect(await management.list(Namespaces, { labelSelector: PROTECTED_LABEL })).toEqual([]);
   expect(JSON.stringify(await management.list(Namespaces))).not.toContain(GATES_REMOVED_ANNOTATION);
   expect(await management.list(Leases, { namespace: 'guest-drain' })).toEqual([]);
