@@ -15,12 +15,18 @@ policyDefaults:
   whenCannotMigrate: Restart
   migrationAttempts: 3
   recoveryTimeout: 10m
+  notice:
+    lead: 0s
+    maxPostpone: 0s
   drain:
     timeout: 30m
     onTimeout: Wait
     emptyDir: Delete
     unmanagedPods: Delete
     loadBalancerDelay: 0s
+    awaitJobs: Marked
+    surge: Never
+    whenPodsDoNotFit: Evict
 
 # Protected VMs leave a host that has a NoSchedule taint with one of these keys.
 # Adding node.kubernetes.io/unschedulable makes a cordon enough.

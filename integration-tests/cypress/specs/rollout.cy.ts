@@ -18,12 +18,12 @@ it('takes a rollout from its preview to its receipts', () => {
   checkAccessibility();
   submitWithReason('Firmware, CHG-1042', 'Start rollout');
 
-  turn('host-1').should('contain', 'Handed over');
+  turn('host-1').should('contain', 'Safe to power off');
   checkAccessibility();
   press('Pause');
   confirm('Skip', 'host-3');
   confirm('Done', 'host-1');
-  turn('host-1').should('contain', 'Done').and('not.contain', 'Returning');
+  section('Rollout').should('contain', 'Hosts done: 1 of 3');
 
   cy.contains('nav a', 'Nodes').click();
   row('host-2').should('contain', 'Waits in a rollout');

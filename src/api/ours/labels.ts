@@ -27,10 +27,27 @@ export const CAUSE_ANNOTATION = `${GROUP}/cause`;
 export const KEEP_ANNOTATION = `${GROUP}/keep`;
 /** On a Node or Machine: who holds it, and what to give back. */
 export const HOLD_ANNOTATION = `${GROUP}/hold`;
-/** On a cordoned Node: why and since when, for its administrator. */
+/** On a Node that is cordoned or has planned work: why and when, for its administrator. */
 export const NOTICE_ANNOTATION = `${GROUP}/notice`;
 /** On a VMI: changing it makes KubeVirt retry a migration that the gate now lets through. */
 export const MIGRATION_NUDGE_ANNOTATION = `${GROUP}/release-migration`;
+
+/** "true" on a spare guest's NodePool, which we remove when it is no longer needed. */
+export const SPARE_LABEL = `${GROUP}/spare`;
+/** On a Machine: what its tenant has been told and has answered, where the tenant cannot change it. */
+export const ANNOUNCEMENT_ANNOTATION = `${GROUP}/announcement`;
+
+// Inside a tenant.
+/** On a guest with planned work: "scheduled", then "active". */
+export const MAINTENANCE_LABEL = `${GROUP}/maintenance`;
+/** On a guest, by the tenant: the time until which it asks us to put planned work off. */
+export const POSTPONE_ANNOTATION = `${GROUP}/postpone-until`;
+/** On a Deployment, by the tenant: "true" or "false" overrides the policy's surge. */
+export const SURGE_ANNOTATION = `${GROUP}/surge`;
+/** On a pod whose replacement has been started first: the pod-template-hash to give back. */
+export const SURGED_LABEL = `${GROUP}/surged`;
+/** The condition of a guest whose drain is held up. */
+export const DRAIN_CONDITION = 'GuestDrainBlocked';
 
 // Everyone may read these two, in the namespace that the ConsolePlugin's service names.
 export const LEADER_LEASE = 'guest-drain';

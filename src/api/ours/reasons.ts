@@ -31,6 +31,8 @@ export const TRIGGERS = [
   'VMRestart',
   'VMDeletion',
   'VMIDeletion',
+  /** A spare guest is no longer needed, and is drained before it is removed. */
+  'SpareRemoval',
 ] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
@@ -98,7 +100,7 @@ export const BLOCKER_REASONS = [
   'EmptyDirData',
   /** The Pod, when policy says Block. */
   'UnmanagedPod',
-  /** The Pod, labelled wait-completed. */
+  /** The Pod that is awaited; the mark or the policy that asks for that. */
   'PodMustComplete',
   /** The Pod, long past its grace period; its finalizers, if any. */
   'PodStuckTerminating',
@@ -156,6 +158,22 @@ export const BLOCKER_REASONS = [
   'TargetHostUnavailable',
   /** The host whose maintenance has been ended, and that stays cordoned until it is Ready. */
   'HostNotReady',
+  /** The Pod that stays until another replica of its workload is Ready elsewhere. */
+  'LastReadyReplica',
+  /** The Pod that stays until the replacement that was started for it is Ready. */
+  'SurgeStarting',
+  /** The Pod whose replacement is not becoming Ready; the replacement's state. */
+  'SurgeStalled',
+  /** A Pod that fits on no other guest, when policy says not to evict such pods; what it lacks there. */
+  'PodsDoNotFit',
+  /** The spare guest's NodePool; how far its VM has come. */
+  'SpareJoining',
+  /** The guest Node; one of SPARE_OBSTACLES. */
+  'SpareUnavailable',
+  /** The guest Node; when its tenant will have had notice.lead. */
+  'NoticePeriod',
+  /** The guest Node; the time until which its tenant has put the work off. */
+  'Postponed',
   /** No object; spec.notBefore. */
   'NotYetDue',
   /** No object; the error from the controller's own last write. */
@@ -228,8 +246,41 @@ export const WARNING_REASONS = [
   'GuestsShareHost',
   /** The workload; the host that all its replicas would run on. */
   'ReplicasShareHost',
+  /** In a preview: the workload that has no Ready pod until one has started elsewhere; for about how long. */
+  'DownUntilReplaced',
+  /** In a preview: the workload that has no Ready pod until its guest is back; for about how long. */
+  'DownUntilGuestBack',
+  /** The Pod, which never completes; the mark that asks not to disrupt it. */
+  'MarkNotHonoured',
+  /** The Deployment whose replacement pod starts before its only replica is evicted. */
+  'Surged',
+  /** The Deployment that would stay up under surge: WhenSafe. */
+  'SurgeWouldHelp',
+  /** The Pod, a lone replica that is not surged although that was asked for; one of SURGE_OBSTACLES. */
+  'CannotSurge',
+  /** The spare guest's NodePool; a pod that needs it. */
+  'SpareNeeded',
+  /** In a preview: the guest Node; notice.lead. */
+  'NoticeFirst',
 ] as const;
 export type WarningReason = (typeof WARNING_REASONS)[number];
+
+/** The warnings of a preview that say what will be down. They come before all others. */
+export const OUTAGE_REASONS = ['DownUntilGuestBack', 'DownUntilReplaced'] as const satisfies WarningReason[];
+
+/** Why a lone replica's replacement cannot be started first. */
+export const SURGE_OBSTACLES = [
+  'NotADeployment',
+  'OptedOut',
+  'StrategyForbids',
+  'SingleWriterVolume',
+  'NowhereToRun',
+] as const;
+export type SurgeObstacle = (typeof SURGE_OBSTACLES)[number];
+
+/** Why no spare guest is added although policy asks for one. */
+export const SPARE_OBSTACLES = ['MixedPool', 'BoundToPool', 'NoRoomOnHosts', 'NameTaken', 'SpareFull'] as const;
+export type SpareObstacle = (typeof SPARE_OBSTACLES)[number];
 
 export const POD_WAITS = [
   'Eviction',
@@ -238,6 +289,10 @@ export const POD_WAITS = [
   'Termination',
   'Completion',
   'Policy',
+  /** Another pod of its workload has to be Ready elsewhere first. */
+  'Replacement',
+  /** It fits on no other guest, so it stays until nothing else holds this one. */
+  'EverythingElse',
 ] as const;
 export type PodWait = (typeof POD_WAITS)[number];
 
@@ -245,6 +300,8 @@ export type PodWait = (typeof POD_WAITS)[number];
 export const OUTCOMES = {
   GuestRecovered: 'Succeeded',
   VirtualMachineDeleted: 'Succeeded',
+  SpareRemoved: 'Succeeded',
+  SpareNeededAgain: 'Cancelled',
   RequestDeleted: 'Cancelled',
   RequestEnded: 'Cancelled',
   HostReturned: 'Cancelled',

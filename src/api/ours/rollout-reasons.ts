@@ -35,7 +35,7 @@ export type SkipReason = (typeof SKIP_REASONS)[number];
 export const RETRY_REASONS = [
   /** It was blocked for spec.skipBlockedAfter. */
   'Blocked',
-  /** The rollout was paused, or its window closed, before the host had been cordoned. */
+  /** The rollout was paused, or its window closed, before the host had been cordoned; or a tenant postponed the work. */
   'NotDue',
 ] as const;
 

@@ -71,6 +71,15 @@ export interface Machine extends KubeObject {
   };
 }
 
+/** Tells Cluster API how to drain some pods from some Machines of its namespace. An absent list or selector matches all. */
+export interface MachineDrainRule extends KubeObject {
+  spec: {
+    drain: { behavior: 'Drain' | 'Skip' | 'WaitCompleted'; order?: number };
+    machines?: { selector?: LabelSelector; clusterSelector?: LabelSelector }[];
+    pods?: { selector?: LabelSelector; namespaceSelector?: LabelSelector }[];
+  };
+}
+
 /** OpenShift's cluster-wide network configuration, named "cluster". */
 export interface NetworkConfig extends KubeObject {
   spec?: { networkType?: string };
@@ -82,6 +91,7 @@ export const NodePools = resource<NodePool>('hypershift.openshift.io/v1beta1', '
 /** The versions of Cluster API that our types describe. A cluster serves either or both. */
 export const CLUSTER_API_VERSIONS = ['v1beta1', 'v1beta2'];
 export const Machines = resource<Machine>('cluster.x-k8s.io/v1beta1', 'Machine');
+export const MachineDrainRules = resource<MachineDrainRule>('cluster.x-k8s.io/v1beta1', 'MachineDrainRule');
 export const NetworkConfigs = resource<NetworkConfig>('config.openshift.io/v1', 'Network');
 
 /** On a Machine, an annotation holding namespace/name; on a guest, a label holding the name. */

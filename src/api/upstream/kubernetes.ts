@@ -54,5 +54,8 @@ export const StatefulSets = resource<Replicator>('apps/v1', 'StatefulSet');
 export const StorageClasses = resource<StorageClass>('storage.k8s.io/v1', 'StorageClass', 'storageclasses');
 export const VolumeAttachments = resource<VolumeAttachment>('storage.k8s.io/v1', 'VolumeAttachment');
 
+/** Ties a Deployment's pods to one of its ReplicaSets. */
+export const TEMPLATE_HASH_LABEL = 'pod-template-hash';
+
 /** Where each kubelet renews a Lease that is named after its Node. */
 export const HEARTBEAT_NAMESPACE = 'kube-node-lease';

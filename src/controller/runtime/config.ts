@@ -7,7 +7,7 @@ import {
   NOT_A_COUNT_OR_PERCENTAGE,
   settings as policy,
 } from '../../api/ours/schemas/maintenance-policy';
-import { DEFAULT_POLICY } from '../../core/tenants/policy';
+import { DEFAULT_POLICY, effectivePolicy } from '../../core/tenants/policy';
 import { parseDuration } from '../../core/objects/units';
 import { messageOf } from '../../kube/errors';
 
@@ -49,10 +49,11 @@ const policyDefaults = z
       NOT_A_COUNT_OR_PERCENTAGE,
     ),
     recoveryTimeout: durationText,
+    notice: z.strictObject({ lead: durationText, maxPostpone: durationText }).partial(),
     drain: drainDefaults.partial(),
   })
   .partial()
-  .transform((given) => ({ ...DEFAULT_POLICY, ...given, drain: { ...DEFAULT_POLICY.drain, ...given.drain } }));
+  .transform((given) => effectivePolicy(DEFAULT_POLICY, given));
 
 export const configSchema = z.strictObject({
   policyDefaults: policyDefaults.prefault({}),

@@ -1,4 +1,11 @@
-import type { BlockerReason, Outcome, TreatmentReason, WarningReason } from '../../api/ours/reasons';
+import type {
+  BlockerReason,
+  Outcome,
+  SpareObstacle,
+  SurgeObstacle,
+  TreatmentReason,
+  WarningReason,
+} from '../../api/ours/reasons';
 
 type FindingText = (name: string, detail: string | undefined) => string;
 type ReasonText = (detail: string | undefined) => string;
@@ -6,6 +13,22 @@ type ReasonText = (detail: string | undefined) => string;
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 const aside = (detail: string | undefined): string => (detail ? ` (${detail})` : '');
+
+const SURGE_OBSTACLE_TEXT: Partial<Record<string, string>> = {
+  NotADeployment: "it is not a Deployment's pod",
+  OptedOut: 'its Deployment has opted out',
+  StrategyForbids: "its Deployment's strategy allows no second pod",
+  SingleWriterVolume: 'it has a volume that only one node can write to',
+  NowhereToRun: 'a second pod has no other guest that it is sure to run on',
+} satisfies Record<SurgeObstacle, string>;
+
+const SPARE_OBSTACLE_TEXT: Partial<Record<string, string>> = {
+  MixedPool: 'only a KubeVirt NodePool can be copied',
+  BoundToPool: 'its pods select their NodePool by name, and a spare has another',
+  NoRoomOnHosts: 'the hosts have no room for one more VM',
+  NameTaken: "another NodePool has the spare's name",
+  SpareFull: 'the pool has a spare already, and the pods do not fit there',
+} satisfies Record<SpareObstacle, string>;
 
 export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   NodeNotFound: (host) => `There is no host named ${host}. Check the name with "oc get nodes".`,
@@ -38,7 +61,7 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   Throttled: (pod) => `The API server is throttling the eviction of pod ${pod}.`,
   EmptyDirData: (pod) => `Pod ${pod} has emptyDir data and policy says Block. Delete the pod yourself.`,
   UnmanagedPod: (pod) => `Nothing would recreate pod ${pod} and policy says Block. Delete the pod yourself.`,
-  PodMustComplete: (pod) => `Pod ${pod} is labelled to run to completion.`,
+  PodMustComplete: (pod, mark) => `Waiting for pod ${pod} to run to completion${aside(mark)}.`,
   PodStuckTerminating: (pod, finalizers) =>
     `Pod ${pod} is still there long after its grace period. Check its kubelet and finalizers${aside(finalizers)}.`,
   VolumeAttached: (volume) => `Volume ${volume} is still attached.`,
@@ -86,6 +109,21 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   TargetHostUnavailable: (host, why) =>
     `The VM cannot migrate to host ${host}${aside(why)}. Change or remove targetHost.`,
   HostNotReady: (host) => `Host ${host} stays cordoned until it is Ready. Power it on, or delete this request.`,
+  LastReadyReplica: (pod) => `Pod ${pod} stays until another replica of its workload is Ready elsewhere.`,
+  SurgeStarting: (pod) => `Pod ${pod} stays until its replacement is Ready elsewhere.`,
+  SurgeStalled: (pod, state) =>
+    `Pod ${pod} stays, because its replacement is not becoming Ready${aside(state)}. Repair that, or annotate the Deployment with guestdrain.io/surge=false to accept the outage.`,
+  PodsDoNotFit: (pod, why) =>
+    `Pod ${pod} fits on no other guest${aside(why)}, and policy says not to evict it. Add a guest, or change drain.whenPodsDoNotFit.`,
+  SpareJoining: (pool, state) => `Waiting for the spare guest of NodePool ${pool} to join${aside(state)}.`,
+  SpareUnavailable: (guest, why = '') =>
+    `Pods of guest ${guest} fit nowhere else, and no spare guest can help: ${SPARE_OBSTACLE_TEXT[why]}. Make room in the tenant, or set drain.whenPodsDoNotFit to Evict.`,
+  NoticePeriod: (guest, time) =>
+    time
+      ? `The tenant has been given notice for guest ${guest}. The drain starts at ${time}.`
+      : `The tenant has yet to be given notice for guest ${guest}, which needs its API server to answer.`,
+  Postponed: (guest, time) =>
+    `The tenant has postponed the work on guest ${guest} until ${time}. Force overrides that.`,
   NotYetDue: (_, time) => `It starts at ${time}. Remove notBefore to start now.`,
   NoProgress: (_, phase) =>
     `Nothing has happened for a long time in the phase ${phase}, and the cause is unknown. Read the controller's log.`,
@@ -137,6 +175,16 @@ export const WARNING_TEXT: Record<WarningReason, FindingText> = {
     `All guests of tenant ${tenant} would run on host ${host}, and go down together if it fails.`,
   ReplicasShareHost: (workload, host) =>
     `All replicas of workload ${workload} would run on host ${host}, and go down together if it fails.`,
+  DownUntilReplaced: (workload, time) => `${workload} will be down for about ${time}, until it has started elsewhere.`,
+  DownUntilGuestBack: (workload, time) =>
+    `${workload} will be down ${time ? `for about ${time}, ` : ''}until its guest is back.`,
+  MarkNotHonoured: (pod, mark) => `Pod ${pod} has the mark ${mark}, but never completes. It is evicted all the same.`,
+  Surged: (deployment) => `Deployment ${deployment} gets a second pod before its only replica is evicted.`,
+  SurgeWouldHelp: (deployment) => `Deployment ${deployment} would stay up if policy had drain.surge: WhenSafe.`,
+  CannotSurge: (pod, why = '') => `The replacement of pod ${pod} cannot start first: ${SURGE_OBSTACLE_TEXT[why]}.`,
+  SpareNeeded: (pool, pod) =>
+    `Pods such as ${pod} fit on no other guest, so the NodePool ${pool} adds a spare guest for the time of the work.`,
+  NoticeFirst: (guest, lead) => `The drain of guest ${guest} waits until its tenant has had ${lead} of notice.`,
   ForceIgnored: (vm) => `Force does nothing with the action DrainOnly, because VM ${vm} stays where it is.`,
   TargetHostIgnored: (host) =>
     `Only a migration that guest-drain starts can be sent to host ${host}, so targetHost has no effect.`,
@@ -162,6 +210,8 @@ export const TREATMENT_TEXT: Record<TreatmentReason, ReasonText> = {
 export const OUTCOME_TEXT: Record<Outcome, ReasonText> = {
   GuestRecovered: () => 'The guest is back.',
   VirtualMachineDeleted: () => 'The VM was deleted.',
+  SpareRemoved: () => 'The spare guest was drained, and is being removed.',
+  SpareNeededAgain: () => 'More work has come for the tenant, so its spare guest stays.',
   RequestDeleted: () => 'The request was deleted.',
   RequestEnded: () => 'The request was ended.',
   HostReturned: () => 'The host is no longer being drained.',

@@ -10,7 +10,17 @@ export const DEFAULT_POLICY: Policy = {
   whenCannotMigrate: 'Restart',
   migrationAttempts: 3,
   recoveryTimeout: '10m',
-  drain: { timeout: '30m', onTimeout: 'Wait', emptyDir: 'Delete', unmanagedPods: 'Delete', loadBalancerDelay: '0s' },
+  notice: { lead: '0s', maxPostpone: '0s' },
+  drain: {
+    timeout: '30m',
+    onTimeout: 'Wait',
+    emptyDir: 'Delete',
+    unmanagedPods: 'Delete',
+    loadBalancerDelay: '0s',
+    awaitJobs: 'Marked',
+    surge: 'Never',
+    whenPodsDoNotFit: 'Evict',
+  },
 };
 
 /** The tenant's policy wins over its NodePool, and both over the defaults. */
@@ -18,5 +28,10 @@ export function effectivePolicy(defaults: Policy, own: MaintenancePolicy['spec']
   // `hcp create cluster` writes 0s into every NodePool, so that is nobody's choice.
   const { nodeDrainTimeout = '' } = pool?.spec ?? {};
   const timeout = parseDuration(nodeDrainTimeout) ? nodeDrainTimeout : defaults.drain.timeout;
-  return { ...defaults, ...own, drain: { ...defaults.drain, timeout, ...own.drain } };
+  return {
+    ...defaults,
+    ...own,
+    notice: { ...defaults.notice, ...own.notice },
+    drain: { ...defaults.drain, timeout, ...own.drain },
+  };
 }

@@ -2,10 +2,12 @@ import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
 import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
-import { OUTCOMES, type WarningReason } from '../../api/ours/reasons';
+import { OUTAGE_REASONS, OUTCOMES, type WarningReason } from '../../api/ours/reasons';
 import { DownloadRecords } from '../maintenance/DownloadRecords';
+import { besideOutages, downtimeOfGuest } from '../maintenance/downtime';
 import { EndButton } from '../maintenance/EndButton';
 import { Findings } from '../maintenance/Findings';
+import { Outages } from '../maintenance/Outages';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
 import { finishedAt, isActive, isReal, isScheduled, isUnderWay, needsAction } from '../maintenance/records';
 import { outcomeLabel, triggerLabel } from '../maintenance/text/labels';
@@ -27,7 +29,14 @@ import { RemainingPods } from './RemainingPods';
 const OUTCOME_VARIANTS = { Succeeded: 'success', Cancelled: 'info', Failed: 'danger' } as const;
 
 /** These warn of a passing gap, which is no news once the work is over. */
-const FORECASTS: WarningReason[] = ['SingleReplica', 'LocalVolume', 'PodDoesNotFit'];
+const FORECASTS: WarningReason[] = [
+  ...OUTAGE_REASONS,
+  'SingleReplica',
+  'LocalVolume',
+  'PodDoesNotFit',
+  'SurgeWouldHelp',
+  'NoticeFirst',
+];
 
 function Deadline({ deadline }: { deadline: string }): ReactNode {
   const t = useT();
@@ -86,7 +95,12 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
           />
         )}
         {status.forced && <ForcedAlert forced={status.forced} />}
-        <Findings blockers={status.blockers} warnings={warnings} isPreview={!isReal(record)} />
+        {!isReal(record) && !outcome && <Outages {...downtimeOfGuest(status)} />}
+        <Findings
+          blockers={status.blockers}
+          warnings={isReal(record) ? warnings : besideOutages(warnings)}
+          isPreview={!isReal(record)}
+        />
         <Facts
           facts={[
             [t('Treatment'), status.treatment && <TreatmentSummary treatment={status.treatment} />],

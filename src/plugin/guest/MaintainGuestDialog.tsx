@@ -3,7 +3,9 @@ import type { Ref } from '../../api/object';
 import { GuestMaintenances } from '../../api/ours/maintenance';
 import { type Action, ACTIONS } from '../../api/ours/reasons';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
+import { downtimeOfGuest } from '../maintenance/downtime';
 import { MaintainDialog } from '../maintenance/MaintainDialog';
+import { Outages } from '../maintenance/Outages';
 import { TenantPlan } from '../maintenance/TenantPlan';
 import { actionHelp, actionLabel, outcomeLabel } from '../maintenance/text/labels';
 import { useDryRun } from '../shared/cluster/useDryRun';
@@ -62,7 +64,10 @@ export default function MaintainGuestDialog({ vm, closeOverlay }: DialogProps & 
         {refusal ? (
           <InlineAlert variant="danger" title={withDetail(outcomeLabel(t, refusal.reason), refusal.detail)} />
         ) : (
-          <TenantPlan tenant={tenant} guests={[{ ...guest, virtualMachine: vm.name }]} />
+          <>
+            <Outages {...downtimeOfGuest(guest)} />
+            <TenantPlan tenant={tenant} guests={[{ ...guest, virtualMachine: vm.name }]} />
+          </>
         )}
       </Preview>
     </MaintainDialog>

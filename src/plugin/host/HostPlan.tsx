@@ -1,17 +1,21 @@
 import type { ReactNode } from 'react';
 import type { HostStatus } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
+import { besideOutages, downtimeOfHost } from '../maintenance/downtime';
 import { Findings } from '../maintenance/Findings';
+import { Outages } from '../maintenance/Outages';
 import { TenantPlan } from '../maintenance/TenantPlan';
 import { groupBy } from '../shared/group-by';
 import { useT } from '../shared/i18n';
 
-export function HostPlan({ status: { guests = [], pods, blockers, warnings } }: { status: HostStatus }): ReactNode {
+export function HostPlan({ status }: { status: HostStatus }): ReactNode {
   const t = useT();
+  const { guests = [], pods, blockers, warnings } = status;
   const tenants = groupBy(guests, ({ tenant, namespace }) => (tenant ? keyOf(tenant) : namespace));
   return (
     <>
-      <Findings blockers={blockers?.filter(({ tenant }) => !tenant)} warnings={warnings} isPreview />
+      <Outages {...downtimeOfHost(status)} />
+      <Findings blockers={blockers?.filter(({ tenant }) => !tenant)} warnings={besideOutages(warnings)} isPreview />
       {tenants.map(([key, group]) => (
         <TenantPlan key={key} tenant={group[0]?.tenant} guests={group} />
       ))}

@@ -6,13 +6,14 @@ import { HostedClusters } from '../../api/upstream/hypershift';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
 import { groupVersionKindOf } from '../shared/cluster/models';
 import { useT } from '../shared/i18n';
+import { besideOutages } from './downtime';
 import { Findings } from './Findings';
 import { TreatmentSummary } from './TreatmentSummary';
 import './maintenance.css';
 
 type GuestPlan = Pick<HostGuest, 'virtualMachine' | 'treatment' | 'pods' | 'blockers' | 'warnings'>;
 
-/** What will happen to each of one tenant's VMs. */
+/** What will happen to each of one tenant's VMs. Its outages are shown before it. */
 export function TenantPlan({ tenant, guests }: { tenant: Ref | undefined; guests: GuestPlan[] }): ReactNode {
   const t = useT();
   return (
@@ -29,7 +30,7 @@ export function TenantPlan({ tenant, guests }: { tenant: Ref | undefined; guests
           <span>
             {pods && t('{{count}} pods to drain', { count: pods.total, defaultValue_one: '{{count}} pod to drain' })}
           </span>
-          <Findings blockers={blockers} warnings={warnings} isPreview />
+          <Findings blockers={blockers} warnings={besideOutages(warnings)} isPreview />
         </div>
       ))}
     </div>

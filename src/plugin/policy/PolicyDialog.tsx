@@ -2,7 +2,9 @@ import { ExpandableSection, Grid } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
 import type { Ref } from '../../api/object';
 import { MaintenancePolicies } from '../../api/ours/maintenance';
+import { NodePools } from '../../api/upstream/hypershift';
 import { usePolicyDefaults } from '../shared/cluster/installation';
+import { accessTo, describeLack, usePermission } from '../shared/cluster/permissions';
 import { useObject } from '../shared/cluster/watch';
 import { create, draftOf, patch } from '../shared/cluster/write';
 import { SelectField, TextField } from '../shared/forms/fields';
@@ -17,6 +19,7 @@ import {
   entriesOf,
   errorOf,
   type Setting,
+  type SettingName,
   settingsOf,
   valueOf,
 } from './settings';
@@ -25,6 +28,7 @@ interface FieldProps {
   setting: Setting;
   value: string;
   defaultValue: string;
+  error?: string;
   onChange: (value: string) => void;
 }
 
@@ -32,8 +36,7 @@ function SettingField({ setting, defaultValue, ...field }: FieldProps): ReactNod
   const t = useT();
   const { label, help, choices } = setting;
   const unset = t('Default: {{value}}', { value: describeValue(setting, defaultValue) });
-  if (!choices)
-    return <TextField label={label} help={help} placeholder={unset} error={errorOf(setting, field.value)} {...field} />;
+  if (!choices) return <TextField label={label} help={help} placeholder={unset} {...field} />;
   const options = Object.entries({ '': unset, ...choices }).map(([value, label]) => ({ value, label }));
   return <SelectField label={label} help={help} choices={options} {...field} />;
 }
@@ -47,7 +50,15 @@ export function PolicyDialog({ tenant: { namespace, name }, closeOverlay }: Dial
   const stored = watch.data;
   const spec = applyEdits(settings, stored?.spec ?? {}, edits);
   const draft = draftOf(MaintenancePolicies, { namespace, name }, spec);
-  const isValid = entriesOf(settings).every(([key, setting]) => !errorOf(setting, edits[key]));
+  const rightToAddGuests = accessTo('create', NodePools, namespace);
+  const mayAddGuests = usePermission(rightToAddGuests);
+  const turnsOnSpares =
+    spec.drain?.whenPodsDoNotFit === 'AddGuest' && stored?.spec.drain?.whenPodsDoNotFit !== 'AddGuest';
+  const problemWith = (key: SettingName): string | undefined =>
+    key === 'drain.whenPodsDoNotFit' && turnsOnSpares && mayAddGuests === false
+      ? describeLack(t, rightToAddGuests)
+      : errorOf(settings[key], edits[key]);
+  const isValid = entriesOf(settings).every(([key]) => !problemWith(key));
 
   const save = (): Promise<unknown> =>
     stored
@@ -76,6 +87,7 @@ export function PolicyDialog({ tenant: { namespace, name }, closeOverlay }: Dial
               setting={setting}
               value={edits[key] ?? valueOf(stored?.spec ?? {}, key)}
               defaultValue={valueOf(defaults, key)}
+              error={problemWith(key)}
               onChange={(value) => setEdits({ ...edits, [key]: value })}
             />
           ))}

@@ -5,7 +5,10 @@ import type { Translate } from '../shared/i18n';
 type Spec = MaintenancePolicy['spec'];
 type Value = string | number;
 
-export type SettingName = Exclude<keyof Policy, 'drain'> | `drain.${keyof Policy['drain']}`;
+const GROUPS = ['drain', 'notice'] as const;
+type Group = (typeof GROUPS)[number];
+
+export type SettingName = Exclude<keyof Policy, Group> | { [G in Group]: `${G}.${keyof Policy[G] & string}` }[Group];
 
 /** What the user has typed or chosen. Empty means the default. */
 export type Edits = Partial<Record<SettingName, string>>;
@@ -76,6 +79,21 @@ export function settingsOf(t: Translate): Record<SettingName, Setting> {
       help: t('Eviction ends them for good.'),
       choices: deleteOrBlock,
     },
+    'drain.awaitJobs': {
+      label: t('Jobs to wait for'),
+      help: t('They finish before any pod is evicted. The drain timeout still applies.'),
+      choices: { Marked: t('Those marked as not to be disrupted'), All: t('Every running Job'), None: t('None') },
+    },
+    'drain.surge': {
+      label: t("A Deployment's only replica"),
+      help: t('A tenant can override this for a Deployment.'),
+      choices: { Never: t('Evict it, then replace it'), WhenSafe: t('Replace it first, where that is safe') },
+    },
+    'drain.whenPodsDoNotFit': {
+      label: t('Pods that fit on no other guest'),
+      help: t('Choosing a spare guest needs the permission to create NodePools.'),
+      choices: { Evict: t('Evict them last'), Wait: t('Wait for room'), AddGuest: t('Add a spare guest meanwhile') },
+    },
     'drain.loadBalancerDelay': {
       label: t('Load balancer delay'),
       help: t('The least time from leaving load balancers to moving the VM.'),
@@ -86,15 +104,32 @@ export function settingsOf(t: Translate): Record<SettingName, Setting> {
       help: t('How long displaced workloads are awaited.'),
       input: duration,
     },
+    'notice.lead': {
+      label: t('Notice to the tenant'),
+      help: t("How long work is shown on the guest's Node before any drain, even an upgrade's."),
+      input: duration,
+    },
+    'notice.maxPostpone': {
+      label: t('Longest postponement'),
+      help: t('For how long, in all, the tenant may put work off. 0s allows none.'),
+      input: duration,
+    },
   };
 }
 
 export const entriesOf = (settings: Record<SettingName, Setting>): [SettingName, Setting][] =>
   Object.entries(settings) as [SettingName, Setting][];
 
-export function valueOf({ drain, ...rest }: Spec, name: SettingName): string {
-  const values: Record<string, Value | undefined> = name.startsWith('drain.') ? { ...drain } : rest;
-  return String(values[name.replace('drain.', '')] ?? '');
+function placeOf(name: SettingName): { group?: Group; field: string } {
+  const group = GROUPS.find((one) => name.startsWith(`${one}.`));
+  return { group, field: name.replace(`${group}.`, '') };
+}
+
+export function valueOf(spec: Spec, name: SettingName): string {
+  const { group, field } = placeOf(name);
+  const { drain, notice, ...ungrouped } = spec;
+  const values: Record<string, Value | undefined> = group ? { ...spec[group] } : ungrouped;
+  return String(values[field] ?? '');
 }
 
 export const describeValue = ({ choices }: Setting, value: string): string => choices?.[value] ?? value;
@@ -105,16 +140,18 @@ export const errorOf = ({ input }: Setting, text = ''): string | undefined =>
 /** Changes only what was edited, so that someone else's change to another setting survives. */
 export function applyEdits(
   settings: Record<SettingName, Setting>,
-  { drain: oldDrain, ...rest }: Spec,
+  { drain, notice, ...ungrouped }: Spec,
   edits: Edits,
 ): Spec {
-  const spec: Record<string, unknown> = rest;
-  const drain: Record<string, unknown> = { ...oldDrain };
+  const spec: Record<string, unknown> = ungrouped;
+  const groups: Record<Group, Record<string, unknown>> = { drain: { ...drain }, notice: { ...notice } };
   for (const [name, { input }] of entriesOf(settings)) {
     const text = edits[name]?.trim();
     if (text === undefined) continue;
-    const values = name.startsWith('drain.') ? drain : spec;
-    values[name.replace('drain.', '')] = (input ? input.parse(text) : text) || undefined;
+    const { group, field } = placeOf(name);
+    const values = group ? groups[group] : spec;
+    values[field] = (input ? input.parse(text) : text) || undefined;
   }
-  return Object.values(drain).some(Boolean) ? { ...spec, drain } : spec;
+  for (const group of GROUPS) if (Object.values(groups[group]).some(Boolean)) spec[group] = groups[group];
+  return spec;
 }

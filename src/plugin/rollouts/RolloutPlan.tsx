@@ -2,6 +2,8 @@ import { ExpandableSection, Label } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { keyOf } from '../../api/object';
 import type { Estimate, HostRollout, RolloutHost, RolloutTenant } from '../../api/ours/rollouts';
+import { besideOutages, downtimeOfRollout } from '../maintenance/downtime';
+import { Outages } from '../maintenance/Outages';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
@@ -12,7 +14,7 @@ import { formatDuration, formatTime } from '../shared/time';
 import { withDetail } from '../shared/vocabulary';
 import { RolloutFindings } from './RolloutFindings';
 import { verdictOf } from './rollouts';
-import { describeVerdict, taskLabel, verdictLabel } from './text';
+import { describeVerdict, rolloutWarningText, taskLabel, verdictLabel } from './text';
 import { VmCounts } from './VmCounts';
 
 const VERDICT_LOOKS: Record<RolloutTenant['verdict'], Look> = {
@@ -48,17 +50,18 @@ function HostFindings({
   host: RolloutHost;
 }): ReactNode {
   const t = useT();
-  const counts = { blockers: blockers.length, warnings: warnings.length };
-  const hasFindings = counts.blockers + counts.warnings + unlisted > 0;
+  const notes = warnings.filter(({ reason }) => rolloutWarningText(t, reason).isInformation).length;
+  const counts = { blockers: blockers.length, warnings: warnings.length - notes, notes };
+  const hasFindings = blockers.length + warnings.length + unlisted > 0;
+  const summary =
+    notes > 0
+      ? t('Blockers: {{blockers}}, warnings: {{warnings}}, notes: {{notes}}', counts)
+      : t('Blockers: {{blockers}}, warnings: {{warnings}}', counts);
   return (
     <>
       {fits === false && <Label {...LOOKS.broken}>{t('No room for its VMs')}</Label>}
       {hasFindings && (
-        <ExpandableSection
-          toggleText={
-            t('Blockers: {{blockers}}, warnings: {{warnings}}', counts) + (unlisted > 0 ? ` (+${unlisted})` : '')
-          }
-        >
+        <ExpandableSection toggleText={summary + (unlisted > 0 ? ` (+${unlisted})` : '')}>
           <RolloutFindings blockers={blockers.map(withoutHost)} warnings={warnings.map(withoutHost)} isPreview />
           {unlisted > 0 && <Subtle>{t("The host's own preview lists the rest.")}</Subtle>}
         </ExpandableSection>
@@ -77,6 +80,7 @@ export function RolloutPlan({ rollout }: { rollout: HostRollout }): ReactNode {
   const { hosts = [], tenants = [], estimate } = status;
   return (
     <>
+      <Outages {...downtimeOfRollout(rollout)} />
       <InlineAlert role="status" variant={ALERT_VARIANTS[verdictOf(rollout)]} title={describeVerdict(t, rollout)} />
       <Facts
         facts={[
@@ -86,7 +90,7 @@ export function RolloutPlan({ rollout }: { rollout: HostRollout }): ReactNode {
         ]}
       />
       {estimate && <Assumptions estimate={estimate} />}
-      <RolloutFindings blockers={status.blockers} warnings={status.warnings} isPreview />
+      <RolloutFindings blockers={status.blockers} warnings={besideOutages(status.warnings)} isPreview />
       <PagedTable
         label={t('Hosts')}
         rows={hosts}

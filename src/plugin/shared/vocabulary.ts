@@ -25,6 +25,8 @@ export interface FindingText {
   remedy: string;
   /** Puts the finding's detail into words. Without this, the detail is shown as it came. */
   describe?: (detail: string) => string;
+  /** For a warning that tells what will be done, and names no risk. */
+  isInformation?: boolean;
 }
 
 export const findingTexts = <Code extends string>(

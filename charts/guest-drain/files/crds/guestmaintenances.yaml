@@ -230,6 +230,7 @@ spec:
                     - VMRestart
                     - VMDeletion
                     - VMIDeletion
+                    - SpareRemoval
                   description: What started it.
                 requester:
                   type: string
@@ -362,6 +363,8 @@ spec:
                           - Termination
                           - Completion
                           - Policy
+                          - Replacement
+                          - EverythingElse
                         description: What it waits for.
                     required:
                       - namespace
@@ -425,6 +428,14 @@ spec:
                           - MigrationNotFinishing
                           - TargetHostUnavailable
                           - HostNotReady
+                          - LastReadyReplica
+                          - SurgeStarting
+                          - SurgeStalled
+                          - PodsDoNotFit
+                          - SpareJoining
+                          - SpareUnavailable
+                          - NoticePeriod
+                          - Postponed
                           - NotYetDue
                           - RequestFailed
                           - NoProgress
@@ -524,6 +535,14 @@ spec:
                           - TargetHostIgnored
                           - GuestsShareHost
                           - ReplicasShareHost
+                          - DownUntilReplaced
+                          - DownUntilGuestBack
+                          - MarkNotHonoured
+                          - Surged
+                          - SurgeWouldHelp
+                          - CannotSurge
+                          - SpareNeeded
+                          - NoticeFirst
                         description: What to be aware of.
                       message:
                         type: string
@@ -685,6 +704,8 @@ spec:
                       enum:
                         - GuestRecovered
                         - VirtualMachineDeleted
+                        - SpareRemoved
+                        - SpareNeededAgain
                         - RequestDeleted
                         - RequestEnded
                         - HostReturned
@@ -745,6 +766,15 @@ spec:
                       type: array
                       items:
                         type: string
+                    stranded:
+                      description: UID prefixes of the pods that fit nowhere else, and so go last.
+                      type: array
+                      items:
+                        type: string
+                    keepingSince:
+                      description: When the wait began for which a workload's last Ready pod stays.
+                      type: string
+                      format: date-time
                     headcounts:
                       type: array
                       items:

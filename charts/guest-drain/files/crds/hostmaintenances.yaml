@@ -354,6 +354,14 @@ spec:
                                 - MigrationNotFinishing
                                 - TargetHostUnavailable
                                 - HostNotReady
+                                - LastReadyReplica
+                                - SurgeStarting
+                                - SurgeStalled
+                                - PodsDoNotFit
+                                - SpareJoining
+                                - SpareUnavailable
+                                - NoticePeriod
+                                - Postponed
                                 - NotYetDue
                                 - RequestFailed
                                 - NoProgress
@@ -453,6 +461,14 @@ spec:
                                 - TargetHostIgnored
                                 - GuestsShareHost
                                 - ReplicasShareHost
+                                - DownUntilReplaced
+                                - DownUntilGuestBack
+                                - MarkNotHonoured
+                                - Surged
+                                - SurgeWouldHelp
+                                - CannotSurge
+                                - SpareNeeded
+                                - NoticeFirst
                               description: What to be aware of.
                             message:
                               type: string
@@ -576,6 +592,14 @@ spec:
                           - MigrationNotFinishing
                           - TargetHostUnavailable
                           - HostNotReady
+                          - LastReadyReplica
+                          - SurgeStarting
+                          - SurgeStalled
+                          - PodsDoNotFit
+                          - SpareJoining
+                          - SpareUnavailable
+                          - NoticePeriod
+                          - Postponed
                           - NotYetDue
                           - RequestFailed
                           - NoProgress
@@ -676,6 +700,14 @@ spec:
                           - TargetHostIgnored
                           - GuestsShareHost
                           - ReplicasShareHost
+                          - DownUntilReplaced
+                          - DownUntilGuestBack
+                          - MarkNotHonoured
+                          - Surged
+                          - SurgeWouldHelp
+                          - CannotSurge
+                          - SpareNeeded
+                          - NoticeFirst
                         description: What to be aware of.
                       message:
                         type: string

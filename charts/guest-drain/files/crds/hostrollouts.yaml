@@ -429,6 +429,14 @@ spec:
                                 - MigrationNotFinishing
                                 - TargetHostUnavailable
                                 - HostNotReady
+                                - LastReadyReplica
+                                - SurgeStarting
+                                - SurgeStalled
+                                - PodsDoNotFit
+                                - SpareJoining
+                                - SpareUnavailable
+                                - NoticePeriod
+                                - Postponed
                                 - NotYetDue
                                 - RequestFailed
                                 - NoProgress
@@ -533,6 +541,14 @@ spec:
                                 - TargetHostIgnored
                                 - GuestsShareHost
                                 - ReplicasShareHost
+                                - DownUntilReplaced
+                                - DownUntilGuestBack
+                                - MarkNotHonoured
+                                - Surged
+                                - SurgeWouldHelp
+                                - CannotSurge
+                                - SpareNeeded
+                                - NoticeFirst
                               description: What to be aware of.
                             message:
                               type: string
@@ -747,6 +763,14 @@ spec:
                           - MigrationNotFinishing
                           - TargetHostUnavailable
                           - HostNotReady
+                          - LastReadyReplica
+                          - SurgeStarting
+                          - SurgeStalled
+                          - PodsDoNotFit
+                          - SpareJoining
+                          - SpareUnavailable
+                          - NoticePeriod
+                          - Postponed
                           - NotYetDue
                           - RequestFailed
                           - NoProgress
@@ -851,6 +875,14 @@ spec:
                           - TargetHostIgnored
                           - GuestsShareHost
                           - ReplicasShareHost
+                          - DownUntilReplaced
+                          - DownUntilGuestBack
+                          - MarkNotHonoured
+                          - Surged
+                          - SurgeWouldHelp
+                          - CannotSurge
+                          - SpareNeeded
+                          - NoticeFirst
                         description: What to be aware of.
                       message:
                         type: string
@@ -956,6 +988,8 @@ spec:
                               enum:
                                 - GuestRecovered
                                 - VirtualMachineDeleted
+                                - SpareRemoved
+                                - SpareNeededAgain
                                 - RequestDeleted
                                 - RequestEnded
                                 - HostReturned

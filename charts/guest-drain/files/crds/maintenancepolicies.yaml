@@ -89,6 +89,25 @@ spec:
                       message: must be a duration with units of d, h, m or s, such as 90s or 1h30m
                   description: How long displaced workloads are awaited, and a guest before it is
                     late.
+                notice:
+                  type: object
+                  properties:
+                    lead:
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[dhms] *)+$')
+                          message: must be a duration with units of d, h, m or s, such as 90s or 1h30m
+                      description: How long work is shown on the guest's Node before its drain may
+                        begin.
+                    maxPostpone:
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[dhms] *)+$')
+                          message: must be a duration with units of d, h, m or s, such as 90s or 1h30m
+                      description: For how long, in all, the tenant may put that work off.
+                  description: What say the tenant has.
                 drain:
                   type: object
                   properties:
@@ -125,6 +144,29 @@ spec:
                         - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[dhms] *)+$')
                           message: must be a duration with units of d, h, m or s, such as 90s or 1h30m
                       description: The least time from leaving load balancers to moving the VM.
+                    awaitJobs:
+                      type: string
+                      enum:
+                        - Marked
+                        - All
+                        - None
+                      description: "Which pods finish before any is evicted: those marked as not to be
+                        disrupted, every Job, or none."
+                    surge:
+                      type: string
+                      enum:
+                        - Never
+                        - WhenSafe
+                      description: WhenSafe starts the replacement of a Deployment's only replica
+                        before evicting that.
+                    whenPodsDoNotFit:
+                      type: string
+                      enum:
+                        - Evict
+                        - Wait
+                        - AddGuest
+                      description: "For pods that no other guest has room for: evict them last, wait,
+                        or add a spare guest meanwhile."
                   description: How guests are drained.
               description: Fields left out take the chart's defaults.
             status:

@@ -76,6 +76,8 @@ const prior = z.object({
     .array(z.string())
     .optional()
     .describe("UID prefixes of the displaced pods' controllers. Set once evictions begin."),
+  stranded: z.array(z.string()).optional().describe('UID prefixes of the pods that fit nowhere else, and so go last.'),
+  keepingSince: common.time.optional().describe("When the wait began for which a workload's last Ready pod stays."),
   headcounts: common.headcounts.optional(),
 });
 

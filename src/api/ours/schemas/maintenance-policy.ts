@@ -11,6 +11,20 @@ const drain = z.object({
   emptyDir: z.enum(['Delete', 'Block']).describe('Evict pods with emptyDir data, or wait for someone to remove them.'),
   unmanagedPods: z.enum(['Delete', 'Block']).describe('The same, for pods that nothing will recreate.'),
   loadBalancerDelay: common.duration.describe('The least time from leaving load balancers to moving the VM.'),
+  awaitJobs: z
+    .enum(['Marked', 'All', 'None'])
+    .describe('Which pods finish before any is evicted: those marked as not to be disrupted, every Job, or none.'),
+  surge: z
+    .enum(['Never', 'WhenSafe'])
+    .describe("WhenSafe starts the replacement of a Deployment's only replica before evicting that."),
+  whenPodsDoNotFit: z
+    .enum(['Evict', 'Wait', 'AddGuest'])
+    .describe('For pods that no other guest has room for: evict them last, wait, or add a spare guest meanwhile.'),
+});
+
+const notice = z.object({
+  lead: common.duration.describe("How long work is shown on the guest's Node before its drain may begin."),
+  maxPostpone: common.duration.describe('For how long, in all, the tenant may put that work off.'),
 });
 
 /** Every field, as it stands once the defaults are filled in. */
@@ -35,11 +49,15 @@ export const settings = z.object({
   whenCannotMigrate: z.enum(['Restart', 'Wait']).describe('What Auto does with a VM that cannot migrate safely.'),
   migrationAttempts: z.int().min(1).max(10).describe('How often a migration is tried before it counts as impossible.'),
   recoveryTimeout: common.duration.describe('How long displaced workloads are awaited, and a guest before it is late.'),
+  notice,
   drain,
 });
 
 export const spec = settings
-  .extend({ drain: drain.partial().describe('How guests are drained.') })
+  .extend({
+    notice: notice.partial().describe('What say the tenant has.'),
+    drain: drain.partial().describe('How guests are drained.'),
+  })
   .partial()
   .describe("Fields left out take the chart's defaults.");
 

@@ -1,7 +1,7 @@
 import type { BlockerReason } from '../../../api/ours/reasons';
 import { formatTime } from '../../shared/time';
 import { findingTexts } from '../../shared/vocabulary';
-import { heldPod, treatmentReason } from './details';
+import { heldPod, spareObstacle, treatmentReason, until } from './details';
 
 export const blockerText = findingTexts<BlockerReason>((t) => ({
   NodeNotFound: {
@@ -96,8 +96,10 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
     remedy: t('Delete the pod when you are ready, or let the policy delete such pods.'),
   },
   PodMustComplete: {
-    title: t('A pod has asked to run to completion'),
-    remedy: t('Wait for it, or remove its label cluster.x-k8s.io/drain.'),
+    title: t('Waiting for a pod to run to completion'),
+    remedy: t(
+      "To go on sooner, delete the pod, or change the mark, the rule or the tenant's policy that asks for this.",
+    ),
   },
   PodStuckTerminating: {
     title: t('A pod is stuck terminating'),
@@ -235,6 +237,43 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
   HostNotReady: {
     title: t('The host is not Ready'),
     remedy: t('It stays cordoned until it is. Power it on.'),
+  },
+  LastReadyReplica: {
+    title: t("A workload's last Ready pod stays until another is Ready"),
+    remedy: t('This keeps the workload up. If no other pod becomes Ready in time, it is evicted all the same.'),
+  },
+  SurgeStarting: {
+    title: t('A pod stays until its replacement is Ready'),
+    remedy: t('The replacement is starting on another guest, so the workload stays up.'),
+  },
+  SurgeStalled: {
+    title: t("A pod's replacement is not becoming Ready"),
+    remedy: t(
+      'In the tenant, repair the replacement. To accept the outage instead, annotate the Deployment with guestdrain.io/surge=false.',
+    ),
+  },
+  PodsDoNotFit: {
+    title: t("The tenant's policy protects pods that fit on no other guest"),
+    remedy: t('Add a guest, or let the policy evict such pods or add a spare guest.'),
+  },
+  SpareJoining: {
+    title: t('Waiting for a spare guest to join'),
+    remedy: t("The drain starts when it is Ready. If this lasts, check the spare's NodePool and its VM."),
+  },
+  SpareUnavailable: {
+    title: t('Pods fit on no other guest, and no spare guest can help'),
+    remedy: t('Make room in the tenant, or let its policy evict such pods.'),
+    describe: spareObstacle(t),
+  },
+  NoticePeriod: {
+    title: t('The tenant has been given notice'),
+    remedy: t('The drain starts by itself when the notice is over.'),
+    describe: until(t),
+  },
+  Postponed: {
+    title: t('The tenant has postponed the work'),
+    remedy: t('It starts by itself at that time. Force overrides this, but moves the VM without a drain.'),
+    describe: until(t),
   },
   NotYetDue: {
     title: t('The start time has not come'),

@@ -5,6 +5,8 @@ import type {
   HostPhase,
   Outcome,
   PodWait,
+  SpareObstacle,
+  SurgeObstacle,
   TreatmentAction,
   TreatmentReason,
   Trigger,
@@ -78,6 +80,7 @@ export const triggerLabel = labels<Trigger>((t) => ({
   VMRestart: t('VM restart'),
   VMDeletion: t('VM deletion'),
   VMIDeletion: t('VM instance deletion'),
+  SpareRemoval: t('Removal of a spare guest'),
 }));
 
 /** How to keep the cause of a cancelled maintenance from starting another. */
@@ -93,6 +96,7 @@ export const withdrawalHelp = labels<Exclude<Trigger, 'Request'>>((t) => ({
   VMRestart: t('A restart cannot be withdrawn. Let it finish, or force it.'),
   VMDeletion: t('A deletion cannot be withdrawn. Let it finish, or force it.'),
   VMIDeletion: t("First stop whatever is deleting the VM's instance."),
+  SpareRemoval: t('To keep the spare guest, take the label guestdrain.io/spare off its NodePool.'),
 }));
 
 export const endWhenLabel = labels<EndWhen>((t) => ({
@@ -124,11 +128,31 @@ export const podWaitLabel = labels<PodWait>((t) => ({
   Termination: t('Its shutdown'),
   Completion: t('Its work to complete'),
   Policy: t('Someone to remove it, as policy requires'),
+  Replacement: t('Another pod of its workload to be Ready elsewhere'),
+  EverythingElse: t('All else to leave, since it fits on no other guest'),
+}));
+
+export const surgeObstacleLabel = labels<SurgeObstacle>((t) => ({
+  NotADeployment: t("It is not a Deployment's pod"),
+  OptedOut: t('Its Deployment has opted out'),
+  StrategyForbids: t("Its Deployment's strategy allows no second pod"),
+  SingleWriterVolume: t('It has a volume that only one node can write to'),
+  NowhereToRun: t('A second pod has no other guest that it is sure to run on'),
+}));
+
+export const spareObstacleLabel = labels<SpareObstacle>((t) => ({
+  MixedPool: t('Only a KubeVirt NodePool can be copied'),
+  BoundToPool: t('Its pods select their NodePool by name, and a spare has another'),
+  NoRoomOnHosts: t('The hosts have no room for one more VM'),
+  NameTaken: t("Another NodePool has the spare's name"),
+  SpareFull: t('The pool has a spare already, and the pods do not fit there'),
 }));
 
 export const outcomeLabel = labels<Outcome>((t) => ({
   GuestRecovered: t('The guest is back in service'),
   VirtualMachineDeleted: t('The VM was deleted'),
+  SpareRemoved: t('The spare guest was drained for removal'),
+  SpareNeededAgain: t('The spare guest stays, because more work has come'),
   RequestDeleted: t('The request was cancelled'),
   RequestEnded: t('The request was cancelled'),
   HostReturned: t('The host returned to service'),

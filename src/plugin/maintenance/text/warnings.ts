@@ -1,6 +1,6 @@
 import type { WarningReason } from '../../../api/ours/reasons';
 import { findingTexts } from '../../shared/vocabulary';
-import { heldPod, treatmentReason } from './details';
+import { heldPod, roughly, surgeObstacle, treatmentReason } from './details';
 
 export const warningText = findingTexts<WarningReason>((t) => ({
   SingleReplica: {
@@ -73,13 +73,11 @@ export const warningText = findingTexts<WarningReason>((t) => ({
   },
   JobWillFail: {
     title: t('These Jobs will fail for good'),
-    remedy: t(
-      'They have no retry left. Let them finish first, or label their pods cluster.x-k8s.io/drain=wait-completed.',
-    ),
+    remedy: t("They have no retry left. Let them finish first, or have the tenant's policy wait for every Job."),
   },
   JobInterrupted: {
     title: t('These Jobs will lose their work so far'),
-    remedy: t('Let them finish first, or label their pods cluster.x-k8s.io/drain=wait-completed.'),
+    remedy: t("Let them finish first, or have the tenant's policy wait for every Job."),
   },
   ReplacementRefused: {
     title: t('These workloads cannot create pods'),
@@ -132,6 +130,47 @@ export const warningText = findingTexts<WarningReason>((t) => ({
     title: t('All replicas of a workload would share a host'),
     remedy: t('They go down together if it fails. Open another host first, or spread them afterwards.'),
     describe: (host) => t('on {{host}}', { host }),
+  },
+  DownUntilReplaced: {
+    title: t('Down until they have started elsewhere'),
+    remedy: t('To avoid the gap, add a replica first.'),
+    describe: roughly(t),
+  },
+  DownUntilGuestBack: {
+    title: t('Down until their guest is back'),
+    remedy: t(
+      "They can run on no other guest. If they lack only room, add a guest, or have the tenant's policy add a spare.",
+    ),
+    describe: roughly(t),
+  },
+  MarkNotHonoured: {
+    title: t('These pods ask not to be disrupted, but never complete'),
+    remedy: t('They are evicted all the same. A disruption budget would protect them.'),
+  },
+  Surged: {
+    title: t('These Deployments get a second pod first'),
+    remedy: t('The only replica is evicted when that pod is Ready, so they stay up.'),
+    isInformation: true,
+  },
+  SurgeWouldHelp: {
+    title: t('These Deployments could stay up'),
+    remedy: t("Have the tenant's policy replace a Deployment's only replica first."),
+  },
+  CannotSurge: {
+    title: t('These pods cannot be replaced before they are evicted'),
+    remedy: t('Each is the only replica of its workload. Clear the cause, or add a replica.'),
+    describe: surgeObstacle(t),
+  },
+  SpareNeeded: {
+    title: t('A spare guest makes room'),
+    remedy: t('It joins before the drain, and is drained and removed afterwards.'),
+    describe: (pod) => t('for pods such as {{pod}}', { pod }),
+    isInformation: true,
+  },
+  NoticeFirst: {
+    title: t('The tenant gets notice first'),
+    remedy: t("The drain waits until the work has been shown on the guest's Node for that long."),
+    isInformation: true,
   },
   ForceIgnored: {
     title: t('Force does nothing when the guest is only drained'),

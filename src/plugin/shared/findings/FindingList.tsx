@@ -22,6 +22,8 @@ export interface FindingsProps<B, W> {
   warnings?: WithReason<Warning, W>[];
   /** A plan's findings are drawn more lightly, and have no age. */
   isPreview?: boolean;
+  /** Its warnings are the first thing to read, and are drawn in full. */
+  leads?: boolean;
 }
 
 interface Vocabulary<B, W> {
@@ -33,7 +35,7 @@ interface Vocabulary<B, W> {
 export function FindingList<B extends string, W extends string>(
   props: FindingsProps<B, W> & Vocabulary<B, W>,
 ): ReactNode {
-  const { blockers = [], warnings = [], isPreview, blockerText, warningText } = props;
+  const { blockers = [], warnings = [], isPreview, leads, blockerText, warningText } = props;
   const t = useT();
   if (blockers.length + warnings.length === 0) return null;
 
@@ -50,18 +52,17 @@ export function FindingList<B extends string, W extends string>(
         isTimed={!isPreview}
       />
     ));
+  const warningAlerts = (variant: 'warning' | 'info'): ReactNode =>
+    groupBy(warnings, ({ reason }) => reason)
+      .map(([reason, group]) => ({ reason, group, text: warningText(t, reason) }))
+      .filter(({ text }) => variant === (text.isInformation ? 'info' : 'warning'))
+      .map(({ reason, ...finding }) => <Finding key={reason} {...finding} look={{ variant, isPlain: !leads }} />);
   return (
     <Stack hasGutter className="guest-drain-findings">
       {blockerAlerts(false, { variant: 'danger', variantLabel: t('Needs action') })}
       {blockerAlerts(true, { variant: 'info', variantLabel: t('Waiting'), customIcon: <OutlinedClockIcon /> })}
-      {groupBy(warnings, ({ reason }) => reason).map(([reason, group]) => (
-        <Finding
-          key={reason}
-          text={warningText(t, reason)}
-          group={group}
-          look={{ variant: 'warning', isPlain: true }}
-        />
-      ))}
+      {warningAlerts('warning')}
+      {warningAlerts('info')}
     </Stack>
   );
 }
