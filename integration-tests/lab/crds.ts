@@ -41,6 +41,7 @@ const KINDS: Record<string, Record<string, Traits>> = {
   'cluster.x-k8s.io/v1beta1': {
     Cluster: { short: 'cl' },
     Machine: { short: 'ma', columns: { ...PHASE, NodeName: '.status.nodeRef.name' } },
+    MachineDrainRule: { short: 'mdr', subresources: {}, columns: { Behavior: '.spec.drain.behavior' } },
     MachineHealthCheck: { short: 'mhc' },
   },
   'infrastructure.cluster.x-k8s.io/v1alpha1': { KubevirtMachine: {} },

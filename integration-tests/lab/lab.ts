@@ -29,6 +29,7 @@ import { startAutoRepair } from './neighbours/auto-repair';
 import { startAutoscaler } from './neighbours/autoscaler';
 import { startUpgradeDrainer } from './neighbours/machine-config';
 import { startMedik8s } from './neighbours/medik8s';
+import { OutageWitness, viewOf, writeOutages } from './outages';
 import { renderChart } from './product/chart';
 import { CONTROLLER_USER, type Installation, Product } from './product/product';
 import { LAB_VALUES } from './product/values';
@@ -166,6 +167,8 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
   await product.install(installation);
   const reset = new Reset({ world, doors, instances, pools, product, steps });
   await reset.settleAndRecord();
+  const outages = new OutageWitness((all) => writeOutages(site, all));
+  for (const tenant of tenants) outages.watch(viewOf(tenant));
 
   function clusterNamed(name: string): Cluster {
     const cluster = [management, ...tenants.map(({ cluster }) => cluster)].find((cluster) => cluster.name === name);
@@ -196,6 +199,7 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
       if (!unprotected || product.isActive) await product.install(installation);
       await reset.run();
       if (unprotected && product.isActive) await install({ active: false });
+      outages.forget();
       watchLag.reset(limitMs);
     },
     install,

@@ -3,7 +3,8 @@ import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:f
 import { join } from 'node:path';
 import { request } from 'undici';
 import type { Commands } from './control';
-import { LAB_FILE, type LabFile, LEDGER_FILE, occupantOf } from './site';
+import type { Outage } from './outages';
+import { LAB_FILE, type LabFile, LEDGER_FILE, occupantOf, OUTAGES_FILE } from './site';
 import { until } from './wait';
 import type { LedgerEntry } from './witness';
 
@@ -11,11 +12,14 @@ import type { LedgerEntry } from './witness';
 
 export const readLabFile = (dir: string): LabFile => JSON.parse(readFileSync(join(dir, LAB_FILE), 'utf8')) as LabFile;
 
-export const readLedger = (dir: string): LedgerEntry[] =>
-  readFileSync(join(dir, LEDGER_FILE), 'utf8')
+const readLines = <T>(file: string): T[] =>
+  readFileSync(file, 'utf8')
     .split('\n')
     .slice(0, -1)
-    .map((line) => JSON.parse(line) as LedgerEntry);
+    .map((line) => JSON.parse(line) as T);
+
+export const readLedger = (dir: string): LedgerEntry[] => readLines(join(dir, LEDGER_FILE));
+export const readOutages = (dir: string): Outage[] => readLines(join(dir, OUTAGES_FILE));
 
 /** Starts dist/lab.cjs, which ends with the process `owner` at the latest, and resolves when it is ready. */
 export async function launchLab(dir: string, args: string[], owner = process.pid): Promise<LabFile> {

@@ -42,6 +42,7 @@ export interface LabFile {
 
 export const LAB_FILE = 'lab.json';
 export const LEDGER_FILE = 'ledger.jsonl';
+export const OUTAGES_FILE = 'outages.jsonl';
 export const AUDIT_FILE = 'audit.jsonl';
 const PID_FILE = 'lab.pid';
 export const LOG_DIR = 'lab-logs';
@@ -64,7 +65,7 @@ export async function openSite(root: string, dir: string, binaries: Binaries): P
   remove(LAB_FILE, LOG_DIR, STATE_DIR);
   for (const name of [LOG_DIR, STATE_DIR]) mkdirSync(join(dir, name), { recursive: true });
   writeFileSync(join(dir, PID_FILE), String(process.pid));
-  writeFileSync(join(dir, LEDGER_FILE), '');
+  for (const name of [LEDGER_FILE, OUTAGES_FILE]) writeFileSync(join(dir, name), '');
 
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);

@@ -1,11 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { Machines } from '../../src/api/upstream/hypershift';
-import { Leases, Nodes, Pods, VolumeAttachments } from '../../src/api/upstream/kubernetes';
+import { MachineDrainRules, Machines } from '../../src/api/upstream/hypershift';
+import { Jobs, Leases, Nodes, Pods, VolumeAttachments } from '../../src/api/upstream/kubernetes';
 import { Migrations } from '../../src/api/upstream/kubevirt';
 import { conditionOf, hasCondition, isDeleting, keyOf } from '../../src/api/object';
 import { microNow } from '../lab/conditions';
 import { StatefulSets, NodeMaintenances } from '../lab/kinds';
-import { deployment, eventually, pod, statefulSet, useLab, type Worker } from './support';
+import { evict } from '../lab/neighbours/drain';
+import { deployment, eventually, job, pod, statefulSet, useLab, type Worker } from './support';
 
 const lab = useLab({ unprotected: true });
 
@@ -25,6 +26,10 @@ describe('Cluster API', () => {
     const [[older], [newer]] = [await machinesIn('v1beta1'), await machinesIn('v1beta2')];
     expect([hasCondition(older, 'NodeHealthy'), conditionOf(older, 'NodeReady')]).toEqual([true, undefined]);
     expect([hasCondition(newer, 'NodeHealthy'), hasCondition(newer, 'NodeReady')]).toEqual([true, true]);
+
+    const rule = { metadata: { namespace: a1.ref.namespace, name: 'skip' }, spec: { drain: { behavior: 'Skip' } } };
+    await lab.management.create(MachineDrainRules, rule);
+    expect(await lab.management.kubectl('get', '-A', 'machinedrainrules.v1beta2.cluster.x-k8s.io')).toContain('skip');
 
     await lab.serveClusterApi({ machines: 'withdrawn' });
     await expect(machinesIn('v1beta1')).rejects.toThrow('NotFound');
@@ -68,8 +73,7 @@ describe('the witness', () => {
     const { guest, name: node } = lab.worker('a1');
     const tolerant = { nodeName: node, tolerations: [{ operator: 'Exists', effect: 'NoSchedule' }] };
     const podOf = (app: string) => eventually(app, async () => (await guest.podsOf(app))[0]);
-    await guest.add(deployment({ name: 'before', spec: tolerant }));
-    await podOf('before');
+    await guest.run(deployment({ name: 'before', spec: tolerant }));
     await guest.cordon(node);
     await guest.add(
       deployment({ name: 'after', spec: tolerant }),
@@ -89,6 +93,25 @@ describe('the witness', () => {
         .filter((name) => name.startsWith('default/'))
         .sort(),
     ).toEqual(others.sort());
+    expect(lab.outages()).toContainEqual(expect.objectContaining({ name: 'before' }));
+  });
+
+  it('sees the outage of an evicted lone replica, and none for a Job, which fails, or a deleted workload', async () => {
+    const guest = lab.guest('tenant-a');
+    await guest.run(deployment({ name: 'lone' }), deployment({ name: 'retired' }), job({ name: 'batch' }));
+    await guest.kubectl('delete', 'deployment', 'retired');
+    const closed = ['worker-a1', 'worker-a2', 'worker-a3'];
+    for (const node of closed) await guest.cordon(node);
+
+    for (const app of ['lone', 'batch']) await evict(guest, (await guest.podsOf(app))[0]!);
+
+    const spell = { tenant: 'tenant-a', namespace: 'default', kind: 'Deployment', name: 'lone' };
+    await expect.poll(() => lab.outages()).toMatchObject([{ ...spell, until: null }]);
+    for (const node of closed) await guest.cordon(node, false);
+    await expect.poll(() => lab.outages()).toMatchObject([{ ...spell, seconds: expect.any(Number) }]);
+    await eventually('the Job to fail', async () =>
+      hasCondition(await guest.get(Jobs, { namespace: 'default', name: 'batch' }), 'Failed'),
+    );
   });
 });
 

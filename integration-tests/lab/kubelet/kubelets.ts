@@ -89,7 +89,12 @@ export class Kubelets {
   }
 
   isPowered(name: string | undefined): boolean {
-    return this.kubelets.get(name ?? '')?.bootID !== undefined;
+    return this.bootOf(name ?? '') !== undefined;
+  }
+
+  /** Undefined while the machine is off. */
+  bootOf(name: string): string | undefined {
+    return this.kubelets.get(name)?.bootID;
   }
 
   /** The boot's ID while its kubelet is at work, and undefined while it is off or silent. */
@@ -131,12 +136,18 @@ export class Kubelets {
 
     this.cluster.forget(node, 'silence');
     this.cluster.forget(node, 'reboot');
-    await this.cluster.setStatus(Nodes, node, statusOf(node, kubelet.hardware, bootID), this.clientOf(name));
+    await this.post(node, statusOf(node, kubelet.hardware, bootID), this.clientOf(name));
     if (performance.now() - kubelet.renewedAt >= LEASE_RENEWAL_MS) {
       await this.renewLease(name);
       kubelet.renewedAt = performance.now();
     }
     return kubelet.renewedAt + LEASE_RENEWAL_MS - performance.now();
+  }
+
+  /** The list of conditions is written whole, so the version protects those of others. A newer Node brings another try. */
+  private async post(node: Node, status: object, client: Client): Promise<void> {
+    const metadata = { resourceVersion: node.metadata.resourceVersion };
+    await this.cluster.update(Nodes, node, { metadata, status }, client, 'status').catch(ignoring(409));
   }
 
   private async register({ name, labels, taints, providerID }: Hardware): Promise<void> {
@@ -184,7 +195,7 @@ export class Kubelets {
       await cluster.setStatus(Pods, pod, { conditions }, client).catch(ignoring(404));
     }
     const unknown = { status: 'Unknown', reason: 'NodeStatusUnknown', message: 'Kubelet stopped posting node status.' };
-    await cluster.setStatus(Nodes, node, { conditions: withConditions(node, [{ type: 'Ready', ...unknown }]) }, client);
+    await this.post(node, { conditions: withConditions(node, [{ type: 'Ready', ...unknown }]) }, client);
   }
 }
 
@@ -210,6 +221,8 @@ function statusOf(node: Node, hardware: Hardware, bootID: string): object {
     allocatable: capacity,
     addresses: externalCloud && internalAddressOf(node) ? undefined : addressesOf(name, address),
     nodeInfo: { bootID, systemUUID, kubeletVersion: 'v1.34.3', architecture: 'amd64', operatingSystem: 'linux' },
-    conditions: conditions.map((entry) => ({ ...entry, lastHeartbeatTime: firstReport ?? now() })),
+    conditions: conditions.map((entry) =>
+      entry.type === 'Ready' ? { ...entry, lastHeartbeatTime: firstReport ?? now() } : entry,
+    ),
   };
 }

@@ -17,6 +17,12 @@ export const staysOnNode = (pod: Pod): boolean =>
 /** A pod that is harmed if its node goes down under it. */
 export const isWorkload = (pod: Pod): boolean => !isFinished(pod) && !staysOnNode(pod);
 
+export const containerIdOf = (boot: string): string => `cri-o://${boot}`;
+
+/** No container outlives its machine's boot, whatever the pod's status still says. */
+export const startedUnder = (pod: Pod, boot: string | undefined): boolean =>
+  boot !== undefined && pod.status?.containerStatuses?.[0]?.containerID === containerIdOf(boot);
+
 export const attachmentName = (volume: string, node: string): string => `csi-${volume}-${node}`;
 
 /** Those of the pod's volumes that must be attached to its node. */

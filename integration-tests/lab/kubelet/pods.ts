@@ -5,7 +5,7 @@ import { condition, now, withConditions } from '../conditions';
 import { delayOf } from '../faults';
 import type { Loop } from '../loop';
 import type { Kubelets } from './kubelets';
-import { hasVolumes, isFinished } from './pod-state';
+import { containerIdOf, hasVolumes, isFinished, startedUnder } from './pod-state';
 
 /** Something that lives in a pod and so has a say in its timing: a VM, or a process of the product. */
 export interface Occupant {
@@ -52,8 +52,11 @@ export class PodRuntime {
     if (this.occupants.some((occupant) => occupant.isRunning(pod))) return;
 
     const client = this.kubelets.clientOf(node);
+    // A server exits cleanly when it is told to, and work that is cut short does not.
+    const phase = pod.spec.restartPolicy === 'Always' ? 'Succeeded' : 'Failed';
     // Only a pod that outlasts its containers needs to say that they ended.
-    if (pod.metadata.finalizers?.length) await cluster.setStatus(Pods, pod, finished(pod, 'Succeeded'), client);
+    if (pod.metadata.finalizers?.length && !isFinished(pod))
+      await cluster.setStatus(Pods, pod, finished(pod, phase), client);
     await client.delete(Pods, identityOf(pod), { gracePeriodSeconds: 0 });
   }
 
@@ -75,13 +78,13 @@ export class PodRuntime {
     if (!started && !hasVolumes(cluster, pod)) return;
 
     const ready = !untilReady && !this.occupants.some((occupant) => occupant.isStarting?.(pod));
-    if (!started || ready !== hasCondition(pod, 'Ready')) {
+    if (!started || ready !== hasCondition(pod, 'Ready') || (ready && !startedUnder(pod, boot))) {
       const { resourceVersion } = pod.metadata;
       // The version keeps a pod that someone has just finished from coming back to life.
       await cluster.update(
         Pods,
         pod,
-        { metadata: { resourceVersion }, status: this.running(pod, ready) },
+        { metadata: { resourceVersion }, status: this.running(pod, ready, boot) },
         client,
         'status',
       );
@@ -89,10 +92,15 @@ export class PodRuntime {
     return Math.min(untilReady || Infinity, untilComplete);
   }
 
-  private running(pod: Pod, ready: boolean): object {
+  private running(pod: Pod, ready: boolean, boot: string): object {
     const startTime = pod.status?.startTime ?? now();
     const serial = ++this.addresses;
-    const state = { running: { startedAt: startTime } };
+    const container = {
+      containerID: containerIdOf(boot),
+      ready,
+      started: true,
+      state: { running: { startedAt: startTime } },
+    };
     return {
       phase: 'Running',
       startTime,
@@ -102,7 +110,7 @@ export class PodRuntime {
         condition('ContainersReady', ready),
         condition('Ready', ready),
       ]),
-      containerStatuses: pod.spec.containers.map(({ name, image }) => ({ name, image, ready, started: true, state })),
+      containerStatuses: pod.spec.containers.map(({ name, image }) => ({ name, image, ...container })),
     };
   }
 }

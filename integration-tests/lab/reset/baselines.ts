@@ -1,4 +1,10 @@
-import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/upstream/hypershift';
+import {
+  HostedClusters,
+  MachineDrainRules,
+  Machines,
+  NetworkConfigs,
+  NodePools,
+} from '../../../src/api/upstream/hypershift';
 import {
   DaemonSets,
   Deployments,
@@ -89,6 +95,7 @@ export function baselinesOf(world: World): Enforcer[] {
     new Baseline(management, HostedClusters, { sweep: true, restore: true }),
     new Baseline(management, NodePools, { sweep: true, recreate: true, restore: true }),
     new Baseline(management, Machines, keepSpec),
+    new Baseline(management, MachineDrainRules, { sweep: true }),
     new Baseline(management, KubevirtMachines, keepSpec),
     new Baseline(management, Vms, { sweep: isStray, restore: true }),
     new Baseline(management, Instances, { sweep: true }),

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/upstream/hypershift';
 import { Namespaces, Nodes, type Pod, PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
 import { MIGRATION_JOB_LABEL } from '../../../src/api/upstream/kubevirt';
-import { GROUP } from '../../../src/api/ours/labels';
+import { DRAIN_CONDITION, GROUP } from '../../../src/api/ours/labels';
 import { controllerOf, hasCondition, isDeleting, type KubeObject, keyOf } from '../../../src/api/object';
 import { ignoring } from '../../../src/kube/errors';
 import { type Cluster, identityOf } from '../cluster';
@@ -165,6 +165,20 @@ export const unreadyPods = ({ cluster }: Kubelets): string[] =>
     .list()
     .filter((pod) => !hasCondition(pod, 'Ready'))
     .map(({ metadata }) => `Pod ${keyOf(metadata)} in ${cluster.name}`);
+
+/** No kubelet removes a condition that another has set. */
+export async function correctNodeConditions({ cluster }: Kubelets): Promise<string[]> {
+  const marked = cluster
+    .cache(Nodes)
+    .list()
+    .filter(({ status }) => status?.conditions?.some(({ type }) => type === DRAIN_CONDITION));
+  for (const node of marked) {
+    const conditions = node.status?.conditions?.filter(({ type }) => type !== DRAIN_CONDITION);
+    const metadata = { resourceVersion: node.metadata.resourceVersion };
+    await cluster.update(Nodes, node, { metadata, status: { conditions } }, cluster.client, 'status');
+  }
+  return marked.map(({ metadata }) => `the conditions of Node ${metadata.name} in ${cluster.name}`);
+}
 
 export function unreadyNodes({ cluster }: Kubelets): string[] {
   return cluster

@@ -81,6 +81,7 @@ export class Reset {
         () => corrections.correctMachines(world),
         () => corrections.correctVms(world, instances),
         ...everywhere.map((kubelets) => () => corrections.correctPods(kubelets)),
+        ...everywhere.map((kubelets) => () => corrections.correctNodeConditions(kubelets)),
         ...everywhere.map((kubelets) => () => corrections.unreadyNodes(kubelets)),
         () => corrections.unreadyPools(world),
       ],

@@ -141,6 +141,7 @@ type Workload = KubeObject & { spec?: { replicas?: number }; status?: Record<str
 
 function isUp({ kind, spec, status = {} }: Workload) {
   if (kind === 'Pod') return hasCondition({ status }, 'Ready');
+  if (kind === 'Job') return !!status.ready;
   if (kind === 'DaemonSet') return !!status.numberReady && status.numberReady === status.desiredNumberScheduled;
   if (kind === 'PodDisruptionBudget') return !!status.expectedPods && status.currentHealthy === status.expectedPods;
   return spec?.replicas === undefined || (status.readyReplicas ?? 0) === spec.replicas;

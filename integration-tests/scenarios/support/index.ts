@@ -4,7 +4,7 @@ import { launchLab, stopLab } from '../../lab/launch';
 import { occupantOf } from '../../lab/site';
 import { Lab } from './lab';
 
-export { budget, daemonSet, deployment, pod, statefulSet } from '../../lab/fixture/workloads';
+export { budget, daemonSet, deployment, job, pod, statefulSet } from '../../lab/fixture/workloads';
 export type { Job, TestCluster } from './cluster';
 export { eventually } from './eventually';
 export { outlastLag } from './lag';

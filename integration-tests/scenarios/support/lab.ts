@@ -19,7 +19,7 @@ import { ignoring } from '../../../src/kube/errors';
 import type { Serving } from '../../lab/cluster-api/serving';
 import { removePlatform } from '../../lab/fixture/remove-platform';
 import type { Faults } from '../../lab/fixture/workloads';
-import { command, readLabFile, readLedger } from '../../lab/launch';
+import { command, readLabFile, readLedger, readOutages } from '../../lab/launch';
 import { LOG_DIR } from '../../lab/site';
 import { TestCluster } from './cluster';
 import { eventually } from './eventually';
@@ -136,6 +136,11 @@ export class Lab {
     return this.ledger().flatMap(({ returned }) => returned);
   }
 
+  /** The spells of this test in which a tenant's workload had no Ready pod. One that is not over has `until: null`. */
+  outages() {
+    return readOutages(this.directory);
+  }
+
   leftovers() {
     return leftovers(
       this.management,
@@ -218,11 +223,8 @@ export class Lab {
       `VMIs\n${instances.map(({ metadata, status }) => `${metadata.name} ${status?.phase} ${status?.nodeName}`).join('\n')}`,
     );
     sections.push(`Marks\n${(await this.leftovers().catch(() => [])).join('\n')}`);
-    sections.push(
-      `Ledger\n${this.ledger()
-        .map((entry) => JSON.stringify(entry))
-        .join('\n')}`,
-    );
+    for (const [name, lines] of Object.entries({ Ledger: this.ledger(), Outages: this.outages() }))
+      sections.push(`${name}\n${lines.map((line) => JSON.stringify(line)).join('\n')}`);
     for (const [name, text] of Object.entries(this.logs()))
       sections.push(`${name}\n${text.split('\n').slice(-LOG_LINES).join('\n')}`);
     return sections.map((section) => `--- ${section.trim()}`).join('\n');
