@@ -75,7 +75,7 @@ describe('what the controller of the first release stored', () => {
     for (const one of held) expect(holdOn(one)).toEqual(JSON.parse(one.metadata.annotations![HOLD_ANNOTATION]!));
   });
 
-  // At each moment every request was waiting for something, so it can only go on waiting, or try an eviction again.
+  // At each moment every request was waiting for something, so it can only go on waiting, try an eviction again, or tell the tenant.
   it.each(['draining', 'moving', 'emptied', 'ending', 'leaving'])('is taken up where it was while %s', (moment) => {
     const plans = planAll(moment);
     expect(plans).not.toEqual([]);
@@ -85,7 +85,7 @@ describe('what the controller of the first release stored', () => {
       expect.soft(status, request.metadata.name).toMatchObject(request.spec.dryRun ? { phase: 'Planned' } : kept);
       expect
         .soft(
-          steps.filter((step) => step.do !== 'Evict'),
+          steps.filter((step) => !['Evict', 'Announce', 'PostNotice', 'TellGuest', 'Try'].includes(step.do)),
           request.metadata.name,
         )
         .toEqual([]);

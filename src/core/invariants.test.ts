@@ -56,7 +56,10 @@ const setting = fc.record({
   network: fc.constantFrom('Calico', 'OVNKubernetes'),
   evictionStrategy: fc.constantFrom('None', 'LiveMigrate', 'LiveMigrateIfPossible', 'External'),
   runStrategy: fc.constantFrom('Always', 'Manual'),
-  policy: fc.record({ maxUnavailable: fc.constantFrom(1, 2) }),
+  policy: fc.record({
+    maxUnavailable: fc.constantFrom(1, 2),
+    notice: fc.record({ lead: fc.constantFrom('0s', '2s') }),
+  }),
   // 3 never opens.
   minAvailable: fc.constantFrom(undefined, 1, 2, 3),
   lags: fc.boolean(),

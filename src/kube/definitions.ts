@@ -20,13 +20,17 @@ export function followStorageVersion<T extends KubeObject>(
   cache: Cache<T>,
   known: string[],
   onHealth?: () => void,
+  /** Other kinds of the group, which are released with it. */
+  companions: Pick<Cache<KubeObject>, 'resource' | 'switchTo'>[] = [],
 ): Cache<Definition> {
   const fieldSelector = `metadata.name=${definitionNameOf(cache.resource)}`;
   const definitions = new Cache(cache.client, Definitions, { fieldSelector, trim, onHealth });
   definitions.onChange(({ spec }) => {
     const usable = spec.versions.filter(({ name, served }) => served && known.includes(name));
     const version = usable.find(({ storage }) => storage) ?? usable[0];
-    if (version) cache.switchTo(inVersion(cache.resource, version.name));
+    if (!version) return;
+    cache.switchTo(inVersion(cache.resource, version.name));
+    for (const other of companions) other.switchTo(inVersion(other.resource, version.name));
   });
   return definitions;
 }

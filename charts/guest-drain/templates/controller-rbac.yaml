@@ -38,7 +38,10 @@ rules:
     verbs: [update]
 
   - { apiGroups: [hypershift.openshift.io], resources: [hostedclusters, nodepools], verbs: [list, watch] }
+  # For spare guests. Only someone who may create NodePools can ask for those; see spares.yaml.
+  - { apiGroups: [hypershift.openshift.io], resources: [nodepools], verbs: [create, delete] }
   - { apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [list, watch, patch] }
+  - { apiGroups: [cluster.x-k8s.io], resources: [machinedrainrules, clusters], verbs: [list, watch] }
   # To read Machines in the version in which they are stored.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]

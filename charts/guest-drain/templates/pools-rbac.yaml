@@ -32,7 +32,7 @@ subjects:
   - { apiGroups: [agent-install.openshift.io], resources: [agents], verbs: [list, watch] }
   - { apiGroups: [hypershift.openshift.io], resources: [nodepools], verbs: [patch] }
   {{- if or .Values.pools.virtualMachines.enabled .Values.pools.bareMetal.enabled }}
-  - { apiGroups: [hypershift.openshift.io], resources: [nodepools], verbs: [get, create, delete] }
+  - { apiGroups: [hypershift.openshift.io], resources: [nodepools], verbs: [get] }
   {{- else }}
   # With both providers off, the leader removes the reports that it no longer keeps current.
   - { apiGroups: [guestdrain.io], resources: [nodepoolreports], verbs: [delete] }

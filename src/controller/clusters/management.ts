@@ -1,7 +1,9 @@
+import { Clusters } from '../../api/upstream/agents';
 import {
   CLUSTER_API_VERSIONS,
   controlPlaneNamespaceOf,
   HostedClusters,
+  MachineDrainRules,
   Machines,
   NetworkConfigs,
   NodePools,
@@ -50,6 +52,8 @@ export class ManagementCaches extends ClusterCaches implements ManagementCluster
   readonly tenants = this.cache(HostedClusters, { isNeeded: (): boolean => this.isGuarding() });
   readonly nodePools = this.cache(NodePools, this.forTenants);
   readonly machines = this.cache(Machines, this.forTenants);
+  readonly drainRules = this.cache(MachineDrainRules, OPTIONAL);
+  readonly capiClusters = this.cache(Clusters, OPTIONAL);
   readonly vms = this.cache(VirtualMachines, { ...this.forGuests, trim: trimVM });
   readonly vmis = this.cache(VirtualMachineInstances, { ...this.forGuests, trim: trimVMI });
   readonly migrations = this.cache(Migrations, this.forGuests);
@@ -66,6 +70,7 @@ export class ManagementCaches extends ClusterCaches implements ManagementCluster
 
   readonly tenantsWithControlPlaneIn = this.tenants.index(controlPlaneNamespaceOf);
   readonly machinesIn = this.machines.index(({ metadata }) => metadata.namespace);
+  readonly drainRulesIn = this.drainRules.index(({ metadata }) => metadata.namespace);
   readonly vmisOn = this.vmis.index(({ status }) => status?.nodeName);
   readonly podsOfMigration = this.pods.index(({ metadata }) => metadata.labels?.[MIGRATION_JOB_LABEL]);
   readonly poolsWithVMsIn = this.hybridPools.index(({ spec }) => spec.kubeVirt?.namespace);
@@ -89,7 +94,9 @@ export class ManagementCaches extends ClusterCaches implements ManagementCluster
     const onHealth = (): void => void health.dispatchEvent(new Event('change'));
     super(client, { onHealth, refusesStaleReads: true });
     this.nodeLeases = this.cache(Leases, { namespace: config.medik8s.leaseNamespace });
-    this.all.push(followStorageVersion(this.machines, CLUSTER_API_VERSIONS, onHealth));
+    this.all.push(
+      followStorageVersion(this.machines, CLUSTER_API_VERSIONS, onHealth, [this.drainRules, this.capiClusters]),
+    );
   }
 
   override async start(signal: AbortSignal): Promise<void> {

@@ -1,7 +1,7 @@
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { TenantAccess } from '../../core/objects/cluster';
 import { withCpuLimit } from './cpu-limit';
-import type { TenantCaches } from './tenant';
+import type { TenantCaches } from './tenant-caches';
 import type { Tenants } from './tenants';
 
 // Both are under the 5 s in which the gates, on the same event loop, must answer.

@@ -3,6 +3,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { kubeconfigFor } from '../../../integration-tests/lab/control-plane/kubeconfig';
 import { certificate, FakeApi, listen, serve, thing, until } from '../../kube/testing/server';
 import { TenantConnection } from './tenant';
+import { openForDrains } from './tenant-caches';
 
 it('a tenant over the size limit is called too large, and is not downloaded again', async () => {
   const [budgets, others, secrets] = [new FakeApi(), new FakeApi(), new FakeApi()];
@@ -21,7 +22,12 @@ it('a tenant over the size limit is called too large, and is not downloaded agai
     { token: 't' },
   );
   secrets.items = [thing('kubeconfig', '1', { data: { kubeconfig: btoa(kubeconfig) } })];
-  const tenant = new TenantConnection((await serve(secrets.handler))(), 'clusters-tenant', () => undefined);
+  const tenant = new TenantConnection(
+    (await serve(secrets.handler))(),
+    'clusters-tenant',
+    openForDrains,
+    () => undefined,
+  );
   onTestFinished(() => tenant.close());
 
   await until(() => expect(probes).toBe(2));

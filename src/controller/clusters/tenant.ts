@@ -1,45 +1,18 @@
 import { KUBECONFIG_SECRET } from '../../api/upstream/hypershift';
-import {
-  Jobs,
-  ReplicaSets,
-  ReplicationControllers,
-  type Secret,
-  Secrets,
-  StatefulSets,
-  VolumeAttachments,
-} from '../../api/upstream/kubernetes';
-import type { TenantAccess, TenantCluster, Workloads } from '../../core/objects/cluster';
+import { type Secret, Secrets } from '../../api/upstream/kubernetes';
+import type { TenantAccess } from '../../core/objects/cluster';
 import { pause } from '../../kube/backoff';
 import { LimitError } from '../../kube/body';
 import { Cache } from '../../kube/cache';
 import { Client } from '../../kube/client';
 import { type Connection, inlineConnection } from '../../kube/connection';
 import { hasCode, messageOf, retryAfterMs } from '../../kube/errors';
-import { ClusterCaches } from './caches';
-import { trimJob, trimReplicator } from './trim';
+import type { OpenView, View } from './tenant-caches';
 
 const TIMEOUT_MS = 10_000;
 const PROBE_MS = 5000;
 /** For each kind. About 30,000 pods, as we keep them. */
 const MAX_HELD_BYTES = 32 * 2 ** 20;
-
-export class TenantCaches extends ClusterCaches implements TenantCluster {
-  readonly attachments = this.cache(VolumeAttachments);
-  private readonly replicators = [ReplicaSets, StatefulSets, ReplicationControllers].map((resource) =>
-    this.cache(resource, { trim: (object) => ({ ...trimReplicator(object), kind: resource.kind }) }),
-  );
-
-  readonly workloads = {
-    jobs: this.cache(Jobs, { trim: trimJob }),
-    replicators: () => this.replicators.flatMap((cache) => cache.list()),
-    replicator: (namespace, { name, uid }) =>
-      this.replicators.map((cache) => cache.get({ namespace, name })).find((one) => one?.metadata.uid === uid),
-  } satisfies Workloads;
-
-  get heldBytes(): number {
-    return this.all.reduce((sum, { heldBytes }) => sum + heldBytes, 0);
-  }
-}
 
 /** The Secret names the Service as its own namespace sees it. The certificate covers the long name too. */
 function fromOutside(connection: Connection, namespace: string): Connection {
@@ -49,17 +22,18 @@ function fromOutside(connection: Connection, namespace: string): Connection {
 }
 
 /** One tenant's API server, followed through outages and rotations of its credentials. */
-export class TenantConnection {
+export class TenantConnection<V extends View> {
   private readonly openedAt = Date.now();
   private readonly lifetime = new AbortController();
   private readonly secrets: Cache<Secret>;
-  private link: { caches: TenantCaches; abort: AbortController } | undefined;
+  private link: { caches: V; abort: AbortController } | undefined;
   /** Stays set until a new link has listed everything, so that a retry does not look like good news. */
   private failure: string | undefined;
 
   constructor(
     management: Client,
     private readonly namespace: string,
+    private readonly open: OpenView<V>,
     private readonly onChange: () => void,
   ) {
     const fieldSelector = `metadata.name=${KUBECONFIG_SECRET}`;
@@ -70,7 +44,7 @@ export class TenantConnection {
     void this.secrets.start(this.lifetime.signal);
   }
 
-  get access(): TenantAccess<TenantCaches> {
+  get access(): TenantAccess<V> {
     const caches = this.link?.caches;
     const excess = caches?.all.find(({ error }) => error instanceof LimitError);
     if (excess) return { state: 'Unreachable', error: messageOf(excess.error), tooLarge: true };
@@ -109,10 +83,9 @@ export class TenantConnection {
     const { signal } = abort;
     const options = { ...this.secrets.client.options, signal, timeoutMs: TIMEOUT_MS, maxHeldBytes: MAX_HELD_BYTES };
     const client = new Client(fromOutside(connection, this.namespace), options);
-    const caches = new TenantCaches(client, { onHealth: this.onChange });
+    const caches = this.open(client, this.onChange);
     this.link = { caches, abort };
     for (const cache of caches.all) cache.onChange(this.onChange);
-    caches.evictor.onAnswers(this.onChange);
     void caches.start(signal).then(() => {
       this.failure = undefined;
       this.onChange();
@@ -136,5 +109,5 @@ export class TenantConnection {
   }
 }
 
-const problemOf = ({ all }: TenantCaches): string | undefined =>
+const problemOf = ({ all }: View): string | undefined =>
   all.find(({ error, served }) => error !== undefined || !served)?.problem;

@@ -1,29 +1,33 @@
 import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/upstream/hypershift';
 import type { TenantAccess } from '../../core/objects/cluster';
 import type { Client } from '../../kube/client';
-import { type TenantCaches, TenantConnection } from './tenant';
+import { TenantConnection } from './tenant';
+import type { OpenView, TenantCaches, View } from './tenant-caches';
 
 /** Long enough to carry a connection from a preview to the real run, or from one guest to the next. */
 const LINGER_MS = 10_000;
 
-interface Entry {
-  connection: TenantConnection;
+interface Entry<V extends View> {
+  connection: TenantConnection<V>;
   users: Map<string, () => void>;
   closing?: NodeJS.Timeout;
 }
 
 /** Connections to the tenants that have work pending, and to no others. */
-export class Tenants {
-  private readonly entries = new Map<string, Entry>();
+export class Tenants<V extends View = TenantCaches> {
+  private readonly entries = new Map<string, Entry<V>>();
 
-  constructor(private readonly management: Client) {}
+  constructor(
+    private readonly management: Client,
+    private readonly openView: OpenView<V>,
+  ) {}
 
   get size(): number {
     return this.entries.size;
   }
 
   /** Never waits. `wake` is called on every change in the tenant until the user lets go. */
-  use(tenant: HostedCluster, user: string, wake: () => void): TenantAccess<TenantCaches> {
+  use(tenant: HostedCluster, user: string, wake: () => void): TenantAccess<V> {
     const entry = this.entries.get(tenant.metadata.uid) ?? this.open(tenant);
     clearTimeout(entry.closing);
     entry.users.set(user, wake);
@@ -49,12 +53,12 @@ export class Tenants {
     this.entries.clear();
   }
 
-  private open(tenant: HostedCluster): Entry {
-    const users: Entry['users'] = new Map();
+  private open(tenant: HostedCluster): Entry<V> {
+    const users: Entry<V>['users'] = new Map();
     const wakeAll = (): void => users.forEach((wake) => wake());
     const entry = {
       users,
-      connection: new TenantConnection(this.management, controlPlaneNamespaceOf(tenant), wakeAll),
+      connection: new TenantConnection(this.management, controlPlaneNamespaceOf(tenant), this.openView, wakeAll),
     };
     this.entries.set(tenant.metadata.uid, entry);
     return entry;

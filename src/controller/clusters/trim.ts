@@ -1,20 +1,24 @@
-import type {
-  DaemonSet,
-  Job,
-  Node,
-  PersistentVolume,
-  PersistentVolumeClaim,
-  Pod,
-  Replicator,
+import {
+  type DaemonSet,
+  type Deployment,
+  type Job,
+  type Node,
+  type PersistentVolume,
+  type PersistentVolumeClaim,
+  type Pod,
+  type Replicator,
+  TEMPLATE_HASH_LABEL,
 } from '../../api/upstream/kubernetes';
+import { SURGE_ANNOTATION } from '../../api/ours/labels';
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { KubeObject, Metadata } from '../../api/object';
 import { cordonManagerOf } from '../../core/objects/nodes';
 import { inlineDisksOf } from '../../core/placement/conflicts';
 import { DEFAULT_SCHEDULER } from '../../core/placement/rehearsal';
 import { isHardSpread } from '../../core/placement/spread';
-import { SINGLE_POD_ACCESS, ZONE_LABELS } from '../../core/placement/storage';
+import { ZONE_LABELS } from '../../core/placement/storage';
 import { isReady, MIRROR_ANNOTATION, nodeNamerOf } from '../../core/objects/pods';
+import { DO_NOT_DISRUPT_ANNOTATION, SAFE_TO_EVICT_ANNOTATION } from '../../core/objects/terms';
 
 // Only what the planners read is kept, since the management cluster's pods and VMs are most of the controller's memory.
 
@@ -23,6 +27,11 @@ type Container = Spec['containers'][number];
 type Volume = NonNullable<Spec['volumes']>[number];
 
 const unlessEmpty = <T>(items: T[] | undefined): T[] | undefined => (items?.length ? items : undefined);
+
+function only(keys: string[], values: Record<string, string> = {}): Record<string, string> | undefined {
+  const kept = unlessEmpty(Object.entries(values).filter(([key]) => keys.includes(key)));
+  return kept && Object.fromEntries(kept);
+}
 
 function identity({ name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp }: Metadata): Metadata {
   return { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp };
@@ -52,7 +61,7 @@ const withProbes = (container: Container): Container => ({
   readinessProbe: trimProbe(container.readinessProbe),
 });
 
-/** Why a pod is not Ready, and since when, is kept only while it is not. */
+/** Why a pod is not Ready is kept only while it is not. */
 function trimPodStatus({ status = {} }: Pod): Pod['status'] {
   const { phase, nominatedNodeName, conditions = [], initContainerStatuses = [], containerStatuses = [] } = status;
   const waiting = [...initContainerStatuses, ...containerStatuses].find(({ state }) => state?.waiting);
@@ -63,7 +72,9 @@ function trimPodStatus({ status = {} }: Pod): Pod['status'] {
     conditions: conditions
       .filter(({ type, status }) => type === 'Ready' || (type === 'PodScheduled' && status === 'False'))
       .map(({ type, status, reason, message, lastTransitionTime }) =>
-        status === 'True' ? { type, status } : { type, status, reason, message, lastTransitionTime },
+        status === 'True'
+          ? { type, status, lastTransitionTime }
+          : { type, status, reason, message, lastTransitionTime },
       ),
   };
 }
@@ -104,7 +115,6 @@ function trimPodVolume(volume: Volume): Volume[] {
 export function trimPod(pod: Pod): Pod {
   const { metadata, spec } = pod;
   const { labels, ownerReferences, finalizers, annotations, deletionGracePeriodSeconds } = metadata;
-  const mirror = annotations?.[MIRROR_ANNOTATION];
   const namer = nodeNamerOf(pod);
   const { nodeName, priority, nodeSelector, tolerations, overhead, affinity } = spec;
   return {
@@ -114,7 +124,7 @@ export function trimPod(pod: Pod): Pod {
       ownerReferences,
       finalizers,
       deletionGracePeriodSeconds,
-      annotations: mirror === undefined ? undefined : { [MIRROR_ANNOTATION]: mirror },
+      annotations: only([MIRROR_ANNOTATION, DO_NOT_DISRUPT_ANNOTATION, SAFE_TO_EVICT_ANNOTATION], annotations),
       managedFields: namer ? [{ manager: namer, fieldsV1: { 'f:spec': { 'f:nodeName': {} } } }] : undefined,
     },
     spec: {
@@ -136,9 +146,19 @@ export function trimPod(pod: Pod): Pod {
 }
 
 export const trimReplicator = ({ metadata, spec, status }: Replicator): Replicator => ({
-  metadata: { ...identity(metadata), ownerReferences: metadata.ownerReferences },
+  metadata: {
+    ...identity(metadata),
+    ownerReferences: metadata.ownerReferences,
+    labels: only([TEMPLATE_HASH_LABEL], metadata.labels),
+  },
   spec: { replicas: spec?.replicas },
   status: { conditions: status?.conditions },
+});
+
+export const trimDeployment = ({ metadata, spec, status }: Deployment): Deployment => ({
+  metadata: { ...identity(metadata), annotations: only([SURGE_ANNOTATION], metadata.annotations) },
+  spec: { replicas: spec?.replicas, strategy: spec?.strategy, selector: {}, template: {} },
+  status: { conditions: status?.conditions?.filter(({ type }) => type === 'ReplicaFailure') },
 });
 
 export function trimJob({ metadata, spec, status }: Job): Job {
@@ -167,14 +187,13 @@ export const trimClaim = ({ metadata, spec }: PersistentVolumeClaim): Persistent
   spec: {
     volumeName: spec?.volumeName,
     storageClassName: spec?.storageClassName,
-    accessModes: spec?.accessModes?.includes(SINGLE_POD_ACCESS) ? spec.accessModes : undefined,
+    accessModes: spec?.accessModes,
   },
 });
 
 export function trimVolume({ metadata, spec, status }: PersistentVolume): PersistentVolume {
-  const zones = unlessEmpty(Object.entries(metadata.labels ?? {}).filter(([key]) => ZONE_LABELS.includes(key)));
   return {
-    metadata: { ...identity(metadata), labels: zones && Object.fromEntries(zones) },
+    metadata: { ...identity(metadata), labels: only(ZONE_LABELS, metadata.labels) },
     spec: {
       nodeAffinity: spec?.nodeAffinity,
       storageClassName: spec?.storageClassName,

@@ -7,6 +7,7 @@ import type { Client } from '../../kube/client';
 import { ApiError } from '../../kube/errors';
 import { lifetime, until } from '../../kube/testing/server';
 import { ManagementCaches } from '../clusters/management';
+import { openForDrains } from '../clusters/tenant-caches';
 import { Tenants } from '../clusters/tenants';
 import { parseConfig } from '../runtime/config';
 import { lead } from './leader';
@@ -36,7 +37,10 @@ function setUp() {
   function startTerm() {
     const term = lifetime();
     const offSwitch = { isThrown: () => false, onChange: () => undefined };
-    return { term, ended: lead({ ...shared, tenants: new Tenants(client), signal: term.signal }, offSwitch) };
+    return {
+      term,
+      ended: lead({ ...shared, tenants: new Tenants(client, openForDrains), signal: term.signal }, offSwitch),
+    };
   }
   return { management, replace, startTerm };
 }

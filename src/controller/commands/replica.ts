@@ -6,6 +6,7 @@ import { Client } from '../../kube/client';
 import { hasCode, messageOf } from '../../kube/errors';
 import { Election } from '../../kube/lease';
 import { ManagementCaches } from '../clusters/management';
+import { openForDrains } from '../clusters/tenant-caches';
 import { Tenants } from '../clusters/tenants';
 import type { Config } from '../runtime/config';
 import type { Context } from '../runtime/context';
@@ -66,7 +67,15 @@ export async function createReplica(options: ReplicaOptions, config: Config, sig
   // The gates need the caches until the process ends, leading or not.
   const listed = management.start(new AbortController().signal);
   const synced = Promise.race([listed, management.pods.firstSync.then(() => pause(STRAGGLER_MS, signal))]);
-  const context = { config, log, client, management, signal, metrics: new Metrics(), tenants: new Tenants(client) };
+  const context = {
+    config,
+    log,
+    client,
+    management,
+    signal,
+    metrics: new Metrics(),
+    tenants: new Tenants(client, openForDrains),
+  };
   return { context, unfenced: new Client(connection, { userAgent }), election, synced };
 }
 

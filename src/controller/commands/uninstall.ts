@@ -10,13 +10,16 @@ import {
 import { Deployments, Leases, type Pod } from '../../api/upstream/kubernetes';
 import { isNodeReady } from '../../core/objects/nodes';
 import { isFinished } from '../../core/objects/pods';
-import { hasFinalizer, isOver } from '../../core/requests/records';
+import { causeOf, hasFinalizer, isOver } from '../../core/requests/records';
+import { isSpare } from '../../core/spares/pool';
 import { type Client, pathOf } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
 import { evenIfStale } from '../../kube/staleness';
 import { GATES, Webhooks } from '../admission/off-switch';
 import { protectionMarks } from '../admission/protection';
 import { followMaintenances } from '../guests';
+import { followNotices, isAnnounced } from '../guests/notices';
+import { followSpares } from '../guests/spares';
 import { releaseStoppedVMs } from '../guests/stopped';
 import { runHosts } from '../hosts';
 import { releasePools } from '../pools';
@@ -95,6 +98,8 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
     runRollouts(context);
     runHosts(context);
     followMaintenances(context);
+    followSpares(context);
+    followNotices(context);
   });
 
   await awaitNone(deadline, async () => {
@@ -110,10 +115,20 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
       const { namespace, name, uid } = request.metadata;
       await client.delete(namespace ? GuestMaintenances : HostMaintenances, { namespace, name, uid });
     }
-    return left.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`);
+    const spares = management.nodePools.list().filter((pool) => isSpare(pool) && !isDeleting(pool));
+    return [
+      ...left.map(({ metadata, status }) => `${keyOf(metadata)} (${status?.message})`),
+      ...spares.map(({ metadata }) => `the spare guest of NodePool ${keyOf(metadata)}`),
+    ];
   });
   await awaitRolloutsOver(context, deadline);
   await awaitNone(deadline, () => releaseStoppedVMs(context));
+  await awaitNone(deadline, () =>
+    management.machines
+      .list()
+      .filter(isAnnounced)
+      .map(({ metadata }) => `the notice on the guest of Machine ${keyOf(metadata)}`),
+  );
 }
 
 /** Finished records are the users' own, and stay. */
@@ -127,7 +142,10 @@ const unfinished = ({ management }: Context): (HostMaintenance | GuestMaintenanc
 /** One that is ending already is left to become a record, unless it would wait for a host that is off. */
 function needsDeleting(request: HostMaintenance | GuestMaintenance, { management }: Context): boolean {
   if (isDeleting(request)) return false;
-  if (!isForHost(request)) return !request.spec.ended && (request.spec.dryRun || !isOver(request));
+  if (!isForHost(request)) {
+    const givesBack = request.spec.ended === true || causeOf(request).trigger === 'SpareRemoval';
+    return !givesBack && (request.spec.dryRun || !isOver(request));
+  }
   const { spec, status } = request;
   const isEnding = spec.ended === true || status?.endedAt !== undefined;
   return status?.phase !== 'Ended' && !(isEnding && isNodeReady(management.nodes.get({ name: spec.nodeName })));

@@ -7,16 +7,21 @@ import { Driver } from '../runtime/driver';
 import { startLoop } from '../runtime/loop';
 import { createOperation } from './create';
 import { guestKind } from './kind';
+import { followNotices } from './notices';
+import { followSpares } from './spares';
 import { followStoppedVMs } from './stopped';
 
 export function runGuests(context: Context): void {
   followMaintenances(context);
   followEvacuations(context);
   followStoppedVMs(context);
+  followSpares(context);
+  followNotices(context);
 }
 
 const lacksRoom = ({ status }: GuestMaintenance): boolean =>
-  status?.blockers?.some(({ reason }) => reason === 'NoRoom' || reason === 'TargetHostUnavailable') ?? false;
+  status?.blockers?.some(({ reason }) => ['NoRoom', 'TargetHostUnavailable', 'SpareUnavailable'].includes(reason)) ??
+  false;
 
 export function followMaintenances(context: Context): void {
   const { management } = context;
@@ -27,7 +32,13 @@ export function followMaintenances(context: Context): void {
     );
 
   management.guestMaintenances.onChange(() => driver.wake(lacksRoom));
-  for (const cache of [management.vms, management.vmis, management.migrations, management.machines])
+  for (const cache of [
+    management.vms,
+    management.vmis,
+    management.migrations,
+    management.machines,
+    management.drainRules,
+  ])
     cache.onChange(wakeNeighbours);
   management.pods.onChange((pod) =>
     isLauncher(pod) || isAttachmentPod(pod) ? wakeNeighbours(pod) : driver.wake(lacksRoom),

@@ -10,7 +10,7 @@ import type { TenantAccess } from '../../core/objects/cluster';
 import { toLabels } from '../../core/requests/labels';
 import { holdsSlot, isOver, oldestFirst } from '../../core/requests/records';
 import { awaitTime } from '../../core/requests/schedule';
-import type { TenantCaches } from '../clusters/tenant';
+import type { TenantCaches } from '../clusters/tenant-caches';
 import { type Context, snapshotOf } from '../runtime/context';
 import type { Deferral, ReadyPlan, RequestKind } from '../runtime/request-kind';
 import { cutsShort } from '../telemetry/metrics';

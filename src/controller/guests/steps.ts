@@ -1,6 +1,7 @@
 import { keyOf, ownerReferenceTo } from '../../api/object';
 import { MIGRATION_NUDGE_ANNOTATION } from '../../api/ours/labels';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
+import { NodePools } from '../../api/upstream/hypershift';
 import { Nodes, PodDisruptionBudgets, Pods } from '../../api/upstream/kubernetes';
 import { lifecyclePath, Migrations, VirtualMachineInstances } from '../../api/upstream/kubevirt';
 import { canSpare, groupByBudget } from '../../core/drain/budgets';
@@ -8,21 +9,24 @@ import { mustLeave, returnedAmong } from '../../core/drain/evictions';
 import type { GuestStep } from '../../core/guests/steps';
 import { isCordoned } from '../../core/objects/nodes';
 import { pathOf } from '../../kube/client';
-import { hasCode } from '../../kube/errors';
+import { hasCode, messageOf } from '../../kube/errors';
 import { StaleViewError } from '../../kube/staleness';
-import type { TenantCaches } from '../clusters/tenant';
+import type { TenantCaches } from '../clusters/tenant-caches';
 import type { Context } from '../runtime/context';
 import type { HoldWriter } from '../runtime/hold-writer';
 import { announce } from '../telemetry/events';
+import { takeNoticeStep } from './notices';
+import { deleteSpare } from './spares';
 
 /** This KubeVirt has no call to cancel an evacuation. The next pass plans without it, so it is no failure. */
 export class CancelUnsupportedError extends StaleViewError {}
 
 /** The last look before a VM is released, straight from the API server: a cache can be behind. */
 async function confirmEmpty(
-  { guest: name, isRegistered }: GuestStep & { do: 'ConfirmEmpty' },
-  tenant: TenantCaches,
+  { guest: name, isRegistered, terms }: GuestStep & { do: 'ConfirmEmpty' },
+  caches: TenantCaches,
 ): Promise<void> {
+  const tenant = { ...caches, terms };
   const [node, pods] = await Promise.all([
     isRegistered ? tenant.client.get(Nodes, { name }) : undefined,
     tenant.client.list(Pods, { fieldSelector: `spec.nodeName=${name}` }),
@@ -86,6 +90,44 @@ export async function takeStep(
         metadata: { annotations: { [MIGRATION_NUDGE_ANNOTATION]: step.value } },
       });
       return;
+
+    case 'CreateSpare':
+      await client.create(NodePools, step.spare);
+      return;
+    case 'DeleteSpare':
+      return deleteSpare(step.pool, context);
+
+    case 'PatchPod':
+      if (!tenant) return;
+      await tenant.pods.patch(step.pod, step.patch);
+      return announce({ client: tenant.client, log }, Pods, step.pod, step.event);
+    case 'DeletePod': {
+      const { namespace, name, uid } = step.pod.metadata;
+      return tenant?.client.delete(Pods, { namespace, name, uid });
+    }
+
+    case 'Announce':
+    case 'PostNotice':
+    case 'TellGuest':
+      return takeNoticeStep(step, tenant?.nodes, context);
+    case 'SetConditions': {
+      const { metadata } = step.node;
+      const patch = {
+        metadata: { resourceVersion: metadata.resourceVersion },
+        status: { conditions: step.conditions },
+      };
+      tenant?.nodes.absorb(await tenant.client.patch(Nodes, metadata, patch, 'status'));
+      return;
+    }
+    case 'TellPods':
+      if (tenant) for (const pod of step.pods) announce({ client: tenant.client, log }, Pods, pod, step.event);
+      return;
+    case 'Try':
+      try {
+        for (const one of step.steps) await takeStep(one, { request, tenant, holds }, context);
+      } catch (error) {
+        log.debug({ error: messageOf(error) }, 'could not tell the tenant');
+      }
   }
 }
 

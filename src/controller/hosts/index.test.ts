@@ -6,6 +6,7 @@ import { meta, node, settings } from '../../core/testing/objects';
 import type { Client } from '../../kube/client';
 import { lifetime, until } from '../../kube/testing/server';
 import { ManagementCaches } from '../clusters/management';
+import { openForDrains } from '../clusters/tenant-caches';
 import { Tenants } from '../clusters/tenants';
 import { Metrics } from '../telemetry/metrics';
 import { runHosts } from '.';
@@ -29,7 +30,7 @@ it('starts no second control-plane host while the start of the first is still be
       spec: { nodeName: name },
     });
   const statusOf = (name: string) => management.hostMaintenances.get({ name })?.status;
-  const [log, metrics, tenants] = [pino({ enabled: false }), new Metrics(), new Tenants(client)];
+  const [log, metrics, tenants] = [pino({ enabled: false }), new Metrics(), new Tenants(client, openForDrains)];
   runHosts({ config: settings, client, management, log, metrics, tenants, signal: lifetime().signal });
 
   request('host-2');

@@ -9,7 +9,7 @@ import { agentNamespaceOf, machineNamespaceOf } from '../../core/pools/ownership
 import { planPool } from '../../core/pools/plan';
 import { observePool, type PoolStep } from '../../core/pools/snapshot';
 import { toLabels } from '../../core/requests/labels';
-import type { TenantCaches } from '../clusters/tenant';
+import type { TenantCaches } from '../clusters/tenant-caches';
 import { Driver } from '../runtime/driver';
 import { Failures } from '../runtime/failures';
 import type { RequestKind } from '../runtime/request-kind';

@@ -12,7 +12,7 @@ import {
   tenantOfMove,
 } from '../../core/pools/move/snapshot';
 import { toLabels } from '../../core/requests/labels';
-import type { TenantCaches } from '../clusters/tenant';
+import type { TenantCaches } from '../clusters/tenant-caches';
 import { Driver } from '../runtime/driver';
 import type { Deferral, ReadyPlan, RequestKind } from '../runtime/request-kind';
 import { awaitCaches, onHealthChange, type PoolContext, poolsSnapshotOf } from './context';

@@ -17,7 +17,7 @@ import type { PoolStep } from '../../core/pools/snapshot';
 import { quote } from '../../core/pools/text';
 import type { Client } from '../../kube/client';
 import { ApiError } from '../../kube/errors';
-import type { TenantCaches } from '../clusters/tenant';
+import type { TenantCaches } from '../clusters/tenant-caches';
 import type { HoldWriter } from '../runtime/hold-writer';
 import type { PoolContext } from './context';
 

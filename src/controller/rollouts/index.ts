@@ -24,7 +24,13 @@ export function runRollouts(context: Context): void {
   management.rollouts.onChange((rollout) => {
     if (isReal(rollout)) wake();
   });
-  for (const cache of [management.nodes, management.guestMaintenances, management.nodeMaintenances])
+  for (const cache of [
+    management.nodes,
+    management.guestMaintenances,
+    management.nodeMaintenances,
+    management.machines,
+    management.policies,
+  ])
     cache.onChange(() => wake());
   management.heartbeats.onChange(({ metadata }) =>
     driver.wake(({ status }) =>

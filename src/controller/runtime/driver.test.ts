@@ -10,6 +10,7 @@ import { Cache } from '../../kube/cache';
 import { ApiError } from '../../kube/errors';
 import { StaleViewError, WatchLostError } from '../../kube/staleness';
 import { lifetime } from '../../kube/testing/server';
+import { openForDrains } from '../clusters/tenant-caches';
 import { Tenants } from '../clusters/tenants';
 import { Metrics } from '../telemetry/metrics';
 import { Driver, NO_PROGRESS_MS } from './driver';
@@ -58,7 +59,12 @@ function drive(plan: (request) => object, stored: object = {}) {
       ...plan(request),
     }),
   };
-  const context = { log: pino({ enabled: false }), metrics: new Metrics(), tenants: new Tenants(client), client };
+  const context = {
+    log: pino({ enabled: false }),
+    metrics: new Metrics(),
+    tenants: new Tenants(client, openForDrains),
+    client,
+  };
   new Driver(kind, { ...context, signal: lifetime().signal });
   return { log, nodes, metrics: context.metrics, request: () => cache.list()[0]! };
 }

@@ -1,3 +1,4 @@
+import type { Blocker } from '../../core/requests/findings';
 import type { Request } from '../../core/requests/plan';
 import { placeOf, type Sample } from './labels';
 
@@ -6,8 +7,16 @@ const PLANNED_WAITS: Partial<Record<string, number>> = {
   NotYetDue: Infinity,
   OutsideWindow: Infinity,
   EarlierRollout: Infinity,
+  NoticePeriod: Infinity,
+  Postponed: Infinity,
   Paused: 24 * 3_600_000,
 };
+
+/** A host's status repeats its guests' blockers, each with its tenant, and a rollout's its hosts'. */
+const isRepeated = (blocker: Blocker<string>): boolean => blocker.tenant !== undefined || 'host' in blocker;
+
+/** A notice that could not be given has no end. A rollout waits for it before any guest has a request to say so. */
+const lacksNotice = ({ reason, detail }: Blocker<string>): boolean => reason === 'NoticePeriod' && !detail;
 
 /** A drain may take all the time that its policy gives it, and has an alert of its own after that. */
 function answersToDeadline({ status = {} }: Request & { status?: { deadline?: string } }, now: number): boolean {
@@ -20,10 +29,8 @@ function answersToDeadline({ status = {} }: Request & { status?: { deadline?: st
 export function stallsOf(kind: string, unfinished: Request[], now: number): Sample[] {
   const oldest = new Map<string, Sample>();
   for (const request of unfinished.filter((one) => !one.spec.dryRun && !answersToDeadline(one, now))) {
-    // A host's status repeats its guests' blockers, each with its tenant, and a rollout's its hosts'.
-    for (const { reason, since, object } of request.status?.blockers?.filter(
-      (one) => !one.tenant && !('host' in one),
-    ) ?? []) {
+    for (const blocker of request.status?.blockers?.filter((one) => !isRepeated(one) || lacksNotice(one)) ?? []) {
+      const { reason, since, object } = blocker;
       const labels = {
         reason,
         kind,
@@ -31,7 +38,9 @@ export function stallsOf(kind: string, unfinished: Request[], now: number): Samp
         ...placeOf(request),
       };
       const key = JSON.stringify(labels);
-      const age = Math.round((now - Date.parse(since) - (PLANNED_WAITS[reason] ?? 0)) / 1000);
+      const age = Math.round(
+        (now - Date.parse(since) - (lacksNotice(blocker) ? 0 : (PLANNED_WAITS[reason] ?? 0))) / 1000,
+      );
       if (age >= (oldest.get(key)?.[1] ?? 0)) oldest.set(key, [labels, age]);
     }
   }

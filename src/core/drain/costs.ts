@@ -6,11 +6,12 @@ import { about, warn } from '../requests/findings';
 import { isCordonedByOthers } from '../objects/holds';
 import { cordonManagerOf, otherDrainerOf } from '../objects/nodes';
 import { lastingVolumesOf } from '../placement/storage';
-import { hasEmptyDir, ignoresCordon, isLongRunning, isPlatformPod, isUnmanaged, mustComplete } from '../objects/pods';
+import { hasEmptyDir, ignoresCordon, isPlatformPod, isUnmanaged } from '../objects/pods';
+import { isLongRunning, markOf, mustComplete } from '../objects/terms';
 import { matchesNode } from '../objects/selectors';
 import { formatDuration } from '../objects/units';
 import { groupByBudget } from './budgets';
-import { strandedBy } from './forecast';
+import type { Misfits } from './forecast';
 import { aboutWorkload, countPodsByOwner, refusalOf, replicatorOf } from './workloads';
 
 const DEFAULT_BACKOFF_LIMIT = 6;
@@ -21,8 +22,8 @@ export const foreignCordonOn = (node: Node, inTenant: boolean): Warning[] =>
     : [];
 
 /** The pods that a drain evicts and that someone other than the platform cares about. */
-const atStake = (pods: Pod[]): Pod[] =>
-  pods.filter((pod) => !isDeleting(pod) && !mustComplete(pod) && !isPlatformPod(pod));
+export const atStake = (pods: Pod[], cluster: Cluster): Pod[] =>
+  pods.filter((pod) => !isDeleting(pod) && !mustComplete(pod, cluster) && !isPlatformPod(pod));
 
 function failsAfter(evictions: number, { spec, status }: Job): boolean {
   const rule = spec?.podFailurePolicy?.rules.find(({ onPodConditions }) =>
@@ -37,7 +38,7 @@ function failsAfter(evictions: number, { spec, status }: Job): boolean {
 
 /** What is gone for good once these pods have been evicted, wherever their replacements go. */
 export function lossesOf(leaving: Pod[], cluster: Cluster, inTenant: boolean): Warning[] {
-  const pods = atStake(leaving);
+  const pods = atStake(leaving, cluster);
   const evictionsOf = countPodsByOwner(pods);
   return pods.flatMap((pod) => {
     const { namespace, name } = pod.metadata;
@@ -57,22 +58,26 @@ export function lossesOf(leaving: Pod[], cluster: Cluster, inTenant: boolean): W
   });
 }
 
+export const unhonouredMarksOf = (leaving: Pod[], cluster: Cluster): Warning[] =>
+  atStake(leaving, cluster)
+    .filter((pod) => isLongRunning(pod) && markOf(pod))
+    .map((pod) => warn('MarkNotHonoured', about('Pod', pod, true), markOf(pod)));
+
 /** The pods that may still be stopping when a drain of `timeoutMs` is over. 0 is no limit. */
-export const slowToStop = (leaving: Pod[], timeoutMs: number): Warning[] =>
+export const slowToStop = (leaving: Pod[], timeoutMs: number, cluster: Cluster): Warning[] =>
   leaving.flatMap((pod) => {
     const graceMs = (pod.spec.terminationGracePeriodSeconds ?? 0) * 1000;
     // Routers ask for an hour, and use it only while connections are open.
-    const outlasts = timeoutMs > 0 && graceMs > timeoutMs && !isPlatformPod(pod) && !mustComplete(pod);
+    const outlasts = timeoutMs > 0 && graceMs > timeoutMs && !isPlatformPod(pod) && !mustComplete(pod, cluster);
     return outlasts ? warn('GraceOutlastsDeadline', about('Pod', pod, true), formatDuration(graceMs)) : [];
   });
 
-/** Which of a node's workloads are down or short while it is out. `others` are the nodes that can take its pods. */
-export function gapsOf(leaving: Pod[], node: Node, others: Node[], cluster: Cluster, inTenant = true): Warning[] {
-  const stranded = strandedBy(node, others, cluster);
+/** Which of a node's workloads are down or short while it is out. */
+export function gapsOf(leaving: Pod[], node: Node, stranded: Misfits, cluster: Cluster, inTenant = true): Warning[] {
   const replicasOf = countPodsByOwner(cluster.pods.list());
   const otherNodes = cluster.nodes.list().filter((other) => other !== node);
 
-  return atStake(leaving).flatMap((pod) => {
+  return atStake(leaving, cluster).flatMap((pod) => {
     const object = about('Pod', pod, inTenant);
     const owner = controllerOf(pod);
     const replicator = replicatorOf(pod, cluster);

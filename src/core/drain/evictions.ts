@@ -5,20 +5,13 @@ import type { Node, Pod, PodDisruptionBudget } from '../../api/upstream/kubernet
 import type { Cluster } from '../objects/cluster';
 import { closedSince } from '../objects/holds';
 import { isSilent } from '../objects/nodes';
-import {
-  hasClaims,
-  hasReturned,
-  ignoresCordon,
-  isFinished,
-  isReady,
-  isUnmanaged,
-  mustComplete,
-  staysOnNode,
-} from '../objects/pods';
+import { hasClaims, hasReturned, ignoresCordon, isFinished, isReady, isUnmanaged, staysOnNode } from '../objects/pods';
+import { mustComplete } from '../objects/terms';
 import { isPinned } from '../placement/refusals';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { allowanceOf, budgetsOf, canSpare, groupByBudget, lastTurnOf } from './budgets';
 import { type Circumstances, judgeBudget, type Outlook, outlookOf } from './outlook';
+import { groupByRank, plainRankOf, type Rank } from './order';
 import { POD_RULES, type PodSettings } from './pod-rules';
 import { slowAt, stuckAt, stuckStopping } from './stopping';
 import { isLive } from './workloads';
@@ -40,12 +33,22 @@ export interface Attempt {
   basis: string;
 }
 
+/** What is done for a guest's workloads, beyond what their budgets ask. */
+export interface Care {
+  rankOf(pod: Pod): Rank;
+  /** The pods that stay until another of their workload is Ready elsewhere. */
+  staying: ReadonlyMap<Pod, RemainingPod>;
+  /** Until then the VM could not go anyway, so the pods that fit nowhere else keep running. */
+  heldUntil: number;
+}
+
 export interface DrainInput extends Omit<Circumstances, 'closedAt'> {
   node: Node;
   pods: Pod[];
   rules: PodSettings;
   /** By pod UID. */
   attempts: ReadonlyMap<string, Attempt>;
+  care?: Care;
 }
 
 /** One plan's input, and what it has worked out so far. */
@@ -74,7 +77,6 @@ export interface DrainPlan {
   wakeAt: number;
 }
 
-const CRITICAL_PRIORITY = 2_000_000_000;
 /** How long critical pods wait behind a budget that stays shut. It may be waiting for one of them. */
 const ORDER_MS = 30_000;
 /** Only for what no watch announces. A budget that opens is retried at once. */
@@ -83,14 +85,15 @@ const RETRY_MS: Record<Attempt['answer'], number> = { Accepted: 5000, Budget: 50
 const basisOf = (pod: Pod, budget?: PodDisruptionBudget): string =>
   [pod, budget].map((object) => object?.metadata.resourceVersion).join();
 
-const isCritical = (pod: Pod): boolean => (pod.spec.priority ?? 0) >= CRITICAL_PRIORITY;
-
 /** A silent kubelet never confirms a deletion, so there an accepted one has to count. */
 export const mustLeave = (pod: Pod, node: Node | undefined, cluster: Cluster): boolean =>
-  !isFinished(pod) && !staysOnNode(pod, cluster) && !hasReturned(pod, node) && !(isSilent(node) && isDeleting(pod));
+  !isFinished(pod) &&
+  !staysOnNode(pod, cluster) &&
+  !hasReturned(pod, node, cluster) &&
+  !(isSilent(node) && isDeleting(pod));
 
 export const returnedAmong = (pods: Pod[], node: Node | undefined, cluster: Cluster): Pod[] =>
-  pods.filter((pod) => isLive(pod) && !staysOnNode(pod, cluster) && hasReturned(pod, node));
+  pods.filter((pod) => isLive(pod) && !staysOnNode(pod, cluster) && hasReturned(pod, node, cluster));
 
 /** Returned pods go down with the node, all at once, so each budget must be able to spare all of its own. */
 const overdrawnBudgets = (returned: Pod[], cluster: Cluster): [PodDisruptionBudget, Pod[]][] =>
@@ -110,14 +113,7 @@ export function planEvictions(input: DrainInput): DrainPlan {
   );
   const returned = returnedAmong(pods, node, cluster);
 
-  // Storage, network and logging helpers must outlive the applications, not merely their evictions.
-  const ordinary = leaving.filter((pod) => !isCritical(pod)).map((pod) => planPod(pod, round));
-  const criticalPodsWait = ordinary.some((one) => isWorthAwaiting(one, round));
-  const critical = leaving
-    .filter(isCritical)
-    .map((pod) => (criticalPodsWait ? postpone(pod, round) : planPod(pod, round)));
-
-  const remaining = [...ordinary, ...critical, ...beyondTheirBudgets(returned, round)].sort((a, b) =>
+  const remaining = [...planByRank(leaving, round), ...beyondTheirBudgets(returned, round)].sort((a, b) =>
     keyOf(a.pod.metadata).localeCompare(keyOf(b.pod.metadata)),
   );
   const evictions = remaining
@@ -132,10 +128,35 @@ export function planEvictions(input: DrainInput): DrainPlan {
   };
 }
 
-const planPod = (pod: Pod, round: Round): RemainingPod =>
-  isDeleting(pod) ? awaitTermination(pod, round) : (heldByRule(pod, round) ?? askOrWait(pod, round));
+function planByRank(leaving: Pod[], round: Round): RemainingPod[] {
+  const { rankOf = plainRankOf, heldUntil = 0 } = round.care ?? {};
+  const earlier: { rank: Rank; planned: RemainingPod[] }[] = [];
+  for (const { rank, pods } of groupByRank(leaving, rankOf)) {
+    const isHeld = rank.isStranded && round.now < heldUntil;
+    const isBehind = earlier.some(({ rank: { order, isStranded }, planned }) => {
+      const isOnlyCritical = order === rank.order && isStranded === rank.isStranded;
+      return planned.some((one) => (isOnlyCritical ? isWorthAwaiting(one, round) : !mayNeedLaterPods(one)));
+    });
+    const waitingFor = rank.isStranded ? 'EverythingElse' : 'EarlierPods';
+    const later = (pod: Pod): RemainingPod => ({
+      ...(isHeld && { wakeAt: heldUntil }),
+      ...postpone(pod, waitingFor, round),
+    });
+    earlier.push({ rank, planned: pods.map((pod) => (isHeld || isBehind ? later(pod) : planPod(pod, round))) });
+  }
+  return earlier.flatMap(({ planned }) => planned);
+}
 
-/** The order is a preference. A pod that is getting nowhere may be waiting for a critical one, so it holds up none. */
+const planPod = (pod: Pod, round: Round): RemainingPod =>
+  isDeleting(pod)
+    ? awaitTermination(pod, round)
+    : (heldByRule(pod, round) ?? round.care?.staying.get(pod) ?? askOrWait(pod, round));
+
+/** Its replacement may lack a later pod beside it, the quota that one uses, or the node that a Pending one would bring. */
+const mayNeedLaterPods = ({ blocker }: RemainingPod): boolean =>
+  ['ReplacementUnschedulable', 'ReplicaNotReady', 'WorkloadShort'].includes(blocker?.reason ?? '');
+
+/** That critical pods go last is a preference. A pod that is getting nowhere may be waiting for a critical one, so it holds up none. */
 function isWorthAwaiting({ waitingFor, blocker, budget }: RemainingPod, { closedAt, now }: Round): boolean {
   if (!blocker || waitingFor === 'Policy') return true;
   if (!blocker.selfResolving || blocker.reason === 'EvictionRefused' || blocker.reason === 'AwaitingOperator')
@@ -147,12 +168,12 @@ function isWorthAwaiting({ waitingFor, blocker, budget }: RemainingPod, { closed
 export const isLasting = ({ reason, selfResolving }: Blocker): boolean =>
   !selfResolving || reason === 'AwaitingOperator' || reason === 'PodMustComplete';
 
-function postpone(pod: Pod, round: Round): RemainingPod {
+function postpone(pod: Pod, waitingFor: PodWait, round: Round): RemainingPod {
   const plan = planPod(pod, { ...round, spent: new Map() });
   if (isDeleting(pod)) return plan;
   return {
     pod,
-    waitingFor: 'EarlierPods',
+    waitingFor,
     blocker: plan.blocker && isLasting(plan.blocker) ? plan.blocker : undefined,
   };
 }
@@ -171,7 +192,7 @@ function inLeavingOrder(pods: Pod[], cluster: Cluster): Pod[] {
 function clearFinished(pods: Pod[], { cluster, node, attempts }: Round): Eviction[] {
   return pods
     .filter((pod) => isFinished(pod) && !isDeleting(pod))
-    .filter((pod) => !staysOnNode(pod, cluster) && !mustComplete(pod) && !hasReturned(pod, node))
+    .filter((pod) => !staysOnNode(pod, cluster) && !mustComplete(pod, cluster) && !hasReturned(pod, node, cluster))
     .map((pod) => ({ pod, basis: basisOf(pod) }))
     .filter(({ pod, basis }) => attempts.get(pod.metadata.uid)?.basis !== basis);
 }
@@ -188,7 +209,9 @@ function awaitTermination(pod: Pod, round: Round): RemainingPod {
 
 function heldByRule(pod: Pod, round: Round): RemainingPod | undefined {
   const rule = POD_RULES.find(({ applies }) => applies(pod, round));
-  return rule && { pod, waitingFor: rule.waitingFor, blocker: rule.blocker(subject('Pod', pod, round)) };
+  return (
+    rule && { pod, waitingFor: rule.waitingFor, blocker: rule.blocker(subject('Pod', pod, round), pod, round.cluster) }
+  );
 }
 
 function outlookFor(budget: PodDisruptionBudget, round: Round): Outlook {

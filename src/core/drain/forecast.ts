@@ -4,7 +4,8 @@ import type { Cluster } from '../objects/cluster';
 import { about, needsAPerson, type Blocker, stuckOn } from '../requests/findings';
 import { findMisfits } from '../placement/misfits';
 import { isPinned } from '../placement/refusals';
-import { isReady, isUnmanaged, mustComplete, workloadsOn } from '../objects/pods';
+import { isReady, isSurged, isUnmanaged, workloadsOn } from '../objects/pods';
+import { mustComplete } from '../objects/terms';
 import { groupByBudget, isCurrent, operatorOf, selects } from './budgets';
 import { type Circumstances, outlookOf } from './outlook';
 import { whyUnschedulable } from './startup';
@@ -12,18 +13,24 @@ import { aboutWorkload, hasCustomOwner, isLive, refusalOf, replicatorOf, shortag
 
 // What would become of a node's pods, worked out before any is evicted. `others` are the nodes that can take them.
 
-type Misfits = Map<Pod, string | undefined>;
+export type Misfits = Map<Pod, string | undefined>;
 
 const movingPods = (node: Node, cluster: Cluster): Pod[] =>
-  workloadsOn(node.metadata.name, cluster).filter((pod) => !isDeleting(pod) && !mustComplete(pod));
+  workloadsOn(node.metadata.name, cluster).filter(
+    (pod) => !isDeleting(pod) && !mustComplete(pod, cluster) && !isSurged(pod),
+  );
 
 /** The pods whose replacements would stay Pending, each with the reason if there is any other node at all. */
-export const strandedBy = (node: Node, others: Node[], cluster: Cluster): Misfits =>
-  findMisfits(
-    movingPods(node, cluster).filter((pod) => !isUnmanaged(pod, cluster)),
+export function strandedBy(node: Node, others: Node[], cluster: Cluster): Misfits {
+  const pods = movingPods(node, cluster).filter((pod) => !isUnmanaged(pod, cluster));
+  // Where room is short, a workload's only pod needs it most.
+  const isLone = (pod: Pod): number => Number(replicatorOf(pod, cluster)?.spec?.replicas === 1);
+  return findMisfits(
+    pods.sort((a, b) => isLone(b) - isLone(a)),
     others,
     cluster,
   );
+}
 
 /** Its owner tied it to this node among several, and so chose that it is down whenever the node is. */
 const isTiedHere = (pod: Pod, cluster: Cluster): boolean => cluster.nodes.list().length > 1 && isPinned(pod, cluster);

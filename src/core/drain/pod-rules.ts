@@ -3,7 +3,8 @@ import type { PodWait } from '../../api/ours/reasons';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import type { Cluster } from '../objects/cluster';
 import { isSilent } from '../objects/nodes';
-import { hasEmptyDir, isPlatformPod, isUnmanaged, mustComplete } from '../objects/pods';
+import { hasEmptyDir, isPlatformPod, isUnmanaged } from '../objects/pods';
+import { mustComplete, whyAwaited } from '../objects/terms';
 import { type Blocker, stuckOn, waitFor } from '../requests/findings';
 
 /** The part of a policy that says which pods may be evicted. */
@@ -15,26 +16,26 @@ export const EVICT_ALL: PodSettings = { emptyDir: 'Delete', unmanagedPods: 'Dele
 interface PodRule {
   applies(pod: Pod, drain: { rules: PodSettings; node: Node; cluster: Cluster }): boolean;
   waitingFor: PodWait;
-  blocker(pod: Subject): Blocker;
+  blocker(subject: Subject, pod: Pod, cluster: Cluster): Blocker;
 }
 
 /** The reasons not to evict a pod that has to leave. The first that applies counts. */
 export const POD_RULES: PodRule[] = [
   {
     // A silent kubelet will never report that the pod has completed.
-    applies: (pod, { node }) => mustComplete(pod) && !isSilent(node),
+    applies: (pod, { node, cluster }) => mustComplete(pod, cluster) && !isSilent(node),
     waitingFor: 'Completion',
-    blocker: (pod) => waitFor('PodMustComplete', pod),
+    blocker: (subject, pod, cluster) => waitFor('PodMustComplete', subject, whyAwaited(pod, cluster)),
   },
   {
     applies: (pod, { rules }) => rules.emptyDir === 'Block' && !isPlatformPod(pod) && hasEmptyDir(pod),
     waitingFor: 'Policy',
-    blocker: (pod) => stuckOn('EmptyDirData', pod),
+    blocker: (subject) => stuckOn('EmptyDirData', subject),
   },
   {
     applies: (pod, { rules, cluster }) =>
       rules.unmanagedPods === 'Block' && !isPlatformPod(pod) && isUnmanaged(pod, cluster),
     waitingFor: 'Policy',
-    blocker: (pod) => stuckOn('UnmanagedPod', pod),
+    blocker: (subject) => stuckOn('UnmanagedPod', subject),
   },
 ];

@@ -21,7 +21,7 @@ export const failureOf = ({ status }: Pod): string | undefined =>
   FAILURE.test(status?.reason ?? '') ? status?.reason : undefined;
 
 /** How long the pod's own probes say that it may take to start. */
-function declaredStartMs({ spec }: Pod): number {
+export function declaredStartMs({ spec }: Pod): number {
   const seconds = spec.containers.map(({ startupProbe: startup, readinessProbe: readiness }) => {
     const probing = startup ? (startup.failureThreshold ?? 3) * (startup.periodSeconds ?? 10) : 0;
     return (startup?.initialDelaySeconds ?? 0) + probing + (readiness?.initialDelaySeconds ?? 0);

@@ -17,7 +17,9 @@ export function volumesToDetach(node: Node, cluster: TenantCluster): string[] {
   const names = new Map(cluster.volumes.list().map((volume) => [uniqueNameOf(volume), volume.metadata.name]));
   const reported = (node.status?.volumesAttached ?? []).map(({ name }) => names.get(name) ?? name);
 
-  const staying = cluster.podsOn(nodeName).filter((pod) => staysOnNode(pod, cluster) || hasReturned(pod, node));
+  const staying = cluster
+    .podsOn(nodeName)
+    .filter((pod) => staysOnNode(pod, cluster) || hasReturned(pod, node, cluster));
   const kept = new Set(staying.flatMap((pod) => volumesOf(pod, cluster)).map(({ metadata }) => metadata.name));
   return [...new Set([...attached, ...reported])].filter((name) => !kept.has(name)).sort();
 }

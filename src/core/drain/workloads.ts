@@ -3,14 +3,15 @@ import type { Headcount, Subject } from '../../api/ours/maintenance';
 import { conditionOf, controllerOf, isDeleting, type KubeObject, type OwnerReference } from '../../api/object';
 import type { Cluster } from '../objects/cluster';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
-import { isFinished, isLongRunning, isReady } from '../objects/pods';
+import { isFinished, isReady } from '../objects/pods';
+import { isLongRunning } from '../objects/terms';
 import { failureOf, whyUnschedulable } from './startup';
 
 const MAX_AWAITED_WORKLOADS = 500;
 const MAX_HEADCOUNTS = 30;
 
 /** Short enough that a full node's list fits in a status; a collision only means a little more waiting. */
-const idOf = ({ uid }: { uid: string }): string => uid.slice(0, 8);
+export const idOf = ({ uid }: { uid: string }): string => uid.slice(0, 8);
 
 function workloadOf(pod: Pod): string | undefined {
   const owner = controllerOf(pod);

@@ -7,6 +7,7 @@ export const confirmEmpty = (snapshot: GuestSnapshot): GuestStep => ({
   do: 'ConfirmEmpty',
   guest: snapshot.node?.metadata.name ?? theGuest(snapshot).name,
   isRegistered: snapshot.node !== undefined,
+  terms: snapshot.cluster?.terms,
 });
 
 /**

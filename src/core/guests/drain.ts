@@ -1,39 +1,30 @@
+import { isDeleting } from '../../api/object';
 import type { GuestStatus, Subject } from '../../api/ours/maintenance';
 import type { Node } from '../../api/upstream/kubernetes';
 import { allowanceOf } from '../drain/budgets';
 import { returnsOf } from '../drain/costs';
-import { type DrainPlan, type Eviction, planEvictions, type RemainingPod } from '../drain/evictions';
+import { type Care, type DrainPlan, type Eviction, planEvictions, type RemainingPod } from '../drain/evictions';
 import { volumesToDetach } from '../drain/volumes';
 import { displacedWorkloads, takeHeadcounts } from '../drain/workloads';
 import type { TenantCluster } from '../objects/cluster';
 import { holdOn, isCordonedByOthers, SETTLE_MS } from '../objects/holds';
 import { isCordoned, isSilent, isUpgrading } from '../objects/nodes';
 import { hasClaims, workloadsOn } from '../objects/pods';
+import { isLongRunning, mustComplete } from '../objects/terms';
 import { parseDuration, toTimestamp } from '../objects/units';
 import { about, type Blocker, waitFor, warn } from '../requests/findings';
 import { hasBegunEvicting } from '../requests/records';
 import { DONE, doneAfter } from '../requests/waits';
-import { forceSourceOf } from './force';
+import { careFor } from './care';
+import { costsOfDraining } from './costs';
+import { forceSourceOf, isHurried } from './force';
 import { hotplugBlockers, volumesHeldByTheGate } from './hotplug';
 import { hasCapksCordon, holdGuest, holdMachine } from './node-changes';
-import { costsOfDraining, deadEnds, expectsGuests } from './prospects';
-import {
-  type GuestProgress,
-  type GuestSnapshot,
-  type GuestWait,
-  MAX_LISTED_PODS,
-  theGuest,
-  unreachable,
-} from './snapshot';
+import { deadEnds, expectsGuests } from './prospects';
+import { type GuestSnapshot, type GuestWait, MAX_LISTED_PODS, onGuest, theGuest, unreachable } from './snapshot';
 import type { GuestStep } from './steps';
 
 const SKIP_DETACH_ANNOTATION = 'machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach';
-
-/** For a wait that has nothing to look at unless the tenant answers and has the guest's Node. */
-const onGuest =
-  (wait: (snapshot: GuestSnapshot, node: Node, cluster: TenantCluster) => GuestProgress): GuestWait =>
-  (snapshot) =>
-    snapshot.node && snapshot.cluster ? wait(snapshot, snapshot.node, snapshot.cluster) : DONE;
 
 export const awaitTenant: GuestWait = (snapshot) => (snapshot.cluster ? DONE : { blockers: unreachable(snapshot) });
 
@@ -76,22 +67,44 @@ export const awaitFinishableDrain = onGuest((snapshot, node, cluster) => {
   };
 });
 
+/** Cordons the guest, and evicts nothing while it is held anyway: the other pods would be away for as long as a Job takes. */
+export const awaitJobs = onGuest((snapshot, node, cluster) => {
+  const jobs = workloadsOn(node.metadata.name, cluster).filter(
+    (pod) => !isLongRunning(pod) && !isDeleting(pod) && mustComplete(pod, cluster),
+  );
+  if (jobs.length === 0 || hasBegunEvicting(snapshot.status) || isSilent(node) || isHurried(snapshot)) return DONE;
+
+  const plan = planGuestEvictions(snapshot, node, cluster);
+  const remaining = plan.remaining.map((one): RemainingPod =>
+    jobs.includes(one.pod) ? one : { ...one, waitingFor: 'EarlierPods' },
+  );
+  return {
+    notes: { ...countPods({ ...plan, remaining }, snapshot.status), prior: noteGuest(snapshot, node) },
+    blockers: remaining.flatMap(({ pod, blocker }) => (blocker && jobs.includes(pod) ? blocker : [])),
+    steps: [...holdGuest(snapshot), ...holdMachine(snapshot)],
+  };
+});
+
 /** Cordons the guest, and evicts until no pod is left that would die with it. */
 export const awaitEvictions = onGuest((snapshot, node, cluster) => {
   const { status, now } = snapshot;
-  const plan = planGuestEvictions(snapshot, node, cluster);
+  const caring = careFor(snapshot, node, cluster);
+  const plan = planGuestEvictions(snapshot, node, cluster, caring.care);
+  const prior = noteDisplaced(noteGuest(snapshot, node), plan, cluster, now);
   // Auto-repair is a danger only once the VM goes, so holding it off need not hold up the evictions.
-  const steps = [...holdGuest(snapshot), ...evict(plan.evictions), ...holdMachine(snapshot)];
+  const steps = [...holdGuest(snapshot), ...evict(plan.evictions), ...holdMachine(snapshot), ...caring.steps];
   return {
     isDone: steps.length === 0 && plan.remaining.length === 0,
-    notes: { ...countPods(plan, status), prior: noteDisplaced(noteGuest(snapshot, node), plan, cluster, now) },
+    notes: { ...countPods(plan, status), prior: prior && { ...prior, ...caring.notes } },
     blockers: [
       ...blockersAmong(plan.remaining, snapshot),
+      ...caring.blockers,
       ...hotplugBlockers(snapshot),
       ...volumesThatBudgetsAwait(snapshot, plan),
     ],
     warnings: [
       ...(hasBegunEvicting(status) ? [] : costsOfDraining(snapshot, node, cluster)),
+      ...caring.warnings,
       ...returnsOf(plan.returned, true),
       ...(isSilent(node) && plan.remaining.length > 0 ? [warn('ShutdownUnconfirmed', theGuest(snapshot))] : []),
     ],
@@ -125,19 +138,21 @@ export const awaitQuiet = onGuest(({ policy, now }, node) => {
 
 export const noteDrained: GuestWait = () => ({ ...DONE, notes: { drained: true } });
 
-/** To a preview, a budget that is open only sets the pace. */
+/** To a preview, a budget that is open, or the wait for a replacement, only sets the pace. */
 const blockersAmong = (pods: RemainingPod[], { isPreview }: GuestSnapshot): Blocker[] =>
   pods
-    .filter(({ budget }) => !isPreview || !budget || allowanceOf(budget) === 0)
+    .filter(
+      ({ budget, waitingFor }) => !isPreview || (budget ? allowanceOf(budget) === 0 : waitingFor !== 'Replacement'),
+    )
     .flatMap(({ blocker }) => blocker ?? []);
 
 const evict = (evictions: Eviction[]): GuestStep[] => (evictions.length > 0 ? [{ do: 'Evict', evictions }] : []);
 
-function planGuestEvictions(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): DrainPlan {
+function planGuestEvictions(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster, care?: Care): DrainPlan {
   const { policy, attempts, now } = snapshot;
   const pods = cluster.podsOn(node.metadata.name);
   const expectsNodes = expectsGuests(snapshot);
-  return planEvictions({ cluster, inTenant: true, node, pods, rules: policy.drain, attempts, expectsNodes, now });
+  return planEvictions({ cluster, inTenant: true, node, pods, rules: policy.drain, attempts, care, expectsNodes, now });
 }
 
 function countPods({ remaining }: DrainPlan, { pods }: GuestStatus): GuestStatus {

@@ -4,6 +4,8 @@ import { hasDrainTaint, isCordoned } from '../objects/nodes';
 import { hasEnded, isRunning } from '../objects/vms';
 import { isActive, isEnded, maintenancesOfHost } from '../requests/records';
 import { DONE } from '../requests/waits';
+import { isSpare } from '../spares/pool';
+import { needsSpares } from '../spares/removal';
 import { isBeingRemoved, isTenantGoing } from '../tenants/guest';
 import { confirmVM } from './checks';
 import { lossOf } from './force';
@@ -68,9 +70,10 @@ function diedInTheQueue(snapshot: GuestSnapshot, { reason }: Ending): boolean {
 }
 
 /** Someone with a better claim is removing the guest. */
-function takeover({ tenant, guest, management, status }: GuestSnapshot): Ending | undefined {
+function takeover({ tenant, guest, management, status, trigger }: GuestSnapshot): Ending | undefined {
   if (isTenantGoing(tenant, management)) return { reason: tenant || status.tenant ? 'TenantDeleted' : 'NotAGuest' };
-  return !guest || isBeingRemoved(guest) ? { reason: 'MachineDeleted' } : undefined;
+  if (guest && !isBeingRemoved(guest)) return undefined;
+  return { reason: trigger === 'SpareRemoval' && status.phase === 'Held' ? 'SpareRemoved' : 'MachineDeleted' };
 }
 
 /** Why the VM should stay after all. Asked only until it moves. */
@@ -78,6 +81,7 @@ function withdrawal(snapshot: GuestSnapshot): Ending | undefined {
   const { endedAs, isPreview, trigger, policy, intent } = snapshot;
   if (endedAs) return { reason: endedAs };
   if (isPreview) return migrationFailure(snapshot);
+  if (trigger === 'SpareRemoval') return isSpareWanted(snapshot) ? { reason: 'SpareNeededAgain' } : undefined;
   const isExplicit = trigger === 'Request' || trigger === 'HostMaintenance';
   if (!isExplicit && policy.protection === 'Disabled') return { reason: 'ProtectionDisabled' };
   const leftAnyway = snapshot.status.prior && snapshot.vmi?.status?.nodeName !== snapshot.cause.host;
@@ -85,6 +89,10 @@ function withdrawal(snapshot: GuestSnapshot): Ending | undefined {
   // Whatever began it, a stop or restart that arrived since is waiting for this same drain.
   return intent ? undefined : (lapsedCause(snapshot) ?? migrationFailure(snapshot));
 }
+
+/** Once it is Held, its pool's deletion is on the way. Taking the label off the pool keeps it for good. */
+const isSpareWanted = ({ guest, status, management }: GuestSnapshot): boolean =>
+  !guest?.pool || !isSpare(guest.pool) || (status.phase !== 'Held' && needsSpares(guest.tenant, management));
 
 /** Silence is never cancellation: a drainer may retry only every five minutes. */
 function lapsedCause({

@@ -4,7 +4,7 @@ import type { ForceSource } from '../../api/ours/reasons';
 import { unsparedAmong } from '../drain/evictions';
 import { volumesToDetach } from '../drain/volumes';
 import { workloadsOn } from '../objects/pods';
-import { formatDuration, toTimestamp } from '../objects/units';
+import { formatDuration, parseDuration, toTimestamp } from '../objects/units';
 import { stuckOn } from '../requests/findings';
 import { hasCordoned } from '../requests/records';
 import { combine, DONE, doneAfter } from '../requests/waits';
@@ -22,6 +22,18 @@ export function forceSourceOf(snapshot: GuestSnapshot): ForceSource | undefined 
   const policyForces = snapshot.policy.drain.onTimeout === 'Force' && snapshot.action !== 'DrainOnly';
   return policyForces && isOverdue(snapshot) ? 'Policy' : undefined;
 }
+
+/** How long before a deadline that forces the pods are let go, so that they are evicted and not cut short. */
+const HURRY_MS = 5 * 60_000;
+
+/** From this time on, no pod stays for the sake of another pod, a replacement or more room. */
+export function hurryAt({ force, policy, action, status }: GuestSnapshot): number {
+  if (force) return 0;
+  if (policy.drain.onTimeout !== 'Force' || action === 'DrainOnly' || !status.deadline) return Infinity;
+  return Date.parse(status.deadline) - Math.min(HURRY_MS, (parseDuration(policy.drain.timeout) ?? 0) / 2);
+}
+
+export const isHurried = (snapshot: GuestSnapshot): boolean => snapshot.now >= hurryAt(snapshot);
 
 /** The drain goes on until it is done, or until a person or the policy has said not to wait. */
 export const unlessForced =
@@ -47,7 +59,8 @@ export const unlessForced =
 
 function watchDeadline(snapshot: GuestSnapshot): GuestProgress {
   if (isOverdue(snapshot)) return { blockers: [stuckOn('DeadlineExceeded', theGuest(snapshot))] };
-  return { wakeAt: Date.parse(snapshot.status.deadline ?? '') || undefined };
+  const deadline = Date.parse(snapshot.status.deadline ?? '') || Infinity;
+  return { wakeAt: isHurried(snapshot) ? deadline : Math.min(deadline, hurryAt(snapshot)) };
 }
 
 type Forced = NonNullable<GuestStatus['forced']>;

@@ -13,19 +13,6 @@ function requested(model: Model, spec: object = {}) {
   return () => model.maintenance('m').status!;
 }
 
-function addPool(model: Model, spec: object, status = { replicas: 3 }) {
-  model.management.nodePools.set({
-    metadata: meta('clusters/pool'),
-    spec: { clusterName: 'shop', platform: { type: 'KubeVirt' }, ...spec },
-    status,
-  });
-  for (const machine of model.management.machines.list()) {
-    update(model.management.machines, machine, {
-      metadata: { annotations: { 'hypershift.openshift.io/nodePool': 'clusters/pool' } },
-    });
-  }
-}
-
 /** Only w1 takes pods, and it runs two replicas under a budget. */
 function lastGuest(options: ModelOptions, minAvailable = 1) {
   const model = new Model(options);
@@ -36,11 +23,6 @@ function lastGuest(options: ModelOptions, minAvailable = 1) {
 }
 
 const stepsOf = (model: Model) => model.plan(model.maintenance('m')).steps.map((step) => step.do);
-const evicted = (model: Model) =>
-  model.tenant.pods
-    .list()
-    .filter(({ metadata }) => metadata.deletionTimestamp)
-    .map(({ metadata }) => metadata.name);
 
 describe('a guest whose pods have nowhere else to run', () => {
   it('migrates undrained where that is safe, with a warning', () => {
@@ -66,7 +48,7 @@ describe('a guest whose pods have nowhere else to run', () => {
       phase: 'Draining',
       blockers: [{ reason: 'DrainCannotFinish', selfResolving: false }],
     });
-    expect([evicted(model), model.guest('w1').spec?.unschedulable]).toEqual([[], undefined]);
+    expect([model.evicted(), model.guest('w1').spec?.unschedulable]).toEqual([[], undefined]);
 
     update(model.tenant.nodes, model.guest('w2'), { spec: { unschedulable: null } });
     expect(stepsOf(model)).toContain('Evict');
@@ -110,20 +92,20 @@ describe('a guest whose pods have nowhere else to run', () => {
     const [, , broken] = replicated(model.tenant, 'pair', ['w1', 'w1', 'w2']);
     update(model.tenant.pods, broken!, { status: { ...notReady.status, reason: 'CrashLoopBackOff' } });
     guard(model.tenant, 'pair', 1);
-    expect([reasonsOf(requested(model)().blockers), evicted(model)]).toEqual([['ReplicaNotReady'], []]);
+    expect([reasonsOf(requested(model)().blockers), model.evicted()]).toEqual([['ReplicaNotReady'], []]);
   });
 
   it('says that waiting helps while a node is being added', () => {
     const model = lastGuest({});
-    addPool(model, { replicas: 4 });
+    model.addPool({ replicas: 4 });
     expect(requested(model)().blockers).toMatchObject([{ reason: 'DrainCannotFinish', selfResolving: true }]);
   });
 
   it('is drained if an autoscaler can add a node, since only Pending pods make it do so', () => {
     const model = lastGuest({});
-    addPool(model, { autoScaling: { min: 1, max: 4 } });
+    model.addPool({ autoScaling: { min: 1, max: 4 } });
     requested(model);
-    expect(evicted(model)).toContain('pair-0');
+    expect(model.evicted()).toContain('pair-0');
   });
 
   it('waits its turn when the only other guest is on its way back', () => {
@@ -162,7 +144,7 @@ it('sends the replica that can move before the one that cannot come back', () =>
   update(model.tenant.pods, tied!, { spec: { nodeSelector: { 'kubernetes.io/hostname': 'w1' } } });
   guard(model.tenant, 'db', 1);
   requested(model);
-  expect(evicted(model).filter((name) => /^db-\d/.test(name))).toEqual(['db-1']);
+  expect(model.evicted().filter((name) => /^db-\d/.test(name))).toEqual(['db-1']);
 });
 
 it('lets a recovery time out, but not so often that a workload is left with nothing', () => {
@@ -215,7 +197,7 @@ describe('a preview', () => {
       'GraceOutlastsDeadline',
       (model) => replicated(model.tenant, 'slow', ['w1', 'w2'], { spec: { terminationGracePeriodSeconds: 36_000 } }),
     ],
-    ['SingleReplica', (model) => model.tenant.pods.set(pod('app/pg-1', 'w1', { ownerReferences }))],
+    ['DownUntilReplaced SingleReplica', (model) => model.tenant.pods.set(pod('app/pg-1', 'w1', { ownerReferences }))],
     ['ReplacementRefused', (model) => replicated(model.tenant, 'web', ['w1', 'w2'], { replicas: 3, failure: 'quota' })],
     [
       'ForcedAtDeadline',
@@ -233,14 +215,14 @@ describe('a preview', () => {
     ],
     [
       'AddressNotRefreshed',
-      (model) => addPool(model, { platform: { type: 'KubeVirt', kubevirt: { attachDefaultNetwork: false } } }),
+      (model) => model.addPool({ platform: { type: 'KubeVirt', kubevirt: { attachDefaultNetwork: false } } }),
     ],
   ])('warns of %s, in its STATUS too (%#)', (reason, arrange) => {
     const model = new Model();
     arrange(model);
     model.request('m', { virtualMachineName: 'w1', dryRun: true });
     const { status } = model.plan(model.maintenance('m'));
-    expect(reasonsOf(status.warnings)).toEqual([reason]);
+    expect(reasonsOf(status.warnings)).toEqual(reason.split(' '));
     expect(status.message).toContain(status.warnings![0]!.message);
   });
 
@@ -297,7 +279,7 @@ describe('the deadline', () => {
     const model = stubborn({ policy: { drain: { timeout: '3s' } } });
     const status = requested(model);
     model.run(5);
-    expect(status().message).toMatch(/app\/batch-0 is labelled to run to completion.*past its deadline/);
+    expect(status().message).toMatch(/app\/batch-0 to run to completion.*past its deadline/);
   });
 
   it.each([
@@ -305,7 +287,7 @@ describe('the deadline', () => {
     ['5m0s', 5],
   ])('takes a nodeDrainTimeout of %s for %i minutes', (nodeDrainTimeout, minutes) => {
     const model = new Model();
-    addPool(model, { nodeDrainTimeout });
+    model.addPool({ nodeDrainTimeout });
     expect(Date.parse(requested(model)().deadline!) - model.now).toBe(minutes * 60_000);
   });
 });

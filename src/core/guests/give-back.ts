@@ -1,15 +1,17 @@
 import { isDeleting } from '../../api/object';
 import { OUTCOMES } from '../../api/ours/reasons';
-import { unrecovered } from '../drain/workloads';
+import { giveBack } from '../drain/surge';
+import { isLive, unrecovered } from '../drain/workloads';
+import { isSurged } from '../objects/pods';
 import { parseDuration, toTimestamp } from '../objects/units';
 import { waitFor, warn } from '../requests/findings';
 import { hasCordoned } from '../requests/records';
-import { blockedBy, DONE } from '../requests/waits';
+import { blockedBy, DONE, doneAfter } from '../requests/waits';
 import { isTenantGoing } from '../tenants/guest';
 import { aboutMigration, ownOpenMigrations, pendingEvacuations, removeNudge } from './migration';
 import { releaseHolds } from './node-changes';
 import { restoreRunStrategy } from './run-strategy';
-import { type GuestWait, unreachable } from './snapshot';
+import { type GuestWait, theGuest, unreachable } from './snapshot';
 
 /** The guest stays closed until no migration of ours can still move it. */
 export const awaitOwnMigrations: GuestWait = (snapshot) => {
@@ -24,11 +26,18 @@ export const awaitOwnMigrations: GuestWait = (snapshot) => {
 /** Undoes our changes to the VM, its Machine and its guest. */
 export const awaitRelease: GuestWait = (snapshot) => {
   const { status, cluster, tenant, management } = snapshot;
-  const keepCordon = status.outcome?.reason === 'MachineDeleted' || status.outcome?.reason === 'TenantDeleted';
+  const keepCordon = ['MachineDeleted', 'TenantDeleted', 'SpareRemoved'].includes(status.outcome?.reason ?? '');
   const steps = [...removeNudge(snapshot), ...restoreRunStrategy(snapshot), ...releaseHolds(snapshot, keepCordon)];
   if (steps.length > 0) return { steps };
   const mayHoldGuest = status.prior && (hasCordoned(status) || status.phaseTimes?.Moving !== undefined);
   return !cluster && mayHoldGuest && !isTenantGoing(tenant, management) ? { blockers: unreachable(snapshot) } : DONE;
+};
+
+export const awaitSurgesEnded: GuestWait = (snapshot) => {
+  const { cluster, status } = snapshot;
+  if (!cluster || !status.prior) return DONE;
+  const surged = cluster.podsOn(theGuest(snapshot).name).filter((pod) => isSurged(pod) && isLive(pod));
+  return doneAfter(surged.map((pod) => giveBack(pod, cluster)));
 };
 
 /** The next guest waits for this one's pods, so that a replicated service is never two members short. */

@@ -2,13 +2,16 @@ import { isCordoned } from '../objects/nodes';
 import { isRunning } from '../objects/vms';
 import { isUnderMaintenance } from '../requests/records';
 import { combine, DONE } from '../requests/waits';
+import { isSpare } from '../spares/pool';
 import { confirmEmpty, confirmVM } from './checks';
 import { forceSourceOf, recordForce } from './force';
 import { migrate } from './migration';
 import { holdGuest, holdMachine } from './node-changes';
 import type { GuestProgress, GuestWait } from './snapshot';
 import { needsDrain } from './stages';
+import type { GuestStep } from './steps';
 import { chooseTreatment } from './treatment';
+import { tellOfForce } from './voice';
 
 /** Only DrainOnly gets here with a VM that is down: its owner is free to stop and start it during the hold. */
 export const holdWhileDown: GuestWait = (snapshot) => {
@@ -33,10 +36,10 @@ export const noteTreatment: GuestWait = (snapshot) => ({
 
 export const holdDrainedGuest: GuestWait = (snapshot) => {
   if (snapshot.status.treatment?.action !== 'DrainOnly') return DONE;
-  return {
-    notes: { phase: 'Held' },
-    checks: snapshot.request?.status?.phase === 'Held' ? [] : [confirmEmpty(snapshot)],
-  };
+  const pool = snapshot.trigger === 'SpareRemoval' ? snapshot.guest?.pool : undefined;
+  const steps: GuestStep[] = pool && isSpare(pool) ? [{ do: 'DeleteSpare', pool }] : [];
+  const isKnownEmpty = snapshot.request?.status?.phase === 'Held' && steps.length === 0;
+  return { notes: { phase: 'Held' }, checks: isKnownEmpty ? [] : [confirmEmpty(snapshot)], steps };
 };
 
 /** medik8s uncordons a host that we hold. Until we have closed it again, the VM could come straight back to it. */
@@ -49,8 +52,10 @@ export const release: GuestWait = (snapshot) => {
   const { vmi, status } = snapshot;
   if (!vmi) return {};
   const source = needsDrain(snapshot) && !status.drained ? forceSourceOf(snapshot) : undefined;
+  const forced = source && recordForce(snapshot, source);
   const moving: GuestProgress = {
-    notes: { phase: 'Moving', forced: source && recordForce(snapshot, source) },
+    notes: { phase: 'Moving', forced },
+    steps: tellOfForce(snapshot, forced),
     checks: status.drained ? [confirmEmpty(snapshot)] : [],
   };
   // Deleting by UID, unlike KubeVirt's restart, can be repeated without restarting the VM twice.

@@ -92,6 +92,7 @@ describe('a host whose Node is deleted', () => {
     model.run(3);
     for (const name of ['w1', 'w2']) update(model.management.vmis, model.vmi(name), { status: { phase: 'Failed' } });
     model.pass();
+    model.pass();
     expect(draining().forced).toMatchObject({ source: 'Outside', pods: ['app/batch-w1-0'] });
     expect(queued()).toMatchObject({ phase: 'Cancelled', forced: { source: 'Outside' } });
   });

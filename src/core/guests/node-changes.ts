@@ -1,6 +1,9 @@
-import { NOTICE_ANNOTATION } from '../../api/ours/labels';
+import { MAINTENANCE_LABEL, NOTICE_ANNOTATION } from '../../api/ours/labels';
+import type { Node } from '../../api/upstream/kubernetes';
 import {
+  type Hold,
   holderName,
+  holdOn,
   isCordonedByOthers,
   isHolderGone,
   type Marks,
@@ -17,10 +20,14 @@ import type { GuestStep } from './steps';
 /** Auto-repair replaces a Machine the moment its Node is missing. */
 export const MACHINE_MARKS: Marks = { annotations: { 'cluster.x-k8s.io/skip-remediation': 'true' } };
 
-const guestMarks = (notice: string, adoptsCordon: boolean): Marks => ({
+/** A hold that was taken without the label goes on without it, since any change would start its clock again. */
+const labelFor = (hold: Hold | undefined): Marks['labels'] =>
+  !hold || MAINTENANCE_LABEL in hold.labels ? { [MAINTENANCE_LABEL]: 'active' } : {};
+
+const guestMarks = (node: Node, notice: string, adoptsCordon: boolean): Marks => ({
   cordon: true,
   adoptsCordon,
-  labels: { 'node.kubernetes.io/exclude-from-external-load-balancers': 'true' },
+  labels: { 'node.kubernetes.io/exclude-from-external-load-balancers': 'true', ...labelFor(holdOn(node)) },
   annotations: { 'cluster-autoscaler.kubernetes.io/scale-down-disabled': 'true', [NOTICE_ANNOTATION]: notice },
 });
 
@@ -43,11 +50,20 @@ export function holdMachine(snapshot: GuestSnapshot): GuestStep[] {
   return patch ? [{ do: 'PatchMachine', machine, patch }] : [];
 }
 
+/** The hold takes the place of a notice of planned work, and must not put that back at its end. */
+function withoutNotice(node: Node): Node {
+  if (holdOn(node)) return node;
+  const { [MAINTENANCE_LABEL]: label, ...labels } = node.metadata.labels ?? {};
+  const { [NOTICE_ANNOTATION]: notice, ...annotations } = node.metadata.annotations ?? {};
+  return { ...node, metadata: { ...node.metadata, labels, annotations } };
+}
+
 export function holdGuest(snapshot: GuestSnapshot): GuestStep[] {
   const { node, status, request, now } = snapshot;
   const reason = tidy(request?.spec.reason) || 'no reason was given';
   const message = `Cordoned since ${status.phaseTimes?.Draining ?? toTimestamp(now)} for maintenance of its virtual machine: ${reason}`;
-  const patch = node && takeHold(node, holderOf(snapshot), guestMarks(message, hasCapksCordon(snapshot)), now);
+  const patch =
+    node && takeHold(withoutNotice(node), holderOf(snapshot), guestMarks(node, message, hasCapksCordon(snapshot)), now);
   return patch ? [{ do: 'PatchGuest', node, patch, event: { reason: 'GuestDrainStarted', message } }] : [];
 }
 

@@ -190,7 +190,7 @@ test("removing a drain taint also calls off KubeVirt's own pending evacuation", 
   model.start(unannouncedOperation(model.vmi('w1'), model.snapshot));
   model.run(2);
   model.management.nodes.set(node('host-1'));
-  model.run(2);
+  model.run(4);
   expect([model.management.migrations.list(), model.active(), model.ledger]).toEqual([[], [], []]);
 });
 

@@ -11,6 +11,7 @@ import { awaitDestination } from './destination';
 import {
   awaitEvictions,
   awaitFinishableDrain,
+  awaitJobs,
   awaitPodsOfMissingNode,
   awaitQuiet,
   awaitTenant,
@@ -21,9 +22,10 @@ import {
 import { noteEnding } from './endings';
 import { callOffEvacuation } from './evacuation';
 import { unlessForced } from './force';
-import { awaitOwnMigrations, awaitRelease, awaitWorkloads, finish } from './give-back';
+import { awaitOwnMigrations, awaitRelease, awaitSurgesEnded, awaitWorkloads, finish } from './give-back';
 import { awaitMigration, trackMigrations } from './migration';
 import { awaitClosedHost, holdDrainedGuest, holdWhileDown, noteTreatment, release } from './move';
+import { announcing, awaitNotice, awaitWithdrawal } from './notice';
 import { awaitMovableSiblings } from './pinned';
 import {
   awaitDestinationToStart,
@@ -38,11 +40,13 @@ import {
 } from './queue';
 import { awaitGuest, awaitShutdown, holdStoppedVM, noteDeletion, noteLoss } from './recover';
 import { reportGuest } from './report';
+import { awaitRoom, givenRoom } from './room';
 import { awaitSafeRunStrategy } from './run-strategy';
 import { type GuestProgress, type GuestSnapshot, type GuestWait, type Observations, observeGuest } from './snapshot';
 import { hasOutcome, hasYetToLeave, isAway, isQueued, isUnforced, needsDrain } from './stages';
 import type { GuestStep } from './steps';
 import { exemptStoppedVM } from './stopped';
+import { awaitConditionGone, telling } from './voice';
 
 /** Queued: nothing has been changed yet. A new reason not to begin goes here. */
 const TURN: GuestWait = inOrder(
@@ -50,18 +54,19 @@ const TURN: GuestWait = inOrder(
   awaitForeignMigration,
   during(
     isUnforced,
-    together(awaitReachableTenant, awaitUpgrade, awaitDestinationToStart, awaitMovableSiblings, awaitSlot),
+    together(awaitReachableTenant, awaitUpgrade, awaitDestinationToStart, awaitMovableSiblings, awaitNotice, awaitSlot),
   ),
 );
-
-const EVICTION: GuestWait[] = [awaitFinishableDrain, awaitEvictions];
 
 /** Draining: a new thing that must be true of the guest before its VM goes belongs here. */
 const DRAIN: GuestWait = inOrder(
   awaitTenant,
   awaitPodsOfMissingNode,
   awaitUpgrade,
-  ...EVICTION,
+  awaitRoom,
+  awaitFinishableDrain,
+  awaitJobs,
+  awaitEvictions,
   awaitVolumes,
   awaitQuiet,
   noteDrained,
@@ -74,7 +79,16 @@ const MOVE: GuestWait = inOrder(holdDrainedGuest, awaitClosedHost, awaitDestinat
 const RECOVER: GuestWait[] = [noteLoss, awaitMigration, awaitShutdown, noteDeletion, holdStoppedVM, awaitGuest];
 
 /** The outcome is known. The final phase, which frees the slot, comes when there is nothing left to undo. */
-const GIVE_BACK: GuestWait[] = [awaitOwnMigrations, exemptStoppedVM, awaitRelease, awaitWorkloads, finish];
+const GIVE_BACK: GuestWait[] = [
+  awaitOwnMigrations,
+  exemptStoppedVM,
+  awaitSurgesEnded,
+  awaitConditionGone,
+  awaitRelease,
+  awaitWithdrawal,
+  awaitWorkloads,
+  finish,
+];
 
 const LIFE: GuestWait = inOrder(
   awaitNotBefore,
@@ -84,10 +98,10 @@ const LIFE: GuestWait = inOrder(
     hasYetToLeave,
     awaitMigration,
     callOffEvacuation,
-    during(isQueued, joinQueue, TURN, takeSlot),
+    during(isQueued, joinQueue, announcing(TURN), takeSlot),
     holdWhileDown,
     noteTreatment,
-    during(needsDrain, unlessForced(DRAIN)),
+    during(needsDrain, telling(unlessForced(DRAIN))),
     MOVE,
   ),
   during(isAway, ...RECOVER),
@@ -97,7 +111,10 @@ const LIFE: GuestWait = inOrder(
 /** The same waits, all at once, as far as they can be foreseen without changing anything. */
 const PREVIEW: GuestWait = inOrder(
   noteEnding,
-  during(hasYetToLeave, together(joinQueue, TURN, noteRisks, during(needsDrain, together(...EVICTION)))),
+  during(
+    hasYetToLeave,
+    together(joinQueue, TURN, noteRisks, during(needsDrain, givenRoom(together(awaitFinishableDrain, awaitEvictions)))),
+  ),
 );
 
 export type GuestPlan = Plan<GuestStatus, GuestStep>;

@@ -1,24 +1,24 @@
 import { keyOf } from '../../api/object';
-import type { Warning } from '../../api/ours/maintenance';
 import type { NodePool } from '../../api/upstream/hypershift';
 import type { Node } from '../../api/upstream/kubernetes';
-import { foreignCordonOn, gapsOf, lossesOf, riskyReturnsOf, slowToStop } from '../drain/costs';
-import { type DeadEnd, deadEndsOf, firstOutage, lastReplicasOn, strandedBy } from '../drain/forecast';
+import { type DeadEnd, deadEndsOf, firstOutage, lastReplicasOn, type Misfits, strandedBy } from '../drain/forecast';
 import type { Circumstances } from '../drain/outlook';
 import type { TenantCluster } from '../objects/cluster';
 import { isOpen } from '../objects/nodes';
-import { workloadsOn } from '../objects/pods';
-import { parseDuration } from '../objects/units';
+import { remembered } from '../placement/layout';
 import { needsAPerson } from '../requests/findings';
 import { hasCordoned } from '../requests/records';
 import { activeMaintenancesIn } from '../tenants/budget';
-import { hasCapksCordon } from './node-changes';
 import type { GuestSnapshot } from './snapshot';
 
 // What draining this guest would mean, given the tenant's other guests.
 
 /** The guests that other maintenances have closed, or have announced that they will. */
-function guestsOut({ tenant, management, request }: GuestSnapshot): { name?: string; returnsByItself: boolean }[] {
+export function guestsOut({
+  tenant,
+  management,
+  request,
+}: GuestSnapshot): { name?: string; returnsByItself: boolean }[] {
   return (tenant ? activeMaintenancesIn(tenant, management) : [])
     .filter(
       ({ metadata, status }) => metadata.uid !== request?.metadata.uid && hasCordoned(status) && !status?.prior?.backAt,
@@ -36,6 +36,12 @@ function openGuests(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster)
   return cluster.nodes.list().filter((other) => other !== node && isOpen(other) && !out.has(other.metadata.name));
 }
 
+/** Each snapshot has a view of its own on the tenant, so this holds nothing from one pass to the next. */
+const rehearsals = new WeakMap<TenantCluster, Misfits>();
+
+export const strandedOn = (snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): Misfits =>
+  remembered(rehearsals, cluster, () => strandedBy(node, openGuests(snapshot, node, cluster), cluster));
+
 const poolsOf = ({ tenant, management }: GuestSnapshot): NodePool[] =>
   management.nodePools
     .list()
@@ -49,7 +55,7 @@ const mayAutoscale = (snapshot: GuestSnapshot): boolean =>
   poolsOf(snapshot).some(({ spec, status }) => spec.autoScaling && (status?.replicas ?? 0) < spec.autoScaling.max);
 
 /** A pool has been asked for more nodes than have joined. */
-const isGrowing = (snapshot: GuestSnapshot): boolean =>
+export const isGrowing = (snapshot: GuestSnapshot): boolean =>
   poolsOf(snapshot).some(({ spec, status }) => (spec.replicas ?? 0) > (status?.replicas ?? Infinity)) &&
   guestsOut(snapshot).length === 0;
 
@@ -103,20 +109,8 @@ export function nowhereToDrainTo(snapshot: GuestSnapshot): string | undefined {
   const { node, cluster } = snapshot;
   if (!node || !cluster) return undefined;
   const open = openGuests(snapshot, node, cluster);
-  const stranded = strandedBy(node, open, cluster);
+  const stranded = strandedOn(snapshot, node, cluster);
   const pod =
     firstOutage(stranded, cluster) ?? deadEndsOf(node, open, beforeCordon(snapshot, open, cluster), stranded)[0]?.pod;
   return pod && keyOf(pod.metadata);
-}
-
-/** What draining the guest costs its workloads, even when all goes well. */
-export function costsOfDraining(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): Warning[] {
-  const pods = workloadsOn(node.metadata.name, cluster);
-  return [
-    ...lossesOf(pods, cluster, true),
-    ...gapsOf(pods, node, openGuests(snapshot, node, cluster), cluster),
-    ...riskyReturnsOf(pods, cluster, true),
-    ...slowToStop(pods, parseDuration(snapshot.policy.drain.timeout) ?? 0),
-    ...(hasCapksCordon(snapshot) ? [] : foreignCordonOn(node, true)),
-  ];
 }

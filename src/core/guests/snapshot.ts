@@ -8,10 +8,11 @@ import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/
 import type { Attempt } from '../drain/evictions';
 import type { ManagementCluster, Snapshot, TenantAccess, TenantCluster } from '../objects/cluster';
 import { hasDrainTaint, isCordoned } from '../objects/nodes';
+import { termsOf } from '../objects/terms';
 import { hasGraceCutShort, hasQueued, type Intent, intentOf, runStrategyOf } from '../objects/vms';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { type Cause, isUnderMaintenance, oldestFirst, vmOf } from '../requests/records';
-import type { Wait } from '../requests/waits';
+import { DONE, type Wait } from '../requests/waits';
 import { findGuest, type Guest, policyOf } from '../tenants/guest';
 import { extendTimeout, reviseDeadline } from './deadline';
 import type { GuestStep } from './steps';
@@ -123,7 +124,11 @@ export function observeGuest(ask: Ask, snapshot: Snapshot, observations: Observa
   const tenant = request ? tenantOf(request, management) : guest?.tenant;
   const tenantsPolicy = tenant ? policyOf(tenant, snapshot, guest?.pool) : settings.policyDefaults;
   const policy = extendTimeout(tenantsPolicy, request?.spec.extendBy);
-  const cluster = observations.access.state === 'Connected' ? observations.access.cluster : undefined;
+  const { access } = observations;
+  const cluster =
+    access.state === 'Connected'
+      ? { ...access.cluster, terms: termsOf(guest?.machine, policy, management) }
+      : undefined;
   const providerID = status.prior?.providerID ?? guest?.providerID;
   const named = cluster?.nodes.get({ name: guest?.nodeName ?? status.guestNode ?? '' });
 
@@ -155,6 +160,12 @@ export function observeGuest(ask: Ask, snapshot: Snapshot, observations: Observa
     node: cluster?.nodes.list().find(({ spec }) => providerID && spec?.providerID === providerID) ?? ownNode(named),
   };
 }
+
+/** For a wait that has nothing to look at unless the tenant answers and has the guest's Node. */
+export const onGuest =
+  (wait: (snapshot: GuestSnapshot, node: Node, cluster: TenantCluster) => GuestProgress): GuestWait =>
+  (snapshot) =>
+    snapshot.node && snapshot.cluster ? wait(snapshot, snapshot.node, snapshot.cluster) : DONE;
 
 export const isAnother = (other: GuestMaintenance, { request }: GuestSnapshot): boolean =>
   other.metadata.uid !== request?.metadata.uid;

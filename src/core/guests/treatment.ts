@@ -1,16 +1,16 @@
-import { conditionOf } from '../../api/object';
+import { conditionOf, type Ref } from '../../api/object';
 import type { Policy, Treatment } from '../../api/ours/maintenance';
 import type { Action, TreatmentAction, TreatmentReason } from '../../api/ours/reasons';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
-import type { ManagementCluster } from '../objects/cluster';
+import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { isHalted, runStrategyOf } from '../objects/vms';
 import { isPinnedToHost } from '../placement/launchers';
 import { tidy } from '../requests/findings';
 import { TREATMENT_TEXT } from '../requests/messages';
-import { hasCordoned } from '../requests/records';
+import { type Cause, hasCordoned } from '../requests/records';
 import { nowhereToDrainTo } from './prospects';
-import { type GuestSnapshot, HOST_TRIGGERS } from './snapshot';
+import { type GuestSnapshot, HOST_TRIGGERS, observeGuest } from './snapshot';
 
 export interface Why {
   reason: TreatmentReason;
@@ -78,6 +78,15 @@ export function chooseTreatment(snapshot: GuestSnapshot): Treatment {
 
   if (action === 'Auto') return chooseAutomatically(snapshot);
   return action === 'LiveMigrate' ? migrate(snapshot, 'Requested') : treat('Restart', { reason: 'Requested' });
+}
+
+/** For work that has not begun: a request's action, or else the maintenance of the VM's host. No tenant is asked. */
+export function foreseeTreatment(target: Ref, action: Action | undefined, snapshot: Snapshot): Treatment {
+  const host = snapshot.management.vmis.get(target)?.status?.nodeName;
+  const cause: Cause = action ? { trigger: 'Request' } : { trigger: 'HostMaintenance', host };
+  const ask = { target, action: action ?? 'Auto', cause, isPreview: true, status: {} };
+  const access = { state: 'Connecting', since: snapshot.now } as const;
+  return chooseTreatment(observeGuest(ask, snapshot, { access, attempts: new Map() }));
 }
 
 function chooseAutomatically(snapshot: GuestSnapshot): Treatment {

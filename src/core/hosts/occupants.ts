@@ -4,7 +4,7 @@ import type { Node, Pod } from '../../api/upstream/kubernetes';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import { gapsOf, lossesOf, returnsOf, riskyReturnsOf } from '../drain/costs';
 import { type Attempt, type DrainPlan, planEvictions } from '../drain/evictions';
-import { type DeadEnd, deadEndsOf } from '../drain/forecast';
+import { type DeadEnd, deadEndsOf, strandedBy } from '../drain/forecast';
 import { EVICT_ALL } from '../drain/pod-rules';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { isFinished } from '../objects/pods';
@@ -107,7 +107,13 @@ export const deadEndsOn = (host: Node, snapshot: Snapshot): DeadEnd[] =>
 export const gapsOn = (host: Node, workloads: Pod[], snapshot: Snapshot): Warning[] =>
   workloads.length > 0
     ? [
-        ...gapsOf(workloads, host, hostsBeside(host, snapshot), snapshot.management, false),
+        ...gapsOf(
+          workloads,
+          host,
+          strandedBy(host, hostsBeside(host, snapshot), snapshot.management),
+          snapshot.management,
+          false,
+        ),
         ...riskyReturnsOf(workloads, snapshot.management, false),
       ]
     : [];

@@ -1,7 +1,8 @@
-import type { HostedCluster, Machine, NetworkConfig, NodePool } from '../../api/upstream/hypershift';
+import type { HostedCluster, Machine, MachineDrainRule, NetworkConfig, NodePool } from '../../api/upstream/hypershift';
 import type {
   CSINode,
   DaemonSet,
+  Deployment,
   Job,
   Lease,
   Namespace,
@@ -18,7 +19,7 @@ import type { Migration, VirtualMachine, VirtualMachineInstance } from '../../ap
 import type { GuestMaintenance, HostMaintenance, MaintenancePolicy, Policy } from '../../api/ours/maintenance';
 import type { HostRollout } from '../../api/ours/rollouts';
 import type { NodeMaintenance } from '../../api/upstream/medik8s';
-import type { OwnerReference, Ref } from '../../api/object';
+import type { KubeObject, OwnerReference, Ref } from '../../api/object';
 
 export interface Lookup<T> {
   get(ref: Ref): T | undefined;
@@ -28,8 +29,16 @@ export interface Lookup<T> {
 /** The objects that create pods, for the kinds that Kubernetes itself has. */
 export interface Workloads {
   jobs: Lookup<Job>;
+  deployments: Lookup<Deployment>;
   replicators(): Replicator[];
   replicator(namespace: string | undefined, owner: OwnerReference): Replicator | undefined;
+}
+
+/** What has a say in one guest's drain, beside the pods themselves. */
+export interface Terms {
+  awaitJobs: Policy['drain']['awaitJobs'];
+  /** Those that apply to the guest's Machine, by name. */
+  rules: MachineDrainRule[];
 }
 
 /** What it takes to drain a node, in the management cluster and in a tenant's alike. */
@@ -44,6 +53,8 @@ export interface Cluster {
   csiNodes: Lookup<CSINode>;
   /** Followed only in tenants: the management cluster has too many to keep. */
   workloads?: Workloads;
+  /** Only in the view that a guest's maintenance has of its tenant. */
+  terms?: Terms;
   podsIn(namespace: string): Pod[];
   /** The empty name gives the pods that are not scheduled yet. */
   podsOn(nodeName: string): Pod[];
@@ -81,6 +92,7 @@ export interface ManagementCluster extends Cluster {
   tenants: Lookup<HostedCluster>;
   nodePools: Lookup<NodePool>;
   machines: Lookup<Machine>;
+  capiClusters: Lookup<KubeObject>;
   vms: Lookup<VirtualMachine>;
   vmis: Lookup<VirtualMachineInstance>;
   policies: Lookup<MaintenancePolicy>;
@@ -89,6 +101,7 @@ export interface ManagementCluster extends Cluster {
   rollouts: Lookup<HostRollout>;
   tenantsWithControlPlaneIn(namespace: string): HostedCluster[];
   machinesIn(namespace: string): Machine[];
+  drainRulesIn(namespace: string): MachineDrainRule[];
   membershipsOf(vm: Ref): PoolMembership[];
   vmisOn(host: string): VirtualMachineInstance[];
   migrationsOf(vmi: Ref): Migration[];

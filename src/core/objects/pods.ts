@@ -1,10 +1,11 @@
 import type { Node, PersistentVolume, Pod } from '../../api/upstream/kubernetes';
 import { controllerOf, hasCondition } from '../../api/object';
+import { SURGED_LABEL } from '../../api/ours/labels';
 import type { Cluster } from './cluster';
 import { closedSince } from './holds';
 import { toleratesCordon } from './cordon';
+import { instructionFor, mustComplete } from './terms';
 
-export const DRAIN_LABEL = 'cluster.x-k8s.io/drain';
 export const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
 
 /** Where OpenShift, Kubernetes, the network plugins and the hub's agents run their own pods. */
@@ -13,12 +14,6 @@ const PLATFORM_NAMESPACE =
 
 /** Its operator expects to lose it with any node, and the tenant's administrator can change nothing about it. */
 export const isPlatformPod = ({ metadata }: Pod): boolean => PLATFORM_NAMESPACE.test(metadata.namespace ?? '');
-
-export const mustComplete = ({ metadata }: Pod): boolean =>
-  metadata.labels?.[DRAIN_LABEL]?.toLowerCase() === 'wait-completed';
-
-/** Its controller keeps a number of such pods running, where a Job's only sees that work gets done. */
-export const isLongRunning = ({ spec }: Pod): boolean => (spec.restartPolicy ?? 'Always') === 'Always';
 
 export const isFinished = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
@@ -33,10 +28,13 @@ export const hasEmptyDir = ({ spec }: Pod): boolean => spec.volumes?.some((volum
 export const hasClaims = ({ spec }: Pod): boolean =>
   spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.ephemeral) ?? false;
 
+/** We have taken it from its ReplicaSet, so that its replacement starts while it still runs. */
+export const isSurged = ({ metadata }: Pod): boolean => metadata.labels?.[SURGED_LABEL] !== undefined;
+
 /** Nothing would recreate it: it has no controller, or its DaemonSet is gone. */
 export function isUnmanaged(pod: Pod, cluster: Cluster): boolean {
   const owner = controllerOf(pod);
-  if (owner?.kind !== 'DaemonSet' || owner.apiVersion !== 'apps/v1') return !owner;
+  if (owner?.kind !== 'DaemonSet' || owner.apiVersion !== 'apps/v1') return !owner && !isSurged(pod);
   return !cluster.daemonSets.get({ namespace: pod.metadata.namespace, name: owner.name });
 }
 
@@ -45,13 +43,13 @@ export const ignoresCordon = (pod: Pod): boolean =>
   controllerOf(pod) !== undefined && (toleratesCordon(pod) || nodeNamerOf(pod) !== undefined);
 
 /** It came past the cordon. Evicting it would only bring the next, for ever. */
-export const hasReturned = (pod: Pod, node: Node | undefined): boolean =>
-  ignoresCordon(pod) && !mustComplete(pod) && Date.parse(pod.metadata.creationTimestamp) >= closedSince(node);
+export const hasReturned = (pod: Pod, node: Node | undefined, cluster: Cluster): boolean =>
+  ignoresCordon(pod) && !mustComplete(pod, cluster) && Date.parse(pod.metadata.creationTimestamp) >= closedSince(node);
 
 /** The pods that a drain never touches. */
 export const staysOnNode = (pod: Pod, cluster: Cluster): boolean =>
   pod.metadata.annotations?.[MIRROR_ANNOTATION] !== undefined ||
-  pod.metadata.labels?.[DRAIN_LABEL]?.toLowerCase() === 'skip' ||
+  instructionFor(pod, cluster)?.behavior === 'Skip' ||
   (controllerOf(pod)?.kind === 'DaemonSet' && !isUnmanaged(pod, cluster));
 
 /** The pods that a drain has yet to remove from the node. */
@@ -59,7 +57,7 @@ export function workloadsOn(nodeName: string, cluster: Cluster): Pod[] {
   const node = cluster.nodes.get({ name: nodeName });
   return cluster
     .podsOn(nodeName)
-    .filter((pod) => !isFinished(pod) && !staysOnNode(pod, cluster) && !hasReturned(pod, node));
+    .filter((pod) => !isFinished(pod) && !staysOnNode(pod, cluster) && !hasReturned(pod, node, cluster));
 }
 
 export function volumesOf({ metadata, spec }: Pod, cluster: Cluster): PersistentVolume[] {

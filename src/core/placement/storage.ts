@@ -78,7 +78,13 @@ export const unboundClaims = forEachMount(({ claim, volume }, { cluster }) => {
     (spares ??= cluster.volumes.list().filter(isSpare)).some((spare) => reaches(spare, node));
 });
 
-export const SINGLE_POD_ACCESS = 'ReadWriteOncePod';
+const SINGLE_POD_ACCESS = 'ReadWriteOncePod';
+
+/** A pod on another node cannot mount it while this one runs. */
+export const hasSingleWriterClaim = (pod: Pod, cluster: Cluster): boolean =>
+  mountsOf(pod, cluster).some(
+    ({ claim, isEphemeral }) => !isEphemeral && !claim.spec?.accessModes?.some((mode) => mode.endsWith('Many')),
+  );
 
 export const singlePodClaims = forEachMount(({ claim: { metadata, spec }, isEphemeral }, layout) => {
   if (isEphemeral || !spec?.accessModes?.includes(SINGLE_POD_ACCESS)) return undefined;

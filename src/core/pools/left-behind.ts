@@ -7,7 +7,8 @@ import { outlookOf } from '../drain/outlook';
 import { isLive } from '../drain/workloads';
 import type { Cluster } from '../objects/cluster';
 import type { HoldPatch } from '../objects/holds';
-import { DRAIN_LABEL, ignoresCordon, mustComplete, staysOnNode } from '../objects/pods';
+import { ignoresCordon, staysOnNode } from '../objects/pods';
+import { DRAIN_LABEL, mustComplete } from '../objects/terms';
 import { about, type Blocker, stuckOn } from '../requests/findings';
 import { isEmptied } from './deletion';
 
@@ -27,7 +28,7 @@ const isLeftBehind = ({ metadata }: Pod): boolean => metadata.labels?.[LEFT_BEHI
 
 const cordonIgnorersOn = ({ status }: Machine, cluster: Cluster): Pod[] =>
   (status?.nodeRef?.name ? cluster.podsOn(status.nodeRef.name) : []).filter(
-    (pod) => ignoresCordon(pod) && !mustComplete(pod) && (isLeftBehind(pod) || !staysOnNode(pod, cluster)),
+    (pod) => ignoresCordon(pod) && !mustComplete(pod, cluster) && (isLeftBehind(pod) || !staysOnNode(pod, cluster)),
   );
 
 /** Both times are cut to whole seconds, so a pod of the same second is evicted once more. */

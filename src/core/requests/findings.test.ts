@@ -33,5 +33,7 @@ it("puts the late guest's real blocker before its deadline, and keeps tenants' n
   ];
   const blockers = toBlockers(found, [], T0);
   expect(blockers).toHaveLength(3);
-  expect(describeBlockers(blockers)).toMatch(/^In tenant clusters\/b: Pod app\/batch .* guest b1 is past its deadline/);
+  expect(describeBlockers(blockers)).toMatch(
+    /^In tenant clusters\/b: Waiting for pod app\/batch .* guest b1 is past its deadline/,
+  );
 });

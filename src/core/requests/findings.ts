@@ -1,6 +1,6 @@
 import { keyOf, type KubeObject, type Ref } from '../../api/object';
 import type { StoredBlocker, Subject, Warning } from '../../api/ours/maintenance';
-import type { BlockerReason } from '../../api/ours/reasons';
+import { type BlockerReason, OUTAGE_REASONS } from '../../api/ours/reasons';
 import { cut } from '../../api/text';
 import { toTimestamp } from '../objects/units';
 import type { Verdict } from './conditions';
@@ -26,6 +26,8 @@ const PATIENCE_MS: Partial<Record<string, number>> = {
   RequestFailed: 2 * 60_000,
   EvictionRefused: 10 * 60_000,
   VolumeAttached: 10 * 60_000,
+  SurgeStalled: 15 * 60_000,
+  SpareJoining: 20 * 60_000,
 } satisfies Partial<Record<BlockerReason, number>>;
 
 export function about(kind: string, target: KubeObject | Ref, inTenant?: boolean): Subject {
@@ -81,9 +83,12 @@ const identityOf = ({ reason, object, tenant }: Finding): string =>
 export const inTenantsName = <T extends Finding>(finding: T, tenant: Required<Ref> | undefined): T =>
   tenant ? { ...finding, tenant, message: `In tenant ${keyOf(tenant)}: ${finding.message}` } : finding;
 
+/** A blocker that needs a person comes first, and so does a warning that a workload will be down. */
+const urgency = (finding: Finding): number =>
+  Number('selfResolving' in finding ? finding.selfResolving : !OUTAGE_REASONS.some((one) => one === finding.reason));
+
 /** Without repeats, in an order that is stable between passes, and short enough for a status. */
 export function condense<T extends Finding>(findings: T[], limit = MAX_FINDINGS): T[] {
-  const urgency = (finding: T): number => ('selfResolving' in finding && !finding.selfResolving ? 0 : 1);
   const sorted = findings.toSorted((a, b) => urgency(a) - urgency(b) || identityOf(a).localeCompare(identityOf(b)));
 
   const byReason = new Map<string, Map<string, T>>();

@@ -4,6 +4,7 @@ import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { ManagementCluster } from '../objects/cluster';
 import { formatDuration, toTimestamp } from '../objects/units';
 import { plural } from '../requests/messages';
+import { medianOf, msBetween } from '../requests/past';
 import { slotLimitOf } from '../tenants/budget';
 import type { Round } from './forecast';
 import { tenantOf } from './movers';
@@ -28,23 +29,17 @@ const TASK_TEXT: Record<EstimatedTask, string> = {
 
 type Assumption = Estimate['assumptions'][number];
 
-const between = (from = '', to = ''): number => Date.parse(to) - Date.parse(from);
-
-function pastTimes(task: EstimatedTask, management: ManagementCluster): number[] {
-  const times =
-    task === 'HostWork'
-      ? management.hostMaintenances.list().map(({ status }) => between(status?.safeAt, status?.finishedAt))
-      : management.guestMaintenances
-          .list()
-          .filter(({ status }) => status?.treatment?.action === task && !status.forced)
-          .map(({ status }) => between(status?.phaseTimes?.Draining, status?.phaseTimes?.Succeeded));
-  return times.filter((time) => time >= 0).sort((a, b) => a - b);
-}
+const pastTimes = (task: EstimatedTask, management: ManagementCluster): number[] =>
+  task === 'HostWork'
+    ? management.hostMaintenances.list().map(({ status }) => msBetween(status?.safeAt, status?.finishedAt))
+    : management.guestMaintenances
+        .list()
+        .filter(({ status }) => status?.treatment?.action === task && !status.forced)
+        .map(({ status }) => msBetween(status?.phaseTimes?.Draining, status?.phaseTimes?.Succeeded));
 
 function assume(task: EstimatedTask, management: ManagementCluster): Assumption {
-  const times = pastTimes(task, management);
-  const median = times[Math.floor(times.length / 2)] ?? GUESSES_MS[task];
-  return { task, seconds: Math.ceil(median / 1000), records: times.length };
+  const { ms = GUESSES_MS[task], records } = medianOf(pastTimes(task, management));
+  return { task, seconds: Math.ceil(ms / 1000), records };
 }
 
 /** Tenants are drained side by side, each as many guests at a time as its budget allows. */

@@ -3,8 +3,7 @@ import type { TreatmentAction } from '../../api/ours/reasons';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { Pod } from '../../api/upstream/kubernetes';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
-import { type Ask, observeGuest } from '../guests/snapshot';
-import { chooseTreatment } from '../guests/treatment';
+import { foreseeTreatment } from '../guests/treatment';
 import { fateOf } from '../hosts/occupants';
 import type { Snapshot } from '../objects/cluster';
 import { isUnmanaged, workloadsOn } from '../objects/pods';
@@ -30,20 +29,12 @@ export const runningVMs = (snapshot: Snapshot): Mover[] =>
     const pod = isRunning(vmi) ? launcherOf(vmi, management) : undefined;
     const guest = findGuest(vmi.metadata, management);
     if (!pod || isDeleting(pod)) return [];
-    const action = guest ? treatmentOf(vmi, snapshot) : OF_OTHER_VMS[fateOf(vmi)];
+    const action = guest ? foreseeTreatment(vmi.metadata, undefined, snapshot).action : OF_OTHER_VMS[fateOf(vmi)];
     const next = nextLauncher(vmi, action === 'LiveMigrate' ? action : 'Restart', management) ?? pod;
     return { pod, next, host: pod.spec.nodeName ?? '', vm: { vmi, action, guest } };
   });
 
 const OF_OTHER_VMS = { Migrates: 'LiveMigrate', ShutsDown: 'Restart', Stays: 'Wait' } as const;
-
-/** A VM's treatment does not depend on what its guest runs, so no tenant is asked. */
-function treatmentOf({ metadata, status }: VirtualMachineInstance, snapshot: Snapshot): TreatmentAction {
-  const cause = { trigger: 'HostMaintenance', host: status?.nodeName } as const;
-  const ask: Ask = { target: metadata, action: 'Auto', cause, isPreview: true, status: {} };
-  const access = { state: 'Connecting', since: snapshot.now } as const;
-  return chooseTreatment(observeGuest(ask, snapshot, { access, attempts: new Map() })).action;
-}
 
 /** The host's pods that are no VM's, and that something would start again elsewhere. */
 export const podsLeaving = (host: string, { management }: Snapshot): Mover[] =>

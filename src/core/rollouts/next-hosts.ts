@@ -3,7 +3,8 @@ import { hasVote } from '../objects/nodes';
 import { countOf, toTimestamp } from '../objects/units';
 import { toLabelValue } from '../requests/labels';
 import { blockedBy } from '../requests/waits';
-import { limitsOf, type Outage, outagesAround } from './outages';
+import { type Delay, delaysOn } from './delays';
+import { limitsOf, outagesAround } from './outages';
 import { isUnderWay, nodeOf, type RolloutSnapshot, type RolloutWait } from './snapshot';
 
 export const concurrencyOf = ({ request, status }: RolloutSnapshot): number =>
@@ -14,8 +15,16 @@ export const startTurns: RolloutWait = (snapshot) => {
   const { status, now } = snapshot;
   const outages = outagesAround(snapshot);
   const underWay = status.hosts.filter(isUnderWay);
-  const next = chooseNext(underWay, outages, snapshot);
-  if (next.length === 0) return { blockers: underWay.length === 0 ? [...outages.values()] : [] };
+  const free = concurrencyOf(snapshot) - underWay.length - outages.size;
+  const waiting = status.hosts.filter(({ name, phase }) => free > 0 && phase === 'Waiting' && !outages.has(name));
+  const { ready, delays } = passOverDelayed(waiting, snapshot);
+  const next = withOneVoter([...underWay, ...ready], snapshot)
+    .filter((row) => !isUnderWay(row))
+    .slice(0, Math.max(0, free));
+  if (next.length === 0) {
+    const blockers = underWay.length === 0 ? [...outages.values(), ...delays.map(({ blocker }) => blocker)] : [];
+    return { blockers, wakeAt: Math.min(...delays.map(({ until }) => until)) };
+  }
 
   const notes = {
     hosts: status.hosts.map((row) => (next.includes(row) ? begin(row, snapshot) : row)),
@@ -25,12 +34,18 @@ export const startTurns: RolloutWait = (snapshot) => {
   return { notes, claim: [] };
 };
 
-function chooseNext(underWay: RolloutHost[], outages: Map<string, Outage>, snapshot: RolloutSnapshot): RolloutHost[] {
-  const free = concurrencyOf(snapshot) - underWay.length - outages.size;
-  const ready = snapshot.status.hosts.filter(({ name, phase }) => phase === 'Waiting' && !outages.has(name));
-  return withOneVoter([...underWay, ...ready], snapshot)
-    .filter((row) => !isUnderWay(row))
-    .slice(0, Math.max(0, free));
+/** Notices that were given together end moments apart, which is no reason to change the order. */
+const WORTH_WAITING_MS = 5000;
+
+function passOverDelayed(waiting: RolloutHost[], snapshot: RolloutSnapshot): { ready: RolloutHost[]; delays: Delay[] } {
+  const [ready, delays]: [RolloutHost[], Delay[]] = [[], []];
+  for (const row of waiting) {
+    const own = delaysOn(row.name, snapshot);
+    delays.push(...own);
+    if (own.length === 0) ready.push(row);
+    else if (own.every(({ until }) => until < snapshot.now + WORTH_WAITING_MS)) break;
+  }
+  return { ready, delays };
 }
 
 /** A host's own maintenance guards the quorum. This only keeps a turn from being spent on waiting for it. */

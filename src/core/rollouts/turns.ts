@@ -10,6 +10,7 @@ import { parseDuration, toTimestamp } from '../objects/units';
 import { about, inTenantsName } from '../requests/findings';
 import { CONTROLLER_NAME, endingOf, holdsSlot, isEnded } from '../requests/records';
 import { blockedBy, combine, DONE } from '../requests/waits';
+import { delaysOn } from './delays';
 import { stuckOn, waitFor } from './findings';
 import { limitsOf } from './outages';
 import { isDue } from './preconditions';
@@ -77,8 +78,15 @@ function whyRecalled(
   const skipped = whySkipped(row, snapshot);
   if (skipped) return { skipped, retry: undefined };
   if (!maintenance?.status?.startedAt && !isDue(snapshot.request, snapshot.now)) return { skipped, retry: 'NotDue' };
+  if (isPostponed(row, maintenance, snapshot)) return { skipped, retry: 'NotDue' };
   return { skipped, retry: snapshot.now >= patienceEndsAt(row, maintenance, snapshot) ? 'Blocked' : undefined };
 }
+
+/** A tenant has put off a guest that was still queued, and another host could go meanwhile. */
+const isPostponed = (row: RolloutHost, maintenance: HostMaintenance | undefined, snapshot: RolloutSnapshot): boolean =>
+  Boolean(maintenance?.status?.blockers?.some(({ reason }) => reason === 'Postponed')) &&
+  delaysOn(row.name, snapshot).length > 0 &&
+  snapshot.status.hosts.some(({ name, phase }) => phase === 'Waiting' && delaysOn(name, snapshot).length === 0);
 
 /** A host is put last only once, and only if another can go before it. Blockers that come and go are progress. */
 function patienceEndsAt(row: RolloutHost, maintenance: HostMaintenance | undefined, snapshot: RolloutSnapshot): number {

@@ -1,4 +1,5 @@
 import type { EvictionStrategy, RunStrategy } from '../../api/upstream/kubevirt';
+import { NODE_POOL_KEY } from '../../api/upstream/hypershift';
 import { CAUSE_ANNOTATION } from '../../api/ours/labels';
 import type { GuestMaintenance, HostMaintenance, MaintenancePolicy } from '../../api/ours/maintenance';
 import { isDeleting, keyOf, type KubeObject } from '../../api/object';
@@ -10,6 +11,8 @@ import { planStopped } from '../guests/stopped';
 import { planHost } from '../hosts/plan';
 import type { HostStep } from '../hosts/snapshot';
 import { mustLeave } from '../drain/evictions';
+import { announcementOn } from '../notices/announcement';
+import { audiencesOf, planNotices } from '../notices/plan';
 import { isOpen } from '../objects/nodes';
 import type { NewOperation } from '../gates/operations';
 import { isActive, isOver, oldestFirst } from '../requests/records';
@@ -45,6 +48,8 @@ export class Model {
   now = T0;
   reachable = true;
   migrationsFail = false;
+  /** On the guests' Nodes, beyond those for a hold. */
+  readonly events: { reason: string; message: string }[] = [];
   /** Each VM that went down or moved, with the workloads that were on it and the record at that moment. */
   readonly ledger: { vm: string; event: 'stopped' | 'migrated'; disrupted: string[]; by: GuestMaintenance }[] = [];
 
@@ -109,6 +114,18 @@ export class Model {
     return { management: this.seen.management, settings, now: this.now };
   }
 
+  /** Puts the workers in the NodePool `pool`. */
+  addPool(spec: object = {}, status = { replicas: 3 }) {
+    const { nodePools, machines } = this.management;
+    const metadata = meta('clusters/pool');
+    nodePools.set({ metadata, spec: { clusterName: 'shop', platform: { type: 'KubeVirt' }, ...spec }, status });
+    for (const machine of machines.list())
+      update(machines, machine, { metadata: { annotations: { [NODE_POOL_KEY]: 'clusters/pool' } } });
+  }
+
+  /** The names of the pods that have been evicted and are still stopping. */
+  evicted = () => this.tenant.pods.list().flatMap((one) => (isDeleting(one) ? one.metadata.name : []));
+
   vm = (name: string) => this.management.vms.get({ namespace: NAMESPACE, name })!;
   vmi = (name: string) => this.management.vmis.get({ namespace: NAMESPACE, name })!;
   guest = (name: string) => this.tenant.nodes.get({ name })!;
@@ -154,6 +171,16 @@ export class Model {
   pass(stepsBeforeCrash = Infinity) {
     this.passHosts(stepsBeforeCrash);
     this.passGuests(stepsBeforeCrash);
+    this.passNotices(stepsBeforeCrash);
+  }
+
+  passNotices(stepsBeforeCrash = Infinity) {
+    const { management, tenant } = this.seen;
+    const audiences = [...audiencesOf(management.machines.list().filter(announcementOn), management).values()];
+    for (const plan of audiences.flatMap((audience) => planNotices(audience, this.snapshot))) {
+      const { steps } = plan(this.reachable ? tenant.nodes : undefined);
+      steps.slice(0, stepsBeforeCrash).every((step) => this.take(step, { spec: {} }) !== false);
+    }
   }
 
   /** Creates or replaces the host's request, and returns what reads its status. */
@@ -244,8 +271,23 @@ export class Model {
         return this.write('management', 'nodes', step.host, step.patch);
       case 'StartOperations':
         return step.operations.forEach((one) => this.start(one));
+      case 'Announce':
       case 'PatchMachine':
         return this.write('management', 'machines', step.machine, step.patch);
+      case 'Try':
+        return void step.steps.every((one) => this.take(one, by) !== false);
+      case 'SetConditions':
+        return this.write('tenant', 'nodes', step.node, { status: { conditions: step.conditions } });
+      case 'PatchPod':
+        return this.write('tenant', 'pods', step.pod, step.patch);
+      case 'CreateSpare':
+        return management.nodePools.set({
+          ...step.spare,
+          metadata: meta(keyOf(step.spare.metadata), step.spare.metadata),
+        });
+      case 'TellGuest':
+        return void this.events.push(step.event);
+      case 'PostNotice':
       case 'PatchGuest':
         return this.write('tenant', 'nodes', step.node, step.patch);
       case 'Evict':

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Node, Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import { type Metadata, refOf } from '../../api/object';
 import { ManagementCaches } from '../../controller/clusters/management';
-import { TenantCaches } from '../../controller/clusters/tenant';
+import { TenantCaches } from '../../controller/clusters/tenant-caches';
 import { parseConfig } from '../../controller/runtime/config';
 import type { Client } from '../../kube/client';
 

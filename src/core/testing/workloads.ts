@@ -1,6 +1,6 @@
 import type { Pod, PodDisruptionBudget } from '../../api/upstream/kubernetes';
 import { isDeleting } from '../../api/object';
-import type { TenantCaches } from '../../controller/clusters/tenant';
+import type { TenantCaches } from '../../controller/clusters/tenant-caches';
 import { isReady } from '../objects/pods';
 import { meta, ownedBy, patched, pod, T0 } from './objects';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DRAIN_LABEL } from '../../objects/pods';
+import { DRAIN_LABEL } from '../../objects/terms';
 import { MoveSite } from '../testing/move-site';
 import { LEAVING, protect, reasons, replicas, UNTIL_DRAINING } from '../testing/move-workloads';
 import { meta } from '../testing/objects';

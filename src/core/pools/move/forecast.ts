@@ -4,7 +4,7 @@ import { planEvictions, type RemainingPod } from '../../drain/evictions';
 import { deadEndsOf } from '../../drain/forecast';
 import type { Cluster } from '../../objects/cluster';
 import { asOpen } from '../../objects/cordon';
-import { isLongRunning } from '../../objects/pods';
+import { isLongRunning } from '../../objects/terms';
 import { findMisfits } from '../../placement/misfits';
 import { type Blocker, needsAPerson } from '../../requests/findings';
 import { fromDrain, type MoveBlocker } from './findings';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { DRAIN_LABEL } from '../../objects/pods';
+import { DRAIN_LABEL } from '../../objects/terms';
 import { MoveSite } from '../testing/move-site';
 import { at, LEAVING, protect, reasons, replicas, UNTIL_DRAINING } from '../testing/move-workloads';
 import { NOW } from '../testing/objects';

@@ -2,6 +2,7 @@ import { MOVE_WARNING_REASONS } from '../../../api/ours/pool-reasons';
 import type { MoveWarning } from '../../../api/ours/pools';
 import type { Node, Pod } from '../../../api/upstream/kubernetes';
 import { gapsOf, lossesOf, riskyReturnsOf, slowToStop } from '../../drain/costs';
+import { strandedBy } from '../../drain/forecast';
 import { workloadsOn } from '../../objects/pods';
 import { formatBytes, parseDuration } from '../../objects/units';
 import { about, condense } from '../../requests/findings';
@@ -46,13 +47,13 @@ function placementWarnings({ move, target }: ConnectedSnapshot, { cannotFollow }
   ];
 }
 
-function timeoutWarnings({ source: { nodePool } }: ConnectedSnapshot, pods: Pod[]): MoveWarning[] {
+function timeoutWarnings({ source: { nodePool }, cluster }: ConnectedSnapshot, pods: Pod[]): MoveWarning[] {
   const { nodeDrainTimeout = '0' } = nodePool.spec;
   const timeoutMs = parseDuration(nodeDrainTimeout);
   if (!timeoutMs) return [];
   return [
     warn('DrainTimeout', about('NodePool', nodePool), nodeDrainTimeout),
-    ...slowToStop(pods, timeoutMs).flatMap(({ object, detail }) =>
+    ...slowToStop(pods, timeoutMs, cluster).flatMap(({ object, detail }) =>
       object ? warn('GraceOutlastsDrainTimeout', object, detail) : [],
     ),
   ];
@@ -68,7 +69,7 @@ export function warningsOf(snapshot: ConnectedSnapshot, [first]: Node[], compari
     ...costsFromDrain([
       ...lossesOf(pods, cluster, true),
       ...riskyReturnsOf(pods, cluster, true),
-      ...(first ? gapsOf(pods, first, [], cluster) : []),
+      ...(first ? gapsOf(pods, first, strandedBy(first, [], cluster), cluster) : []),
     ]),
     ...[source, target]
       .filter(({ nodePool }) => nodePool.spec.autoScaling)
