@@ -4,6 +4,7 @@ import { lifecyclePath, VirtualMachineInstances } from '../../src/api/upstream/k
 import { MaintenancePolicies } from '../../src/api/ours/maintenance';
 import { hasCondition, type KubeObject, type Ref, type Resource } from '../../src/api/object';
 import type { Selection } from '../../src/kube/client';
+import { isFinished } from '../lab/kubelet/pod-state';
 import { type Bench, seconds, soon } from './bench';
 import { DRAIN_FLAGS } from './requests';
 
@@ -26,14 +27,18 @@ function looking<T extends KubeObject>(
   return async () => JSON.parse(await bench.kubectl(cluster, 'get', plural, ...scope, '--output=json')).items;
 }
 
-/** Seconds for a script that takes the controller's steps with kubectl, VM by VM. */
-export async function maintainByHand(bench: Bench, host: string, vms: Ref[]): Promise<number> {
+export async function switchOffGates(bench: Bench): Promise<void> {
   for (const name of TENANTS) {
     const metadata = { namespace: 'clusters', name };
     await bench.management.create(MaintenancePolicies, { metadata, spec: { protection: 'Disabled' } });
   }
+}
+
+/** Seconds for a script that takes the controller's steps with kubectl, VM by VM. */
+export async function maintainByHand(bench: Bench, host: string, vms: Ref[]): Promise<number> {
+  await switchOffGates(bench);
   const moves: (() => Promise<void>)[] = [];
-  for (const vm of vms) moves.push(await prepareMove(bench, host, vm));
+  for (const vm of vms) moves.push(await prepareMoveByHand(bench, host, vm));
 
   return seconds(async () => {
     await bench.kubectl('management', 'cordon', host);
@@ -42,7 +47,7 @@ export async function maintainByHand(bench: Bench, host: string, vms: Ref[]): Pr
   });
 }
 
-async function prepareMove(bench: Bench, host: string, vm: Ref): Promise<() => Promise<void>> {
+export async function prepareMoveByHand(bench: Bench, host: string, vm: Ref): Promise<() => Promise<void>> {
   const { namespace, name } = vm;
   const tenant = tenantOf(vm);
   const fieldSelector = `metadata.name=${name}`;
@@ -77,6 +82,8 @@ async function prepareMove(bench: Bench, host: string, vm: Ref): Promise<() => P
     );
     await bench.kubectl(tenant, 'uncordon', name);
     await mark('-');
-    await soon(`${name}'s workloads`, async () => (await pods()).every((pod) => hasCondition(pod, 'Ready')));
+    await soon(`${name}'s workloads`, async () =>
+      (await pods()).every((pod) => hasCondition(pod, 'Ready') || isFinished(pod)),
+    );
   };
 }

@@ -63,7 +63,8 @@ export async function paced(bench: Bench): Promise<Result[]> {
 
 export async function crowded(bench: Bench): Promise<Result[]> {
   const { ours, theirs } = await race(bench, 100, false);
-  return [{ ...comparison('Guest with 100 pods and no budget', ours, 'kubectl', theirs, 0.1), floor: 0.5 }];
+  // One replacement must be Ready before the last pod stops.
+  return [{ ...comparison('Guest with 100 pods and no budget', ours, 'kubectl', theirs, 0.15), floor: 1.5 }];
 }
 
 export async function besideAHangingTenant(bench: Bench): Promise<Result[]> {

@@ -11,6 +11,7 @@ import { fleet } from './fleet';
 import { answerTime } from './gates';
 import { besideAHangingTenant, crowded, paced } from './guest';
 import { fullHost } from './host';
+import { outages } from './outages';
 import { firstReaction } from './reaction';
 import { describe, type Result } from './results';
 import { SITE_FLAGS, wholeSite } from './site';
@@ -26,6 +27,7 @@ const LABS: { flags: string[]; benchmarks: Record<string, (bench: Bench) => Prom
       reaction: firstReaction,
       gate: answerTime,
       hang: besideAHangingTenant,
+      outages,
       fleet,
     },
   },

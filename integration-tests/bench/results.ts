@@ -9,8 +9,8 @@ export interface Result {
   ratio?: number;
   /** The least that the simulated workload allows. */
   floor?: number;
-  /** The most that `ratio` may be where there is one, else `value`. */
-  target: number;
+  /** The most that `ratio` may be where there is one, else `value`. Absent from a figure that is only for comparison. */
+  target?: number;
   met: boolean;
 }
 
@@ -19,13 +19,13 @@ export const percentile = (samples: number[], share: number): number =>
 
 const median = (samples: number[]): number => percentile(samples, 0.5);
 
-export const figure = (name: string, value: number, unit: string, target: number, samples?: number[]): Result => ({
+export const figure = (name: string, value: number, unit: string, target?: number, samples?: number[]): Result => ({
   name,
   unit,
   value,
   samples,
   target,
-  met: value <= target,
+  met: value <= (target ?? Infinity),
 });
 
 export function comparison(
@@ -48,7 +48,7 @@ export function describe({ name, unit, value, baseline, ratio, floor, target, me
     `${round(value)} ${unit}`,
     baseline && ratio !== undefined && `${round(ratio)} x ${baseline.name} (${round(baseline.value)} ${unit})`,
     floor && `floor ${floor} ${unit}`,
-    `target ${target} ${baseline ? 'x' : unit}`,
+    target !== undefined && `target ${target} ${baseline ? 'x' : unit}`,
   ];
-  return `${met ? 'met ' : 'MISS'}  ${name}: ${parts.filter(Boolean).join(', ')}`;
+  return `${target === undefined ? '    ' : met ? 'met ' : 'MISS'}  ${name}: ${parts.filter(Boolean).join(', ')}`;
 }

@@ -13,7 +13,7 @@ export const SITE_FLAGS = [`--hosts=${HOSTS.length}`, `--workers=${VMS / 2}`];
 const PATIENTLY = { timeoutMs: 1_800_000, intervalMs: 20 };
 
 /** Ends each host's maintenance the moment that it is handed over. */
-async function rollOut(bench: Bench): Promise<void> {
+export async function rollOut(bench: Bench): Promise<void> {
   const { management } = bench;
   const metadata = { name: 'site' };
   const rollouts = await bench.watch('management', HostRollouts);

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Node, Pod } from '../../../src/api/upstream/kubernetes';
-import { TenantCaches } from '../../../src/controller/clusters/tenant';
+import { TenantCaches } from '../../../src/controller/clusters/tenant-caches';
 import { isCordoned } from '../../../src/core/objects/nodes';
 import { asOpen } from '../../../src/core/objects/cordon';
 import { Layout } from '../../../src/core/placement/layout';

@@ -23,7 +23,8 @@ it('lets a safe migration pass, and keeps an unsafe one Pending until the guest 
     migrations: [{ name: pending?.metadata.name, adopted: true }],
   });
   expect(lab.ledger().find(({ vm }) => vm === a1.name)).toMatchObject({ event: 'migrated', disrupted: [] });
-  expect([await a1.migrations(), await lab.leftovers()]).toEqual([[expect.anything()], []]);
+  await expect.poll(() => lab.leftovers()).toEqual([]);
+  expect(await a1.migrations()).toHaveLength(1);
 });
 
 it('drains before every migration under Always, and cancels when the migration is deleted', async () => {

@@ -46,7 +46,7 @@ describe('CAPK', () => {
     await drain.done;
     await lab.management.cordon('host-1', false);
     expect((await a1.reaches('Cancelled')).status?.outcome?.reason).toBe('HostReturned');
-    expect(await lab.leftovers()).toEqual([]);
+    await expect.poll(() => lab.leftovers()).toEqual([]);
   });
 
   it('is held past its deadline for a VMI that it had already marked', async () => {
@@ -62,7 +62,7 @@ describe('CAPK', () => {
 
     expect((await a1.reaches('Succeeded')).status?.trigger).toBe('Evacuation');
     expect(lab.ledger()).toMatchObject([{ vm: a1.name, event: 'stopped', disrupted: [] }]);
-    expect(await lab.leftovers()).toEqual(['Node host-1: cordon']);
+    await expect.poll(() => lab.leftovers()).toEqual(['Node host-1: cordon']);
   });
 
   it('is called off with the drain that marked the VMI, so that it restarts nothing later', async () => {

@@ -26,7 +26,7 @@ describe('a maintenance yields', () => {
     await lab.management.delete(Machines, { ...(await a1.machine())!.metadata, resourceVersion: undefined });
 
     expect((await a1.reaches('Cancelled')).status?.outcome?.reason).toBe('MachineDeleted');
-    expect(await lab.leftovers()).toEqual(['Node worker-a1: cordon']);
+    await expect.poll(() => lab.leftovers()).toEqual(['Node worker-a1: cordon']);
     await lift();
     await expect.poll(() => vmsBeside(a1)).toEqual(['worker-a2', 'worker-a3', 'worker-a4']);
     expect(lab.ledger()).toMatchObject([{ vm: a1.name, event: 'stopped', disrupted: [] }]);

@@ -37,7 +37,7 @@ describe('a medik8s NodeMaintenance', () => {
     await ours.reaches('Succeeded');
     expect(await lab.management.isCordoned('host-1')).toBe(true);
     await ours.end();
-    expect(await lab.leftovers()).toEqual([]);
+    await expect.poll(() => lab.leftovers()).toEqual([]);
   });
 
   it('keeps the host after its Lease has lapsed', async () => {

@@ -55,7 +55,7 @@ describe("KubeVirt's workload updater", () => {
       expectDrainedRestart(a1, 'Migration', () => outdate(a1)),
     ]);
     expect(await b1.maintenances()).toEqual([]);
-    expect(await lab.leftovers()).toEqual([]);
+    await expect.poll(() => lab.leftovers()).toEqual([]);
   });
 
   it('takes one guest of a tenant at a time when every VM is outdated at once', async () => {

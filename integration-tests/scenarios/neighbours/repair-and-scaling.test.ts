@@ -77,7 +77,7 @@ describe('auto-repair', () => {
     await a1.reaches('Succeeded');
     expect(await fateOf(a1)).toBe('Running');
     expect(lab.ledger()).toMatchObject([{ vm: a1.name, event: 'stopped', disrupted: [] }]);
-    expect(await lab.leftovers()).toEqual([]);
+    await expect.poll(() => lab.leftovers()).toEqual([]);
   });
 });
 

@@ -28,7 +28,7 @@ describe("the machine-config operator's drain of a host", () => {
     await expect.poll(applied(lab.management, 'host-1')).toBe('drain-2');
     expect(lab.moves()).toEqual(['worker-a1 stopped', 'worker-b1 migrated']);
     expect(lab.disrupted()).toEqual([]);
-    expect(await lab.leftovers()).toEqual(['Node host-1: cordon']);
+    await expect.poll(() => lab.leftovers()).toEqual(['Node host-1: cordon']);
   });
 });
 
@@ -46,7 +46,7 @@ describe("a tenant's in-place upgrade", () => {
     await a1.reaches('Succeeded');
     expect(lab.moves()).toEqual(['worker-a1 stopped']);
     expect(lab.disrupted()).toEqual([]);
-    expect(await lab.leftovers()).toEqual([]);
+    await expect.poll(() => lab.leftovers()).toEqual([]);
   });
 
   it('cannot reopen a guest that is held empty', async () => {
@@ -61,6 +61,6 @@ describe("a tenant's in-place upgrade", () => {
 
     await expect.poll(() => a1.isCordoned()).toBe(true);
     await hold.end();
-    expect(await lab.leftovers()).toEqual([]);
+    await expect.poll(() => lab.leftovers()).toEqual([]);
   });
 });

@@ -60,7 +60,7 @@ describe('access', () => {
 
     const outcome = async () => (await lab.management.get(GuestMaintenances, copy)).status?.outcome?.reason;
     await expect.poll(outcome).toBe('NotAGuest');
-    expect(await lab.leftovers()).toEqual([]);
+    await expect.poll(() => lab.leftovers()).toEqual([]);
     await lab.management.delete(VirtualMachines, copy);
   });
 

@@ -2,15 +2,17 @@ import { execFile, spawn } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
 import { HostedClusters, Machines, NodePools } from '../../../src/api/upstream/hypershift';
-import { Leases, Namespaces } from '../../../src/api/upstream/kubernetes';
+import { Leases, Namespaces, Nodes } from '../../../src/api/upstream/kubernetes';
 import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../../src/api/upstream/kubevirt';
 import { GATES_REMOVED_ANNOTATION, POOL_LABEL, PROTECTED_LABEL } from '../../../src/api/ours/labels';
 import { GuestMaintenances, MaintenancePolicies } from '../../../src/api/ours/maintenance';
-import { conditionOf, type KubeObject, resource, type Resource } from '../../../src/api/object';
+import { conditionOf, hasCondition, type KubeObject, resource, type Resource } from '../../../src/api/object';
 import { HybridNodePools } from '../../../src/api/ours/pools';
 import { HostRollouts } from '../../../src/api/ours/rollouts';
+import { spareOf } from '../../../src/core/spares/pool';
 import { Definitions, minimalDefinition } from '../../lab/crds';
 import { MutatingWebhooks } from '../../lab/kinds';
+import { runSlowStarters } from '../services/support';
 import { eventually, type TestCluster, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 import { render, type Rendered } from './chart';
@@ -98,11 +100,22 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
 
   await b1.maintain({ action: 'Stop' });
   await a2.blockDrain();
+  await runSlowStarters(a2, ['cart']);
+  await a2.guest.kubectl('annotate', 'deployment/cart', 'guestdrain.io/surge=true');
   await b1.reaches('Held');
   const hostSelector = { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'NotIn', values: ['host-1'] }] };
   await lab.rollOut({ dryRun: true });
   const rollout = await lab.rollOut({ hostSelector });
   await Promise.all([a2.isBlockedBy('DisruptionBudgetUnsatisfiable'), b2.isBlockedBy('TenantBudgetFull')]);
+
+  await a2.isBlockedBy('SurgeStarting');
+  await management.create(
+    NodePools,
+    spareOf(await management.get(NodePools, { namespace: 'clusters', name: 'workers-a' })),
+  );
+  await eventually('the spare guest', async () =>
+    hasCondition(await a2.guest.find(Nodes, { name: 'workers-a-spare-1' }), 'Ready'),
+  );
 
   // Only now, so that its VM cannot land on the host that is being emptied.
   const pool = { namespace: 'clusters', name: 'vms' };
@@ -121,8 +134,9 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
   await release.uninstall();
 
   expect(await management.list(MutatingWebhooks, { labelSelector: 'app.kubernetes.io/name=guest-drain' })).toEqual([]);
-  expect(await lab.leftovers()).toEqual([]);
-  await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 stopped']);
+  // HyperShift needs a moment to remove the spare, and nothing of ours.
+  expect((await lab.leftovers()).filter((mark) => !mark.includes('spare'))).toEqual([]);
+  await expectCleanRun(lab, ['worker-a1 stopped', 'worker-b1 stopped', 'workers-a-spare-1 stopped']);
   expect(await b1.isInService()).toBe(true);
   expect(await management.list(HostRollouts)).toMatchObject([
     { metadata: { name: rollout.name }, status: { phase: 'Ended' } },

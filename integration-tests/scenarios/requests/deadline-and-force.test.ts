@@ -158,5 +158,6 @@ it('puts a VM that dies during its drain on record, and still gives everything b
     source: 'Outside',
     pods: expect.arrayContaining([expect.stringMatching(/^default\/stubborn-/)]),
   });
-  expect([lab.moves(), await lab.leftovers()]).toEqual([['worker-a1 stopped'], []]);
+  await expect.poll(() => lab.leftovers()).toEqual([]);
+  expect(lab.moves()).toEqual(['worker-a1 stopped']);
 });

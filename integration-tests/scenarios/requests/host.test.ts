@@ -209,7 +209,7 @@ it("waits for medik8s' Lease and for control-plane quorum, and refuses a wrong o
 
   const first = await lab.maintain('host-1');
   expect(await first.isBlockedBy('NodeLeaseHeld')).toMatchObject({ detail: 'node-maintenance', selfResolving: true });
-  expect(await lab.leftovers()).toEqual(['Lease node-host-1']);
+  await expect.poll(() => lab.leftovers()).toEqual(['Lease node-host-1']);
   await management.delete(Leases, lease);
   await first.reaches('Running');
   await outlastLag();

@@ -36,7 +36,7 @@ it("puts the tenant's own cordon back on a Node that was deleted and registered 
   );
 
   expect(reasonsOf(closed?.warnings)).toContain('AlreadyCordoned');
-  expect(await lab.leftovers()).toEqual(['Node worker-a1: cordon']);
+  await expect.poll(() => lab.leftovers()).toEqual(['Node worker-a1: cordon']);
   expect(await workers[1].isInService()).toBe(true);
 });
 

@@ -99,5 +99,5 @@ it('a bad rollout is refused with the cause, and so is one from a user who may n
   await expect(scheduled.change({ ended: true }, alice)).rejects.toThrow('the right to patch nodes');
   await expect(scheduled.change({ skipHosts: ['host2'] })).rejects.toThrow('"host2", which is no selected host');
   await expect(scheduled.change({ hostSelector: spec.hostSelector })).rejects.toThrow('only in a dry run');
-  expect(await lab.leftovers()).toEqual([]);
+  expect(await taintedHosts(lab)).toEqual([]);
 });

@@ -74,7 +74,8 @@ it("the manual's example and script patch every host, in the moves that the prev
   });
 
   expect(seen).toEqual(['host-1, waiting: host-2 host-3', 'host-2, waiting: host-3', 'host-3, waiting: ']);
-  expect([await lab.leftovers(), lab.disrupted()]).toEqual([[], []]);
+  await expect.poll(() => lab.leftovers()).toEqual([]);
+  expect(lab.disrupted()).toEqual([]);
   // Six VMs, and the first host's two again.
   expect(lab.moves()).toHaveLength(8);
   const { receipts = [], message } = await status();
