@@ -57,10 +57,12 @@ it('publishes the plan through both layers, keeps it current, changes nothing, a
   });
   expect(calico?.blockers).toMatchObject([{ reason: 'DisruptionBudgetUnsatisfiable', selfResolving: false }]);
   expect(reasonsOf(calico?.warnings)).toEqual([
+    'DownUntilGuestBack',
     'EmptyDirData',
     'LocalVolume',
     'PodDoesNotFit',
     'SingleReplica',
+    'SurgeWouldHelp',
     'UnmanagedPod',
   ]);
   expect(cutOff).toMatchObject({ treatment: { action: 'LiveMigrate' }, blockers: [{ reason: 'TenantUnreachable' }] });

@@ -1,5 +1,5 @@
-import { expect, it } from 'vitest';
-import { controllerOf, isDeleting } from '../../../src/api/object';
+import { expect, it, onTestFinished } from 'vitest';
+import { controllerOf, isDeleting, resource } from '../../../src/api/object';
 import { SURGE_ANNOTATION } from '../../../src/api/ours/labels';
 import { Deployments } from '../../../src/api/upstream/kubernetes';
 import { killLeader } from '../production/helpers';
@@ -84,4 +84,43 @@ it('outlasts scaling, a rollout, a deletion and a killed leader, and gives the p
   expect(controllerOf((await live())[0]!)).toEqual(controllerOf(original!));
   await expectCleanRun(lab, []);
   expect(lab.outages()).toEqual([]);
+});
+
+it('evicts, as kubectl would, where a quota or an admission rule stands in the way of a surge', async () => {
+  const { guest } = lab.worker('a1');
+  const tight = { name: 'tight', namespace: 'tight', node };
+  await guest.run(deployment(tight), budget(tight, { maxUnavailable: 1 }), deployment({ name: 'guarded', node }));
+  await guest.kubectl('create', 'quota', 'one', '--namespace=tight', '--hard=pods=1');
+  const rule = (kind: string, spec: object) => ({
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind,
+    metadata: { name: 'fixed-labels' },
+    spec,
+  });
+  const items = [
+    rule('ValidatingAdmissionPolicy', {
+      matchConstraints: {
+        objectSelector: { matchLabels: { app: 'guarded' } },
+        resourceRules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['UPDATE'] }],
+      },
+      validations: [{ expression: 'object.metadata.labels == oldObject.metadata.labels' }],
+    }),
+    rule('ValidatingAdmissionPolicyBinding', { policyName: 'fixed-labels', validationActions: ['Deny'] }),
+  ];
+  await guest.applyText({ apiVersion: 'v1', kind: 'List', items });
+  onTestFinished(async () => {
+    for (const { apiVersion, kind, metadata } of items)
+      await guest.delete(resource(apiVersion, kind, kind.toLowerCase().replace(/y$/, 'ie') + 's'), metadata);
+  });
+  const relabel = () => guest.kubectl('label', 'pods', '-lapp=guarded', 'try=1', '--dry-run=server').catch(String);
+  await expect.poll(relabel).toContain('denied');
+  await guest.kubectl('wait', 'quota/one', '--namespace=tight', '--for=jsonpath={.status.used.pods}=1');
+  await lab.setPolicy('tenant-a', { drain: { surge: 'WhenSafe' } });
+
+  const { warnings } = await (await lab.worker('a1').maintain({ action: 'DrainOnly' })).reaches('Held');
+  expect(warnings!.filter(({ reason }) => reason === 'CannotSurge')).toMatchObject([
+    { detail: 'Refused' },
+    { detail: 'Refused' },
+  ]);
+  expect(await surged(guest)).toEqual([]);
 });

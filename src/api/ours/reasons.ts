@@ -275,6 +275,7 @@ export const SURGE_OBSTACLES = [
   'StrategyForbids',
   'SingleWriterVolume',
   'NowhereToRun',
+  'Refused',
 ] as const;
 export type SurgeObstacle = (typeof SURGE_OBSTACLES)[number];
 

@@ -9,7 +9,7 @@ import { mustLeave, returnedAmong } from '../../core/drain/evictions';
 import type { GuestStep } from '../../core/guests/steps';
 import { isCordoned } from '../../core/objects/nodes';
 import { pathOf } from '../../kube/client';
-import { hasCode, messageOf } from '../../kube/errors';
+import { ApiError, hasCode, messageOf } from '../../kube/errors';
 import { StaleViewError } from '../../kube/staleness';
 import type { TenantCaches } from '../clusters/tenant-caches';
 import type { Context } from '../runtime/context';
@@ -97,10 +97,9 @@ export async function takeStep(
     case 'DeleteSpare':
       return deleteSpare(step.pool, context);
 
-    case 'PatchPod':
-      if (!tenant) return;
-      await tenant.pods.patch(step.pod, step.patch);
-      return announce({ client: tenant.client, log }, Pods, step.pod, step.event);
+    case 'Surge':
+    case 'Unsurge':
+      return tenant && relabel(step, tenant, context);
     case 'DeletePod': {
       const { namespace, name, uid } = step.pod.metadata;
       return tenant?.client.delete(Pods, { namespace, name, uid });
@@ -128,6 +127,22 @@ export async function takeStep(
       } catch (error) {
         log.debug({ error: messageOf(error) }, 'could not tell the tenant');
       }
+  }
+}
+
+/** A tenant's admission may forbid the change. The pod is then evicted as it is, as kubectl would. */
+async function relabel(
+  step: GuestStep & { do: 'Surge' | 'Unsurge' },
+  tenant: TenantCaches,
+  { log }: Context,
+): Promise<void> {
+  try {
+    await tenant.pods.patch(step.pod, step.patch);
+    announce({ client: tenant.client, log }, Pods, step.pod, step.event);
+  } catch (error) {
+    const isRefused = error instanceof ApiError && !hasCode(error, 404, 409, 429, 503, 504);
+    if (step.do === 'Unsurge' || !isRefused) throw error;
+    tenant.evictor.attempts.set(step.pod.metadata.uid, { answer: 'SurgeRefused', at: Date.now(), basis: '' });
   }
 }
 

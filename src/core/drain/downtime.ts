@@ -3,7 +3,7 @@
 import { conditionOf } from '../../api/object';
 import type { Warning } from '../../api/ours/maintenance';
 import type { Pod } from '../../api/upstream/kubernetes';
-import { isReady } from '../objects/pods';
+import { ignoresCordon, isReady } from '../objects/pods';
 import { formatDuration } from '../objects/units';
 import { remembered } from '../placement/layout';
 import { about, warn } from '../requests/findings';
@@ -49,7 +49,7 @@ export function outagesAmong(pods: Pod[], familyOf: FamilyOf, awayMs: number | u
         family.subject,
         awayMs === undefined ? undefined : roughly(awayMs + startMsOf(pod)),
       );
-    const goesDown = here.length === 1 || leaveTogether(pod, family, cluster);
+    const goesDown = here.length === 1 || here.every(ignoresCordon) || leaveTogether(pod, family, cluster);
     return goesDown ? warn('DownUntilReplaced', family.subject, roughly(startMsOf(pod))) : [];
   });
 }

@@ -25,10 +25,10 @@ export interface Eviction {
   goesFirst?: boolean;
 }
 
-/** The last answer to a pod's eviction. Forgetting it only means asking again. */
+/** The last answer to a pod's eviction, or to its surge. Forgetting it only means asking again. */
 export interface Attempt {
   at: number;
-  answer: 'Accepted' | 'Budget' | 'Throttled' | 'Refused';
+  answer: 'Accepted' | 'Budget' | 'Throttled' | 'Refused' | 'SurgeRefused';
   message?: string;
   basis: string;
 }
@@ -80,7 +80,13 @@ export interface DrainPlan {
 /** How long critical pods wait behind a budget that stays shut. It may be waiting for one of them. */
 const ORDER_MS = 30_000;
 /** Only for what no watch announces. A budget that opens is retried at once. */
-const RETRY_MS: Record<Attempt['answer'], number> = { Accepted: 5000, Budget: 5000, Throttled: 1000, Refused: 2000 };
+const RETRY_MS: Record<Attempt['answer'], number> = {
+  Accepted: 5000,
+  Budget: 5000,
+  Throttled: 1000,
+  Refused: 2000,
+  SurgeRefused: 0,
+};
 
 const basisOf = (pod: Pod, budget?: PodDisruptionBudget): string =>
   [pod, budget].map((object) => object?.metadata.resourceVersion).join();
@@ -283,6 +289,7 @@ function ask(pod: Pod, round: Round, budget?: PodDisruptionBudget): RemainingPod
   const blocker = {
     Accepted: undefined,
     Budget: undefined,
+    SurgeRefused: undefined,
     Throttled: waitFor('Throttled', object),
     Refused: waitFor('EvictionRefused', object, last.message),
   }[last.answer];

@@ -16,17 +16,20 @@ import type { Cluster } from '../objects/cluster';
 import { ignoresCordon, isPlatformPod, isReady, isSurged } from '../objects/pods';
 import { hasSingleWriterClaim } from '../placement/storage';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
+import type { Attempt } from './evictions';
 import { type Family, isReadyBeyond } from './families';
 import { whyStalled, whyUnschedulable } from './startup';
 
 export type SurgeStep =
-  | { do: 'PatchPod'; pod: Pod; patch: { metadata: object }; event: { reason: string; message: string } }
+  | { do: 'Surge' | 'Unsurge'; pod: Pod; patch: { metadata: object }; event: { reason: string; message: string } }
   | { do: 'DeletePod'; pod: Pod };
 
 export interface Surging {
   cluster: Cluster;
   policy: Policy['drain'];
   isStranded(pod: Pod): boolean;
+  /** By pod UID. */
+  attempts: ReadonlyMap<string, Attempt>;
   /** A node is on its way, or an autoscaler may add one. */
   expectsNodes: boolean;
   closedAt: number;
@@ -37,8 +40,8 @@ export interface Surging {
 export interface Surge {
   blocker?: Blocker;
   step?: SurgeStep;
-  /** Its replacement cannot start while it runs. */
-  hasFailed?: true;
+  /** Why it has turned out that its replacement cannot start first. From then on it counts as stranded. */
+  failure?: SurgeObstacle;
 }
 
 const wishOf = ({ deployment }: Family): string | undefined =>
@@ -68,19 +71,22 @@ export function planSurge(pod: Pod, family: Family | undefined, surging: Surging
   if (isSurged(pod))
     return isWanted ? awaitReplacement(pod, family, surging) : { step: giveBack(pod, surging.cluster) };
   if (!isWanted || !family.deployment || !isLoneReplica(pod, family)) return {};
+  if (surging.attempts.get(pod.metadata.uid)?.answer === 'SurgeRefused') return { failure: 'Refused' };
   // Before the cordon, the replacement could come to the same node.
   return { blocker: starting, step: surging.closedAt < Infinity ? letGo(pod, family.deployment) : undefined };
 }
 
-function awaitReplacement(pod: Pod, family: Family, { policy, expectsNodes, closedAt, now }: Surging): Surge {
+function awaitReplacement(pod: Pod, family: Family, { cluster, policy, expectsNodes, closedAt, now }: Surging): Surge {
   if (!isReady(pod) || isReadyBeyond([pod.spec.nodeName], family)) return {};
   const subject = about('Pod', pod, true);
   const replacements = family.pods.filter((other) => other !== pod);
-  if (replacements.length === 0 && family.refusal) return { hasFailed: true };
+  // A budget spares none of its pods while none has a controller, so the pod goes back before it is evicted.
+  const fail = (failure: SurgeObstacle): Surge => ({ failure, step: giveBack(pod, cluster) });
+  if (replacements.length === 0 && family.refusal) return fail('Refused');
 
   const unplaced = replacements.map(whyUnschedulable);
   if (unplaced[0] && unplaced.every(Boolean)) {
-    if (policy.whenPodsDoNotFit === 'Evict' && !expectsNodes) return { hasFailed: true };
+    if (policy.whenPodsDoNotFit === 'Evict' && !expectsNodes) return fail('NowhereToRun');
     return { blocker: (expectsNodes ? waitFor : stuckOn)('SurgeStalled', subject, unplaced[0].message) };
   }
   const states = replacements.map((one) => (isReady(one) ? undefined : whyStalled(one, closedAt, now)));
@@ -102,7 +108,7 @@ function letGo(pod: Pod, deployment: Deployment): SurgeStep {
   const ownerReferences = ownersWith(ownerReferenceTo(Deployments, deployment), pod);
   const message = 'Its node is being drained. This pod is evicted when its replacement is Ready elsewhere.';
   return {
-    do: 'PatchPod',
+    do: 'Surge',
     pod,
     patch: { metadata: { labels, ownerReferences } },
     event: { reason: 'GuestDrainSurge', message },
@@ -122,5 +128,5 @@ export function giveBack(pod: Pod, cluster: Cluster): SurgeStep {
   const labels = { [TEMPLATE_HASH_LABEL]: hash, [SURGED_LABEL]: null };
   const owner = { ...ownerReferenceTo(ReplicaSets, replicaSet), controller: true, blockOwnerDeletion: true };
   const event = { reason: 'GuestDrainSurgeEnded', message: 'This pod belongs to its ReplicaSet again.' };
-  return { do: 'PatchPod', pod, patch: { metadata: { labels, ownerReferences: ownersWith(owner, pod) } }, event };
+  return { do: 'Unsurge', pod, patch: { metadata: { labels, ownerReferences: ownersWith(owner, pod) } }, event };
 }

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { controllerOf } from '../../api/object';
 import { Model, type ModelOptions, update } from '../testing/model';
 import { meta, ownedBy, pod } from '../testing/objects';
-import { guard, notReady, replicated, unschedulable } from '../testing/workloads';
+import { guard, notReady, replicated, TOLERATES_ALL, unschedulable } from '../testing/workloads';
 
 function emptyModel(policy?: ModelOptions['policy']) {
   const model = new Model({ policy });
@@ -104,6 +105,13 @@ describe('a workload with all its replicas on the guest', () => {
     expect(model.evicted()).toEqual(['web-0']);
   });
 
+  it('is foreseen to go down if its pods tolerate the cordon', () => {
+    const model = emptyModel();
+    replicated(model.tenant, 'web', ['w1', 'w1'], { spec: TOLERATES_ALL });
+    model.request('m', { virtualMachineName: 'w1', dryRun: true });
+    expect(model.plan(model.maintenance('m')).status.warnings![0]).toMatchObject({ reason: 'DownUntilReplaced' });
+  });
+
   it("uses a budget's limit in full", () => {
     const model = emptyModel();
     replicated(model.tenant, 'web', ['w1', 'w1']);
@@ -203,15 +211,19 @@ describe('a lone replica', () => {
   ])('whose replacement finds no node follows whenPodsDoNotFit: %s', (whenPodsDoNotFit, evicted) => {
     const { model, replace } = surging({ policy: { whenPodsDoNotFit } });
     replace(unschedulable('0/3 nodes are available'));
+    model.pass();
     expect(model.evicted()).toEqual(evicted);
   });
 
-  it('is evicted if a quota has no room for two', () => {
-    const { model, deployment } = surging();
+  it('goes back to its ReplicaSet and is evicted, if a quota has no room for two', () => {
+    const { model, deployment, status } = surging();
     const conditions = [{ type: 'ReplicaFailure', status: 'True', reason: 'FailedCreate', message: 'exceeded quota' }];
     update(model.tenant.workloads.deployments, deployment, { status: { conditions } });
     model.pass();
+    expect([model.evicted(), controllerOf(model.tenant.pods.list()[0]!)?.kind]).toEqual([[], 'ReplicaSet']);
+    model.pass();
     expect(model.evicted()).toEqual(['cart-0']);
+    expect(status().warnings).toContainEqual(expect.objectContaining({ reason: 'CannotSurge', detail: 'Refused' }));
   });
 
   it('is deleted on cancelling if its ReplicaSet is gone, since nothing else would', () => {

@@ -48,6 +48,7 @@ export function surgingOf(snapshot: GuestSnapshot, node: Node, cluster: TenantCl
     cluster,
     policy: snapshot.policy.drain,
     isStranded: ({ metadata }) => stranded.has(idOf(metadata)),
+    attempts: snapshot.attempts,
     expectsNodes: expectsGuests(snapshot),
     closedAt: closedSince(node),
     now: snapshot.now,
@@ -67,7 +68,7 @@ export function careFor(snapshot: GuestSnapshot, node: Node, cluster: TenantClus
   const surged = [...surges].flatMap(([pod, { blocker, step }]): RemainingPod[] =>
     (blocker ?? step) ? [{ pod, waitingFor: 'Replacement', blocker, wakeAt: now + REVIEW_MS }] : [],
   );
-  const failed = pods.filter((pod) => surges.get(pod)?.hasFailed);
+  const failed = pods.filter((pod) => surges.get(pod)?.failure);
 
   // An operator may open a shut budget only once it has seen an eviction refused, so such a pod cannot wait to be last.
   const goesLast = (pod: Pod): boolean =>
@@ -87,7 +88,10 @@ export function careFor(snapshot: GuestSnapshot, node: Node, cluster: TenantClus
 
   const noRoom = pods.some(goesLast) ? lackOfHost(snapshot) : [];
   const quietAt = (Date.parse(holdOn(node)?.since ?? '') || now) + (parseDuration(policy.drain.loadBalancerDelay) ?? 0);
-  const stranded = strandedIdsOf(snapshot, node, cluster).slice(0, MAX_STRANDED);
+  const stranded = [...failed.map(({ metadata }) => idOf(metadata)), ...strandedIdsOf(snapshot, node, cluster)].slice(
+    0,
+    MAX_STRANDED,
+  );
   return {
     care: {
       rankOf: rank,
@@ -96,7 +100,7 @@ export function careFor(snapshot: GuestSnapshot, node: Node, cluster: TenantClus
     },
     steps: [...surges.values()].flatMap(({ step }) => step ?? []),
     blockers: noRoom,
-    warnings: failed.map((pod) => warn('CannotSurge', about('Pod', pod, true), 'NowhereToRun')),
+    warnings: failed.map((pod) => warn('CannotSurge', about('Pod', pod, true), surges.get(pod)?.failure)),
     notes: {
       stranded: stranded.length > 0 ? stranded : undefined,
       keepingSince: kept.length > 0 ? toTimestamp(since) : undefined,

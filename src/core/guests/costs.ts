@@ -32,7 +32,9 @@ export function costsOfDraining(snapshot: GuestSnapshot, node: Node, cluster: Te
   const unsurged = pods.filter((pod) => !willSurge(pod, familyOf(pod), surging));
   return [
     ...(snapshot.isPreview ? outagesAmong(tenantsOwn, familyOf, awayMsOf(snapshot), surging) : []),
-    ...surgesAmong(tenantsOwn, familyOf, surging),
+    ...surgesAmong(tenantsOwn, familyOf, surging).filter(
+      ({ reason }) => snapshot.isPreview || reason !== 'SurgeWouldHelp',
+    ),
     ...lossesOf(pods, cluster, true),
     ...gapsOf(unsurged, node, strandedOn(snapshot, node, cluster), cluster),
     ...unhonouredMarksOf(pods, cluster),

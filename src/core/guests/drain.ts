@@ -2,7 +2,7 @@ import { isDeleting } from '../../api/object';
 import type { GuestStatus, Subject } from '../../api/ours/maintenance';
 import type { Node } from '../../api/upstream/kubernetes';
 import { allowanceOf } from '../drain/budgets';
-import { returnsOf } from '../drain/costs';
+import { foreignCordonOn, returnsOf } from '../drain/costs';
 import { type Care, type DrainPlan, type Eviction, planEvictions, type RemainingPod } from '../drain/evictions';
 import { volumesToDetach } from '../drain/volumes';
 import { displacedWorkloads, takeHeadcounts } from '../drain/workloads';
@@ -105,6 +105,7 @@ export const awaitEvictions = onGuest((snapshot, node, cluster) => {
     warnings: [
       ...(hasBegunEvicting(status) ? [] : costsOfDraining(snapshot, node, cluster)),
       ...caring.warnings,
+      ...(prior?.cordoned ? foreignCordonOn(node, true) : []),
       ...returnsOf(plan.returned, true),
       ...(isSilent(node) && plan.remaining.length > 0 ? [warn('ShutdownUnconfirmed', theGuest(snapshot))] : []),
     ],
@@ -172,7 +173,9 @@ function noteGuest(snapshot: GuestSnapshot, node: Node): Prior {
   const { prior } = snapshot.status;
   if (!prior) return undefined;
   const nodeUID = prior.nodeUID ?? node.metadata.uid;
-  const hadCordon = prior.nodeUID ? prior.cordoned : isCordonedByOthers(node) && !hasCapksCordon(snapshot);
+  // Until our hold is there, a cordon may yet show that the cache had not seen.
+  const isSettled = prior.nodeUID && (holdOn(node) ?? nodeUID !== node.metadata.uid);
+  const hadCordon = isSettled ? prior.cordoned : isCordonedByOthers(node) && !hasCapksCordon(snapshot);
   const ownerLiftedIt = nodeUID === node.metadata.uid && !isCordoned(node);
   return {
     ...prior,

@@ -75,3 +75,27 @@ it('names the blocking pod and what the deadline brings on the Node, and nothing
   model.run(4);
   expect(marksOn(model)).toBeNull();
 });
+
+it('gives notice after all when that migration fails, and the guest has to be drained', () => {
+  const policy = { notice: { lead: '20s' }, drainBeforeMigration: 'OnlyIfUnsafe', migrationAttempts: 1 } as const;
+  const { model, status } = requested(policy, { network: 'OVNKubernetes' });
+  model.migrationsFail = true;
+  model.run(15);
+  expect([status().blockers, model.evicted(), model.guest('w1').spec?.unschedulable]).toMatchObject([
+    [{ reason: 'NoticePeriod' }],
+    [],
+    undefined,
+  ]);
+  model.run(30);
+  expect([status().phase, marksOn(model)]).toEqual(['Succeeded', null]);
+});
+
+it('states a force as one, also where the VM migrates and no pod is cut short', () => {
+  const { model } = requested({ notice: { lead: '1h' } }, { network: 'OVNKubernetes' });
+  model.run(2);
+  update(model.management.guestMaintenances, model.maintenance('m'), { spec: { force: { reason: 'now' } } });
+  model.run(10);
+  expect(model.events.filter(({ reason }) => reason === 'GuestDrainForced')).toMatchObject([
+    { message: expect.stringContaining('No pod is cut short') },
+  ]);
+});

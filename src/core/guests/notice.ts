@@ -1,4 +1,4 @@
-// The tenant's say in an operation that has not begun.
+// The tenant's say in an operation, which lasts until the cordon.
 
 import { parseDuration } from '../objects/units';
 import { announcementOn, delayOf, noticeRunsUnseen } from '../notices/announcement';
@@ -6,8 +6,9 @@ import { type Board, type Posting, postNotice, withdrawNotice } from '../notices
 import { plannedWorkOn, type Work, workIdOf } from '../notices/work';
 import { holdOn } from '../objects/holds';
 import { warn } from '../requests/findings';
-import { isActive, slotHoldersFirst } from '../requests/records';
+import { hasCordoned, isActive, slotHoldersFirst } from '../requests/records';
 import { combine, DONE, doneAfter } from '../requests/waits';
+import { isHurried } from './force';
 import { type GuestSnapshot, type GuestWait, isAnother, theGuest } from './snapshot';
 
 function boardOf({ guest, node, access, policy, now }: GuestSnapshot): Board | undefined {
@@ -33,7 +34,7 @@ const isOwedNotice = ({ status, trigger, node, hostIsGone }: GuestSnapshot): boo
 
 export const awaitNotice: GuestWait = (snapshot) => {
   const { policy, isPreview, now } = snapshot;
-  if (!isOwedNotice(snapshot)) return DONE;
+  if (!isOwedNotice(snapshot) || hasCordoned(snapshot.status) || isHurried(snapshot)) return DONE;
   const board = boardOf(snapshot);
   const guest = theGuest(snapshot);
   const delay = delayOf(board && postNotice(workOf(snapshot), board).announcement, guest.name, policy, now);
@@ -50,7 +51,7 @@ export const announcing =
   (turn: GuestWait): GuestWait =>
   (snapshot) => {
     const progress = turn(snapshot);
-    const board = progress.isDone || !speaks(snapshot) ? undefined : boardOf(snapshot);
+    const board = progress.isDone || hasCordoned(snapshot.status) || !speaks(snapshot) ? undefined : boardOf(snapshot);
     if (!board) return progress;
     const { steps, wakeAt } = postNotice(workOf(snapshot), board);
     return combine(progress, { steps, wakeAt });

@@ -237,3 +237,12 @@ test.each(['pods', 'vmis'] as const)('a launcher is held while the cache of %s h
     refusal: expect.stringContaining('has not seen this VM yet'),
   });
 });
+
+test("the tenant's own cordon is noted although the cache showed it late", () => {
+  const model = new Model({ lags: true });
+  update(model.tenant.nodes, model.guest('w1'), { spec: { unschedulable: true } });
+  const status = requested(model);
+  model.pass();
+  model.run(2);
+  expect(status()).toMatchObject({ prior: { cordoned: true }, warnings: [{ reason: 'AlreadyCordoned' }] });
+});

@@ -63,7 +63,8 @@ const DRAIN: GuestWait = inOrder(
   awaitTenant,
   awaitPodsOfMissingNode,
   awaitUpgrade,
-  awaitRoom,
+  // A migration that needed no drain, and so no notice, may have failed.
+  announcing(inOrder(awaitNotice, awaitRoom)),
   awaitFinishableDrain,
   awaitJobs,
   awaitEvictions,

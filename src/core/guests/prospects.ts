@@ -7,24 +7,27 @@ import type { TenantCluster } from '../objects/cluster';
 import { isOpen } from '../objects/nodes';
 import { remembered } from '../placement/layout';
 import { needsAPerson } from '../requests/findings';
-import { hasCordoned } from '../requests/records';
+import { hasBegunEvicting, hasCordoned } from '../requests/records';
 import { activeMaintenancesIn } from '../tenants/budget';
 import type { GuestSnapshot } from './snapshot';
 
 // What draining this guest would mean, given the tenant's other guests.
 
+interface GuestOut {
+  name?: string;
+  isEmptying: boolean;
+  returnsByItself: boolean;
+}
+
 /** The guests that other maintenances have closed, or have announced that they will. */
-export function guestsOut({
-  tenant,
-  management,
-  request,
-}: GuestSnapshot): { name?: string; returnsByItself: boolean }[] {
+export function guestsOut({ tenant, management, request }: GuestSnapshot): GuestOut[] {
   return (tenant ? activeMaintenancesIn(tenant, management) : [])
     .filter(
       ({ metadata, status }) => metadata.uid !== request?.metadata.uid && hasCordoned(status) && !status?.prior?.backAt,
     )
     .map(({ status }) => ({
       name: status?.guestNode,
+      isEmptying: hasBegunEvicting(status ?? {}) || status?.phase !== 'Draining',
       returnsByItself:
         (status?.treatment?.action === 'Restart' || status?.treatment?.action === 'LiveMigrate') &&
         !status.blockers?.some(needsAPerson),

@@ -85,8 +85,27 @@ it('evicts before a deadline that forces, if the spare never joins, and then del
   expect(planRemoval(spare(), model.management).isEmpty).toBe(true);
 });
 
-it('keeps a spare whose pods have nowhere else to go, and gives way to new work', () => {
-  const { model } = oneGuest({ whenPodsDoNotFit: 'Evict' });
+it('adds a spare for two cordoned guests that each lack room, and lets neither wait for the other', () => {
+  const { model, spare } = oneGuest();
+  for (const name of ['w2', 'w3']) update(model.tenant.nodes, model.guest(name), { spec: { unschedulable: null } });
+  replicated(model.tenant, 'till', ['w2']);
+  const job = { annotations: { 'karpenter.sh/do-not-disrupt': 'true' }, spec: { restartPolicy: 'Never' } };
+  replicated(model.tenant, 'etl', ['w1', 'w2'], job);
+  model.request('second', { virtualMachineName: 'w2' });
+  model.run(3);
+  expect(spare()).toBeUndefined();
+  replicated(model.tenant, 'big', ['w3'], { memory: '64Gi' });
+  model.run(3);
+  expect(spare()).toBeDefined();
+});
+
+it.each([
+  ['lacks room elsewhere', {}, true],
+  ['is tied to it', { spec: { nodeSelector: { 'kubernetes.io/hostname': 'w1' } } }, null],
+  ['has no controller', { ownerReferences: [] }, null],
+])('keeps a spare with a pod that %s, and gives way to new work', (_, podOptions, unschedulable) => {
+  const { model } = oneGuest({ whenPodsDoNotFit: 'Evict' }, {}, podOptions);
+  update(model.tenant.nodes, model.guest('w2'), { spec: { unschedulable } });
   model.management.guestMaintenances.delete(model.maintenance('m'));
   const spare = {
     metadata: meta('clusters/pool-spare', { labels: { 'guestdrain.io/spare': 'true' } }),
@@ -104,6 +123,6 @@ it('keeps a spare whose pods have nowhere else to go, and gives way to new work'
   expect(planRemoval(spare, model.management)).toEqual({ operations: [], isEmpty: false });
 
   model.request('next', { virtualMachineName: 'w2' });
-  model.run(2);
+  model.run(4);
   expect(removal()).toMatchObject({ phase: 'Cancelled', outcome: { reason: 'SpareNeededAgain' } });
 });

@@ -5,10 +5,11 @@ import type { SpareObstacle } from '../../api/ours/reasons';
 import { NODE_POOL_KEY, type NodePool } from '../../api/upstream/hypershift';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import { familiesIn } from '../drain/families';
+import type { Misfits } from '../drain/forecast';
 import type { TenantCluster } from '../objects/cluster';
 import { asOpen } from '../objects/cordon';
 import { isOpen } from '../objects/nodes';
-import { ignoresCordon, isPlatformPod } from '../objects/pods';
+import { ignoresCordon, isPlatformPod, isUnmanaged, workloadsOn } from '../objects/pods';
 import { claimsOnRoom, nextLauncher, openHosts, withoutRepeats } from '../placement/launchers';
 import { findMisfits } from '../placement/misfits';
 import { refusalsOn } from '../placement/refusals';
@@ -34,28 +35,39 @@ function twinOf(node: Node, labels: Record<string, string> = {}): Node {
   return asOpen({ ...node, metadata });
 }
 
-/** The pods that lack nothing but another guest. The platform's count only if a whole workload would be down. */
-function homelessOn(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): Pod[] {
+/**
+ * The pods that lack nothing but another guest. The platform's count only if a whole workload would be down. On a spare
+ * guest, so do those that would be lost with it.
+ */
+function homelessOn(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): Misfits {
   const stranded = strandedOn(snapshot, node, cluster);
   const familyOf = familiesIn(cluster);
   const twin = twinOf(node);
-  return [...stranded.keys()]
-    .filter((pod) => !ignoresCordon(pod) && refusalsOn(pod, twin, cluster).length === 0)
-    .filter((pod) => !isPlatformPod(pod) || familyOf(pod)?.pods.every((one) => stranded.has(one)));
+  const isForGood = snapshot.trigger === 'SpareRemoval';
+  function counts(pod: Pod): boolean {
+    if (refusalsOn(pod, twin, cluster).length > 0) return isForGood;
+    return !isPlatformPod(pod) || Boolean(familyOf(pod)?.pods.every((one) => stranded.has(one)));
+  }
+  const bare = isForGood
+    ? workloadsOn(node.metadata.name, cluster).filter((pod) => isUnmanaged(pod, cluster) && !isPlatformPod(pod))
+    : [];
+  return new Map([
+    ...[...stranded].filter(([pod]) => !ignoresCordon(pod) && counts(pod)),
+    ...bare.map((pod) => [pod, 'nothing would recreate it'] as const),
+  ]);
 }
 
 export const awaitRoom = onGuest((snapshot, node, cluster) => {
-  const { policy, trigger, status } = snapshot;
-  const choice = trigger === 'SpareRemoval' ? 'Wait' : policy.drain.whenPodsDoNotFit;
-  if (choice === 'Evict' || hasBegunEvicting(status) || isHurried(snapshot)) return DONE;
+  const choice = snapshot.policy.drain.whenPodsDoNotFit;
+  if (choice === 'Evict' || hasBegunEvicting(snapshot.status) || isHurried(snapshot)) return DONE;
   const homeless = homelessOn(snapshot, node, cluster);
-  if (homeless.length === 0) return DONE;
+  if (homeless.size === 0) return DONE;
 
-  const isOneReturning = guestsOut(snapshot).some(({ returnsByItself }) => returnsByItself);
-  if (choice === 'AddGuest' && !isOneReturning) return addSpare(homeless, snapshot, node, cluster);
+  // One that is only cordoned may be waiting for room too, and so for this one.
+  const isOneReturning = guestsOut(snapshot).some(({ returnsByItself, isEmptying }) => returnsByItself && isEmptying);
+  if (choice === 'AddGuest' && !isOneReturning) return addSpare([...homeless.keys()], snapshot, node, cluster);
   const report = isOneReturning || isGrowing(snapshot) ? waitFor : stuckOn;
-  const stranded = strandedOn(snapshot, node, cluster);
-  return { blockers: homeless.map((pod) => report('PodsDoNotFit', about('Pod', pod, true), stranded.get(pod))) };
+  return { blockers: [...homeless].map(([pod, why]) => report('PodsDoNotFit', about('Pod', pod, true), why)) };
 });
 
 /** For a preview. A drain that waits for room goes on only with one more guest, so the rest is foreseen with one. */

@@ -106,6 +106,12 @@ function forceOf({ request, action }: Ask, throughKubeVirt: boolean): GuestSnaps
   return throughKubeVirt ? { reason: 'Forced through KubeVirt, with no grace period' } : undefined;
 }
 
+/** A spare guest never comes back, and nothing waits for it to go. */
+const losingNothing = (policy: Policy): Policy => ({
+  ...policy,
+  drain: { ...policy.drain, awaitJobs: 'All', whenPodsDoNotFit: 'Wait' },
+});
+
 export function observeGuest(ask: Ask, snapshot: Snapshot, observations: Observations): GuestSnapshot {
   const { management, settings } = snapshot;
   const { request, target, cause, isPreview } = ask;
@@ -123,7 +129,10 @@ export function observeGuest(ask: Ask, snapshot: Snapshot, observations: Observa
   const guest = findGuest(target, management);
   const tenant = request ? tenantOf(request, management) : guest?.tenant;
   const tenantsPolicy = tenant ? policyOf(tenant, snapshot, guest?.pool) : settings.policyDefaults;
-  const policy = extendTimeout(tenantsPolicy, request?.spec.extendBy);
+  const policy = extendTimeout(
+    trigger === 'SpareRemoval' ? losingNothing(tenantsPolicy) : tenantsPolicy,
+    request?.spec.extendBy,
+  );
   const { access } = observations;
   const cluster =
     access.state === 'Connected'

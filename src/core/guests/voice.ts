@@ -6,6 +6,7 @@ import type { GuestStatus } from '../../api/ours/maintenance';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import { toTimestamp } from '../objects/units';
 import { type Blocker, mainBlocker, toBlockers } from '../requests/findings';
+import { hasCordoned } from '../requests/records';
 import { combine, DONE, doneAfter, withNotes } from '../requests/waits';
 import { answerLatecomer } from './notice';
 import type { GuestSnapshot, GuestWait } from './snapshot';
@@ -43,6 +44,10 @@ function podsHeldBy(blockers: Blocker[], { status, cluster }: GuestSnapshot): Po
     .flatMap((ref) => cluster?.pods.get(ref) ?? []);
 }
 
+/** Why there is no spare guest may be a matter of the hosts, or of other tenants' pools. */
+const withoutSecrets = <T extends Blocker>(blocker: T): T =>
+  blocker.reason === 'SpareUnavailable' ? { ...blocker, message: 'Some of its pods fit on no other node.' } : blocker;
+
 /** Only what is inside the tenant is told. The other blockers may name hosts and other tenants' VMs. */
 export const telling =
   (drain: GuestWait): GuestWait =>
@@ -51,7 +56,7 @@ export const telling =
     const snapshot = withNotes(seen, progress.notes);
     const { node, status, now } = snapshot;
     if (!node) return progress;
-    const theirs = (progress.blockers ?? []).filter(({ object }) => object?.inTenant);
+    const theirs = (progress.blockers ?? []).filter(({ object }) => object?.inTenant).map(withoutSecrets);
     const dueAt = ({ since }: { since: string }): number => Date.parse(since) + WORTH_TELLING_MS;
     const dated = toBlockers(theirs, status.blockers, now);
     const lasting = dated.filter((blocker) => now >= dueAt(blocker));
@@ -76,7 +81,9 @@ export const telling =
       message: `This pod holds up the drain of node ${node.metadata.name}. ${deadline}`,
     } as const;
 
-    const late = progress.steps?.some((step) => step.do === 'PatchMachine') ? undefined : answerLatecomer(snapshot);
+    // Two writes to the Machine in one pass would conflict.
+    const mayAnswer = hasCordoned(status) && !progress.steps?.some((step) => step.do === 'PatchMachine');
+    const late = mayAnswer ? answerLatecomer(snapshot) : undefined;
     const news = setCondition(node, condition);
     if (news.length > 0) news.push({ do: 'TellPods', pods: unwarned, event });
     const steps = [news, late?.steps ?? []].flatMap((steps): GuestStep[] =>
@@ -88,9 +95,12 @@ export const telling =
 
 /** For a VM that is released undrained. Who forced it, and why, is for the management cluster's record alone. */
 export function tellOfForce({ node, cluster, request }: GuestSnapshot, forced: GuestStatus['forced']): GuestStep[] {
-  if (!node || !forced?.podCount || request?.status?.forced?.podCount) return [];
+  const told = request?.status?.forced;
+  // A forced migration that harmed nothing may yet fail, and end in a restart.
+  if (!node || !forced || (told && Boolean(told.podCount) === Boolean(forced.podCount))) return [];
   const author = forced.source === 'Policy' ? 'at its deadline, by policy' : 'by an administrator';
-  const message = `The drain of node ${node.metadata.name} was forced ${author}. Pods that are left go down with it, and are not evicted.`;
+  const cost = forced.podCount ? 'Pods that are left go down with it, and are not evicted.' : 'No pod is cut short.';
+  const message = `The maintenance of node ${node.metadata.name} was forced ${author}. ${cost}`;
   const event = { type: 'Warning', reason: 'GuestDrainForced', message } as const;
   const pods = forced.pods.flatMap((key) => cluster?.pods.get(refOf(key)) ?? []);
   return [

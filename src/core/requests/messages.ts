@@ -20,6 +20,7 @@ const SURGE_OBSTACLE_TEXT: Partial<Record<string, string>> = {
   StrategyForbids: "its Deployment's strategy allows no second pod",
   SingleWriterVolume: 'it has a volume that only one node can write to',
   NowhereToRun: 'a second pod has no other guest that it is sure to run on',
+  Refused: "the tenant's API server refuses it, as under a quota or an admission rule",
 } satisfies Record<SurgeObstacle, string>;
 
 const SPARE_OBSTACLE_TEXT: Partial<Record<string, string>> = {

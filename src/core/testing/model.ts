@@ -278,7 +278,8 @@ export class Model {
         return void step.steps.every((one) => this.take(one, by) !== false);
       case 'SetConditions':
         return this.write('tenant', 'nodes', step.node, { status: { conditions: step.conditions } });
-      case 'PatchPod':
+      case 'Surge':
+      case 'Unsurge':
         return this.write('tenant', 'pods', step.pod, step.patch);
       case 'CreateSpare':
         return management.nodePools.set({

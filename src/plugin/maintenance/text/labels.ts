@@ -137,6 +137,7 @@ export const surgeObstacleLabel = labels<SurgeObstacle>((t) => ({
   OptedOut: t('Its Deployment has opted out'),
   StrategyForbids: t("Its Deployment's strategy allows no second pod"),
   SingleWriterVolume: t('It has a volume that only one node can write to'),
+  Refused: t('A quota or an admission rule in the tenant refuses it'),
   NowhereToRun: t('A second pod has no other guest that it is sure to run on'),
 }));
 
