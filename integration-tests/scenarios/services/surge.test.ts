@@ -2,6 +2,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { controllerOf, isDeleting, resource } from '../../../src/api/object';
 import { SURGE_ANNOTATION } from '../../../src/api/ours/labels';
 import { Deployments } from '../../../src/api/upstream/kubernetes';
+import { ResourceQuotas } from '../../lab/kinds';
 import { killLeader } from '../production/helpers';
 import { budget, deployment, outlastLag, statefulSet, type TestCluster, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
@@ -90,7 +91,10 @@ it('evicts, as kubectl would, where a quota or an admission rule stands in the w
   const { guest } = lab.worker('a1');
   const tight = { name: 'tight', namespace: 'tight', node };
   await guest.run(deployment(tight), budget(tight, { maxUnavailable: 1 }), deployment({ name: 'guarded', node }));
-  await guest.kubectl('create', 'quota', 'one', '--namespace=tight', '--hard=pods=1');
+  const hard = { pods: '1' };
+  const quota = await guest.create(ResourceQuotas, { metadata: { namespace: 'tight', name: 'one' }, spec: { hard } });
+  // The lab runs no quota controller.
+  await guest.patch(ResourceQuotas, quota.metadata, { status: { hard, used: hard } }, 'status');
   const rule = (kind: string, spec: object) => ({
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind,
@@ -114,7 +118,6 @@ it('evicts, as kubectl would, where a quota or an admission rule stands in the w
   });
   const relabel = () => guest.kubectl('label', 'pods', '-lapp=guarded', 'try=1', '--dry-run=server').catch(String);
   await expect.poll(relabel).toContain('denied');
-  await guest.kubectl('wait', 'quota/one', '--namespace=tight', '--for=jsonpath={.status.used.pods}=1');
   await lab.setPolicy('tenant-a', { drain: { surge: 'WhenSafe' } });
 
   const { warnings } = await (await lab.worker('a1').maintain({ action: 'DrainOnly' })).reaches('Held');
