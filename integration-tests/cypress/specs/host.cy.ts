@@ -1,3 +1,5 @@
+import { Deployments } from '../../../src/api/upstream/kubernetes';
+import { deployment } from '../../lab/fixture/workloads';
 import {
   button,
   checkAccessibility,
@@ -18,6 +20,10 @@ const NODES = '/k8s/cluster/nodes';
 beforeEach(resetLab);
 
 it('previews a host, and leaves nothing behind when the dialog is closed', () => {
+  const { kind, apiVersion } = Deployments;
+  const [, tied] = deployment({ name: 'tied', spec: { nodeSelector: { 'kubernetes.io/hostname': 'worker-a1' } } });
+  apply('tenant-a', { kind, apiVersion, ...tied });
+  waitFor('tenant-a', '--for=condition=Available deployment/tied');
   visit(NODES);
   cy.contains('This is not the OpenShift console');
   chooseAction('host-1', 'Maintain with guest drain');
@@ -25,6 +31,13 @@ it('previews a host, and leaves nothing behind when the dialog is closed', () =>
     cy.get('[aria-label=tenant-a]').should('contain', 'worker-a1').and('contain', 'Restart').and('contain', 'Calico');
     cy.get('[aria-label=tenant-b]').should('contain', 'worker-b1').and('contain', 'Live migrate');
     cy.contains('Live preview, checked');
+    cy.get('.guest-drain-findings')
+      .first()
+      .should('contain', 'Down until their guest is back')
+      .and('contain', 'default/tied');
+    cy.get('[aria-label=tenant-a]').should(([plan]) =>
+      expect(plan.scrollHeight, 'its unclipped height').to.equal(plan.clientHeight),
+    );
     button('Start maintenance').should('be.disabled');
     field('Reason').type('no');
     press('More options and YAML');

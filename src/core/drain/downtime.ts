@@ -15,7 +15,6 @@ import { isLoneReplica, isSurgeAsked, obstacleTo, type Surging } from './surge';
 const GUESSED_START_MS = 30_000;
 /** A pod that became Ready later than this after its creation has been unready in between. */
 const LONGEST_START_MS = 10 * 60_000;
-const ROUNDING_MS = 5000;
 
 /** As long as this pod took. */
 function startMsOf(pod: Pod): number {
@@ -24,7 +23,10 @@ function startMsOf(pod: Pod): number {
   return ms >= 0 && ms <= LONGEST_START_MS ? ms : GUESSED_START_MS;
 }
 
-const roughly = (ms: number): string => formatDuration(Math.max(1, Math.ceil(ms / ROUNDING_MS)) * ROUNDING_MS);
+function roughly(ms: number): string {
+  const unit = ms < 120_000 ? 5000 : 60_000;
+  return formatDuration(Math.max(1, Math.round(ms / unit)) * unit);
+}
 
 export const willSurge = (pod: Pod, family: Family | undefined, surging: Surging): boolean =>
   family !== undefined &&

@@ -71,6 +71,7 @@ export const telling =
       status: 'True',
       reason: blocker.reason,
       message: `${names && `The drain waits for ${names}. `}${blocker.message} ${deadline}`,
+      lastHeartbeatTime: toTimestamp(now),
       lastTransitionTime: before?.lastTransitionTime ?? toTimestamp(now),
     };
     const told = new Set(before?.message?.split(/[,.]? /));
