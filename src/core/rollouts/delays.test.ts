@@ -38,3 +38,11 @@ it('gives a host back whose queued guest is postponed, and comes back to it', ()
   site.blocked.clear();
   expect(rollout.patchAll()).toEqual(['host-2', 'host-3', 'host-1']);
 });
+
+it('does not wait for a notice that nobody gives, because another request holds the guest', () => {
+  const { site, rollout } = announced({ lead: '1h' });
+  const spec = { virtualMachineName: 'a1', action: 'DrainOnly', dryRun: false } as const;
+  site.management.guestMaintenances.set({ metadata: meta('clusters-a/held'), spec, status: { phase: 'Held' } });
+  site.passRollouts();
+  expect(rollout.hostsIn('Starting')).toEqual(['host-1']);
+});

@@ -7,6 +7,7 @@ import { announcementOn, delayOf } from '../notices/announcement';
 import { idOfRollout } from '../notices/work';
 import { isRunning } from '../objects/vms';
 import { inTenantsName } from '../requests/findings';
+import { isActive } from '../requests/records';
 import { findGuest, policyOf } from '../tenants/guest';
 import type { RolloutSnapshot } from './snapshot';
 
@@ -24,8 +25,11 @@ export function delaysOn(host: string, snapshot: RolloutSnapshot): Delay[] {
       const guest = findGuest(metadata, management);
       if (!guest) return [];
       const stored = announcementOn(guest.machine);
-      // Under other work's announcement, the guest's own operation gives notice when its turn has come.
-      if (stored && stored.work !== idOfRollout(request.metadata.name)) return [];
+      // While other work has the guest, nobody announces ours. Its operation does, when its turn has come.
+      const isTaken = stored
+        ? stored.work !== idOfRollout(request.metadata.name)
+        : management.maintenancesOf(metadata).some(isActive);
+      if (isTaken) return [];
       const delay = delayOf(stored, guest.nodeName, policyOf(guest.tenant, snapshot), now);
       if (!delay || !foreseeTreatment(metadata, undefined, snapshot).drainFirst) return [];
       return { ...delay, blocker: { ...inTenantsName(delay.blocker, toRef(guest.tenant)), host } };
