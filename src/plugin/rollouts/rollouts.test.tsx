@@ -58,7 +58,7 @@ test('skipping a waiting host keeps the skips of others', async () => {
   show(rolloutOf({ hosts }, { skipHosts: ['host-9'] }));
   await user.click(screen.getByLabelText('Skip: host-2'));
   await user.click(dialogButton('Skip'));
-  expect(lastPatch()).toEqual({ '/metadata/generation': 2, '/spec/skipHosts': ['host-9', 'host-2'] });
+  expect(lastPatch()).toEqual({ '/spec/skipHosts/-': 'host-2' });
 });
 
 test("a guest's blocker is shown with its host, tenant and remedy", () => {

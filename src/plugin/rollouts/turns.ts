@@ -25,9 +25,11 @@ export function actionOf(rollout: HostRollout, { name, record }: Turn): TurnActi
 
 export function endTurn(rollout: HostRollout, { name, record }: Turn): Promise<unknown> {
   if (record && canBeEnded(record)) return setSpec(HostMaintenances, record, 'ended', true);
+  if (rollout.spec.skipHosts)
+    return patch(HostRollouts, rollout, [{ op: 'add', path: '/spec/skipHosts/-', value: name }]);
   return patch(HostRollouts, rollout, [
-    // The whole list is written, which must not undo a skip by someone else.
-    { op: 'test', path: '/metadata/generation', value: rollout.metadata.generation },
-    { op: 'add', path: '/spec/skipHosts', value: [...(rollout.spec.skipHosts ?? []), name] },
+    // A new list must not replace one that someone else has just begun. Null passes for a field that is absent.
+    { op: 'test', path: '/spec/skipHosts', value: null },
+    { op: 'add', path: '/spec/skipHosts', value: [name] },
   ]);
 }
