@@ -167,10 +167,11 @@ function ruleForeignMigration(
 ): Ruling {
   const policy = policyOf(guest.tenant, snapshot);
   const isUnsafe = whyMigrationIsUnsafe(guest.tenant, policy, snapshot.management) !== undefined;
-  if (!isUnsafe && !drainsSafeMigration(policy, false)) return ALLOW;
+  const { name, annotations = {} } = migration.metadata;
+  // An evacuation is maintenance, although our cache may not show the taint behind it yet.
+  if (!isUnsafe && !drainsSafeMigration(policy, EVACUATION_ANNOTATION in annotations)) return ALLOW;
 
   // A person gets the migration that they asked for. KubeVirt only wants a new launcher, and a restart gives it one.
-  const { name, annotations = {} } = migration.metadata;
   const isKubeVirts = WORKLOAD_UPDATE_ANNOTATION in annotations || EVACUATION_ANNOTATION in annotations;
   const request = {
     cause: { trigger: 'Migration', migration: name },

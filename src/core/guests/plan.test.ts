@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { EVACUATION_ANNOTATION, MIGRATION_JOB_LABEL } from '../../api/upstream/kubevirt';
-import { ruleInstanceDeletion, rulePodRemoval } from '../gates/rulings';
+import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval } from '../gates/rulings';
 import { operationMoving, unannouncedOperation } from '../gates/operations';
 import { Model, NAMESPACE, update } from '../testing/model';
 import { meta, node, pod } from '../testing/objects';
@@ -245,4 +245,18 @@ test("the tenant's own cordon is noted although the cache showed it late", () =>
   model.pass();
   model.run(2);
   expect(status()).toMatchObject({ prior: { cordoned: true }, warnings: [{ reason: 'AlreadyCordoned' }] });
+});
+
+test('an evacuation whose taint the caches show late is drained first all the same', () => {
+  const model = new Model({ network: 'OVNKubernetes', lags: true });
+  const metadata = meta(`${NAMESPACE}/theirs`, { annotations: { [EVACUATION_ANNOTATION]: 'host-1' } });
+  model.management.migrations.set({ metadata, spec: { vmiName: 'w1' } });
+  model.catchUp();
+  model.management.nodes.set(node('host-1', { taints: [{ key: 'kubevirt.io/drain', effect: 'NoSchedule' }] }));
+  const { ownerReferences } = model.launcher('w1').metadata;
+  const target = pod(`${NAMESPACE}/target`, '', { ownerReferences, labels: { [MIGRATION_JOB_LABEL]: metadata.uid } });
+  model.start(ruleMigrationTarget(target, 'virt-controller', model.snapshot).start);
+  model.pass();
+  model.run(15);
+  expect(model.ledger).toMatchObject([{ event: 'migrated', disrupted: [], by: { status: { trigger: 'DrainTaint' } } }]);
 });

@@ -6,7 +6,7 @@ import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { Attempt } from '../drain/evictions';
-import type { ManagementCluster, Snapshot, TenantAccess, TenantCluster } from '../objects/cluster';
+import type { ManagementCluster, Settings, Snapshot, TenantAccess, TenantCluster } from '../objects/cluster';
 import { hasDrainTaint, isCordoned } from '../objects/nodes';
 import { termsOf } from '../objects/terms';
 import { hasGraceCutShort, hasQueued, type Intent, intentOf, runStrategyOf } from '../objects/vms';
@@ -75,11 +75,17 @@ export function tenantOf(maintenance: GuestMaintenance, management: ManagementCl
   return recorded ? management.tenants.get(recorded) : findGuest(vmOf(maintenance), management)?.tenant;
 }
 
-/** Those that `refine` may yet explain by a stop or a cordon. */
-export const UNEXPLAINED_TRIGGERS: Trigger[] = ['VMIDeletion', 'Eviction', 'LauncherDeletion'];
+/** Those that `refine` may yet explain by a stop, a cordon or a taint. */
+export const UNEXPLAINED_TRIGGERS: Trigger[] = ['VMIDeletion', 'Eviction', 'LauncherDeletion', 'Migration'];
 
-/** A gate answers from its caches, which may not yet have shown the stop or the cordon behind a request. */
-function refine(trigger: Trigger, intent: Intent | undefined, host: Node | undefined): Trigger {
+/** A gate answers from its caches, which may not yet have shown the stop, cordon or taint behind a request. */
+function refine(
+  trigger: Trigger,
+  intent: Intent | undefined,
+  host: Node | undefined,
+  { drainTaints }: Settings,
+): Trigger {
+  if (trigger === 'Migration' && hasDrainTaint(host, drainTaints)) return 'DrainTaint';
   if (trigger === 'VMIDeletion' && intent) return INTENT_TRIGGERS[intent];
   return (trigger === 'Eviction' || trigger === 'LauncherDeletion') && isCordoned(host) ? 'HostDrain' : trigger;
 }
@@ -124,7 +130,7 @@ export function observeGuest(ask: Ask, snapshot: Snapshot, observations: Observa
   const host = management.nodes.get({ name: hostName ?? '' });
   const hostIsGone = hostName !== undefined && !host;
   const recorded = status.trigger ?? cause.trigger;
-  const trigger = status.prior ? recorded : refine(recorded, intent, host);
+  const trigger = status.prior ? recorded : refine(recorded, intent, host, settings);
 
   const guest = findGuest(target, management);
   const tenant = request ? tenantOf(request, management) : guest?.tenant;
