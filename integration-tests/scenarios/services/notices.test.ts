@@ -30,10 +30,11 @@ it('holds a plain drain for the notice and a postponement, whatever the tenant w
   await lab.setPolicy('tenant-a', { notice: { lead: '1h', maxPostpone: '2h' } });
   const drain = lab.management.drain('host-1');
 
-  const noticeEnd = (await a1.isBlockedBy('NoticePeriod')).detail!;
-  expect(await noticeOn(a1)).toContain(
-    `from ${noticeEnd} on: this node is drained, and its virtual machine is restarted`,
-  );
+  // The blocker comes first, and has no time until the tenant has been reached.
+  const notice = await noticeOn(a1);
+  expect(notice).toContain('this node is drained, and its virtual machine is restarted');
+  const noticeEnd = /from (\S+) on:/.exec(notice)![1]!;
+  await expect.poll(() => a1.isBlockedBy('NoticePeriod')).toMatchObject({ detail: noticeEnd });
   await expect.poll(() => drain.output()).toContain(`The drain starts at ${noticeEnd}`);
 
   await eventOf(guest, await postpone(a1, 'tomorrow'), 'GuestDrainPostponementRefused', 'a time with its zone');
