@@ -266,8 +266,10 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
     describe: spareObstacle(t),
   },
   NoticePeriod: {
-    title: t('The tenant has been given notice'),
-    remedy: t('The drain starts by itself when the notice is over.'),
+    title: t('The tenant gets notice before the drain'),
+    remedy: t(
+      "The drain starts by itself when the notice is over. Notice can be given only while the tenant's API server answers.",
+    ),
     describe: until(t),
   },
   Postponed: {
