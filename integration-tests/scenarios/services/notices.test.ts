@@ -32,8 +32,8 @@ it('holds a plain drain for the notice and a postponement, whatever the tenant w
 
   // The blocker comes first, and has no time until the tenant has been reached.
   const notice = await noticeOn(a1);
-  expect(notice).toContain('this node is drained, and its virtual machine is restarted');
   const noticeEnd = /from (\S+) on:/.exec(notice)![1]!;
+  expect(notice).toContain(`from ${noticeEnd} on: this node is drained, and its virtual machine is restarted`);
   await expect.poll(() => a1.isBlockedBy('NoticePeriod')).toMatchObject({ detail: noticeEnd });
   await expect.poll(() => drain.output()).toContain(`The drain starts at ${noticeEnd}`);
 
