@@ -266,7 +266,7 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
     describe: spareObstacle(t),
   },
   NoticePeriod: {
-    title: t('The tenant gets notice before the drain'),
+    title: t('The tenant gets notice first'),
     remedy: t(
       "The drain starts by itself when the notice is over. Notice can be given only while the tenant's API server answers.",
     ),
