@@ -19,7 +19,7 @@ import { addressesOf, internalAddressOf, type Kubelets } from '../kubelet/kubele
 import { isFinished } from '../kubelet/pod-state';
 import { isHotplugPod } from '../kubevirt/hotplug';
 import { type InstanceController, specFor } from '../kubevirt/instances';
-import { Instances, VIRT_HANDLER, type Vm, Vms } from '../kubevirt/types';
+import { instanceOf, Instances, Migrations, VIRT_HANDLER, type Vm, Vms } from '../kubevirt/types';
 import { PRODUCT_NAMESPACE } from '../product/chart';
 import type { Tenant, World } from '../world';
 
@@ -97,6 +97,10 @@ async function correctWorker(world: World, instances: InstanceController, vm: Vm
     if (misfit) await management.client.delete(Instances, identityOf(vmi));
     return false;
   }
+
+  // Moving a VM whose migration is handing over would leave that migration's source pod running for good.
+  const migrations = management.cache(Migrations).list();
+  if (migrations.some((migration) => keyOf(instanceOf(migration)) === keyOf(vm.metadata))) return false;
 
   const annotations = without(vmi, (key) => key.startsWith(FAULT_PREFIX) || key.startsWith(GROUP));
   const patch = { metadata: { annotations }, status: { evacuationNodeName: null } };
