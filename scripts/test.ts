@@ -16,13 +16,19 @@ interface Stage {
 
 interface VitestReport {
   numPassedTests: number;
-  testResults: { name: string; assertionResults: { fullName: string; status: string; failureMessages: string[] }[] }[];
+  testResults: {
+    name: string;
+    assertionResults: { fullName: string; status: string; failureMessages: string[]; meta: { dump?: string } }[];
+  }[];
 }
 
 /** A scenario mostly waits, so it takes four labs to keep two cores busy. */
 const MAX_LABS = 4;
 const BYTES_PER_LAB = 5e9;
 process.env.LABS ??= String(Math.max(1, Math.min(MAX_LABS, Math.floor(totalmem() / BYTES_PER_LAB))));
+
+/** Of the lab's state after a failed scenario. */
+const MAX_DUMP_LENGTH = 6000;
 
 let passedTests = 0;
 let failedTests = 0;
@@ -48,10 +54,10 @@ async function vitest(script: string): Promise<void> {
 function count({ numPassedTests, testResults }: VitestReport): void {
   passedTests += numPassedTests;
   for (const { name: file, assertionResults } of testResults) {
-    for (const { fullName, failureMessages } of assertionResults.filter(({ status }) => status === 'failed')) {
+    for (const { fullName, failureMessages, meta } of assertionResults.filter(({ status }) => status === 'failed')) {
       const excerpt = failureMessages.join('\n').split('\n').slice(0, 6).join('\n');
       failedTests++;
-      failures.push(`${relative('.', file)}: ${fullName}\n${excerpt}`);
+      failures.push(`${relative('.', file)}: ${fullName}\n${excerpt}\n${meta.dump?.slice(0, MAX_DUMP_LENGTH) ?? ''}`);
     }
   }
 }

@@ -31,8 +31,13 @@ export function useLab({ plain = false, unprotected = false } = {}) {
 
   beforeAll(start);
   afterAll(() => lab.detach());
-  beforeEach(async ({ onTestFailed }) => {
-    onTestFailed(async () => console.error(await lab.dump()));
+  beforeEach(async ({ onTestFailed, task }) => {
+    onTestFailed(async () => {
+      const dump = await lab.dump();
+      console.error(dump);
+      // For scripts/test.ts, which repeats it where a CI system keeps it.
+      Object.assign(task.meta, { dump });
+    });
     await lab.reset(options).catch(async (error) => {
       if (borrowed) throw error;
       // Whatever the last test broke, it must not fail all that follow.

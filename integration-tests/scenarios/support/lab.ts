@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { HostedClusters, NodePools } from '../../../src/api/upstream/hypershift';
-import { Leases, type Node, Nodes } from '../../../src/api/upstream/kubernetes';
+import { Leases, type Node, Nodes, Pods } from '../../../src/api/upstream/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import { LEADER_LEASE } from '../../../src/api/ours/labels';
 import {
@@ -12,7 +12,7 @@ import {
   MaintenancePolicies,
   type MaintenancePolicy,
 } from '../../../src/api/ours/maintenance';
-import { hasCondition, type KubeObject, keyOf, type Resource } from '../../../src/api/object';
+import { hasCondition, isDeleting, type KubeObject, keyOf, type Resource } from '../../../src/api/object';
 import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
 import { type HostRollout, HostRollouts } from '../../../src/api/ours/rollouts';
 import { ignoring } from '../../../src/kube/errors';
@@ -213,7 +213,11 @@ export class Lab {
   /** For a failed test. */
   async dump() {
     const list = (kind: Resource) => this.management.list<KubeObject & { status?: object }>(kind).catch(() => []);
-    const sections = [];
+    const pods = await this.management.list(Pods).catch(() => []);
+    const podLines = pods.map(
+      (pod) => `${pod.spec.nodeName} ${keyOf(pod.metadata)} ${isDeleting(pod) ? 'Terminating' : pod.status?.phase}`,
+    );
+    const sections = [`Pods on the hosts\n${podLines.sort().join('\n')}`];
     for (const kind of [HostRollouts, HostMaintenances, GuestMaintenances, HybridNodePools, NodePoolMoves]) {
       for (const { metadata, status } of await list(kind))
         sections.push(`${kind.kind} ${keyOf(metadata)}\n${stringify(status, { lineWidth: 0 })}`);
