@@ -53,7 +53,7 @@ export default defineConfig(
   }),
   layer('integration-tests/lab/**', folders('src/core', 'src/controller')),
   layer('src/core/**', folders('kube', 'controller', 'plugin', 'integration-tests'), {
-    regex: '^(?!temporal-polyfill$)[^.]|/api/ours/schemas/',
+    regex: '^(?!temporal-polyfill$|csv-stringify/)[^.]|/api/ours/schemas/',
     allowTypeImports: true,
     message: 'core is pure: no I/O, React or validation library.',
   }),

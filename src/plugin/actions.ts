@@ -2,11 +2,12 @@ import { type Action, type ExtensionHook, useOverlay } from '@openshift-console/
 import { useMemo } from 'react';
 import { GuestMaintenances, HostMaintenances } from '../api/ours/maintenance';
 import type { Node } from '../api/upstream/kubernetes';
+import { currentOf, isEnding, type Maintenance } from '../core/records/maintenance';
 import { MaintainGuestDialog } from './guest/dialogs';
 import { type ListedVirtualMachine, whyNoGuest } from './guest/eligibility';
 import { MaintainHostDialog } from './host/dialogs';
 import { EndDialog } from './maintenance/dialogs';
-import { currentOf, isEnding, type Maintenance, rightsToChange } from './maintenance/records';
+import { rightsToChange } from './maintenance/rights';
 import { accessTo } from './shared/cluster/permissions';
 import { useList } from './shared/cluster/watch';
 import { type Translate, useT } from './shared/i18n';

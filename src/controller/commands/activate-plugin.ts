@@ -1,6 +1,6 @@
 import { type KubeObject, resource } from '../../api/object';
 import { Client } from '../../kube/client';
-import { ownConnection } from '../runtime/credentials';
+import { ownConnection } from '../../kube/credentials';
 
 const Consoles = resource<KubeObject & { spec?: { plugins?: string[] } }>('operator.openshift.io/v1', 'Console');
 const PLUGIN = 'guest-drain';

@@ -5,12 +5,12 @@ import { pause } from '../../kube/backoff';
 import { Client } from '../../kube/client';
 import { hasCode, messageOf } from '../../kube/errors';
 import { Election } from '../../kube/lease';
+import { ownConnection } from '../../kube/credentials';
 import { ManagementCaches } from '../clusters/management';
 import { openForDrains } from '../clusters/tenant-caches';
 import { Tenants } from '../clusters/tenants';
 import type { Config } from '../runtime/config';
 import type { Context } from '../runtime/context';
-import { ownConnection } from '../runtime/credentials';
 import { Metrics } from '../telemetry/metrics';
 
 export interface ReplicaOptions {

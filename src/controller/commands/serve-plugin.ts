@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import sirv from 'sirv';
 import { Client } from '../../kube/client';
-import { ownConnection } from '../runtime/credentials';
+import { ownConnection } from '../../kube/credentials';
 import { createTlsServer, listen } from '../runtime/serving';
 import { watchTlsProfile } from '../runtime/tls-profile';
 import { createLogger } from './replica';

@@ -2,8 +2,6 @@ import { Badge, ToggleGroup, ToggleGroupItem, ToolbarItem } from '@patternfly/re
 import { WrenchIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
 import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
-import { recordColumns } from '../maintenance/columns';
-import { DownloadRecords } from '../maintenance/DownloadRecords';
 import {
   guestStatusOf,
   isActive,
@@ -13,7 +11,9 @@ import {
   newestFirst,
   targetOf,
   urgencyOf,
-} from '../maintenance/records';
+} from '../../core/records/maintenance';
+import { recordColumns } from '../maintenance/columns';
+import { DownloadRecords } from '../maintenance/DownloadRecords';
 import { type Query, useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';

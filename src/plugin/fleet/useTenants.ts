@@ -4,10 +4,10 @@ import { MaintenancePolicies, type Policy } from '../../api/ours/maintenance';
 import { HybridNodePools } from '../../api/ours/pools';
 import { controlPlaneNamespaceOf, type HostedCluster, HostedClusters } from '../../api/upstream/hypershift';
 import { effectivePolicy } from '../../core/tenants/policy';
+import { groupBy } from '../../core/objects/group-by';
 import { type Protection, protectionOf, useGatedNamespaces } from '../policy/protection';
 import { usePolicyDefaults } from '../shared/cluster/installation';
 import { type Query, useList, type Watch } from '../shared/cluster/watch';
-import { groupBy } from '../shared/group-by';
 
 export interface TenantRow {
   tenant: HostedCluster;

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
+import { parseTimeSpan } from '../../core/objects/input';
 import { useObject } from '../shared/cluster/watch';
 import { setSpec } from '../shared/cluster/write';
 import { TextField } from '../shared/forms/fields';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
-import { parseTimeSpan } from '../shared/forms/input';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
 import { canBeExtended, extensionOf } from './deadline';

@@ -1,13 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import { keyOf } from '../../api/object';
 import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/ours/maintenance';
+import { canBeForced } from '../../core/records/maintenance';
 import { isValidReason, ReasonField } from '../maintenance/ReasonField';
 import { useObject } from '../shared/cluster/watch';
 import { setSpec } from '../shared/cluster/write';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
-import { canBeForced } from './deadline';
 import { NameList } from './NameList';
 
 function Losses({ status }: { status: GuestStatus }): ReactNode {

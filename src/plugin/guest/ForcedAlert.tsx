@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { GuestStatus } from '../../api/ours/maintenance';
-import { isLoss } from '../maintenance/records';
+import { isLoss } from '../../core/records/maintenance';
 import { describeForce, describeLoss } from '../maintenance/text/labels';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';

@@ -3,6 +3,7 @@ import type { Ref } from '../../api/object';
 import { GuestMaintenances } from '../../api/ours/maintenance';
 import { type Action, ACTIONS } from '../../api/ours/reasons';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
+import { parseObjectName } from '../../core/objects/input';
 import { downtimeOfGuest } from '../maintenance/downtime';
 import { MaintainDialog } from '../maintenance/MaintainDialog';
 import { Outages } from '../maintenance/Outages';
@@ -11,7 +12,6 @@ import { actionHelp, actionLabel, outcomeLabel } from '../maintenance/text/label
 import { useDryRun } from '../shared/cluster/useDryRun';
 import { SelectField } from '../shared/forms/fields';
 import type { DialogProps } from '../shared/forms/FormDialog';
-import { parseObjectName } from '../shared/forms/input';
 import { Preview } from '../shared/forms/Preview';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';

@@ -2,11 +2,12 @@ import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
 import type { Ref } from '../../api/object';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
-import { rightsToChange } from '../maintenance/records';
+import { canBeForced } from '../../core/records/maintenance';
+import { rightsToChange } from '../maintenance/rights';
 import { accessTo } from '../shared/cluster/permissions';
 import { useT } from '../shared/i18n';
 import { PermittedButton } from '../shared/PermittedButton';
-import { canBeExtended, canBeForced } from './deadline';
+import { canBeExtended } from './deadline';
 import { ExtendDialog, ForceDialog, MaintainGuestDialog } from './dialogs';
 
 export function MaintainGuestButton({ vm }: { vm: Ref }): ReactNode {

@@ -1,16 +1,6 @@
-// The two ways to change how long a drain is waited for.
-
 import type { GuestMaintenance } from '../../api/ours/maintenance';
 import { formatDuration, parseDuration } from '../../core/objects/units';
-import { canBeEnded } from '../maintenance/records';
-
-const isAwaited = (record: GuestMaintenance): boolean => canBeEnded(record) && !record.spec.force;
-
-/** Force lets a VM go early, so it means nothing to one that stays where it is. */
-export const canBeForced = (record: GuestMaintenance): boolean =>
-  isAwaited(record) &&
-  record.spec.action !== 'DrainOnly' &&
-  ['Queued', 'Draining'].includes(record.status?.phase ?? '');
+import { isAwaited } from '../../core/records/maintenance';
 
 export const canBeExtended = (record: GuestMaintenance): boolean =>
   isAwaited(record) && record.status?.phase === 'Draining' && record.status.deadline !== undefined;

@@ -1,6 +1,6 @@
 import type { GuestMaintenance } from '../../api/ours/maintenance';
 import type { GuestPhase } from '../../api/ours/reasons';
-import { finishedAt, needsAction, type Span, spansOf } from '../maintenance/records';
+import { finishedAt, needsAction, type Span, spansOf } from '../../core/records/maintenance';
 import type { StepState } from '../shared/Stepper';
 
 interface Step {

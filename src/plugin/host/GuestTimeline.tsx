@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from 'react';
 import type { GuestMaintenance } from '../../api/ours/maintenance';
 import type { GuestPhase } from '../../api/ours/reasons';
-import { spansOf } from '../maintenance/records';
+import { spansOf } from '../../core/records/maintenance';
 import { guestPhaseLabel } from '../maintenance/text/labels';
 import { useT } from '../shared/i18n';
 import { Axis, type Bar, Legend, type Stage, Track } from '../shared/timeline/Timeline';

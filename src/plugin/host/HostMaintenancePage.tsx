@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
+import { isReal } from '../../core/records/maintenance';
 import { PhaseLabel } from '../maintenance/PhaseLabel';
-import { isReal } from '../maintenance/records';
 import { Facts } from '../shared/Facts';
 import { useT } from '../shared/i18n';
 import { HostLink } from '../shared/ObjectLink';

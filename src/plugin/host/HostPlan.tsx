@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { HostStatus } from '../../api/ours/maintenance';
 import { keyOf } from '../../api/object';
+import { groupBy } from '../../core/objects/group-by';
 import { besideOutages, downtimeOfHost } from '../maintenance/downtime';
 import { Findings } from '../maintenance/Findings';
 import { Outages } from '../maintenance/Outages';
 import { TenantPlan } from '../maintenance/TenantPlan';
-import { groupBy } from '../shared/group-by';
 import { useT } from '../shared/i18n';
 
 export function HostPlan({ status }: { status: HostStatus }): ReactNode {

@@ -5,10 +5,6 @@ import { keyOf } from '../../api/object';
 import { ROLLOUT_LABEL } from '../../api/ours/labels';
 import { GuestMaintenances, type HostMaintenance } from '../../api/ours/maintenance';
 import { HostRollouts } from '../../api/ours/rollouts';
-import { DownloadRecords } from '../maintenance/DownloadRecords';
-import { EndButton } from '../maintenance/EndButton';
-import { Findings } from '../maintenance/Findings';
-import { PhaseLabel } from '../maintenance/PhaseLabel';
 import {
   canBeEnded,
   finishedAt,
@@ -18,7 +14,11 @@ import {
   isScheduled,
   isUnderWay,
   needsAction,
-} from '../maintenance/records';
+} from '../../core/records/maintenance';
+import { DownloadRecords } from '../maintenance/DownloadRecords';
+import { EndButton } from '../maintenance/EndButton';
+import { Findings } from '../maintenance/Findings';
+import { PhaseLabel } from '../maintenance/PhaseLabel';
 import { describeForce, describeLoss, endWhenLabel } from '../maintenance/text/labels';
 import { useList } from '../shared/cluster/watch';
 import { Elapsed } from '../shared/Elapsed';

@@ -3,7 +3,7 @@ import { CheckCircleIcon, ExclamationTriangleIcon, InProgressIcon, PowerOffIcon 
 import type { ReactNode } from 'react';
 import type { HostMaintenance } from '../../api/ours/maintenance';
 import { hasCondition } from '../../api/object';
-import { isSafeToPowerOff } from '../maintenance/records';
+import { isSafeToPowerOff } from '../../core/records/maintenance';
 import { useT } from '../shared/i18n';
 import './host.css';
 

@@ -1,6 +1,6 @@
 import type { StoredBlocker, GuestMaintenance } from '../../api/ours/maintenance';
 import type { Ref } from '../../api/object';
-import { isActive } from '../maintenance/records';
+import { isActive } from '../../core/records/maintenance';
 
 const idOf = ({ reason, object }: StoredBlocker): string =>
   [reason, object?.kind, object?.namespace, object?.name].join('/');

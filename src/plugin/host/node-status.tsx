@@ -11,7 +11,7 @@ import {
   isUnderWay,
   type Maintenance,
   needsAction,
-} from '../maintenance/records';
+} from '../../core/records/maintenance';
 import { isAwaitingTurn } from '../rollouts/rollouts';
 
 // A status extension has one fixed title, so each of these is its own extension. At most one is active for a Node.

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { toCsv, toJson } from '../../core/records/export';
+import type { Maintenance } from '../../core/records/maintenance';
 import { DownloadMenu } from '../shared/DownloadMenu';
-import { toCsv, toJson } from './export';
-import type { Maintenance } from './records';
 
 export const DownloadRecords = ({ name, records }: { name: string; records: Maintenance[] }): ReactNode => (
   <DownloadMenu name={name} isDisabled={records.length === 0} json={() => toJson(records)} csv={() => toCsv(records)} />

@@ -1,9 +1,10 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
+import { canBeEnded, isForHost, type Maintenance } from '../../core/records/maintenance';
 import { useT } from '../shared/i18n';
 import { PermittedButton } from '../shared/PermittedButton';
 import { EndDialog } from './dialogs';
-import { canBeEnded, isForHost, type Maintenance, rightsToChange } from './records';
+import { rightsToChange } from './rights';
 
 export function EndButton({ record }: { record: Maintenance }): ReactNode {
   const t = useT();

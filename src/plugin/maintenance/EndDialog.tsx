@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { ROLLOUT_LABEL } from '../../api/ours/labels';
+import { guestStatusOf, isForHost, type Maintenance, resourceOf, targetOf } from '../../core/records/maintenance';
 import { setSpec } from '../shared/cluster/write';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { type Translate, useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
 import { Subtle } from '../shared/Subtle';
-import { guestStatusOf, isForHost, type Maintenance, resourceOf, rightsToChange, targetOf } from './records';
+import { rightsToChange } from './rights';
 import { withdrawalHelp } from './text/labels';
 
 function consequenceOf(t: Translate, record: Maintenance): string {

@@ -1,10 +1,10 @@
 import { type ReactNode, useMemo } from 'react';
+import { finishedAt, type Maintenance, newestFirst } from '../../core/records/maintenance';
 import { useT } from '../shared/i18n';
 import { PagedTable } from '../shared/PagedTable';
 import { Section } from '../shared/Section';
 import { recordColumns } from './columns';
 import { DownloadRecords } from './DownloadRecords';
-import { finishedAt, type Maintenance, newestFirst } from './records';
 
 interface Props {
   /** The host or VM that the records are about. */

@@ -3,11 +3,6 @@ import { WrenchIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import type { GuestPhase, HostPhase } from '../../api/ours/reasons';
 import { mainBlocker } from '../../core/requests/findings';
-import { AndMore } from '../shared/AndMore';
-import { useT } from '../shared/i18n';
-import { type Look, LOOKS } from '../shared/looks';
-import { Subtle } from '../shared/Subtle';
-import { formatTime } from '../shared/time';
 import {
   type Force,
   forcesOf,
@@ -21,7 +16,12 @@ import {
   isUnderWay,
   type Maintenance,
   needsAction,
-} from './records';
+} from '../../core/records/maintenance';
+import { AndMore } from '../shared/AndMore';
+import { useT } from '../shared/i18n';
+import { type Look, LOOKS } from '../shared/looks';
+import { Subtle } from '../shared/Subtle';
+import { formatTime } from '../shared/time';
 import { blockerText } from './text/blockers';
 import { describeForce, describeLoss, guestPhaseLabel, hostPhaseLabel, outcomeLabel } from './text/labels';
 

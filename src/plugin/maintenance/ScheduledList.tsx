@@ -1,5 +1,6 @@
 import { Flex } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
+import { isScheduled, type Maintenance, resourceOf } from '../../core/records/maintenance';
 import { useWrite } from '../shared/cluster/useWrite';
 import { patch } from '../shared/cluster/write';
 import { WriteError } from '../shared/forms/WriteError';
@@ -10,7 +11,7 @@ import { Section } from '../shared/Section';
 import { formatTime } from '../shared/time';
 import { recordColumns } from './columns';
 import { EndButton } from './EndButton';
-import { isScheduled, type Maintenance, resourceOf, rightsToChange } from './records';
+import { rightsToChange } from './rights';
 
 function Actions({ record }: { record: Maintenance }): ReactNode {
   const t = useT();

@@ -1,5 +1,14 @@
 import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
 import { Link } from 'react-router';
+import {
+  finishedAt,
+  guestStatusOf,
+  isForHost,
+  type Maintenance,
+  resourceOf,
+  targetOf,
+  urgencyOf,
+} from '../../core/records/maintenance';
 import { Elapsed } from '../shared/Elapsed';
 import type { Translate } from '../shared/i18n';
 import { HostLink, TenantLink, VirtualMachineLink } from '../shared/ObjectLink';
@@ -7,7 +16,6 @@ import type { Column } from '../shared/PagedTable';
 import { pathOf } from '../shared/paths';
 import { Subtle } from '../shared/Subtle';
 import { RecordStatus } from './PhaseLabel';
-import { finishedAt, guestStatusOf, isForHost, type Maintenance, resourceOf, targetOf, urgencyOf } from './records';
 import { actionLabel, triggerLabel } from './text/labels';
 
 type ColumnName = 'target' | 'tenant' | 'status' | 'treatment' | 'cause' | 'started' | 'details';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
+import { toCsv, toJson } from '../../core/records/export';
 import { at, endedHost, guestMaintenance } from '../testing/fixtures';
-import { toCsv, toJson } from './export';
 
 const cellsOf = (csv) => [...csv.matchAll(/"((?:[^"]|"")*)"/g)].map(([, cell]) => cell.replaceAll('""', '"'));
 

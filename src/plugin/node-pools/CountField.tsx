@@ -1,7 +1,7 @@
 import { NumberInput } from '@patternfly/react-core';
 import { type ReactNode, useId } from 'react';
+import { parseCount, type Range } from '../../core/objects/input';
 import { Field, type FieldProps } from '../shared/forms/fields';
-import { parseCount, type Range } from '../shared/forms/input';
 import { useT } from '../shared/i18n';
 
 /** The console's spinner. A number out of range stays as it was typed, under an error. */

@@ -1,6 +1,6 @@
 // What the pool forms read, beside the parsers of shared/forms/input.ts and in the same way.
 import type { Taint } from '../../api/upstream/kubernetes';
-import { DNS_LABEL, DNS_NAME, matching, tidy } from '../shared/forms/input';
+import { DNS_LABEL, DNS_NAME, matching, tidy } from '../../core/objects/input';
 import { LABEL_KEY, LABEL_WORD, parseList } from '../shared/forms/labels';
 
 /** Host names are made from it, which is what limits its length. */

@@ -1,4 +1,4 @@
-import { parseCountOrPercentage } from '../shared/forms/input';
+import { parseCountOrPercentage } from '../../core/objects/input';
 import { applyEdits, settingsOf } from './settings';
 
 test.each([

@@ -1,5 +1,5 @@
 import type { MaintenancePolicy, Policy } from '../../api/ours/maintenance';
-import { parseCount, parseCountOrPercentage, parseTimeSpan } from '../shared/forms/input';
+import { parseCount, parseCountOrPercentage, parseTimeSpan } from '../../core/objects/input';
 import type { Translate } from '../shared/i18n';
 
 type Spec = MaintenancePolicy['spec'];

@@ -3,7 +3,7 @@ import { SyncAltIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { type HostRollout, HostRollouts } from '../../api/ours/rollouts';
 import { mainBlocker } from '../../core/requests/findings';
-import { newestFirst } from '../maintenance/records';
+import { newestFirst } from '../../core/records/maintenance';
 import { belongsToDialog } from '../shared/cluster/useDryRun';
 import { useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';

@@ -1,6 +1,6 @@
 import { keyOf } from '../../api/object';
 import type { HostRollout, Receipt } from '../../api/ours/rollouts';
-import { formatCsv } from '../shared/csv';
+import { formatCsv } from '../../core/records/csv';
 
 /** Nothing of another tenant is in it, so one tenant's receipt can be handed to that tenant. */
 export const receiptsToJson = ({ metadata, spec }: HostRollout, receipts: Receipt[]): string =>

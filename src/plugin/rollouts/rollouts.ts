@@ -7,7 +7,7 @@ import {
 } from '../../api/ours/rollouts';
 import { isEnded } from '../../core/requests/records';
 import { rightsOverHost } from '../../core/requests/rights';
-import type { Force } from '../maintenance/records';
+import type { Force } from '../../core/records/maintenance';
 import { accessTo, asAccess, type Rights } from '../shared/cluster/permissions';
 
 export const isUnderWay = ({ spec, status }: HostRollout): boolean => !spec.dryRun && status?.finishedAt === undefined;

@@ -1,6 +1,6 @@
 import { type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
 import { type HostRollout, HostRollouts, type RolloutHost } from '../../api/ours/rollouts';
-import { canBeEnded, isSafeToPowerOff } from '../maintenance/records';
+import { canBeEnded, isSafeToPowerOff } from '../../core/records/maintenance';
 import { patch, setSpec } from '../shared/cluster/write';
 import { isAwaitingTurn } from './rollouts';
 

@@ -11,9 +11,9 @@ import type {
   TreatmentReason,
   Trigger,
 } from '../../../api/ours/reasons';
+import type { Force } from '../../../core/records/maintenance';
 import type { Translate } from '../../shared/i18n';
 import { labels } from '../../shared/vocabulary';
-import type { Force } from '../records';
 
 export const guestPhaseLabel = labels<GuestPhase>((t) => ({
   Planned: t('Planned'),

@@ -1,7 +1,7 @@
 import type { Provider } from '../../../api/ours/pool-reasons';
 import { BARE_METAL_TAINT } from '../../../api/ours/pools';
 import { controlPlaneNamespaceOf } from '../../../api/upstream/hypershift';
-import { parseCount, parseObjectName, type Range } from '../../shared/forms/input';
+import { parseCount, parseObjectName, type Range } from '../../../core/objects/input';
 import { parseLabels } from '../../shared/forms/labels';
 import { formatTaint, parseImage, parseNamespace, parseNetwork, parsePoolName, parseSize, parseTaints } from '../input';
 import { nativeProviderOf } from '../pools';

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { HybridNodePools } from '../../../api/ours/pools';
 import { NodePools } from '../../../api/upstream/hypershift';
+import { parseObjectName } from '../../../core/objects/input';
 import { remove } from '../../shared/cluster/write';
 import { TextField } from '../../shared/forms/fields';
 import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
-import { parseObjectName } from '../../shared/forms/input';
 import { type Translate, useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
 import { isInMove } from '../move/moves';

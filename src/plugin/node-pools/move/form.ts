@@ -1,5 +1,5 @@
 import type { NodePoolMove } from '../../../api/ours/pools';
-import { parseCount, parseTimeSpan, type Range } from '../../shared/forms/input';
+import { parseCount, parseTimeSpan, type Range } from '../../../core/objects/input';
 import { desiredNodesOf, type Pool } from '../pools';
 
 export interface MoveForm {

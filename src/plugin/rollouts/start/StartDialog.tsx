@@ -1,18 +1,18 @@
 import { type ReactNode, useState } from 'react';
 import { HostRollouts, type RolloutSpec } from '../../../api/ours/rollouts';
 import { Nodes } from '../../../api/upstream/kubernetes';
+import { parseCountOrPercentage, parseLength } from '../../../core/objects/input';
 import { EndWhenField } from '../../maintenance/EndWhenField';
 import { MaintainDialog } from '../../maintenance/MaintainDialog';
 import { useDryRun } from '../../shared/cluster/useDryRun';
 import { useList } from '../../shared/cluster/watch';
 import { TextField } from '../../shared/forms/fields';
 import type { DialogProps } from '../../shared/forms/FormDialog';
-import { parseCountOrPercentage } from '../../shared/forms/input';
 import { Preview } from '../../shared/forms/Preview';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
 import { RolloutPlan } from '../RolloutPlan';
-import { type FormProps, newForm, parseLength, specOf } from './form';
+import { type FormProps, newForm, specOf } from './form';
 import { HostChoice } from './HostChoice';
 import { WindowFields } from './WindowFields';
 

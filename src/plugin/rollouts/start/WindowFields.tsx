@@ -1,10 +1,11 @@
 import { Checkbox, FormGroup, HelperText, HelperTextItem } from '@patternfly/react-core';
 import { type ReactNode, useId } from 'react';
 import { WEEKDAYS } from '../../../api/ours/rollout-reasons';
+import { parseTimeOfDay, parseTimeZone, parseWindowLength } from '../../../core/objects/input';
 import { FieldRow, TextField } from '../../shared/forms/fields';
 import { useLanguage, useT } from '../../shared/i18n';
 import { dayLabel } from '../text';
-import { type FormProps, parseTimeOfDay, parseTimeZone, parseWindowLength, toggled } from './form';
+import { type FormProps, toggled } from './form';
 
 const TIME_ZONES = Intl.supportedValuesOf('timeZone');
 

@@ -2,15 +2,19 @@ import type { EndWhen } from '../../../api/ours/reasons';
 import { type Weekday, WEEKDAYS } from '../../../api/ours/rollout-reasons';
 import type { RolloutSpec, RolloutWindow } from '../../../api/ours/rollouts';
 import type { Node } from '../../../api/upstream/kubernetes';
-import { parseDuration } from '../../../core/objects/units';
-import { parseCountOrPercentage, parseTimeSpan, tidy } from '../../shared/forms/input';
+import {
+  parseCountOrPercentage,
+  parseLength,
+  parseTimeOfDay,
+  parseTimeZone,
+  parseWindowLength,
+  tidy,
+} from '../../../core/objects/input';
 import { parseLabels } from '../../shared/forms/labels';
 import { localTimeZone } from '../../shared/time';
 
 /** A selector cannot name a Node, so chosen hosts go by this label. */
 export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
-
-const WEEK_MS = 7 * 86_400_000;
 
 /** What has been typed and ticked. */
 export interface RolloutForm {
@@ -61,27 +65,6 @@ export function selectorOf(
     ({ metadata }) => (chosen.includes(metadata.name) && metadata.labels?.[HOSTNAME_LABEL]) || [],
   );
   return values.length > 0 ? { matchExpressions: [{ key: HOSTNAME_LABEL, operator: 'In', values }] } : undefined;
-}
-
-export const parseTimeOfDay = (text: string): string | undefined =>
-  /^([01]?\d|2[0-3]):[0-5]\d$/.exec(tidy(text))?.[0].padStart(5, '0');
-
-/** Longer than nothing, and no longer than the limit. */
-export function parseLength(text: string, limitMs = Infinity): string | undefined {
-  const span = parseTimeSpan(text);
-  const ms = parseDuration(span ?? '') ?? 0;
-  return ms > 0 && ms <= limitMs ? span : undefined;
-}
-
-export const parseWindowLength = (text: string): string | undefined => parseLength(text, WEEK_MS);
-
-/** "america/new york" is America/New_York. */
-export function parseTimeZone(text: string): string | undefined {
-  try {
-    return new Intl.DateTimeFormat('en', { timeZone: tidy(text).replaceAll(' ', '_') }).resolvedOptions().timeZone;
-  } catch {
-    return undefined;
-  }
 }
 
 function windowOf(form: RolloutForm): RolloutWindow | undefined {

@@ -1,4 +1,4 @@
-import { DNS_NAME, tidy } from './input';
+import { DNS_NAME, tidy } from '../../../core/objects/input';
 
 export const LABEL_WORD = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
 export const LABEL_KEY = `(?<key>(?:${DNS_NAME}/)?${LABEL_WORD})`;

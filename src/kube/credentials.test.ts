@@ -3,12 +3,12 @@ import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { Authority } from '../../../integration-tests/lab/control-plane/certificates';
-import { kubeconfigFor } from '../../../integration-tests/lab/control-plane/kubeconfig';
-import { Client } from '../../kube/client';
-import { lifetime } from '../../kube/testing/server';
+import { Authority } from '../../integration-tests/lab/control-plane/certificates';
+import { kubeconfigFor } from '../../integration-tests/lab/control-plane/kubeconfig';
+import { listen } from '../controller/runtime/serving';
+import { Client } from './client';
+import { lifetime } from './testing/server';
 import { ownConnection } from './credentials';
-import { listen } from './serving';
 
 const endpoint = { name: 'management', server: 'https://127.0.0.1', ca: 'ca' };
 

@@ -1,6 +1,6 @@
 import { keyOf } from '../../api/object';
-import { type CsvRow, formatCsv } from '../shared/csv';
-import { finishedAt, forcesOf, guestStatusOf, type Maintenance, resourceOf, targetOf } from './records';
+import { type CsvRow, formatCsv } from './csv';
+import { finishedAt, forcesOf, guestStatusOf, type Maintenance, resourceOf, targetOf } from './maintenance';
 
 export const toJson = (records: Maintenance[]): string => {
   const items = records.map((record) => ({ ...record, metadata: { ...record.metadata, managedFields: undefined } }));

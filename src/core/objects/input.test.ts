@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { parseDuration } from '../../../core/objects/units';
+import { expect, test } from 'vitest';
+import { parseDuration } from './units';
 import { parseCount, parseObjectName, parseTimeSpan } from './input';
 
 test.each([

@@ -2,8 +2,8 @@ import { readFileSync, statSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { isDeepStrictEqual } from 'node:util';
 import { KubeConfig } from '@kubernetes/client-node';
-import type { Connection } from '../../kube/connection';
-import { messageOf } from '../../kube/errors';
+import type { Connection } from './connection';
+import { messageOf } from './errors';
 
 const REREAD_MS = 10_000;
 

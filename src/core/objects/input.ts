@@ -1,5 +1,5 @@
 // Each parser takes text as people type it, and gives what the API accepts or else undefined.
-import { parseDuration } from '../../../core/objects/units';
+import { parseDuration } from './units';
 
 export type Range = readonly [min: number, max: number];
 
@@ -38,4 +38,27 @@ export function parseTimeSpan(text: string): string | undefined {
   if (ms === 0) return '0s';
   const compact = short.replaceAll(' ', '');
   return ms === undefined || /ms|\d{7}|.{33}/.test(compact) ? undefined : compact;
+}
+
+const WEEK_MS = 7 * 86_400_000;
+
+export const parseTimeOfDay = (text: string): string | undefined =>
+  /^([01]?\d|2[0-3]):[0-5]\d$/.exec(tidy(text))?.[0].padStart(5, '0');
+
+/** Longer than nothing, and no longer than the limit. */
+export function parseLength(text: string, limitMs = Infinity): string | undefined {
+  const span = parseTimeSpan(text);
+  const ms = parseDuration(span ?? '') ?? 0;
+  return ms > 0 && ms <= limitMs ? span : undefined;
+}
+
+export const parseWindowLength = (text: string): string | undefined => parseLength(text, WEEK_MS);
+
+/** "america/new york" is America/New_York. */
+export function parseTimeZone(text: string): string | undefined {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone: tidy(text).replaceAll(' ', '_') }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
 }

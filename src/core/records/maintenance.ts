@@ -1,3 +1,5 @@
+// A host's or a VM's maintenance as people see it, in the console and on the command line.
+
 import { hasCondition, type KubeObject, type Resource } from '../../api/object';
 import {
   type GuestMaintenance,
@@ -8,9 +10,7 @@ import {
   HostMaintenances,
 } from '../../api/ours/maintenance';
 import { FINAL_PHASES, GUEST_PHASES, type GuestPhase } from '../../api/ours/reasons';
-import { isEnded } from '../../core/requests/records';
-import { rightsOverGuest, rightsOverHost } from '../../core/requests/rights';
-import { accessTo, asAccess, type Rights } from '../shared/cluster/permissions';
+import { isEnded } from '../requests/records';
 
 export type Maintenance = HostMaintenance | GuestMaintenance;
 
@@ -39,6 +39,14 @@ export const isEnding = (record: Maintenance): boolean =>
   isActive(record) && (isEnded(record) || record.status?.endedAt !== undefined);
 
 export const canBeEnded = (record: Maintenance): boolean => isActive(record) && !isEnding(record);
+
+export const isAwaited = (record: GuestMaintenance): boolean => canBeEnded(record) && !record.spec.force;
+
+/** Force lets a VM go early, so it means nothing to one that stays where it is. */
+export const canBeForced = (record: GuestMaintenance): boolean =>
+  isAwaited(record) &&
+  record.spec.action !== 'DrainOnly' &&
+  ['Queued', 'Draining'].includes(record.status?.phase ?? '');
 
 /** It waits for its `notBefore`, and until then stands in nobody's way. */
 export const isScheduled = (record: Maintenance): boolean =>
@@ -108,9 +116,3 @@ export function spansOf({ status }: GuestMaintenance): Span[] {
     .map((span, index, all) => ({ ...span, until: all[index + 1]?.since }))
     .filter(({ phase }) => phase !== 'Planned' && !isFinal(phase));
 }
-
-/** The right to change the request, and those that it took to start it. */
-export const rightsToChange = (record: Maintenance): Rights => [
-  accessTo('patch', resourceOf(record), record.metadata.namespace, record.metadata.name),
-  ...(isForHost(record) ? rightsOverHost(targetOf(record)) : rightsOverGuest(record)).map(asAccess),
-];
