@@ -217,7 +217,9 @@ it("waits for medik8s' Lease and for control-plane quorum, and refuses a wrong o
   const second = await lab.maintain('host-2');
   expect(await second.isBlockedBy('ControlPlaneQuorum')).toMatchObject({ object: { name: 'host-1' } });
   expect(await management.isCordoned('host-2')).toBe(false);
-  await expect(lab.maintain('host-1')).rejects.toThrow(`The earlier maintenance ${first.ref.name} has the same target`);
+  await expect(lab.maintain('host-1')).rejects.toThrow(
+    `The earlier maintenance ${first.ref.name} is for the same host or VM`,
+  );
   await expect(lab.maintain('host-9')).rejects.toThrow('There is no host named host-9');
   await expect(first.change({ nodeName: 'host-3' })).rejects.toThrow('nodeName cannot be changed');
   await expect(first.change({ dryRun: true })).rejects.toThrow('cannot become a dry run');

@@ -81,7 +81,7 @@ function describeStage(stage: Stage, { guests = [], pods, endedBy, safeAt }: Hos
     case 'Waiting':
       return 'Not started.';
     case 'Ending':
-      return 'Giving the host and its guests back.';
+      return 'Returning the host and its guests to service.';
     case 'Ended':
       return `Ended${endedBy ? ` by ${endedBy}` : ''}${safeAt ? '' : ' before the host was safe to power off'}.`;
     default:

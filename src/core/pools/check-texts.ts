@@ -15,9 +15,9 @@ const TEXTS: Record<CheckId, Texts> = {
     'Check clusterName, and that the HostedCluster is available and not paused.',
   ],
   TenantPlatform: [
-    'The tenant lacks this provider',
+    "This provider suits the tenant's platform",
     (platform) => `This provider cannot be added to a tenant of platform ${platform}`,
-    "KubeVirt is for Agent tenants and BareMetal for KubeVirt tenants. For the tenant's own kind, create a NodePool.",
+    "KubeVirt is for Agent tenants and BareMetal for KubeVirt tenants. For nodes of the tenant's own platform, create a NodePool.",
   ],
   NamespaceAllowed: [
     'The chart allows the namespaces',
@@ -29,7 +29,11 @@ const TEXTS: Record<CheckId, Texts> = {
     () => 'The name has dots or is longer than 50 characters',
     'Choose a shorter name of lower-case letters, digits and dashes.',
   ],
-  NameFree: ['The name is free', (object) => `${object} already exists and is not ours`, 'Choose another name.'],
+  NameFree: [
+    'The name is free',
+    (object) => `${object} already exists and does not belong to this pool`,
+    'Choose another name.',
+  ],
   Endpoints: [
     'The tenant has published its endpoints',
     () => 'The HostedCluster has not published its ignition and API endpoints',
@@ -37,7 +41,7 @@ const TEXTS: Record<CheckId, Texts> = {
   ],
   MachineManagement: [
     'Machine management is on',
-    (annotation) => `The HostedCluster has the annotation ${annotation}`,
+    (annotation) => `The HostedCluster has the annotation ${annotation}, which switches machine management off`,
     'Remove the annotation.',
   ],
   Operators: [
@@ -62,7 +66,7 @@ const TEXTS: Record<CheckId, Texts> = {
   ],
   Reachability: [
     'VMs and servers reach each other',
-    () => 'No API object proves that routes, DNS and MTU work between VMs and servers',
+    () => 'guest-drain cannot check that routes, DNS and MTU work between VMs and servers',
     'Add one node first, and test pod traffic between it and the others.',
   ],
   NetworkAttachment: [
@@ -98,7 +102,7 @@ const TEXTS: Record<CheckId, Texts> = {
   SelectorOverlap: [
     'No other pool can take these VMs',
     (pools) => `These NodePools could take this pool's Agents when they grow: ${pools}`,
-    'Add "guestdrain.io/pool-uid DoesNotExist" to their agentLabelSelector. That edit rolls a Replace pool.',
+    'Add "guestdrain.io/pool-uid DoesNotExist" to their agentLabelSelector. That edit replaces the nodes of a pool whose upgradeType is Replace.',
   ],
   Quota: [
     'No quota is in the way',
@@ -123,7 +127,8 @@ const TEXTS: Record<CheckId, Texts> = {
   ],
   SingleProvider: [
     'No other Agent provider serves the tenant',
-    (object) => `The tenant can have one Agent provider, with one Agent namespace, and ${object} has another`,
+    (object) =>
+      `The tenant can have one Agent provider, with one Agent namespace, and ${object} already sets up a different one`,
     'Use the same agentNamespace, or remove that object.',
   ],
   Hostnames: [
@@ -138,11 +143,11 @@ const TEXTS: Record<CheckId, Texts> = {
   ],
   FreeServers: [
     'Enough servers are free',
-    (counts) => `Too few matching servers are free: ${counts}`,
+    (counts) => `Too few matching servers are free: ${counts} (free/needed)`,
     'Approve more Agents, widen agentSelector or ask for fewer nodes.',
   ],
   LinkMtu: [
-    "The servers' links carry 1500 bytes",
+    "The servers' links have an MTU of at least 1500",
     (names) => `These servers have links with an MTU below 1500: ${names}`,
     "Raise it to the tenant's overlay MTU plus 100 bytes.",
   ],

@@ -8,7 +8,7 @@ export type PoolBlocker = Blocker<PoolBlockerReason>;
 export const { waitFor, stuckOn } = findingsOf(
   {
     TenantDeleted: () => 'The tenant has been deleted. Delete this pool too',
-    NodePoolDeleted: () => 'Its NodePool has been deleted. Delete this pool too',
+    NodePoolDeleted: () => "This pool's NodePool has been deleted. Delete this pool too",
     ProviderNotReady: (_, why = '') => why,
     ProviderFailed: (_, answer) => `The Agent provider could not be set up: ${answer}`,
   } satisfies Record<string, FindingText>,

@@ -10,10 +10,10 @@ const lineOf = (...checks) => describePlan([...routine, ...checks]);
 
 test("a preview's status line leads with what is peculiar to the pool, and names the rest", () => {
   expect(lineOf(check('FreeServers', 'Warn', '1/2'), check('LinkMtu', 'Warn', false))).toBe(
-    'Warning: Too few matching servers are free: 1/2. More warnings: Supported, Reachability.',
+    'Warning: Too few matching servers are free: 1/2 (free/needed). More warnings: Supported, Reachability.',
   );
   expect(lineOf(check('ProviderImage', 'Block', ''), check('Hostnames', 'Block', 'a'))).toMatch(
-    /provider's image\. More in the way: Hostnames\. Warning: Bare metal/,
+    /provider's image\. More blockers: Hostnames\. Warning: Bare metal/,
   );
 });
 

@@ -25,6 +25,6 @@ interface Finding {
 /** For a preview's status line: the first blocker and the first warning in full, and every other reason by name. */
 export function describePreview([first, ...rest]: Finding[], warnings: Finding[]): string | undefined {
   const others = [...new Set(rest.map(({ reason }) => reason))];
-  const more = others.length > 0 && `More in the way: ${others.join(', ')}.`;
+  const more = others.length > 0 && `More blockers: ${others.join(', ')}.`;
   return [first?.message, more, describeWarnings(warnings)].filter(Boolean).join(' ') || undefined;
 }

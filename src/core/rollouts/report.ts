@@ -16,7 +16,7 @@ const MAX_NAMED_HOSTS = 5;
 const NOT_ALL_SEEN: Verdict = {
   holds: undefined,
   reason: 'NotAllSeen',
-  message: 'Not every host and tenant has been seen, so more may be in the way.',
+  message: 'Not every host and tenant has been checked yet, so more may be in the way.',
 };
 
 /** Turns what the waits found into the status that people and programs read. */
@@ -85,7 +85,7 @@ function namesOf(rows: RolloutHost[]): string {
 function describePlan({ hosts = [], moves, estimate }: RolloutStatus): string | undefined {
   if (moves === undefined) return undefined;
   const time = estimate ? `, in about ${formatDuration(estimate.seconds * 1000)}` : '';
-  return `Would take ${plural(hosts.filter(({ skipped }) => !skipped).length, 'host')} with ${plural(moves, 'VM move')}${time}.`;
+  return `Would maintain ${plural(hosts.filter(({ skipped }) => !skipped).length, 'host')} with ${plural(moves, 'VM move')}${time}.`;
 }
 
 function describeProgress(phase: RolloutPhase, snapshot: RolloutSnapshot): (string | false)[] {
@@ -115,7 +115,9 @@ function describeTurn(row: RolloutHost, snapshot: RolloutSnapshot): string {
   if (phase === 'Returning' || row.skipped || row.retry)
     return `Waiting for ${name} and its guests to be back in service.`;
   if (phase !== 'HandedOver') return `Emptying ${name}: ${maintenanceOf(row, snapshot)?.status?.drainProgress ?? 0}%.`;
-  const state = isNodeReady(nodeOf(row, snapshot)) ? 'is safe to power off' : 'is handed over and not Ready';
+  const state = isNodeReady(nodeOf(row, snapshot))
+    ? 'is safe to power off'
+    : 'was emptied for your work and is not Ready';
   return maintenanceOf(row, snapshot)?.spec.endWhen === 'Rebooted'
     ? `Host ${name} ${state}; its turn ends when it is back from a reboot.`
     : `Host ${name} ${state}; when your work on it is done, end HostMaintenance ${maintenance}.`;

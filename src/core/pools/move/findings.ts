@@ -16,19 +16,24 @@ const BLOCKERS: Record<MoveBlockerReason, FindingText> = {
   ...BLOCKER_TEXT,
   PoolNotFound: (pool) => `There is no NodePool ${pool}.`,
   DifferentTenants: (pool) => `NodePool ${pool} belongs to another tenant.`,
-  PlatformMismatch: (pool) => `Nothing provisions NodePool ${pool}. Replace it with a HybridNodePool.`,
-  PoolBusy: (pool) => `NodePool ${pool} is paused, scaling or rolling out a change.`,
-  PoolChanged: (pool) => `Someone else scaled NodePool ${pool} during the move. Undo that, or cancel.`,
-  NotEnoughNodes: (pool, count) => `NodePool ${pool} has too few nodes for this move: ${count}.`,
+  PlatformMismatch: (pool) =>
+    `NodePool ${pool} is not of its tenant's platform, so it gets no nodes. Replace it with a HybridNodePool.`,
+  PoolBusy: (pool) => `NodePool ${pool} is paused, scaling or rolling out a change. The move waits until that is over.`,
+  PoolChanged: (pool) => `Someone else scaled NodePool ${pool} during the move. Undo that, or cancel the move.`,
+  NotEnoughNodes: (pool, count) => `NodePool ${pool} has too few nodes for this move: it has ${count}.`,
   NodeNotInPool: (node) => `The source pool has no node named ${node}.`,
-  LastVirtualMachine: (pool) => `Keep at least one VM in ${pool}: ingress reaches routers only on VMs.`,
-  AnotherMove: (move) => `The move ${move} comes first in this tenant.`,
+  LastVirtualMachine: (pool) =>
+    `Keep at least one VM in ${pool}, because the tenant's ingress traffic reaches only routers that run on VMs.`,
+  AnotherMove: (move) =>
+    `A tenant runs one move at a time, and the move ${move} comes first. Wait for it, or cancel it.`,
   TenantTooLarge: (tenant, limit) =>
     `Tenant ${tenant} is too large for guest-drain (${limit}). Scale its pools yourself.`,
-  PodsStranded: (pod, why) => `Pod ${pod} could run nowhere afterwards (${why}). Change it, or set allowStrandedPods.`,
+  PodsStranded: (pod, why) =>
+    `Pod ${pod} could run on no node after the move (${why}). Change its workload, or set allowStrandedPods.`,
   TargetNotReady: (pool, counts) => `Waiting for the nodes of ${pool} to be Ready: ${counts}.`,
   NodeLeaving: (node, pods) => `Cluster API is draining and removing ${node}. Pods left: ${pods}.`,
-  MachineMissing: (node) => `Node ${node} is still Ready, but its Machine cannot be seen, so it has not left.`,
+  MachineMissing: (node) =>
+    `Node ${node} is still Ready, but the controller cannot find its Machine, so the node does not count as removed.`,
   Paused: () => 'The move is paused. Set spec.paused to false to go on.',
 };
 
@@ -37,23 +42,24 @@ const WARNINGS: Record<MoveWarningReason, FindingText> = {
   LessCapacity: (pool, resources) => `The new nodes of ${pool} offer less than those that leave: ${resources}.`,
   CapacityUnknown: (pool) => `The size of the new nodes of ${pool} is not known yet.`,
   AutoscalingSuspended: (pool) => `NodePool ${pool} stops autoscaling until the move ends.`,
-  DrainTimeout: (pool, timeout) => `After ${timeout}, NodePool ${pool} removes a node whatever is still on it.`,
-  FreeServers: (pool, counts) => `Too few servers are free for ${pool}: ${counts}.`,
+  DrainTimeout: (pool, timeout) =>
+    `After ${timeout}, NodePool ${pool} removes a node even if pods are still on it, because of its nodeDrainTimeout.`,
+  FreeServers: (pool, counts) => `Too few servers are free for ${pool}: ${counts} (free/needed).`,
   TargetDegraded: (pool, why) => `Pool ${pool} may not get new nodes: ${why}.`,
-  PodStranded: (pod, why) => `Pod ${pod} can run nowhere afterwards (${why}).`,
-  PodsCannotFollow: (pool, count) => `Pods that cannot run on ${pool} go to the nodes that stay: ${count}.`,
+  PodStranded: (pod, why) => `Pod ${pod} can run on no node after the move (${why}).`,
+  PodsCannotFollow: (pool, count) => `Some pods (${count}) cannot run on ${pool}, and go to the nodes that stay.`,
   GraceOutlastsDrainTimeout: (pod, grace) =>
-    `Pod ${pod} has a grace period of ${grace}, which the source's nodeDrainTimeout cuts short.`,
+    `Pod ${pod} has a grace period of ${grace}, which the source pool's nodeDrainTimeout cuts short.`,
 };
 
 export const OBSTACLE_TEXT: Record<Obstacle, (detail: string | undefined) => string> = {
-  Gpu: (resource) => `It needs ${resource}, which the target lacks.`,
-  NodeSelector: () => 'Its node selector or affinity excludes the target.',
-  Taint: (key) => `It does not tolerate the target's taint ${key}.`,
-  LocalVolume: (volume) => `Its volume ${volume} cannot be reached from the target.`,
-  KubeVirtVolume: (volume) => `Its KubeVirt CSI volume ${volume} cannot attach to a server.`,
-  SchedulingRule: (rule) => `A rule of the scheduler keeps it off the target: ${rule}.`,
-  NoRoom: () => 'The target has no room for it.',
+  Gpu: (resource) => `The pod needs ${resource}, which the target pool lacks.`,
+  NodeSelector: () => "The pod's node selector or affinity excludes the target pool.",
+  Taint: (key) => `The pod does not tolerate the target pool's taint ${key}.`,
+  LocalVolume: (volume) => `The pod's volume ${volume} cannot be reached from the target pool.`,
+  KubeVirtVolume: (volume) => `The pod's KubeVirt CSI volume ${volume} cannot attach to a server.`,
+  SchedulingRule: (rule) => `A rule of the scheduler keeps the pod off the target pool: ${rule}.`,
+  NoRoom: () => 'The target pool has no room for the pod.',
 };
 
 export const { waitFor, stuckOn, warn } = findingsOf(BLOCKERS, WARNINGS);

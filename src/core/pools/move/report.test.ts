@@ -36,7 +36,7 @@ describe("a preview's status line", () => {
       site.pods.push(bare, job, pod(`slow-${index}`, 'old-1', slow));
     }
     const { message } = site.settle();
-    expect(message).toMatch(/no node named absent\. More in the way: Paused\. Warning: .* grace period of 10h/);
+    expect(message).toMatch(/no node named absent\. More blockers: Paused\. Warning: .* grace period of 10h/);
     for (const reason of [
       'JobWillFail',
       'JobInterrupted',

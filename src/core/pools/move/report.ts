@@ -11,14 +11,15 @@ import type { MoveSnapshot, MoveWait } from './snapshot';
 const GROWTH_SHARE = 20;
 const STAGE_SHARES: Record<DepartureStage, number> = { Waiting: 0, Draining: 0.3, Recovering: 0.8, Removed: 1 };
 
-const cancelled = (removed: string): string => `Cancelled after ${removed} had left the source.`;
+const cancelled = (removed: string): string => `Cancelled after ${removed} had left the source pool.`;
 
 const OUTCOME_TEXT: Record<MoveOutcome, (removed: string) => string> = {
-  Moved: (removed) => `The target has grown, and ${removed} left the source.`,
+  Moved: (removed) => `The target pool has grown, and ${removed} left the source pool.`,
   RequestDeleted: cancelled,
   RequestEnded: cancelled,
-  TargetTimedOut: () => 'The target was not Ready within targetTimeout. The source was not touched.',
-  PoolDeleted: (removed) => `A NodePool or the tenant was deleted after ${removed} had left the source.`,
+  TargetTimedOut: () =>
+    "The target pool's new nodes were not Ready within targetTimeout. The source pool was not touched.",
+  PoolDeleted: (removed) => `A NodePool or the tenant was deleted after ${removed} had left the source pool.`,
 };
 
 function progressOf({ phase, departures = [] }: MoveStatus): number {
@@ -33,7 +34,7 @@ function summarize({ outcome, departures = [], blockers = [], warnings = [], pha
   if (phase === 'Planned') return describePreview(blockers, warnings) ?? 'Nothing is in the way.';
   if (blockers[0]) return blockers[0].message;
   if (outcome) return OUTCOME_TEXT[outcome](removed);
-  return phase === 'Draining' ? `Emptying the source: ${removed} removed so far.` : 'Starting.';
+  return phase === 'Draining' ? `Emptying the source pool: ${removed} removed so far.` : 'Starting.';
 }
 
 export function reportMove(snapshot: MoveSnapshot, { notes, blockers = [] }: ReturnType<MoveWait>): MoveStatus {
