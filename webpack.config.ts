@@ -3,6 +3,7 @@ import { ConsoleRemotePlugin } from '@openshift-console/dynamic-plugin-sdk-webpa
 import CopyPlugin from 'copy-webpack-plugin';
 import { EsbuildPlugin } from 'esbuild-loader';
 import type { Configuration } from 'webpack';
+import { OLDEST_CONSOLE } from './src/api/ours/installation';
 
 const { version, description } = JSON.parse(readFileSync('package.json', 'utf8')) as {
   version: string;
@@ -47,7 +48,7 @@ const config: Configuration = {
         version,
         description,
         exposedModules,
-        dependencies: { '@console/pluginAPI': '>=4.22.0-0' },
+        dependencies: { '@console/pluginAPI': `>=${OLDEST_CONSOLE}.0-0` },
       },
     }),
     new CopyPlugin({ patterns: ['locales/*/*.json'] }),

@@ -28,6 +28,7 @@ tests:
       - { series: 'guestdrain_stalled_seconds{reason="NoRoom"}', values: 0+60x40 stale }
       - { series: 'guestdrain_host_maintenance_seconds{host="host-1"}', values: 86400+60x40 stale }
       - { series: 'guestdrain_unprotected_vms{reason="GatesRemoved"}', values: 6x40 stale }
+      - { series: 'guestdrain_tenant_reachable{tenant="a"}', values: 0x40 1x80 }
       - { series: 'guestdrain_recently_forced{source="Person"}', values: 1x40 stale }
       - { series: 'guestdrain_forced_total{source="Policy"}', values: 0x10 1x110 }
     promql_expr_test:
@@ -41,6 +42,7 @@ tests:
           - { labels: '{alertname="GuestDrainGatesUnavailable"}', value: 1 }
           - { labels: '{alertname="GuestDrainNotWorking"}', value: 1 }
           - { labels: '{alertname="GuestDrainUndrainedStop"}', value: 2 }
+          - { labels: '{alertname="GuestDrainTenantUnreachable"}', value: 1 }
           - { labels: '{alertname="GuestDrainUnprotectedVM"}', value: 1 }
       - { expr: ALERTS, eval_time: 2h, exp_samples: [] }
 

@@ -8,6 +8,7 @@ image:
 
 # What a tenant gets for each field that its MaintenancePolicy leaves out.
 policyDefaults:
+  # Observe holds no VM, and records each one that goes down. Disabled does neither.
   protection: Enabled
   maxUnavailable: 1
   liveMigration: Auto

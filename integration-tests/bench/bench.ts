@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Leases } from '../../src/api/upstream/kubernetes';
 import { VirtualMachines } from '../../src/api/upstream/kubevirt';
-import { LEADER_LEASE } from '../../src/api/ours/labels';
+import { LEADER_LEASE } from '../../src/api/ours/installation';
 import type { KubeObject, Resource } from '../../src/api/object';
 import { Cache } from '../../src/kube/cache';
 import { Client, type Selection } from '../../src/kube/client';

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
+import { DEFAULT_NAMESPACE } from '../api/ours/installation';
 import { parseDuration } from '../core/objects/units';
 import { messageOf } from '../kube/errors';
 import { activatePlugin } from './commands/activate-plugin';
@@ -51,7 +52,7 @@ const withCluster = (command: Command): Command =>
       '--kubeconfig <file>',
       "the management cluster (default: $KUBECONFIG, ~/.kube/config, or the pod's account)",
     )
-    .option('--namespace <name>', 'where guest-drain is installed', namespace, 'guest-drain')
+    .option('--namespace <name>', 'where guest-drain is installed', namespace, DEFAULT_NAMESPACE)
     .option('--config <file>', "settings in YAML, as in the chart's ConfigMap")
     .option('--identity <name>', "this replica's name in the Lease", `${hostname()}_${process.pid}`)
     .option('--log-level <level>', LOG_LEVELS.join(', '), logLevel, 'info');

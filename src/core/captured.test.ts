@@ -64,9 +64,9 @@ describe('what the controller of the first release stored', () => {
     }
   });
 
-  it("has a guest's maintenance in every phase", () => {
+  it("has a guest's maintenance in every phase that the release had", () => {
     const phases = ours.filter(({ kind }) => kind === 'GuestMaintenance').map(({ status }) => status.phase);
-    expect(new Set(phases)).toEqual(new Set(GUEST_PHASES));
+    expect(new Set(phases)).toEqual(new Set(GUEST_PHASES.filter((phase) => phase !== 'Observed')));
   });
 
   it('has holds on Nodes and Machines that read as they were written', () => {

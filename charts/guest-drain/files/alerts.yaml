@@ -79,6 +79,14 @@ groups:
             went down before its guest was drained ({{ $labels.source }}).
           description: Its GuestMaintenance lists the pods that were cut short, under status.forced.
           runbook: docs/runbooks.md#guestdrainundrainedstop
+      - alert: GuestDrainTenantUnreachable
+        expr: max by (tenant_namespace, tenant) (guestdrain_tenant_reachable) == 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: guest-drain cannot reach the API server of tenant {{ $labels.tenant_namespace }}/{{ $labels.tenant }}.
+          description: None of its guests can be drained, so maintenance of the hosts that run its VMs would wait. Run "oc guest-drain check".
+          runbook: docs/runbooks.md#guestdraintenantunreachable
       - alert: GuestDrainUnprotectedVM
         expr: max by (reason, tenant_namespace, tenant) (guestdrain_unprotected_vms) > 0
         for: 15m

@@ -14,7 +14,7 @@ hostrollouts:
     - { verb: patch, resource: nodes }
     - { verb: create, resource: pods, subresource: eviction }
 guestmaintenances:
-  finalPhases: [Succeeded, Cancelled, Failed]
+  finalPhases: [Succeeded, Cancelled, Failed, Observed]
   rights:
     {{- range $call, $actions := dict "restart" "Auto, Restart, DrainOnly" "migrate" "Auto, LiveMigrate" "stop" "Stop" }}
     - verb: update

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { HostedClusters, NodePools } from '../../../src/api/upstream/hypershift';
 import { Leases, type Node, Nodes, Pods } from '../../../src/api/upstream/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
-import { LEADER_LEASE } from '../../../src/api/ours/labels';
+import { LEADER_LEASE } from '../../../src/api/ours/installation';
 import {
   GuestMaintenances,
   type HostMaintenance,

@@ -6,6 +6,10 @@ export const FINALIZER = `${GROUP}/give-back`;
 export const PROTECTED_LABEL = `${GROUP}/protected`;
 /** On a protected namespace while the gates are missing. The console cannot look for them: their URLs are secret. */
 export const GATES_REMOVED_ANNOTATION = `${GROUP}/gates-removed`;
+/** On a tenant's control-plane namespace: "true" or "false", by the last probe of its API server. */
+export const REACHABLE_LABEL = `${GROUP}/reachable`;
+/** Beside that label, while it is "false": the error. */
+export const UNREACHABLE_ANNOTATION = `${GROUP}/unreachable`;
 /** On the VMs of a HybridNodePool: its name. Only a hint; the pool's status decides. */
 export const POOL_LABEL = `${GROUP}/pool`;
 /** Cluster API puts this on a native pool's VMs. Only a hint; the Machine decides. */
@@ -16,6 +20,8 @@ export const TENANT_LABEL = `${GROUP}/tenant`;
 /** The host that was left. */
 export const HOST_LABEL = `${GROUP}/host`;
 export const ROLLOUT_LABEL = `${GROUP}/rollout`;
+/** "true" on the record of a VM that was only observed. */
+export const OBSERVED_LABEL = `${GROUP}/observed`;
 
 // Admission writes these on our own kinds and restores them if anyone else does.
 export const REQUESTER_ANNOTATION = `${GROUP}/requester`;
@@ -25,6 +31,8 @@ export const CAUSE_ANNOTATION = `${GROUP}/cause`;
 
 /** "true" keeps a preview or a finished record from expiring. */
 export const KEEP_ANNOTATION = `${GROUP}/keep`;
+/** On a HostMaintenance, by `kubectl guest-drain rollout`: who is running a command for the host, and since when. */
+export const COMMAND_ANNOTATION = `${GROUP}/command`;
 /** On a Node or Machine: who holds it, and what to give back. */
 export const HOLD_ANNOTATION = `${GROUP}/hold`;
 /** On a Node that is cordoned or has planned work: why and when, for its administrator. */
@@ -48,8 +56,3 @@ export const SURGE_ANNOTATION = `${GROUP}/surge`;
 export const SURGED_LABEL = `${GROUP}/surged`;
 /** The condition of a guest whose drain is held up. */
 export const DRAIN_CONDITION = 'GuestDrainBlocked';
-
-// Everyone may read these two, in the namespace that the ConsolePlugin's service names.
-export const LEADER_LEASE = 'guest-drain';
-/** Its key `policyDefaults` holds the chart's policy defaults as JSON. */
-export const SETTINGS_CONFIG_MAP = 'guest-drain-settings';

@@ -10,7 +10,8 @@ export type HostPhase = (typeof HOST_PHASES)[number];
 export const END_WHEN = ['Manual', 'Rebooted'] as const;
 export type EndWhen = (typeof END_WHEN)[number];
 
-export const FINAL_PHASES = ['Succeeded', 'Cancelled', 'Failed'] as const;
+/** `Observed` is the only phase of a record that `protection: Observe` leaves. */
+export const FINAL_PHASES = ['Succeeded', 'Cancelled', 'Failed', 'Observed'] as const;
 export const GUEST_PHASES = ['Planned', 'Queued', 'Draining', 'Moving', 'Held', 'Recovering', ...FINAL_PHASES] as const;
 export type GuestPhase = (typeof GUEST_PHASES)[number];
 
@@ -33,8 +34,14 @@ export const TRIGGERS = [
   'VMIDeletion',
   /** A spare guest is no longer needed, and is drained before it is removed. */
   'SpareRemoval',
+  /** Only in an observed record: a crash, a power loss or a shutdown inside the guest, which no gate can hold. */
+  'Outside',
 ] as const;
 export type Trigger = (typeof TRIGGERS)[number];
+
+/** What happened to a VM that was only observed. A migration is recorded only if it was unsafe. */
+export const OBSERVED_EVENTS = ['Restarted', 'Stopped', 'Migrated'] as const;
+export type ObservedEvent = (typeof OBSERVED_EVENTS)[number];
 
 export const TREATMENTS = ['LiveMigrate', 'Restart', 'Stop', 'DrainOnly', 'Wait'] as const;
 export type TreatmentAction = (typeof TREATMENTS)[number];

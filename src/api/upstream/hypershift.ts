@@ -1,5 +1,5 @@
 import type { LabelSelector, Taint } from './kubernetes';
-import { type Condition, type KubeObject, resource } from '../object';
+import { type Condition, type KubeObject, type Ref, resource } from '../object';
 
 export interface HostedCluster extends KubeObject {
   spec: {
@@ -98,5 +98,5 @@ export const NetworkConfigs = resource<NetworkConfig>('config.openshift.io/v1', 
 export const NODE_POOL_KEY = 'hypershift.openshift.io/nodePool';
 export const KUBECONFIG_SECRET = 'service-network-admin-kubeconfig';
 
-export const controlPlaneNamespaceOf = ({ metadata }: HostedCluster): string =>
+export const controlPlaneNamespaceOf = ({ metadata }: { metadata: Ref }): string =>
   `${metadata.namespace}-${metadata.name.replaceAll('.', '-')}`;

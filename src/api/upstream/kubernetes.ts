@@ -22,6 +22,8 @@ export type PodDisruptionBudget = Stored<k8s.V1PodDisruptionBudget>;
 export type Secret = Stored<k8s.V1Secret>;
 export type StorageClass = Stored<k8s.V1StorageClass>;
 export type VolumeAttachment = Stored<k8s.V1VolumeAttachment>;
+export type WebhookConfiguration = Stored<k8s.V1MutatingWebhookConfiguration>;
+type AccessReview = Stored<k8s.V1SubjectAccessReview>;
 
 /** What ReplicaSets, StatefulSets and ReplicationControllers have in common. */
 export interface Replicator extends KubeObject {
@@ -34,6 +36,8 @@ export type NodeSelector = k8s.V1NodeSelector;
 export type Taint = Wire<k8s.V1Taint>;
 export type Toleration = k8s.V1Toleration;
 
+export const AccessReviews = resource<AccessReview>('authorization.k8s.io/v1', 'SubjectAccessReview');
+export const OwnAccessReviews = resource<AccessReview>('authorization.k8s.io/v1', 'SelfSubjectAccessReview');
 export const ConfigMaps = resource<ConfigMap>('v1', 'ConfigMap');
 export const CSINodes = resource<CSINode>('storage.k8s.io/v1', 'CSINode');
 export const DaemonSets = resource<DaemonSet>('apps/v1', 'DaemonSet');
@@ -53,6 +57,10 @@ export const Secrets = resource<Secret>('v1', 'Secret');
 export const StatefulSets = resource<Replicator>('apps/v1', 'StatefulSet');
 export const StorageClasses = resource<StorageClass>('storage.k8s.io/v1', 'StorageClass', 'storageclasses');
 export const VolumeAttachments = resource<VolumeAttachment>('storage.k8s.io/v1', 'VolumeAttachment');
+export const Webhooks = resource<WebhookConfiguration>(
+  'admissionregistration.k8s.io/v1',
+  'MutatingWebhookConfiguration',
+);
 
 /** Ties a Deployment's pods to one of its ReplicaSets. */
 export const TEMPLATE_HASH_LABEL = 'pod-template-hash';

@@ -1,11 +1,7 @@
-import { type KubeObject, resource } from '../../api/object';
+import { GATES } from '../../api/ours/installation';
+import { Webhooks } from '../../api/upstream/kubernetes';
 import { Cache } from '../../kube/cache';
 import type { Context } from '../runtime/context';
-
-type Configuration = KubeObject & { webhooks?: { clientConfig: { service?: { namespace: string } } }[] };
-
-export const Webhooks = resource<Configuration>('admissionregistration.k8s.io/v1', 'MutatingWebhookConfiguration');
-export const GATES = { name: 'guest-drain-gates' };
 
 export interface OffSwitch {
   /** Someone has deleted the gates. */

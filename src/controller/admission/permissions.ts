@@ -1,16 +1,11 @@
 import { GROUP } from '../../api/ours/labels';
 import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
-import { type KubeObject, resource } from '../../api/object';
-import { type Permission, rightsOverGuest, rightsOverHost } from '../../core/requests/rights';
+import { AccessReviews } from '../../api/upstream/kubernetes';
+import { describePermission, type Permission, rightsOverGuest, rightsOverHost } from '../../core/requests/rights';
 import type { Client } from '../../kube/client';
 import type { AdmissionRequest } from './review';
 
 export type { Permission };
-
-const AccessReviews = resource<KubeObject & { status?: { allowed?: boolean } }>(
-  'authorization.k8s.io/v1',
-  'SubjectAccessReview',
-);
 
 /** What it would take to do the same by hand, and the right to force. */
 export function guestPermissions(request: GuestMaintenance, before: GuestMaintenance | undefined): Permission[] {
@@ -22,11 +17,6 @@ export function guestPermissions(request: GuestMaintenance, before: GuestMainten
 }
 
 export const hostPermissions = ({ spec }: HostMaintenance): Permission[] => rightsOverHost(spec.nodeName);
-
-function describe({ verb, group, resource, subresource, namespace }: Permission): string {
-  const kind = [resource, group].filter(Boolean).join('.') + (subresource ? `/${subresource}` : '');
-  return `${verb} ${kind}${namespace ? ` in ${namespace}` : ''}`;
-}
 
 /** Those of the permissions that the user lacks, in words. */
 export async function missingPermissions(
@@ -41,7 +31,7 @@ export async function missingPermissions(
         metadata: {},
         spec: { user, ...identity, resourceAttributes },
       });
-      return review.status?.allowed ? [] : [describe(resourceAttributes)];
+      return review.status?.allowed ? [] : [describePermission(resourceAttributes)];
     }),
   );
   return [...new Set(missing.flat())];

@@ -5,6 +5,7 @@ import type { Namespace } from '../../api/upstream/kubernetes';
 import { hasTakenEffect, type HoldPatch } from '../../core/objects/holds';
 import { toConditions, type Verdict } from '../../core/requests/conditions';
 import { needsGates, protectionOf, WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
+import { reachabilityOf, reachableVerdict } from '../../core/tenants/reachability';
 import { evenIfStale, WatchLostError } from '../../kube/staleness';
 import { saveStatus } from '../../kube/writes';
 import { type Context, snapshotOf } from '../runtime/context';
@@ -94,7 +95,7 @@ async function labelNamespace(namespace: Namespace, trouble: GateTrouble, contex
 const cannotTell = (lostWatch: string): Verdict => ({
   holds: undefined,
   reason: 'WatchLost',
-  message: `The gates hold every VM, and no guest is drained, until the controller can watch ${lostWatch}`,
+  message: `Every protected VM is held, and no guest is drained, until the controller can watch ${lostWatch}`,
 });
 
 async function reportPolicy(policy: MaintenancePolicy, trouble: GateTrouble, context: Context): Promise<void> {
@@ -107,6 +108,14 @@ async function reportPolicy(policy: MaintenancePolicy, trouble: GateTrouble, con
     if (wanted.holds && tenant?.spec.platform.type !== 'KubeVirt') hybridPools.checkHealth();
     return wanted.holds && trouble.lostWatch ? cannotTell(trouble.lostWatch) : wanted;
   }, cannotTell);
-  const conditions = toConditions(policy, { Protected: verdict }, snapshot.now);
+  const reachability = evenIfStale(() => {
+    const tenant = tenants.get(policy.metadata);
+    return tenant && verdict.reason !== 'Disabled' ? reachabilityOf(tenant, snapshot) : undefined;
+  });
+  const Reachable = reachability && reachableVerdict(reachability);
+  // `oc get` shows only this message, and a VM that is held for a drain that cannot begin is no good news.
+  const message = Reachable?.holds === false ? `${verdict.message} ${Reachable.message}` : verdict.message;
+  const verdicts = { Protected: { ...verdict, message }, ...(Reachable && { Reachable }) };
+  const conditions = toConditions(policy, verdicts, snapshot.now);
   await saveStatus(policies, policy, { observedGeneration: policy.metadata.generation, conditions });
 }

@@ -141,6 +141,15 @@ export class ManagementCaches extends ClusterCaches implements ManagementCluster
     );
   }
 
+  hasPoolOfVMs({ namespace, name }: Ref): boolean {
+    return this.hybridPools
+      .list()
+      .some(
+        ({ metadata, spec }) =>
+          spec.kubeVirt && !spec.dryRun && metadata.namespace === namespace && spec.clusterName === name,
+      );
+  }
+
   private hasKubeVirtTenant(): boolean {
     return this.tenants.list().some((one) => one.spec.platform.type === 'KubeVirt' && !hasExternalInfrastructure(one));
   }

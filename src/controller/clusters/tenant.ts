@@ -1,10 +1,10 @@
 import { KUBECONFIG_SECRET } from '../../api/upstream/hypershift';
-import { type Secret, Secrets } from '../../api/upstream/kubernetes';
+import { Nodes, type Secret, Secrets } from '../../api/upstream/kubernetes';
 import type { TenantAccess } from '../../core/objects/cluster';
 import { pause } from '../../kube/backoff';
 import { LimitError } from '../../kube/body';
 import { Cache } from '../../kube/cache';
-import { Client } from '../../kube/client';
+import { Client, pathOf } from '../../kube/client';
 import { type Connection, inlineConnection } from '../../kube/connection';
 import { hasCode, messageOf, retryAfterMs } from '../../kube/errors';
 import type { OpenView, View } from './tenant-caches';
@@ -19,6 +19,32 @@ function fromOutside(connection: Connection, namespace: string): Connection {
   const server = new URL(connection.server);
   if (server.hostname === 'kube-apiserver') server.hostname = `kube-apiserver.${namespace}.svc`;
   return { ...connection, server: server.href };
+}
+
+const KUBECONFIG_SELECTOR = `metadata.name=${KUBECONFIG_SECRET}`;
+
+const lacksKubeconfig = (namespace: string): string => `Secret ${namespace}/${KUBECONFIG_SECRET} has no kubeconfig`;
+
+/** `kubeconfig` is as its Secret holds it. */
+function clientFor(kubeconfig: string, namespace: string, management: Client, signal?: AbortSignal): Client {
+  const connection = fromOutside(inlineConnection(Buffer.from(kubeconfig, 'base64').toString()), namespace);
+  return new Client(connection, { ...management.options, signal, timeoutMs: TIMEOUT_MS, maxHeldBytes: MAX_HELD_BYTES });
+}
+
+/** Throws unless the tenant answers, and accepts the credentials that a drain would use. No connection stays open. */
+export async function probeTenant(management: Client, namespace: string, signal: AbortSignal): Promise<void> {
+  signal.throwIfAborted();
+  const [secret] = await management.list(Secrets, { namespace, fieldSelector: KUBECONFIG_SELECTOR });
+  if (!secret?.data?.kubeconfig) throw new Error(lacksKubeconfig(namespace));
+  const client = clientFor(secret.data.kubeconfig, namespace, management);
+  const close = (): void => client.close();
+  signal.addEventListener('abort', close);
+  try {
+    await client.request('GET', `${pathOf(Nodes)}?limit=1`);
+  } finally {
+    signal.removeEventListener('abort', close);
+    close();
+  }
 }
 
 /** One tenant's API server, followed through outages and rotations of its credentials. */
@@ -36,8 +62,11 @@ export class TenantConnection<V extends View> {
     private readonly open: OpenView<V>,
     private readonly onChange: () => void,
   ) {
-    const fieldSelector = `metadata.name=${KUBECONFIG_SECRET}`;
-    this.secrets = new Cache(management, Secrets, { namespace, fieldSelector, onHealth: onChange });
+    this.secrets = new Cache(management, Secrets, {
+      namespace,
+      fieldSelector: KUBECONFIG_SELECTOR,
+      onHealth: onChange,
+    });
     this.secrets.onChange((secret, previous, deleted) => {
       if (deleted || secret.data?.kubeconfig !== previous?.data?.kubeconfig) this.connect();
     });
@@ -62,7 +91,7 @@ export class TenantConnection<V extends View> {
 
   private secretProblem(): string | undefined {
     if (this.secrets.error) return messageOf(this.secrets.error);
-    return this.secrets.synced ? `Secret ${this.namespace}/${KUBECONFIG_SECRET} has no kubeconfig` : undefined;
+    return this.secrets.synced ? lacksKubeconfig(this.namespace) : undefined;
   }
 
   private connect(): void {
@@ -70,7 +99,7 @@ export class TenantConnection<V extends View> {
     this.link = undefined;
     const kubeconfig = this.secrets.list()[0]?.data?.kubeconfig;
     try {
-      if (kubeconfig) this.follow(inlineConnection(Buffer.from(kubeconfig, 'base64').toString()));
+      if (kubeconfig) this.follow(kubeconfig);
       else this.failure = undefined;
     } catch (error) {
       this.failure = messageOf(error);
@@ -78,11 +107,10 @@ export class TenantConnection<V extends View> {
     this.onChange();
   }
 
-  private follow(connection: Connection): void {
+  private follow(kubeconfig: string): void {
     const abort = new AbortController();
     const { signal } = abort;
-    const options = { ...this.secrets.client.options, signal, timeoutMs: TIMEOUT_MS, maxHeldBytes: MAX_HELD_BYTES };
-    const client = new Client(fromOutside(connection, this.namespace), options);
+    const client = clientFor(kubeconfig, this.namespace, this.secrets.client, signal);
     const caches = this.open(client, this.onChange);
     this.link = { caches, abort };
     for (const cache of caches.all) cache.onChange(this.onChange);

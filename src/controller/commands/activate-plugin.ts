@@ -1,9 +1,9 @@
-import { type KubeObject, resource } from '../../api/object';
+import { CONSOLE_PLUGIN } from '../../api/ours/installation';
+import { Consoles } from '../../api/upstream/openshift';
 import { Client } from '../../kube/client';
 import { ownConnection } from '../../kube/credentials';
 
-const Consoles = resource<KubeObject & { spec?: { plugins?: string[] } }>('operator.openshift.io/v1', 'Console');
-const PLUGIN = 'guest-drain';
+const PLUGIN = CONSOLE_PLUGIN.name;
 
 /** Leaves the other plugins as they are. Without a console operator there is nothing to do. */
 export async function setPluginActive(client: Client, active: boolean): Promise<void> {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { evenIfStale } from '../../kube/staleness';
 import type { OffSwitch } from '../admission/off-switch';
 import { runProtection } from '../admission/protection';
+import { followReachability } from '../clusters/reachability';
 import { runGuests } from '../guests';
 import { runHosts } from '../hosts';
 import { runPools } from '../pools';
@@ -22,6 +23,7 @@ export async function lead(context: Context, offSwitch: OffSwitch): Promise<void
 /** Everything that only one replica may do at a time. */
 function startLoops(context: Context, offSwitch: OffSwitch): void {
   runProtection(context, offSwitch);
+  followReachability(context);
   runHosts(context);
   runGuests(context);
   runRollouts(context);

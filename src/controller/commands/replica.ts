@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { type Logger, pino } from 'pino';
-import { LEADER_LEASE } from '../../api/ours/labels';
+import { LEADER_LEASE } from '../../api/ours/installation';
 import { pause } from '../../kube/backoff';
 import { Client } from '../../kube/client';
 import { hasCode, messageOf } from '../../kube/errors';

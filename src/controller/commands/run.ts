@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { createAdmissionServer } from '../admission/server';
+import { recordObservedVMs } from '../guests/observe';
 import { loadConfig } from '../runtime/config';
 import { lead } from './leader';
 import { watchOffSwitch } from '../admission/off-switch';
@@ -43,6 +44,7 @@ export async function run(options: RunOptions): Promise<void> {
   await Promise.race([synced, stopped]);
   if (stop.signal.aborted) return;
 
+  recordObservedVMs({ ...context, client: unfenced });
   if (gates) await listen(gates, bindAddress, options.webhookPort);
   else log.warn('without --tls-dir this replica serves no gates');
   whyNotReady = undefined;

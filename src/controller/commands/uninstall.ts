@@ -1,21 +1,22 @@
 import { once } from 'node:events';
 import { isDeleting, keyOf } from '../../api/object';
-import { LEADER_LEASE, PROTECTED_LABEL } from '../../api/ours/labels';
+import { CONTROLLER, LEADER_LEASE, REQUESTS_WEBHOOK, GATES } from '../../api/ours/installation';
 import {
   type GuestMaintenance,
   GuestMaintenances,
   type HostMaintenance,
   HostMaintenances,
 } from '../../api/ours/maintenance';
-import { Deployments, Leases, type Pod } from '../../api/upstream/kubernetes';
+import { Deployments, Leases, type Pod, Webhooks } from '../../api/upstream/kubernetes';
+import { hasTakenEffect } from '../../core/objects/holds';
 import { isNodeReady } from '../../core/objects/nodes';
 import { isFinished } from '../../core/objects/pods';
 import { causeOf, hasFinalizer, isOver } from '../../core/requests/records';
 import { isSpare } from '../../core/spares/pool';
+import { reachabilityMarks } from '../../core/tenants/reachability';
 import { type Client, pathOf } from '../../kube/client';
 import { ignoring } from '../../kube/errors';
 import { evenIfStale } from '../../kube/staleness';
-import { GATES, Webhooks } from '../admission/off-switch';
 import { protectionMarks } from '../admission/protection';
 import { followMaintenances } from '../guests';
 import { followNotices, isAnnounced } from '../guests/notices';
@@ -50,8 +51,8 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
 
   await checkNamespace(client, namespace);
   // Gates that fail closed must never outlive what answers them.
-  for (const webhooks of [GATES, { name: 'guest-drain-requests' }]) await client.delete(Webhooks, webhooks);
-  const scale = `${pathOf(Deployments, { namespace, name: 'guest-drain-controller' })}/scale`;
+  for (const webhooks of [GATES, REQUESTS_WEBHOOK]) await client.delete(Webhooks, webhooks);
+  const scale = `${pathOf(Deployments, { namespace, name: CONTROLLER })}/scale`;
   await client.request('PATCH', scale, { spec: { replicas: 0 } }).catch(ignoring(404));
   log.info('the gates are removed, and the controller is stopping');
 
@@ -103,10 +104,14 @@ async function endMaintenances(context: Context, deadline: number): Promise<void
   });
 
   await awaitNone(deadline, async () => {
-    const labelled = management.namespaces.list().filter(({ metadata }) => metadata.labels?.[PROTECTED_LABEL]);
-    for (const namespace of labelled)
-      await management.namespaces.patch(namespace, { metadata: protectionMarks(false) }).catch(ignoring(404, 409));
-    return labelled.map(({ metadata }) => `the label of namespace ${metadata.name}`);
+    const left: string[] = [];
+    for (const metadata of [protectionMarks(false), reachabilityMarks(undefined)]) {
+      for (const namespace of management.namespaces.list().filter((one) => !hasTakenEffect({ metadata }, one))) {
+        await management.namespaces.patch(namespace, { metadata }).catch(ignoring(404, 409));
+        left.push(`the labels of namespace ${namespace.metadata.name}`);
+      }
+    }
+    return left;
   });
 
   await awaitNone(deadline, async () => {

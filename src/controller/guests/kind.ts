@@ -1,5 +1,5 @@
 import { keyOf } from '../../api/object';
-import { HOST_LABEL, TENANT_LABEL } from '../../api/ours/labels';
+import { HOST_LABEL, OBSERVED_LABEL, TENANT_LABEL } from '../../api/ours/labels';
 import type { GuestMaintenance } from '../../api/ours/maintenance';
 import { guestEssentials } from '../../core/guests/essentials';
 import { planGuest } from '../../core/guests/plan';
@@ -7,8 +7,9 @@ import { describeForce } from '../../core/guests/report';
 import { tenantOf } from '../../core/guests/snapshot';
 import type { GuestStep } from '../../core/guests/steps';
 import type { TenantAccess } from '../../core/objects/cluster';
+import { tenantAwaitedUntil } from '../../core/observe/record';
 import { toLabels } from '../../core/requests/labels';
-import { holdsSlot, isOver, oldestFirst } from '../../core/requests/records';
+import { causeOf, holdsSlot, isOver, oldestFirst } from '../../core/requests/records';
 import { awaitTime } from '../../core/requests/schedule';
 import type { TenantCaches } from '../clusters/tenant-caches';
 import { type Context, snapshotOf } from '../runtime/context';
@@ -20,6 +21,13 @@ const NO_TENANT: TenantAccess<TenantCaches> = { state: 'Unreachable', error: 'it
 /** A tenant that takes longer to connect is reported on all the same. */
 const CONNECTING_MS = 500;
 
+function deferralOf(request: GuestMaintenance, access: TenantAccess<TenantCaches>): number {
+  const { sighting } = causeOf(request);
+  if (sighting && access.state !== 'Connected') return tenantAwaitedUntil(sighting);
+  // Saying that each guest is queued would only hold up the write that starts the first.
+  return access.state === 'Connecting' ? access.since + CONNECTING_MS : 0;
+}
+
 export function guestKind(context: Context): RequestKind<GuestMaintenance, GuestStep> {
   const { management, metrics } = context;
   let cannotCancelEvacuations = false;
@@ -28,8 +36,7 @@ export function guestKind(context: Context): RequestKind<GuestMaintenance, Guest
     request: GuestMaintenance,
     access: TenantAccess<TenantCaches>,
   ): ReadyPlan<GuestMaintenance, GuestStep> | Deferral {
-    // Saying that each guest is queued would only hold up the write that starts the first.
-    const deferUntil = access.state === 'Connecting' ? access.since + CONNECTING_MS : 0;
+    const deferUntil = deferralOf(request, access);
     if (Date.now() < deferUntil) return { deferUntil };
 
     const tenant = access.state === 'Connected' ? access.cluster : undefined;
@@ -57,7 +64,12 @@ export function guestKind(context: Context): RequestKind<GuestMaintenance, Guest
       return tenant ? keyOf(tenant) : 'no tenant';
     },
 
-    labelsOf: ({ status }) => toLabels({ [TENANT_LABEL]: status?.tenant?.name, [HOST_LABEL]: status?.fromHost }),
+    labelsOf: ({ status }) =>
+      toLabels({
+        [TENANT_LABEL]: status?.tenant?.name,
+        [HOST_LABEL]: status?.fromHost,
+        [OBSERVED_LABEL]: status?.observed && 'true',
+      }),
 
     plan(request, { withTenant }) {
       // A request may wait for days, and needs no connection until its time has come.

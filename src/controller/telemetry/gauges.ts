@@ -10,6 +10,7 @@ import {
 import type { Snapshot } from '../../core/objects/cluster';
 import { findGuest } from '../../core/tenants/guest';
 import { protectionOf } from '../../core/tenants/protection';
+import { reachabilityOf } from '../../core/tenants/reachability';
 import type { Request } from '../../core/requests/plan';
 import { isActive, isOver } from '../../core/requests/records';
 import { awaitTime } from '../../core/requests/schedule';
@@ -103,6 +104,12 @@ export function registerGauges(
         const isRecent = forced && cutsShort(status) && secondsSince(forced.time) < 3600;
         return isRecent ? [[{ source: forced.source, ...placeOf(one) }, 1]] : [];
       }),
+  );
+  gauge('tenant_reachable', "0 if the last probe of a tenant's API server failed.", TENANT_LABELS, () =>
+    management.tenants.list().flatMap((tenant): Sample[] => {
+      const found = reachabilityOf(tenant, snapshotOf(context));
+      return found ? [[tenantLabels(tenant.metadata), Number(found.error === undefined)]] : [];
+    }),
   );
   gauge('unprotected_vms', 'Worker VMs that no gate holds.', ['reason', ...TENANT_LABELS], () =>
     unprotected(snapshotOf(context), offSwitch.isThrown()),

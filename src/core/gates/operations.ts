@@ -43,7 +43,7 @@ export function newOperation(
 /** The operation that will move this instance off its present host, if there is one. */
 export function operationMoving(
   vmi: VirtualMachineInstance,
-  management: ManagementCluster,
+  management: Pick<ManagementCluster, 'maintenancesOf'>,
 ): GuestMaintenance | undefined {
   const concerns = (maintenance: GuestMaintenance): boolean => {
     const { vmiUID = vmi.metadata.uid, host = vmi.status?.nodeName } = causeOf(maintenance);
@@ -62,7 +62,7 @@ export function operationMoving(
 export function protectedGuestOf(vmi: VirtualMachineInstance, snapshot: Snapshot): Guest | undefined {
   const { management } = snapshot;
   const guest = findGuest(vmi.metadata, management);
-  if (!guest || policyOf(guest.tenant, snapshot).protection === 'Disabled') return undefined;
+  if (!guest || policyOf(guest.tenant, snapshot).protection !== 'Enabled') return undefined;
   const isAbandoned =
     isTenantGoing(guest.tenant, management) ||
     isDeleting(management.namespaces.get({ name: vmi.metadata.namespace ?? '' }));

@@ -15,14 +15,18 @@ import { policyAsksForDrain, whyMigrationIsUnsafe } from './treatment';
 /** A little before the hour after which the machine-config operator calls a drain failed. */
 const UPGRADE_PATIENCE_MS = 50 * 60_000;
 
+/** Known from the first moment, so that nobody forces such a migration in the belief that it is harmless. */
+export function unsafeMigrationCaution(snapshot: GuestSnapshot): Warning[] {
+  const { tenant, policy, management, status } = snapshot;
+  const unsafe = status.treatment?.action === 'LiveMigrate' && whyMigrationIsUnsafe(tenant, policy, management);
+  return unsafe ? [warn('UnsafeMigration', theVM(snapshot), unsafe.reason)] : [];
+}
+
 /** What is worth knowing about the VM's treatment, apart from what the drain costs its pods. */
 export function cautions(snapshot: GuestSnapshot): Warning[] {
-  const { tenant, policy, management } = snapshot;
-  const unsafe =
-    snapshot.status.treatment?.action === 'LiveMigrate' && whyMigrationIsUnsafe(tenant, policy, management);
   const stranded = !needsDrain(snapshot) && policyAsksForDrain(snapshot) && nowhereToDrainTo(snapshot);
   return [
-    ...(unsafe ? [warn('UnsafeMigration', theVM(snapshot), unsafe.reason)] : []),
+    ...unsafeMigrationCaution(snapshot),
     ...(stranded ? [warn('MigratesUndrained', theVM(snapshot), stranded)] : []),
     ...stuckControlPlane(snapshot),
   ];

@@ -137,6 +137,12 @@ export const awaitQuiet = onGuest(({ policy, now }, node) => {
   return now < quietAt ? { wakeAt: quietAt } : DONE;
 });
 
+/** For a preview of a force: the pods that it would cut short, even if another request has the VM. */
+export const notePods = onGuest((snapshot, node, cluster) => ({
+  ...DONE,
+  notes: countPods(planGuestEvictions(snapshot, node, cluster), {}),
+}));
+
 export const noteDrained: GuestWait = () => ({ ...DONE, notes: { drained: true } });
 
 /** To a preview, a budget that is open, or the wait for a replacement, only sets the pace. */

@@ -83,7 +83,7 @@ function withdrawal(snapshot: GuestSnapshot): Ending | undefined {
   if (isPreview) return migrationFailure(snapshot);
   if (trigger === 'SpareRemoval') return isSpareWanted(snapshot) ? { reason: 'SpareNeededAgain' } : undefined;
   const isExplicit = trigger === 'Request' || trigger === 'HostMaintenance';
-  if (!isExplicit && policy.protection === 'Disabled') return { reason: 'ProtectionDisabled' };
+  if (!isExplicit && policy.protection !== 'Enabled') return { reason: 'ProtectionDisabled' };
   const leftAnyway = snapshot.status.prior && snapshot.vmi?.status?.nodeName !== snapshot.cause.host;
   if (leftAnyway && HOST_TRIGGERS.includes(trigger) && !intent) return { reason: 'AlreadyMoved' };
   // Whatever began it, a stop or restart that arrived since is waiting for this same drain.

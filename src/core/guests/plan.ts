@@ -2,6 +2,7 @@
 
 import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import type { Snapshot } from '../objects/cluster';
+import { reportSighting } from '../observe/record';
 import { previewDates } from '../requests/expiry';
 import type { Plan } from '../requests/plan';
 import { causeOf, isOver, vmOf } from '../requests/records';
@@ -18,6 +19,7 @@ import {
   awaitUpgrade,
   awaitVolumes,
   noteDrained,
+  notePods,
 } from './drain';
 import { noteEnding } from './endings';
 import { callOffEvacuation } from './evacuation';
@@ -43,7 +45,7 @@ import { reportGuest } from './report';
 import { awaitRoom, givenRoom } from './room';
 import { awaitSafeRunStrategy } from './run-strategy';
 import { type GuestProgress, type GuestSnapshot, type GuestWait, type Observations, observeGuest } from './snapshot';
-import { hasOutcome, hasYetToLeave, isAway, isQueued, isUnforced, needsDrain } from './stages';
+import { hasOutcome, hasYetToLeave, isAway, isForced, isQueued, isUnforced, needsDrain } from './stages';
 import type { GuestStep } from './steps';
 import { exemptStoppedVM } from './stopped';
 import { awaitConditionGone, telling } from './voice';
@@ -112,6 +114,7 @@ const LIFE: GuestWait = inOrder(
 /** The same waits, all at once, as far as they can be foreseen without changing anything. */
 const PREVIEW: GuestWait = inOrder(
   noteEnding,
+  during(isForced, notePods),
   during(
     hasYetToLeave,
     together(joinQueue, TURN, noteRisks, during(needsDrain, givenRoom(together(awaitFinishableDrain, awaitEvictions)))),
@@ -125,6 +128,10 @@ export function planGuest(request: GuestMaintenance, base: Snapshot, observation
   const { action, dryRun: isPreview } = request.spec;
   const ask = { request, target: vmOf(request), action, cause: causeOf(request), isPreview };
   const snapshot = observeGuest({ ...ask, status: statusToBuildOn(request) }, base, observations);
+
+  const { sighting } = ask.cause;
+  if (sighting)
+    return { status: reportSighting(request, sighting, snapshot), steps: [], wakeAt: Infinity, needsFinalizer: false };
 
   if (isPreview) {
     const { wakeAt, ...dates } = previewDates(request, snapshot);

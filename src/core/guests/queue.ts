@@ -6,7 +6,7 @@ import { oldestFirst } from '../requests/records';
 import { awaitTime } from '../requests/schedule';
 import { blockedBy, DONE, withNotes } from '../requests/waits';
 import { activeMaintenancesIn, budgetBlockers } from '../tenants/budget';
-import { cautions } from './cautions';
+import { cautions, unsafeMigrationCaution } from './cautions';
 import { confirmVM } from './checks';
 import { deadlineAfter } from './deadline';
 import { destinationBlockers } from './destination';
@@ -23,10 +23,10 @@ export const awaitNotBefore: GuestWait = (snapshot) => {
   return progress.isDone ? DONE : { ...progress, notes: { ...identify(snapshot), phase: 'Planned' } };
 };
 
-export const joinQueue: GuestWait = (snapshot) => ({
-  ...DONE,
-  notes: { ...identify(snapshot), phase: 'Queued', treatment: chooseTreatment(snapshot) },
-});
+export const joinQueue: GuestWait = (snapshot) => {
+  const notes = { ...identify(snapshot), phase: 'Queued', treatment: chooseTreatment(snapshot) } as const;
+  return { ...DONE, notes, warnings: unsafeMigrationCaution(withNotes(snapshot, notes)) };
+};
 
 export function identify({ guest, host }: GuestSnapshot): GuestStatus {
   if (!guest) return {};

@@ -1,5 +1,5 @@
 import { hasCondition } from '../../api/object';
-import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
+import type { GuestMaintenance, GuestStatus, HostGuest, Treatment } from '../../api/ours/maintenance';
 import { FINAL_PHASES, type TreatmentAction } from '../../api/ours/reasons';
 import { toTimestamp } from '../objects/units';
 import { toConditions, type Verdict } from '../requests/conditions';
@@ -97,6 +97,10 @@ const PLANS: Record<TreatmentAction, string> = {
   Wait: 'wait',
 };
 
+/** Follows "would". */
+export const describeTreatment = ({ action, drainFirst }: Treatment): string =>
+  `${drainFirst ? 'drain the guest, then ' : ''}${PLANS[action]}`;
+
 function summarise(status: GuestStatus, blocked: Verdict): string {
   const blocker = blocked === STILL_LOOKING ? blocked.message : describeBlockers(status.blockers);
   const ignored = status.outcome ? [] : status.warnings?.filter(({ reason }) => reason.endsWith('Ignored'));
@@ -106,7 +110,7 @@ function summarise(status: GuestStatus, blocked: Verdict): string {
     .join(' ');
 }
 
-export function describeForce({ source, by, podCount }: NonNullable<GuestStatus['forced']>): string {
+export function describeForce({ source, by, podCount }: NonNullable<HostGuest['forced']>): string {
   const author = {
     Person: by ? `Forced by ${by}` : 'Forced',
     Policy: "Forced at the drain's deadline",
@@ -122,7 +126,7 @@ function describePhase({ phase, outcome, treatment, pods, guestNode }: GuestStat
   switch (phase) {
     case 'Planned':
       if (!treatment) return 'Scheduled.';
-      return `Would ${treatment?.drainFirst ? 'drain the guest, then ' : ''}${PLANS[treatment?.action ?? 'Wait']}. ${treatment?.message}`;
+      return `Would ${describeTreatment(treatment)}. ${treatment.message}`;
     case 'Draining':
       if (treatment?.drainFirst === false) return 'About to migrate the VM, with no drain.';
       return `Draining guest ${guestNode}${pods ? `: ${pods.remaining} of ${plural(pods.total, 'pod')} left` : ''}.`;

@@ -20,5 +20,6 @@ export const hasOutcome = ({ status }: GuestSnapshot): boolean => status.outcome
 export const hasYetToLeave = (snapshot: GuestSnapshot): boolean => !hasOutcome(snapshot) && !hasLeft(snapshot);
 export const isAway = (snapshot: GuestSnapshot): boolean => !hasOutcome(snapshot) && hasLeft(snapshot);
 export const isQueued = ({ status }: GuestSnapshot): boolean => !status.prior;
-export const isUnforced = ({ force }: GuestSnapshot): boolean => !force;
+export const isForced = ({ force }: GuestSnapshot): boolean => force !== undefined;
+export const isUnforced = (snapshot: GuestSnapshot): boolean => !isForced(snapshot);
 export const needsDrain = ({ status }: GuestSnapshot): boolean => status.treatment?.drainFirst === true;

@@ -103,6 +103,7 @@ export interface ManagementCluster extends Cluster {
   machinesIn(namespace: string): Machine[];
   drainRulesIn(namespace: string): MachineDrainRule[];
   membershipsOf(vm: Ref): PoolMembership[];
+  hasPoolOfVMs(tenant: Ref): boolean;
   vmisOn(host: string): VirtualMachineInstance[];
   migrationsOf(vmi: Ref): Migration[];
   podsOfMigration(uid: string): Pod[];

@@ -1,11 +1,23 @@
-import { keyOf } from '../../api/object';
+import { keyOf, type KubeObject } from '../../api/object';
 import { type CsvRow, formatCsv } from './csv';
-import { finishedAt, forcesOf, guestStatusOf, type Maintenance, resourceOf, targetOf } from './maintenance';
+import { finishedAt, forcesOf, guestStatusOf, isForHost, type Maintenance, resourceOf, targetOf } from './maintenance';
+import { resultOf } from './summary';
 
-export const toJson = (records: Maintenance[]): string => {
-  const items = records.map((record) => ({ ...record, metadata: { ...record.metadata, managedFields: undefined } }));
-  return `${JSON.stringify(items.length === 1 ? items[0] : { apiVersion: 'v1', kind: 'List', items }, null, 2)}\n`;
-};
+export const withoutManagedFields = <T extends KubeObject>(object: T): T => ({
+  ...object,
+  metadata: { ...object.metadata, managedFields: undefined },
+});
+
+export const toList = (objects: KubeObject[]): { apiVersion: string; kind: string; items: KubeObject[] } => ({
+  apiVersion: 'v1',
+  kind: 'List',
+  items: objects.map(withoutManagedFields),
+});
+
+export function toJson(records: Maintenance[]): string {
+  const [only] = records.length === 1 ? records : [];
+  return `${JSON.stringify(only ? withoutManagedFields(only) : toList(records), null, 2)}\n`;
+}
 
 /** Codes, not translations, so that a file reads the same whoever downloaded it. */
 function rowOf(record: Maintenance): CsvRow {
@@ -44,6 +56,9 @@ function rowOf(record: Maintenance): CsvRow {
     endedBy: status?.endedBy,
     ended: status?.endedAt,
     safeToPowerOff: status && 'safeAt' in status ? status.safeAt : undefined,
+    result: isForHost(record) ? undefined : resultOf(guest),
+    observedEvent: guest.observed?.event,
+    observedPods: guest.observed?.podCount,
   };
 }
 

@@ -48,6 +48,10 @@ export const canBeForced = (record: GuestMaintenance): boolean =>
   record.spec.action !== 'DrainOnly' &&
   ['Queued', 'Draining'].includes(record.status?.phase ?? '');
 
+/** A safe migration takes the guest's pods along. */
+export const keepsPodsWhenForced = ({ treatment, warnings = [] }: GuestStatus = {}): boolean =>
+  treatment?.action === 'LiveMigrate' && !warnings.some(({ reason }) => reason === 'UnsafeMigration');
+
 /** It waits for its `notBefore`, and until then stands in nobody's way. */
 export const isScheduled = (record: Maintenance): boolean =>
   canBeEnded(record) &&

@@ -18,6 +18,9 @@ export interface Request extends KubeObject {
   status?: RequestStatus;
 }
 
+/** Names a dry run that a dialog or a command has made for itself, and deletes again. */
+export const PREVIEW_PREFIX = 'preview-';
+
 /** What a planner makes of one snapshot. The driver runs `checks`, then stores `status`, then takes `steps`. */
 export interface Plan<Status, Step> {
   status: Status;

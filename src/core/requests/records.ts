@@ -1,10 +1,18 @@
 import { isDeleting, keyOf, type KubeObject, type Ref } from '../../api/object';
 import { CAUSE_ANNOTATION, ENDED_BY_ANNOTATION, FINALIZER, REQUESTER_ANNOTATION } from '../../api/ours/labels';
-import type { GuestMaintenance, GuestStatus, HostMaintenance } from '../../api/ours/maintenance';
-import { FINAL_PHASES, type Trigger } from '../../api/ours/reasons';
+import type { GuestMaintenance, GuestStatus, HostMaintenance, Treatment } from '../../api/ours/maintenance';
+import { FINAL_PHASES, type ObservedEvent, type Trigger } from '../../api/ours/reasons';
 import type { ManagementCluster } from '../objects/cluster';
 import { toTimestamp } from '../objects/units';
 import type { Request } from './plan';
+
+/** What was seen of an observed tenant's VM. Its record asks for no work. */
+export interface Sighting {
+  event: ObservedEvent;
+  time: string;
+  /** What protection would have done, if it could have held the VM. */
+  treatment?: Treatment;
+}
 
 /** Why a GuestMaintenance exists. Only the controller can write one down; without it, someone asked. */
 export interface Cause {
@@ -17,6 +25,7 @@ export interface Cause {
   hostWasClosed?: boolean;
   /** The descheduler's doing, which is no maintenance. */
   rebalancing?: boolean;
+  sighting?: Sighting;
 }
 
 export function causeOf({ metadata }: GuestMaintenance): Cause {
@@ -58,8 +67,12 @@ export const isOver = ({ status }: GuestMaintenance): boolean => FINAL_PHASES.so
 const isScheduled = ({ spec, status }: GuestMaintenance): boolean =>
   spec.notBefore !== undefined && (status?.phase ?? 'Planned') === 'Planned';
 
+/** Its cause says so, until its status does. */
+export const isObserved = (maintenance: GuestMaintenance): boolean =>
+  maintenance.status?.phase ? maintenance.status.phase === 'Observed' : causeOf(maintenance).sighting !== undefined;
+
 export const isActive = (maintenance: GuestMaintenance): boolean =>
-  !maintenance.spec.dryRun && !isScheduled(maintenance) && !isOver(maintenance);
+  !maintenance.spec.dryRun && !isScheduled(maintenance) && !isOver(maintenance) && !isObserved(maintenance);
 
 /** From taking its slot in the tenant's budget until it is over. */
 export const holdsSlot = (maintenance: GuestMaintenance): boolean =>

@@ -37,3 +37,8 @@ export const rightsOverHost = (name?: string): Permission[] => [
   { verb: 'patch', group: '', resource: 'nodes', name },
   { verb: 'create', group: '', resource: 'pods', subresource: 'eviction' },
 ];
+
+export function describePermission({ verb, group, resource, subresource, namespace }: Permission): string {
+  const kind = [resource, group].filter(Boolean).join('.') + (subresource ? `/${subresource}` : '');
+  return `${verb} ${kind}${namespace ? ` in ${namespace}` : ''}`;
+}

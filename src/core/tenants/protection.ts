@@ -6,17 +6,25 @@ import { hasExternalInfrastructure, policyOf } from './guest';
 /** On a protected namespace, while its gates hold everything because a watch is lost. The console reads it. */
 export const WATCH_LOST_ANNOTATION = 'guestdrain.io/watch-lost';
 
+const UNPROTECTED = {
+  Observe: "The tenant's VMs are only observed: none is held, and each one that goes down leaves a record.",
+  Disabled: "The policy has switched protection off, so the tenant's VMs go down undrained.",
+};
+
 export function protectionOf(tenant: HostedCluster | undefined, snapshot: Snapshot, isSwitchedOff = false): Verdict {
   if (!tenant) return { holds: false, reason: 'TenantNotFound', message: 'No HostedCluster here has this name.' };
   if (hasExternalInfrastructure(tenant)) {
     return { holds: false, reason: 'ExternalInfrastructure', message: "The tenant's VMs run on another cluster." };
   }
-  if (policyOf(tenant, snapshot).protection !== 'Enabled') {
-    return { holds: false, reason: 'Disabled', message: 'Policy has switched protection off.' };
-  }
+  const { protection } = policyOf(tenant, snapshot);
+  if (protection !== 'Enabled') return { holds: false, reason: protection, message: UNPROTECTED[protection] };
   return isSwitchedOff
-    ? { holds: false, reason: 'GatesRemoved', message: 'The gates are missing. Upgrade the chart to put them back.' }
-    : { holds: true, reason: 'Enabled', message: "The gates hold the tenant's VMs until their guests are drained." };
+    ? {
+        holds: false,
+        reason: 'GatesRemoved',
+        message: 'The admission webhooks that hold VMs have been deleted. Run "helm upgrade" to put them back.',
+      }
+    : { holds: true, reason: 'Enabled', message: "The tenant's VMs are held until their guests are drained." };
 }
 
 /** Gates fail closed, so they stand only where they have something to protect. */

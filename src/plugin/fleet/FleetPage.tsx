@@ -11,6 +11,7 @@ import { Subtle } from '../shared/Subtle';
 import { TabBody } from '../shared/TabBody';
 import { MaintenanceList } from './MaintenanceList';
 import { TenantList } from './TenantList';
+import { UnreachableTenants } from './UnreachableTenants';
 import { useScope } from './useScope';
 
 function Scoped({ list: List }: { list: ComponentType<{ query: Query }> }): ReactNode {
@@ -30,7 +31,14 @@ function Scoped({ list: List }: { list: ComponentType<{ query: Query }> }): Reac
   );
 }
 
-const MaintenanceTab = (): ReactNode => <Scoped list={MaintenanceList} />;
+const Overview = ({ query }: { query: Query }): ReactNode => (
+  <>
+    <UnreachableTenants query={query} />
+    <MaintenanceList query={query} />
+  </>
+);
+
+const MaintenanceTab = (): ReactNode => <Scoped list={Overview} />;
 const RolloutsTab = (): ReactNode => (
   <TabBody>
     <RolloutList />

@@ -20,6 +20,7 @@ import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
 import { PagedTable } from '../shared/PagedTable';
 import { labels } from '../shared/vocabulary';
+import { ObservedSummary } from './ObservedSummary';
 import { matches, NoMatches, Search } from './Search';
 
 const FILTERS = {
@@ -27,6 +28,7 @@ const FILTERS = {
   needsAction,
   active: isActive,
   finished: (record) => !isActive(record),
+  observed: (record) => guestStatusOf(record).observed !== undefined,
 } satisfies Record<string, (record: Maintenance) => boolean>;
 
 type Filter = keyof typeof FILTERS;
@@ -36,6 +38,7 @@ const filterLabel = labels<Filter>((t) => ({
   needsAction: t('Needs action'),
   active: t('Active'),
   finished: t('Finished'),
+  observed: t('Observed'),
 }));
 
 function searchableFields(record: Maintenance): (string | undefined)[] {
@@ -69,12 +72,16 @@ export function MaintenanceList({ query }: { query: Query }): ReactNode {
   const rows = useMemo(() => found.filter(FILTERS[filter]), [found, filter]);
   const columns = useMemo(() => Object.values(recordColumns(t)), [t]);
 
+  const filters = (Object.keys(FILTERS) as Filter[]).filter(
+    (name) => name !== 'observed' || name === filter || records.some(FILTERS.observed),
+  );
+
   const toolbar = (
     <>
       <Search label={t('Filter by host, VM, tenant or reason')} value={search} onChange={setSearch} />
       <ToolbarItem>
         <ToggleGroup aria-label={t('Status')}>
-          {(Object.keys(FILTERS) as Filter[]).map((name) => (
+          {filters.map((name) => (
             <ToggleGroupItem
               key={name}
               isSelected={name === filter}
@@ -99,6 +106,7 @@ export function MaintenanceList({ query }: { query: Query }): ReactNode {
   };
   return (
     <Loaded watches={[hosts, guests]}>
+      <ObservedSummary records={records} />
       {records.length === 0 ? (
         <Notice icon={WrenchIcon} title={t('No active or recent maintenance')}>
           {t(

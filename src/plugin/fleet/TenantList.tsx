@@ -32,7 +32,7 @@ function columnsOf(t: Translate): Column<TenantRow>[] {
     {
       title: t('Protection'),
       sortBy: ({ protection }) => protection,
-      cell: ({ protection }) => <ProtectionLabel protection={protection} />,
+      cell: ({ protection, unreachable }) => <ProtectionLabel protection={protection} unreachable={unreachable} />,
     },
     {
       title: t('Policy'),

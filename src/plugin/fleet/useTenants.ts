@@ -5,7 +5,7 @@ import { HybridNodePools } from '../../api/ours/pools';
 import { controlPlaneNamespaceOf, type HostedCluster, HostedClusters } from '../../api/upstream/hypershift';
 import { effectivePolicy } from '../../core/tenants/policy';
 import { groupBy } from '../../core/objects/group-by';
-import { type Protection, protectionOf, useGatedNamespaces } from '../policy/protection';
+import { type Protection, protectionOf, useGatedNamespaces, useUnreachable } from '../policy/protection';
 import { usePolicyDefaults } from '../shared/cluster/installation';
 import { type Query, useList, type Watch } from '../shared/cluster/watch';
 
@@ -14,6 +14,8 @@ export interface TenantRow {
   policy: Policy;
   hasPolicy: boolean;
   protection: Protection;
+  /** The error, if the controller cannot reach it. */
+  unreachable?: string;
 }
 
 export function useTenants(query: Query): { rows: TenantRow[]; watches: Watch<unknown>[] } {
@@ -22,6 +24,7 @@ export function useTenants(query: Query): { rows: TenantRow[]; watches: Watch<un
   const pools = useList(HybridNodePools, query);
   const defaults = usePolicyDefaults();
   const gated = useGatedNamespaces();
+  const errors = useUnreachable();
 
   const rows = useMemo(() => {
     const specs = new Map(policies.data.map(({ metadata, spec }) => [keyOf(metadata), spec]));
@@ -42,9 +45,10 @@ export function useTenants(query: Query): { rows: TenantRow[]; watches: Watch<un
           vmNamespaces,
           gated,
         });
-        return { tenant, policy, hasPolicy: specs.has(key), protection };
+        const unreachable = errors.get(controlPlaneNamespaceOf(tenant));
+        return { tenant, policy, hasPolicy: specs.has(key), protection, unreachable };
       })
       .sort((a, b) => a.tenant.metadata.name.localeCompare(b.tenant.metadata.name));
-  }, [tenants.data, policies.data, pools.data, defaults, gated]);
+  }, [tenants.data, policies.data, pools.data, defaults, gated, errors]);
   return { rows, watches: [policies, tenants, pools] };
 }

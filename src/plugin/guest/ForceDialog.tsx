@@ -1,19 +1,19 @@
 import { type ReactNode, useState } from 'react';
 import { keyOf } from '../../api/object';
 import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/ours/maintenance';
-import { canBeForced } from '../../core/records/maintenance';
+import { canBeForced, keepsPodsWhenForced } from '../../core/records/maintenance';
 import { isValidReason, ReasonField } from '../maintenance/ReasonField';
 import { useObject } from '../shared/cluster/watch';
 import { setSpec } from '../shared/cluster/write';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
-import { NameList } from './NameList';
+import { NameList } from '../shared/NameList';
 
 function Losses({ status }: { status: GuestStatus }): ReactNode {
   const t = useT();
-  const { phase, treatment, pods, remainingPods = [], blockers = [], warnings = [] } = status;
-  if (treatment?.action === 'LiveMigrate' && !warnings.some(({ reason }) => reason === 'UnsafeMigration')) {
+  const { phase, pods, remainingPods = [], blockers = [] } = status;
+  if (keepsPodsWhenForced(status)) {
     return (
       <InlineAlert title={t('The pods keep running while the VM migrates')}>
         {t("If every attempt fails and the tenant's policy restarts the VM instead, they are cut short.")}

@@ -4,7 +4,7 @@ import { isLoss } from '../../core/records/maintenance';
 import { describeForce, describeLoss } from '../maintenance/text/labels';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
-import { NameList } from './NameList';
+import { NameList } from '../shared/NameList';
 
 /** Who cut the drain short, why, and what that cost. */
 export function ForcedAlert({ forced }: { forced: NonNullable<GuestStatus['forced']> }): ReactNode {

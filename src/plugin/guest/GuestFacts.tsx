@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { type GuestStatus, MaintenancePolicies } from '../../api/ours/maintenance';
-import { NodePools } from '../../api/upstream/hypershift';
+import { controlPlaneNamespaceOf, NodePools } from '../../api/upstream/hypershift';
 import type { VirtualMachine } from '../../api/upstream/kubevirt';
-import { protectionOf, useGatedNamespaces } from '../policy/protection';
+import { protectionOf, useGatedNamespaces, useUnreachable } from '../policy/protection';
 import { ProtectionLabel } from '../policy/ProtectionLabel';
 import { usePolicyDefaults } from '../shared/cluster/installation';
 import { useObject } from '../shared/cluster/watch';
@@ -17,6 +17,8 @@ export function GuestFacts({ vm, last }: { vm: VirtualMachine; last?: GuestStatu
   const policy = useObject(MaintenancePolicies, tenant);
   const defaults = usePolicyDefaults();
   const gated = useGatedNamespaces();
+  const errors = useUnreachable();
+  const unreachable = tenant && errors.get(controlPlaneNamespaceOf({ metadata: tenant }));
   const protection = protectionOf({
     setting: tenant && policy.state === 'ready' ? (policy.data?.spec.protection ?? defaults.protection) : undefined,
     vmNamespaces: [vm.metadata.namespace ?? ''],
@@ -35,7 +37,7 @@ export function GuestFacts({ vm, last }: { vm: VirtualMachine; last?: GuestStatu
           />,
         ],
         [t('Host'), <HostLink name={host} />],
-        [t('Protection'), <ProtectionLabel protection={protection} />],
+        [t('Protection'), <ProtectionLabel protection={protection} unreachable={unreachable} />],
       ]}
     />
   );

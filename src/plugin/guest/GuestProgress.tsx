@@ -23,6 +23,7 @@ import { formatDuration, useNow } from '../shared/time';
 import { withDetail } from '../shared/vocabulary';
 import { ExtendButton, ForceButton } from './buttons';
 import { ForcedAlert } from './ForcedAlert';
+import { ObservedRecord } from './ObservedRecord';
 import { PhaseStepper } from './PhaseStepper';
 import { RemainingPods } from './RemainingPods';
 
@@ -58,6 +59,8 @@ function Migrations({ migrations }: Required<Pick<GuestStatus, 'migrations'>>): 
 export function GuestProgress({ record, title }: { record: GuestMaintenance; title: string }): ReactNode {
   const t = useT();
   const { metadata, spec, status = {} } = record;
+  if (status.observed) return <ObservedRecord record={record} observed={status.observed} title={title} />;
+
   const { phase, pods, outcome, deadline, migrations = [] } = status;
   const warnings = status.warnings?.filter(({ reason }) => !finishedAt(record) || !FORECASTS.includes(reason));
   const actions = (

@@ -43,7 +43,7 @@ export default function EndDialog({ record, closeOverlay }: DialogProps & { reco
         </p>
       )}
       <Subtle>{t('The record is kept, with your name.')}</Subtle>
-      {trigger && trigger !== 'Request' && (
+      {trigger && trigger !== 'Request' && trigger !== 'Outside' && (
         <InlineAlert variant="warning" title={t('What started this will start it again')}>
           {withdrawalHelp(t, trigger)}
         </InlineAlert>

@@ -1,5 +1,5 @@
 import { Label } from '@patternfly/react-core';
-import { WrenchIcon } from '@patternfly/react-icons';
+import { EyeIcon, WrenchIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import type { GuestPhase, HostPhase } from '../../api/ours/reasons';
 import { mainBlocker } from '../../core/requests/findings';
@@ -23,7 +23,15 @@ import { type Look, LOOKS } from '../shared/looks';
 import { Subtle } from '../shared/Subtle';
 import { formatTime } from '../shared/time';
 import { blockerText } from './text/blockers';
-import { describeForce, describeLoss, guestPhaseLabel, hostPhaseLabel, outcomeLabel } from './text/labels';
+import {
+  describeForce,
+  describeLoss,
+  describeObservedLoss,
+  guestPhaseLabel,
+  hostPhaseLabel,
+  observedEventLabel,
+  outcomeLabel,
+} from './text/labels';
 
 const GUEST_LOOKS: Record<GuestPhase, Look> = {
   Planned: LOOKS.planned,
@@ -35,6 +43,7 @@ const GUEST_LOOKS: Record<GuestPhase, Look> = {
   Succeeded: LOOKS.good,
   Cancelled: LOOKS.idle,
   Failed: LOOKS.failed,
+  Observed: { color: 'purple', variant: 'outline', icon: <EyeIcon /> },
 };
 
 const HOST_LOOKS: Record<HostPhase, Look> = {
@@ -94,7 +103,7 @@ export function ForceSummary({ forced }: { forced: Force }): ReactNode {
 export function RecordStatus({ record }: { record: Maintenance }): ReactNode {
   const t = useT();
   const blocker = isUnderWay(record) && mainBlocker(record.status?.blockers);
-  const { outcome, phase, forced } = guestStatusOf(record);
+  const { outcome, phase, forced, observed } = guestStatusOf(record);
   const forces = isForHost(record) ? forcesOf(record) : [];
   const endedBy = record.status?.endedBy;
   return (
@@ -104,6 +113,8 @@ export function RecordStatus({ record }: { record: Maintenance }): ReactNode {
       {blocker && <Subtle>{blockerText(t, blocker.reason).title}</Subtle>}
       {outcome && (phase === 'Failed' || phase === 'Cancelled') && <Subtle>{outcomeLabel(t, outcome.reason)}</Subtle>}
       {forced && <ForceSummary forced={forced} />}
+      {observed && <Subtle>{observedEventLabel(t, observed.event)}</Subtle>}
+      {observed && <Subtle>{describeObservedLoss(t, observed)}</Subtle>}
       {forces.slice(0, MAX_LISTED).map((force, index) => (
         <Subtle key={index}>
           {force.vm}: {describeForce(t, force)}

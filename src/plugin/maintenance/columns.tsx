@@ -41,10 +41,11 @@ export const recordColumns = (t: Translate): Record<ColumnName, Column<Maintenan
   treatment: {
     title: t('Treatment'),
     cell: (record) => {
-      const { treatment, fromHost, toHost } = guestStatusOf(record);
+      const { treatment, observed, fromHost, toHost } = guestStatusOf(record);
+      const action = treatment && actionLabel(t, treatment.action);
       return (
         <>
-          {treatment ? actionLabel(t, treatment.action) : '-'}
+          {action && observed ? t('Would have been: {{action}}', { action }) : (action ?? '-')}
           <Subtle>{[fromHost, toHost].filter(Boolean).join(' → ')}</Subtle>
         </>
       );
@@ -67,9 +68,11 @@ export const recordColumns = (t: Translate): Record<ColumnName, Column<Maintenan
     cell: (record) => (
       <>
         <Timestamp timestamp={record.metadata.creationTimestamp} />
-        <Subtle>
-          {t('Duration')} <Elapsed since={record.metadata.creationTimestamp} until={finishedAt(record)} />
-        </Subtle>
+        {!guestStatusOf(record).observed && (
+          <Subtle>
+            {t('Duration')} <Elapsed since={record.metadata.creationTimestamp} until={finishedAt(record)} />
+          </Subtle>
+        )}
       </>
     ),
   },

@@ -2,12 +2,20 @@ import { Label, type LabelProps } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { useT } from '../shared/i18n';
 import { Subtle } from '../shared/Subtle';
+import { withDetail } from '../shared/vocabulary';
 import type { Protection } from './protection';
 
-export function ProtectionLabel({ protection }: { protection: Protection }): ReactNode {
+interface Props {
+  protection: Protection;
+  /** The error, if the controller cannot reach the tenant. */
+  unreachable?: string;
+}
+
+export function ProtectionLabel({ protection, unreachable }: Props): ReactNode {
   const t = useT();
   const texts: Record<Protection, [label: string, status: LabelProps['status'], why: string]> = {
     Protected: [t('Protected'), 'success', t('Stops, restarts and host drains wait for the guest.')],
+    Observe: [t('Only observed'), 'info', t('Nothing is held. Each VM that goes down leaves a record.')],
     Disabled: [t('Not protected'), 'warning', t("The tenant's policy turns protection off.")],
     NotGated: [
       t('Not protected'),
@@ -28,8 +36,12 @@ export function ProtectionLabel({ protection }: { protection: Protection }): Rea
     <>
       <Label variant="outline" status={status}>
         {label}
-      </Label>
+      </Label>{' '}
+      {unreachable && <Label status="danger">{t('Cannot be drained')}</Label>}
       <Subtle>{why}</Subtle>
+      {unreachable && (
+        <Subtle>{withDetail(t("The controller cannot reach the tenant's API server"), unreachable)}</Subtle>
+      )}
     </>
   );
 }

@@ -1,12 +1,13 @@
 import { useMemo } from 'react';
-import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
+import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL, REACHABLE_LABEL } from '../../api/ours/labels';
 import type { Policy } from '../../api/ours/maintenance';
 import { Namespaces } from '../../api/upstream/kubernetes';
 import { WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
+import { reachabilityOn } from '../../core/tenants/reachability';
 import { useList } from '../shared/cluster/watch';
 
 export type Protection =
-  'Protected' | 'Disabled' | 'NotGated' | 'WatchLost' | 'External' | 'NoVirtualMachines' | 'Unknown';
+  'Protected' | 'Observe' | 'Disabled' | 'NotGated' | 'WatchLost' | 'External' | 'NoVirtualMachines' | 'Unknown';
 
 /** By the name of each gated namespace, whether its gates can see what they decide from. */
 type Gated = Map<string, 'Current' | 'WatchLost'>;
@@ -24,7 +25,7 @@ interface Evidence {
 export function protectionOf({ isExternal, setting, vmNamespaces, gated }: Evidence): Protection {
   if (isExternal) return 'External';
   if (vmNamespaces.length === 0) return 'NoVirtualMachines';
-  if (setting === 'Disabled') return 'Disabled';
+  if (setting === 'Disabled' || setting === 'Observe') return setting;
   if (gated && !vmNamespaces.every((namespace) => gated.has(namespace))) return 'NotGated';
   if (vmNamespaces.some((namespace) => gated?.get(namespace) === 'WatchLost')) return 'WatchLost';
   return gated && setting ? 'Protected' : 'Unknown';
@@ -42,4 +43,10 @@ export function useGatedNamespaces(): Gated | undefined {
       ]),
     );
   }, [data, state]);
+}
+
+/** By the name of each control-plane namespace whose tenant failed its last probe, the error. */
+export function useUnreachable(): Map<string, string | undefined> {
+  const { data } = useList(Namespaces, { labels: { [REACHABLE_LABEL]: 'false' } });
+  return useMemo(() => new Map(data.map((one) => [one.metadata.name, reachabilityOn(one)?.error])), [data]);
 }

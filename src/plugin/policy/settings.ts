@@ -28,8 +28,8 @@ export function settingsOf(t: Translate): Record<SettingName, Setting> {
   return {
     protection: {
       label: t('Protection'),
-      help: t('When off, only explicit requests drain a guest.'),
-      choices: { Enabled: t('On'), Disabled: t('Off') },
+      help: t('Unless it is on, only explicit requests drain a guest. Observing records each VM that goes down.'),
+      choices: { Enabled: t('On'), Observe: t('Observe'), Disabled: t('Off') },
     },
     maxUnavailable: {
       label: t('Unavailable nodes'),

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { LEADER_LEASE } from '../../api/ours/labels';
+import { LEADER_LEASE } from '../../api/ours/installation';
 import { Leases } from '../../api/upstream/kubernetes';
 import { useControllerNamespace } from './cluster/installation';
 import { useObject } from './cluster/watch';

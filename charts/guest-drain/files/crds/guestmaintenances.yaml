@@ -173,6 +173,7 @@ spec:
                     - Succeeded
                     - Cancelled
                     - Failed
+                    - Observed
                   description: How far the operation has come.
                 message:
                   type: string
@@ -231,6 +232,7 @@ spec:
                     - VMDeletion
                     - VMIDeletion
                     - SpareRemoval
+                    - Outside
                   description: What started it.
                 requester:
                   type: string
@@ -630,6 +632,10 @@ spec:
                       description: When it first became Failed.
                       type: string
                       format: date-time
+                    Observed:
+                      description: When it first became Observed.
+                      type: string
+                      format: date-time
                   description: When each phase began.
                 deadline:
                   type: string
@@ -696,6 +702,36 @@ spec:
                     - pods
                     - volumes
                   description: Present if the VM went down or moved before its guest was drained.
+                observed:
+                  type: object
+                  properties:
+                    event:
+                      type: string
+                      enum:
+                        - Restarted
+                        - Stopped
+                        - Migrated
+                      description: What happened to the VM.
+                    time:
+                      type: string
+                      format: date-time
+                      description: When the controller saw that.
+                    podCount:
+                      description: How many pods were on its guest. Absent if the tenant could not be
+                        asked.
+                      type: integer
+                    pods:
+                      type: array
+                      items:
+                        type: string
+                      description: The first 50 of them, as namespace/name.
+                  required:
+                    - event
+                    - time
+                    - pods
+                  description: Present if the policy says Observe, and nothing was held or
+                    drained. Then treatment is what guest-drain would have done,
+                    and is absent if no protection could have held the VM.
                 outcome:
                   type: object
                   properties:

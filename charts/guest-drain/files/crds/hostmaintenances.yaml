@@ -251,6 +251,7 @@ spec:
                           - Succeeded
                           - Cancelled
                           - Failed
+                          - Observed
                         description: How far this VM has come.
                       maintenance:
                         description: Its GuestMaintenance, in the VM's namespace. A dry run has none.

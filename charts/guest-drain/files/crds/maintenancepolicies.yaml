@@ -26,6 +26,9 @@ spec:
           name: Protected
           jsonPath: .status.conditions[?(@.type=="Protected")].status
         - type: string
+          name: Reachable
+          jsonPath: .status.conditions[?(@.type=="Reachable")].status
+        - type: string
           name: Status
           jsonPath: .status.conditions[?(@.type=="Protected")].message
         - type: date
@@ -42,8 +45,11 @@ spec:
                   type: string
                   enum:
                     - Enabled
+                    - Observe
                     - Disabled
-                  description: Disabled opens the gates; explicit requests still drain.
+                  description: Enabled holds each VM until its guest is drained. Observe holds
+                    nothing, and records each VM that goes down. Disabled does
+                    neither. Explicit requests drain in every case.
                 maxUnavailable:
                   description: "How many of the tenant's nodes may be out at once: a count, or a
                     percentage rounded down to at least 1."
@@ -212,7 +218,8 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-                  description: "Protected: whether the gates hold this tenant's VMs."
+                  description: "Protected: whether this tenant's VMs are held. Reachable: whether
+                    its API server answered the last probe."
               description: Whether the policy is in force.
           required:
             - spec

@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { ACTIONS, GUEST_PHASES, type GuestPhase, type Outcome, OUTCOMES, POD_WAITS, TRIGGERS } from '../reasons';
+import {
+  ACTIONS,
+  GUEST_PHASES,
+  type GuestPhase,
+  OBSERVED_EVENTS,
+  type Outcome,
+  OUTCOMES,
+  POD_WAITS,
+  TRIGGERS,
+} from '../reasons';
 import * as common from './common';
 import { type Definition, immutable, ourKind, rules } from './definition';
 
@@ -62,6 +71,13 @@ const forced = common.forced.extend({
   volumes: z.array(z.string()).describe('The first 50 volumes that were still attached.'),
 });
 
+const observed = z.object({
+  event: z.enum(OBSERVED_EVENTS).describe('What happened to the VM.'),
+  time: common.time.describe('When the controller saw that.'),
+  podCount: z.int().optional().describe('How many pods were on its guest. Absent if the tenant could not be asked.'),
+  pods: z.array(z.string()).describe('The first 50 of them, as namespace/name.'),
+});
+
 const prior = z.object({
   vmiUID: z.string().describe('The instance that this operation moves, and no other.'),
   providerID: z.string().describe("The guest's provider ID, which outlives its Node object."),
@@ -107,6 +123,10 @@ export const status = z
     deadline: common.time.describe("When the drain's time is up. Queueing does not count."),
     migrations: z.array(migration).describe('Each migration attempt.'),
     forced: forced.describe('Present if the VM went down or moved before its guest was drained.'),
+    observed: observed.describe(
+      'Present if the policy says Observe, and nothing was held or drained. Then treatment is what guest-drain would ' +
+        'have done, and is absent if no protection could have held the VM.',
+    ),
     outcome: z
       .object({
         reason: z.enum(Object.keys(OUTCOMES) as Outcome[]).describe('Why it ended.'),

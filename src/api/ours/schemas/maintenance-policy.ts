@@ -29,7 +29,12 @@ const notice = z.object({
 
 /** Every field, as it stands once the defaults are filled in. */
 export const settings = z.object({
-  protection: z.enum(['Enabled', 'Disabled']).describe('Disabled opens the gates; explicit requests still drain.'),
+  protection: z
+    .enum(['Enabled', 'Observe', 'Disabled'])
+    .describe(
+      'Enabled holds each VM until its guest is drained. Observe holds nothing, and records each VM that goes down. ' +
+        'Disabled does neither. Explicit requests drain in every case.',
+    ),
   maxUnavailable: z.union([z.int(), z.string()]).meta({
     description:
       "How many of the tenant's nodes may be out at once: a count, or a percentage rounded down to at least 1.",
@@ -64,7 +69,9 @@ export const spec = settings
 export const status = z
   .object({
     observedGeneration: common.observedGeneration,
-    conditions: common.conditions.describe("Protected: whether the gates hold this tenant's VMs."),
+    conditions: common.conditions.describe(
+      "Protected: whether this tenant's VMs are held. Reachable: whether its API server answered the last probe.",
+    ),
   })
   .partial()
   .describe('Whether the policy is in force.');
@@ -78,6 +85,7 @@ export const definition: Definition = {
   status,
   columns: [
     { name: 'Protected', jsonPath: '.status.conditions[?(@.type=="Protected")].status' },
+    { name: 'Reachable', jsonPath: '.status.conditions[?(@.type=="Reachable")].status' },
     { name: 'Status', jsonPath: '.status.conditions[?(@.type=="Protected")].message' },
   ],
 };

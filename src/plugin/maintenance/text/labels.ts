@@ -3,6 +3,7 @@ import type {
   EndWhen,
   GuestPhase,
   HostPhase,
+  ObservedEvent,
   Outcome,
   PodWait,
   SpareObstacle,
@@ -25,6 +26,7 @@ export const guestPhaseLabel = labels<GuestPhase>((t) => ({
   Succeeded: t('Succeeded'),
   Cancelled: t('Cancelled'),
   Failed: t('Failed'),
+  Observed: t('Observed'),
 }));
 
 export const hostPhaseLabel = labels<HostPhase>((t) => ({
@@ -81,10 +83,11 @@ export const triggerLabel = labels<Trigger>((t) => ({
   VMDeletion: t('VM deletion'),
   VMIDeletion: t('VM instance deletion'),
   SpareRemoval: t('Removal of a spare guest'),
+  Outside: t('Crash, power loss or shutdown inside the guest'),
 }));
 
 /** How to keep the cause of a cancelled maintenance from starting another. */
-export const withdrawalHelp = labels<Exclude<Trigger, 'Request'>>((t) => ({
+export const withdrawalHelp = labels<Exclude<Trigger, 'Request' | 'Outside'>>((t) => ({
   HostMaintenance: t("End the host's maintenance instead."),
   HostDrain: t('First stop the drain and mark the host as schedulable.'),
   DrainTaint: t('First remove the drain taint from the host.'),
@@ -119,6 +122,17 @@ export function describeLoss(t: Translate, { podCount: count }: Force): string {
   if (count === undefined) return t('The tenant could not be asked which pods were cut short.');
   if (count === 0) return t('No pod was cut short.');
   return t('{{count}} pods were cut short.', { count, defaultValue_one: '{{count}} pod was cut short.' });
+}
+
+export const observedEventLabel = labels<ObservedEvent>((t) => ({
+  Restarted: t('The VM was restarted'),
+  Stopped: t('The VM was stopped'),
+  Migrated: t('The VM migrated, on a network that may not survive that'),
+}));
+
+export function describeObservedLoss(t: Translate, { podCount: count }: { podCount?: number }): string {
+  if (count === undefined) return t('The tenant could not be asked which pods were on the guest.');
+  return t('{{count}} pods were on the guest.', { count, defaultValue_one: '{{count}} pod was on the guest.' });
 }
 
 export const podWaitLabel = labels<PodWait>((t) => ({

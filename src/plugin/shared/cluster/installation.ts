@@ -1,20 +1,14 @@
 import { useMemo } from 'react';
-import { type KubeObject, resource } from '../../../api/object';
-import { SETTINGS_CONFIG_MAP } from '../../../api/ours/labels';
+import { CONSOLE_PLUGIN, SETTINGS_CONFIG_MAP } from '../../../api/ours/installation';
 import type { Policy } from '../../../api/ours/maintenance';
 import { ConfigMaps } from '../../../api/upstream/kubernetes';
+import { ConsolePlugins } from '../../../api/upstream/openshift';
 import { DEFAULT_POLICY, effectivePolicy } from '../../../core/tenants/policy';
 import { useObject } from './watch';
 
-interface ConsolePlugin extends KubeObject {
-  spec: { backend?: { service?: { namespace: string } } };
-}
-
-const ConsolePlugins = resource<ConsolePlugin>('console.openshift.io/v1', 'ConsolePlugin');
-
 /** Where the chart was installed. */
 export const useControllerNamespace = (): string | undefined =>
-  useObject(ConsolePlugins, { name: 'guest-drain' }).data?.spec.backend?.service?.namespace;
+  useObject(ConsolePlugins, CONSOLE_PLUGIN).data?.spec.backend?.service?.namespace;
 
 /** The chart's policy defaults; the built-in ones until those can be read. */
 export function usePolicyDefaults(): Policy {

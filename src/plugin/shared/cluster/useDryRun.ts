@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { KubeObject, Resource } from '../../../api/object';
+import { PREVIEW_PREFIX } from '../../../core/requests/plan';
 import { useObject } from './watch';
 import { create, draftOf, messageOf, remove } from './write';
 
@@ -11,11 +12,10 @@ export interface DryRun<T> {
 }
 
 const PAUSE_MS = 400;
-const NAME_PREFIX = 'preview-';
 
 /** Its dialog deletes it on closing, so it must never be made real. */
 export const belongsToDialog = ({ metadata }: KubeObject): boolean =>
-  'generateName' in metadata && metadata.generateName === NAME_PREFIX;
+  'generateName' in metadata && metadata.generateName === PREVIEW_PREFIX;
 
 /** The text once typing has paused. Until then there is none, so a plan is never shown for other input. */
 function useSettled(text: string | undefined): string | undefined {
@@ -36,7 +36,7 @@ export function useDryRun<T extends KubeObject & { status?: object }>(
   spec: object | undefined,
   namespace?: string,
 ): DryRun<T> {
-  const draft = spec && draftOf(resource, { namespace, generateName: NAME_PREFIX }, { ...spec, dryRun: true });
+  const draft = spec && draftOf(resource, { namespace, generateName: PREVIEW_PREFIX }, { ...spec, dryRun: true });
   const json = useSettled(JSON.stringify(draft));
   const [result, setResult] = useState<{ json: string; created?: T; error?: string }>();
   const [expiredUid, setExpiredUid] = useState<string>();

@@ -1,6 +1,6 @@
 import { List, ListItem } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { AndMore } from '../shared/AndMore';
+import { AndMore } from './AndMore';
 
 export function NameList({ names, total }: { names: string[]; total?: number }): ReactNode {
   if (names.length === 0) return null;
