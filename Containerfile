@@ -13,6 +13,8 @@ RUN npm run build
 FROM ${RUNTIME}
 COPY --from=build /opt/app-root/src/dist/controller.cjs /opt/guest-drain/
 COPY --from=build /opt/app-root/src/dist/plugin /opt/guest-drain/plugin
+COPY --from=build /opt/app-root/src/dist/cli.cjs /usr/local/bin/kubectl-guest_drain
+COPY bin/kubectl_complete-guest_drain /usr/local/bin/
 COPY LICENSE /licenses/
 USER 1001
 ENTRYPOINT ["node", "/opt/guest-drain/controller.cjs"]

@@ -43,16 +43,17 @@ export default defineConfig(
   { files: tests, rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
   { files: ['src/plugin/**', 'integration-tests/console/**'], ...reactHooks.configs['recommended-latest'] },
 
-  layer('src/api/**', folders('core', 'kube', 'controller', 'plugin', 'integration-tests'), noNode),
-  layer('src/kube/**', folders('core', 'controller', 'plugin', 'integration-tests', 'api/(?!(object|text)$).*')),
-  layer('src/controller/**', folders('plugin', 'integration-tests')),
-  layer('src/plugin/**', folders('kube', 'controller', 'integration-tests'), noNode, {
+  layer('src/api/**', folders('core', 'kube', 'controller', 'plugin', 'cli', 'integration-tests'), noNode),
+  layer('src/kube/**', folders('core', 'controller', 'plugin', 'cli', 'integration-tests', 'api/(?!(object|text)$).*')),
+  layer('src/controller/**', folders('plugin', 'cli', 'integration-tests')),
+  layer('src/plugin/**', folders('kube', 'controller', 'cli', 'integration-tests'), noNode, {
     regex: '^zod$|/api/ours/schemas/',
     allowTypeImports: true,
     message: 'Import only types: zod must stay out of the browser.',
   }),
-  layer('integration-tests/lab/**', folders('src/core', 'src/controller')),
-  layer('src/core/**', folders('kube', 'controller', 'plugin', 'integration-tests'), {
+  layer('src/cli/**', folders('controller', 'plugin', 'integration-tests')),
+  layer('integration-tests/lab/**', folders('src/core', 'src/controller', 'src/cli')),
+  layer('src/core/**', folders('kube', 'controller', 'plugin', 'cli', 'integration-tests'), {
     regex: '^(?!temporal-polyfill$|csv-stringify/)[^.]|/api/ours/schemas/',
     allowTypeImports: true,
     message: 'core is pure: no I/O, React or validation library.',

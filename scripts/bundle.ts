@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const PROGRAMS = { controller: 'src/controller/main.ts', lab: 'integration-tests/lab/main.ts' };
+const PROGRAMS = { controller: 'src/controller/main.ts', cli: 'src/cli/main.ts', lab: 'integration-tests/lab/main.ts' };
 
-/** Bundles dist/controller.cjs and dist/lab.cjs. One that would not change is left alone, date included. */
+/** Bundles dist/controller.cjs, dist/cli.cjs and dist/lab.cjs. One that would not change is left alone, date included. */
 export async function bundlePrograms(): Promise<void> {
   const { outputFiles } = await build({
     entryPoints: PROGRAMS,

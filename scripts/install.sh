@@ -9,5 +9,8 @@ fi
 
 if [ ! -f node_modules/.package-lock.json ] || [ package-lock.json -nt node_modules/.package-lock.json ]; then
   echo 'Installing npm packages (about a minute)...'
-  npm ci --ignore-scripts
+  output=$(npm ci --ignore-scripts --no-audit --no-fund 2>&1) || {
+    echo "$output" >&2
+    exit 1
+  }
 fi

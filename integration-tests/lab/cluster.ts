@@ -142,7 +142,7 @@ export class Cluster {
 
   /** The administrator's client, with these headers besides. */
   connect(extra: Record<string, string>): Client {
-    const headers = async (): Promise<Record<string, string>> => ({ ...(await this.connection.headers()), ...extra });
+    const headers: Connection['headers'] = async () => ({ ...(await this.connection.headers()), ...extra });
     const options = { signal: this.site.signal, timeoutMs: 60_000, userAgent: 'guest-drain-lab' };
     return new ConvertingClient({ ...this.connection, headers }, options, () => this.storedCapiVersion());
   }

@@ -35,7 +35,7 @@ import { CONTROLLER_USER, type Installation, Product } from './product/product';
 import { LAB_VALUES } from './product/values';
 import { parseLag, WatchLag } from './product/watch-lag';
 import { Reset } from './reset/reset';
-import { LAB_FILE, type LabFile, type Site } from './site';
+import { BIN_DIR, CLI, LAB_FILE, type LabFile, type Site } from './site';
 import { until } from './wait';
 import { startWitness } from './witness';
 import type { Tenant, World } from './world';
@@ -221,6 +221,7 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
 
   const describe = (): LabFile => ({
     kubectl: site.binaries.kubectl,
+    cli: join(site.dir, BIN_DIR, CLI),
     url: ui?.url ?? null,
     management: management.plane.kubeconfigPath,
     guests: Object.fromEntries(tenants.map(({ name, cluster }) => [name, cluster.plane.kubeconfigPath])),

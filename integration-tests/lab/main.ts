@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parse } from 'yaml';
 import { version } from '../../package.json';
@@ -11,7 +11,7 @@ import { isAlive } from './control-plane/processes';
 import { checkRoom, DEFAULT_SIZE, HOST_RANGE, type Size, WORKER_RANGE } from './fixture/size';
 import { startLab } from './lab';
 import { parseLag } from './product/watch-lag';
-import { type LabFile, LEDGER_FILE, LOG_DIR, occupantOf, openSite, type Site } from './site';
+import { BIN_DIR, type LabFile, LEDGER_FILE, LOG_DIR, occupantOf, openSite, type Site } from './site';
 
 const DEFAULT_DIR = '.lab';
 const DEFAULT_PORT = 9000;
@@ -54,17 +54,26 @@ async function consolePort({ ui, port }: Flags): Promise<number | undefined> {
   throw new Error(`Port ${port} is in use; choose another --port.`);
 }
 
-function welcome({ url, kubectl, management, guests }: LabFile, dir: string): string {
+const fromHere = (path: string): string => (path.startsWith(process.cwd() + sep) ? relative('.', path) : path);
+
+function welcome({ url, management, guests }: LabFile, dir: string): string {
   const rows = [
     ...(url ? [['Console', url]] : []),
-    ...Object.entries({ management, ...guests }).map(([name, file]) => [
-      name,
-      `${kubectl} --kubeconfig ${file} get nodes`,
-    ]),
-    ['Ledger', join(dir, LEDGER_FILE)],
-    ['Logs', join(dir, LOG_DIR)],
+    ...Object.entries(guests).map(([name, file]) => [name, `kubectl --kubeconfig ${fromHere(file)} get nodes`]),
+    ['Ledger', fromHere(join(dir, LEDGER_FILE))],
+    ['Logs', fromHere(join(dir, LOG_DIR))],
   ];
-  return `\n${rows.map(([label = '', value]) => `  ${label.padEnd(12)}${value}`).join('\n')}\n\nPress Ctrl-C to stop.`;
+  return [
+    '',
+    ...rows.map(([label = '', value]) => `  ${label.padEnd(12)}${value}`),
+    '',
+    'In another terminal:',
+    '',
+    `  export PATH="${join(dir, BIN_DIR)}:$PATH" KUBECONFIG="${management}"`,
+    '  kubectl guest-drain check',
+    '',
+    'Press Ctrl-C to stop.',
+  ].join('\n');
 }
 
 let site: Site | undefined;

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Serving } from './cluster-api/serving';
 import type { Binaries } from './control-plane/binaries';
 import { Ports } from './control-plane/ports';
@@ -23,6 +23,8 @@ export interface Site {
 /** DIR/lab.json, which exists while the lab is ready. */
 export interface LabFile {
   kubectl: string;
+  /** The kubectl plugin. Its folder is made to go on PATH: it also has kubectl, and the plugin's completion. */
+  cli: string;
   /** The development console; null under --no-ui. */
   url: string | null;
   management: string;
@@ -47,6 +49,8 @@ export const AUDIT_FILE = 'audit.jsonl';
 const PID_FILE = 'lab.pid';
 export const LOG_DIR = 'lab-logs';
 const STATE_DIR = 'lab-state';
+export const BIN_DIR = 'lab-bin';
+export const CLI = 'kubectl-guest_drain';
 
 /** The process id of the lab that is running in this directory, if one is. */
 export function occupantOf(dir: string): number | undefined {
@@ -62,8 +66,14 @@ export async function openSite(root: string, dir: string, binaries: Binaries): P
   // The directory may be the user's own, so only what a lab writes is ever removed.
   const remove = (...names: string[]): void =>
     names.forEach((name) => rmSync(join(dir, name), { recursive: true, force: true }));
-  remove(LAB_FILE, LOG_DIR, STATE_DIR);
-  for (const name of [LOG_DIR, STATE_DIR]) mkdirSync(join(dir, name), { recursive: true });
+  remove(LAB_FILE, LOG_DIR, STATE_DIR, BIN_DIR);
+  for (const name of [LOG_DIR, STATE_DIR, BIN_DIR]) mkdirSync(join(dir, name), { recursive: true });
+  const programs = {
+    kubectl: binaries.kubectl,
+    [CLI]: join(root, 'dist', 'cli.cjs'),
+    'kubectl_complete-guest_drain': join(root, 'bin', 'kubectl_complete-guest_drain'),
+  };
+  for (const [name, path] of Object.entries(programs)) symlinkSync(resolve(path), join(dir, BIN_DIR, name));
   writeFileSync(join(dir, PID_FILE), String(process.pid));
   for (const name of [LEDGER_FILE, OUTAGES_FILE]) writeFileSync(join(dir, name), '');
 
@@ -82,7 +92,7 @@ export async function openSite(root: string, dir: string, binaries: Binaries): P
     async close() {
       stopping.abort();
       await processes.stopAll();
-      remove(LAB_FILE, STATE_DIR, PID_FILE);
+      remove(LAB_FILE, STATE_DIR, BIN_DIR, PID_FILE);
     },
   };
 }

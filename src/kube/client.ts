@@ -82,7 +82,7 @@ export class Client {
     this.server = new URL(connection.server);
     // AbortSignal.timeout throws on a fraction.
     this.timeoutMs = Math.ceil(options.timeoutMs ?? 15_000);
-    this.transport = new Transport(this.server, connection.tls, this.timeoutMs);
+    this.transport = new Transport(this.server, connection.tls, this.timeoutMs, connection.proxy);
     options.signal?.addEventListener('abort', () => this.close(), { once: true });
   }
 
@@ -157,10 +157,13 @@ export class Client {
   }
 
   async request<T = unknown>(method: Method, path: string, body?: object): Promise<T> {
-    const response = await this.send(method, path, body, AbortSignal.timeout(this.timeoutMs));
-    const text = await readText(response, MAX_RESPONSE_BYTES);
+    const text = await this.requestText(method, path, body);
     // An empty answer to a read must not pass for an object that is missing.
     return (text || method === 'GET' ? JSON.parse(text) : undefined) as T;
+  }
+
+  async requestText(method: Method, path: string, body?: object): Promise<string> {
+    return readText(await this.send(method, path, body, AbortSignal.timeout(this.timeoutMs)), MAX_RESPONSE_BYTES);
   }
 
   /** Resolves once the server has accepted the watch. Its events end when the server ends it. */
@@ -180,7 +183,7 @@ export class Client {
     if (question.method !== 'GET') this.options.beforeWrite?.();
     if (this.transport.tls !== this.connection.tls) {
       const outdated = this.transport;
-      this.transport = new Transport(this.server, this.connection.tls, this.timeoutMs);
+      this.transport = new Transport(this.server, this.connection.tls, this.timeoutMs, this.connection.proxy);
       outdated.close();
     }
     return this.transport.send(question);

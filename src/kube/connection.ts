@@ -3,10 +3,12 @@ import { z } from 'zod';
 
 export interface Connection {
   server: string;
+  /** The URL of an HTTP proxy to go through. */
+  proxy?: string;
   /** Whoever makes the connection may replace this, and new requests then use it. */
   tls: { ca?: string; cert?: string; key?: string; servername?: string; rejectUnauthorized?: boolean };
   /** Asked before every request, so a rotated token takes effect at once. */
-  headers: () => Promise<Record<string, string>>;
+  headers: () => Promise<Record<string, string | string[]>>;
 }
 
 const pem = z

@@ -11,7 +11,7 @@ export interface Status {
 const MAX_MESSAGE_LENGTH = 500;
 
 /** An API server that cannot reach a webhook quotes its URL, and the path of ours is a secret. */
-const withoutWebhookPaths = (message: string): string =>
+export const withoutWebhookPaths = (message: string): string =>
   message.includes('failed calling webhook') ? message.replace(/(https:\/\/[^/"\s]+)\/[^"\s]*/g, '$1') : message;
 
 export class ApiError extends Error {

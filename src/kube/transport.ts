@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { createSecureContext, type TLSSocket } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import { promisify } from 'node:util';
-import { Agent, buildConnector } from 'undici';
+import { Agent, buildConnector, type Dispatcher, ProxyAgent } from 'undici';
 import type { Connection } from './connection';
 import { UnsentError } from './errors';
 import type { Answer, Question } from './exchange';
@@ -13,24 +13,29 @@ const TCP_PROBES = { keepAlive: true, keepAliveInitialDelay: 5000 };
 
 /**
  * The connections to one server, with one set of certificates. HTTP/1.1 needs one for each request in flight, and each
- * handshake takes milliseconds of the event loop, so it is only for a server that offers nothing else.
+ * handshake takes milliseconds of the event loop, so it is only for a proxy, or a server that offers nothing else.
  */
 export class Transport {
   private readonly connect: buildConnector.connector;
-  private readonly http1: Agent;
+  private readonly http1: Dispatcher;
   private http2: Http2Connection[] = [];
-  private offersHttp2 = true;
+  private offersHttp2: boolean;
 
   constructor(
     private readonly server: URL,
     readonly tls: Connection['tls'],
     private readonly timeoutMs: number,
+    proxy?: string,
   ) {
     const { servername, rejectUnauthorized, ...certificates } = tls;
     const secureContext = createSecureContext(certificates);
     const options = { secureContext, servername, rejectUnauthorized, timeout: timeoutMs, ...TCP_PROBES };
     this.connect = buildConnector({ ...options, allowH2: true });
-    this.http1 = new Agent({ connect: options, keepAliveTimeout: 30_000 });
+    const keepAliveTimeout = 30_000;
+    this.http1 = proxy
+      ? new ProxyAgent({ uri: proxy, requestTls: options, keepAliveTimeout })
+      : new Agent({ connect: options, keepAliveTimeout });
+    this.offersHttp2 = !proxy;
   }
 
   /** Resolves when the answer begins, which it must within the timeout. */

@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFile } from 'node:child_process';
 import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 
 const KUBERNETES = '1.34.3';
 const PACKAGES = [
@@ -55,8 +55,10 @@ export async function findBinaries(env: NodeJS.ProcessEnv = process.env): Promis
   writeFileSync(unfinished, '');
   rmSync(prefix, { recursive: true, force: true });
   const args = ['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', ...PACKAGES];
-  const [code] = await once(spawn(installer, args, { stdio: ['ignore', 'inherit', 'inherit'], env }), 'exit');
-  if (code === 0) rmSync(unfinished);
+  await promisify(execFile)(installer, args, { env, maxBuffer: Infinity }).then(
+    () => rmSync(unfinished),
+    ({ stdout, stderr }: { stdout: string; stderr: string }) => console.error(stdout + stderr),
+  );
 
   const installed = cached();
   if (!installed) throw new Error(`${installer} could not install ${PACKAGES.join(', ')} from conda-forge.`);

@@ -1,0 +1,103 @@
+import { keyOf, type Resource } from '../../api/object';
+import { ROLLOUT_LABEL } from '../../api/ours/labels';
+import {
+  type GuestMaintenance,
+  GuestMaintenances,
+  type HostMaintenance,
+  HostMaintenances,
+} from '../../api/ours/maintenance';
+import type { Trigger } from '../../api/ours/reasons';
+import { HostRollouts } from '../../api/ours/rollouts';
+import { isActive } from '../../core/records/maintenance';
+import type { Request } from '../../core/requests/plan';
+import { EXIT, type ExitCode } from '../errors';
+import { follow } from '../follow';
+import { guestsScreen, hostScreen, rolloutScreen } from '../screens';
+import type { Session } from '../session';
+import { findTarget, isUnfinished, listRequests } from '../targets';
+import type { Screen } from '../terminal';
+import { emitRequest } from './start';
+
+export interface EndOptions {
+  wait?: boolean;
+  timeout?: number;
+}
+
+/** For each cause that would at once start the work again, how to withdraw it. */
+const WITHDRAWALS: Partial<Record<Trigger, (host: string) => string>> = {
+  HostMaintenance: (host) => `End the maintenance of its host, ${host}, instead.`,
+  HostDrain: (host) => `Stop the drain of ${host}, and run "oc adm uncordon ${host}".`,
+  DrainTaint: (host) => `Take the drain taint off ${host}.`,
+  Evacuation: () => "Cancel the VM's evacuation in KubeVirt.",
+  Migration: () => 'Delete the VirtualMachineInstanceMigration.',
+  VMStop: () => "Set the VM's runStrategy back to Always.",
+  VMRestart: () => "Clear the VM's status.stateChangeRequests, or force the restart.",
+  VMDeletion: () => 'A deletion cannot be withdrawn, so let it finish or force it.',
+  SpareRemoval: () => 'To keep the spare guest, take the label guestdrain.io/spare off its NodePool.',
+};
+
+function refuseIfItComesBack({ spec, status = {} }: GuestMaintenance): void {
+  const { trigger = 'Request', phase = 'Queued', fromHost = '' } = status;
+  const withdrawal = ['Queued', 'Draining'].includes(phase) && WITHDRAWALS[trigger]?.(fromHost);
+  if (withdrawal)
+    throw new Error(
+      `The work on VM ${spec.virtualMachineName} would start again, because its cause (${trigger}) stands. ${withdrawal}`,
+    );
+}
+
+function consequenceFor({ metadata, spec, status }: HostMaintenance): string {
+  const rollout = metadata.labels?.[ROLLOUT_LABEL];
+  const turn = rollout
+    ? ` Rollout ${rollout} ${status?.safeAt ? 'counts it as done' : 'skips it, since it was never safe to power off'}.`
+    : '';
+  return `Host ${spec.nodeName} is uncordoned as soon as it is Ready.${turn}`;
+}
+
+export async function endWork(session: Session, words: string[], options: EndOptions): Promise<ExitCode> {
+  const { client, terminal } = session;
+  const target = findTarget(words, await listRequests(session));
+  const { rollout, host, guest } = target;
+
+  async function end<T extends Request>(
+    resource: Resource<T>,
+    request: T,
+    consequence: string,
+    screenOf: (seen: T) => Screen,
+    isDone: (seen: T) => boolean,
+  ): Promise<ExitCode> {
+    const { namespace, name, uid } = request.metadata;
+    const what = `${resource.kind} ${keyOf(request.metadata)}`;
+    const ended = target.isActive
+      ? await client.patch(resource, request.metadata, { metadata: { uid }, spec: { ended: true } })
+      : request;
+    terminal.show(target.isActive ? `Ended ${what}. ${consequence}` : `${what} is over already.`);
+    const resume = ['end', `${resource.plural}/${name}`, ...(namespace ? ['-n', namespace] : []), '--wait'];
+    const following = { resource, request: ended, resume, screenOf, isDone };
+    emitRequest(session, resource, options.wait ? await follow(session, following, options.timeout) : ended);
+    return EXIT.ok;
+  }
+
+  if (rollout) {
+    const consequence = 'Hosts that wait are skipped, and the others are uncordoned as soon as they are Ready.';
+    return end(
+      HostRollouts,
+      rollout,
+      consequence,
+      (seen) => rolloutScreen(seen, () => undefined),
+      (seen) => !isUnfinished(seen),
+    );
+  }
+  if (host) return end(HostMaintenances, host, consequenceFor(host), hostScreen, (seen) => !isActive(seen));
+  target.guests.forEach(refuseIfItComesBack);
+  if (!guest)
+    throw new Error(`No HostMaintenance is emptying ${target.id}, so end the work on each of its VMs instead.`);
+  const isStopped = guest.status?.phase === 'Held' && guest.status.treatment?.reason === 'StopRequested';
+  const consequence = isStopped ? 'The VM stays stopped until someone starts it.' : 'The guest takes pods again.';
+  return end(
+    GuestMaintenances,
+    guest,
+    consequence,
+    (seen) => guestsScreen([seen]),
+    (seen) => !isActive(seen),
+  );
+}
