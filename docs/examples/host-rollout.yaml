@@ -5,4 +5,4 @@ metadata:
 spec:
   reason: Firmware, CHG-1042
   hostSelector: {} # every host
-  dryRun: true
+  dryRun: true # only previews the rollout; set it to false to start
