@@ -43,7 +43,11 @@ async function bundlePlugin(path: string): Promise<void> {
   // Imported late, because loading webpack takes longer than finding that there is nothing to do.
   const { default: webpack } = await import('webpack');
   const { default: config } = await import('../webpack.config');
+  // The console's SDK says where it has found each PatternFly package, and has no switch for that.
+  const { info } = console;
+  console.info = () => undefined;
   const compiler = webpack({ ...config, output: { ...config.output, path } });
+  console.info = info;
   const stats = await promisify(compiler.run.bind(compiler))();
   if (stats?.hasErrors() || stats?.hasWarnings()) throw new Error(stats.toString('errors-warnings'));
 }

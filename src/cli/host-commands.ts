@@ -91,7 +91,7 @@ export class HostCommands {
           .patch(HostMaintenances, metadata, { metadata: unclaimed, spec: { ended: true } })
           .catch(ignoring(404)),
       );
-      return this.say(toned('good', `The command succeeded for ${spec.nodeName}, and the host is given back.`));
+      return this.say(toned('good', `The command succeeded for ${spec.nodeName}, so the host goes back in service.`));
     }
 
     const again = this.session.commandLine('rollout', this.rollout.metadata.name, '--', ...this.options.command);

@@ -32,7 +32,7 @@ It exits with 0 if all went well, 1 on trouble, 2 on wrong usage and 130 after C
 const endWhen = (): Option =>
   parse.choiceOf(
     '--end-when <when>',
-    'Rebooted gives a host back after its first reboot; Manual waits for "end"',
+    'Rebooted uncordons a host after its first reboot; Manual waits for "end"',
     END_WHEN,
   );
 
@@ -157,7 +157,7 @@ export function createProgram(run: Run, hostCommand?: string[]): Command {
     )
     .option(
       '--skip-blocked-after <duration>',
-      'give back a host that is blocked this long, and try it again last',
+      'uncordon a host that is blocked this long, and try it again last',
       parse.timeSpan,
     )
     .addOption(endWhen())
@@ -167,16 +167,16 @@ export function createProgram(run: Run, hostCommand?: string[]): Command {
       `
 The command after "--" runs on this machine, without a shell, for each host that is safe to power off. It gets the
 host's name in place of {}, or else as its last argument, and in GUEST_DRAIN_HOST. It must return only after the host's
-last reboot. If it succeeds the host is given back; if it fails the host stays cordoned and the rollout is paused.`,
+last reboot. If it succeeds the host is put back in service; if it fails the host stays cordoned and the rollout is paused.`,
     );
 
   perform(withTimeout(add('status', 'show what is under way, or one piece of work in full')), showStatus)
     .argument('[target...]', TARGET)
     .option('-f, --follow', 'follow the work live until it is done');
 
-  perform(withTimeout(add('end', 'give a host or a guest back, or cancel work')), endWork)
+  perform(withTimeout(add('end', 'put a host or a guest back in service, or cancel work')), endWork)
     .argument('<target...>', TARGET)
-    .option('--wait', 'return only when everything has been given back');
+    .option('--wait', 'return only when the host or guest is back in service');
 
   perform(add('force', 'let VMs go without waiting for their guests, and lose the pods on them'), forceWork)
     .argument('<target...>', TARGET)

@@ -118,7 +118,7 @@ function describeHost(request: HostMaintenance): Text {
   const { spec, status = {} } = request;
   const host = `Host ${spec.nodeName}`;
   if (isSafeToPowerOff(request)) return toned('good', `${host} is safe to power off`);
-  if (status.endedAt) return toned('heading', `${host} ${isActive(request) ? 'is being' : 'has been'} given back`);
+  if (status.endedAt) return toned('heading', `${host} is ${isActive(request) ? 'going ' : ''}back in service`);
   return toned(
     'heading',
     status.startedAt ? `${host} is being emptied: ${status.drainProgress ?? 0}%` : `${host} waits to start`,

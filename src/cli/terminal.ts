@@ -33,7 +33,9 @@ export const plainOf = (text: Text): string =>
 
 export function render(screen: Screen, hasColors: boolean): string[] {
   const paint = (text: Text): string =>
-    hasColors && typeof text === 'object' && text.tone ? styleText(STYLES[text.tone], plainOf(text)) : plainOf(text);
+    hasColors && typeof text === 'object' && text.tone
+      ? styleText(STYLES[text.tone], plainOf(text), { validateStream: false })
+      : plainOf(text);
   return screen.flatMap((part) => {
     if (!isTable(part)) return paint(part);
     if (part.rows.length === 0) return [];

@@ -34,7 +34,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Host {{ $labels.host }} has been under maintenance for more than a day.
-          description: It stays cordoned, and VMs that are pinned to it stay stopped, until its HostMaintenance is ended.
+          description: It stays cordoned, and VMs that can run only there stay stopped, until its HostMaintenance is ended.
           runbook: docs/runbooks.md#guestdrainhostforgotten
       - alert: GuestDrainGuestForgotten
         # A pinned VM is held for as long as its host is under maintenance, which has the alert above.
@@ -55,7 +55,7 @@ groups:
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: No guest-drain replica is answering the gates.
+          summary: No guest-drain replica is answering its admission webhooks.
           description: Protected VMs cannot be evicted, stopped, restarted or migrated.
           runbook: docs/runbooks.md#guestdraingatesunavailable
       - alert: GuestDrainNotWorking

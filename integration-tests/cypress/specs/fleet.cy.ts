@@ -79,6 +79,38 @@ it("edits a tenant's policy, taking durations as people type them", () => {
   storedPolicy().should('eql', { protection: 'Disabled', drain: { timeout: '90m' } });
 });
 
+it('adds up what an observed tenant has lost, and says when it cannot be drained', () => {
+  const setPolicy = (spec) =>
+    apply('management', {
+      apiVersion: 'guestdrain.io/v1alpha1',
+      kind: 'MaintenancePolicy',
+      metadata: { namespace: 'clusters', name: 'tenant-b' },
+      spec,
+    });
+  setPolicy({ protection: 'Observe' });
+  waitFor('management', '-n clusters --for=condition=Reachable maintenancepolicy/tenant-b');
+  kubectl('management', 'delete vmi -n clusters-tenant-b worker-b1 --wait=false');
+  visit('/guest-drain');
+  cy.contains(/Observed in the last week: 1 restart hit [1-9]\d* pods/);
+
+  kubectl('management', 'annotate hostedcluster -n clusters tenant-b lab.guestdrain.io/api=cut');
+  setPolicy({ protection: 'Observe', maxUnavailable: 2 });
+  waitFor('management', '-n clusters --for=condition=Reachable=false maintenancepolicy/tenant-b');
+  cy.contains('1 tenant cannot be drained');
+  checkAccessibility();
+
+  cy.contains('button', 'Observed').click();
+  targets(['worker-b1']);
+  row('worker-b1').contains('a', 'Details').click();
+  cy.contains('The VM was restarted');
+  cy.contains('code', 'shop/web-');
+  checkAccessibility();
+
+  visit('/guest-drain/tenants');
+  row('tenant-b').should('contain', 'Only observed').and('contain', 'Cannot be drained');
+  row('tenant-a').should('not.contain', 'Cannot be drained');
+});
+
 it("shows a tenant's owner only that tenant, in Japanese too", () => {
   grant('owner', 'guest-drain-viewer', 'clusters-tenant-a');
   visit('/guest-drain', { user: 'owner', language: 'ja' });

@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { HostedClusters, Machines, NodePools } from '../../../src/api/upstream/hypershift';
 import { Leases, Namespaces, Nodes } from '../../../src/api/upstream/kubernetes';
 import { Migrations, VirtualMachineInstances, VirtualMachines } from '../../../src/api/upstream/kubevirt';
-import { GATES_REMOVED_ANNOTATION, POOL_LABEL, PROTECTED_LABEL } from '../../../src/api/ours/labels';
+import { GATES_REMOVED_ANNOTATION, POOL_LABEL, PROTECTED_LABEL, REACHABLE_LABEL } from '../../../src/api/ours/labels';
 import { GuestMaintenances, MaintenancePolicies } from '../../../src/api/ours/maintenance';
 import { conditionOf, hasCondition, type KubeObject, resource, type Resource } from '../../../src/api/object';
 import { HybridNodePools } from '../../../src/api/ours/pools';
@@ -142,6 +142,7 @@ it('Helm installs it as restricted pods, upgrades it under a running operation, 
     { metadata: { name: rollout.name }, status: { phase: 'Ended' } },
   ]);
   expect(await management.list(Namespaces, { labelSelector: PROTECTED_LABEL })).toEqual([]);
+  expect(await management.list(Namespaces, { labelSelector: REACHABLE_LABEL })).toEqual([]);
   expect(JSON.stringify(await management.list(Namespaces))).not.toContain(GATES_REMOVED_ANNOTATION);
   expect(await management.list(Leases, { namespace: 'guest-drain' })).toEqual([]);
   expect(await plugins()).toEqual(['another']);

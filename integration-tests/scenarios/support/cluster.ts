@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Namespaces, Nodes, Pods } from '../../../src/api/upstream/kubernetes';
 import { hasCondition, isDeleting, type KubeObject, keyOf, type Ref, type Resource } from '../../../src/api/object';
@@ -58,6 +58,14 @@ export class TestCluster extends ConvertingClient {
     return succeeded(this.spawn(['apply', '-f', '-', ...args], input));
   }
 
+  /** `kubectl guest-drain`, which kubectl finds on PATH. `input` answers its question. */
+  guestDrain(args: string[], { input = '', env = {} } = {}): Job {
+    const bin = dirname(readLabFile(dirname(this.kubeconfig)).cli);
+    const PATH = [bin, dirname(process.execPath), process.env.PATH].join(delimiter);
+    const as = this.user ? [`--as=${this.user}`] : [];
+    return this.start(['guest-drain', ...as, ...args], input, { PATH, KUBECONFIG: this.kubeconfig, ...env });
+  }
+
   /** `kubectl drain` with the flags that any node with VMs or DaemonSets needs. */
   drain(node: string, ...args: string[]): Job {
     return this.spawn(['drain', node, '--ignore-daemonsets', '--delete-emptydir-data', ...args]);
@@ -112,7 +120,11 @@ export class TestCluster extends ConvertingClient {
       `--kubeconfig=${this.kubeconfig}`,
       `--cache-dir=${join(dirname(this.kubeconfig), 'lab-state', 'kubectl')}`,
     ];
-    const child = spawn(this.binary, [...connection, ...(this.user ? [`--as=${this.user}`] : []), ...args]);
+    return this.start([...connection, ...(this.user ? [`--as=${this.user}`] : []), ...args], input);
+  }
+
+  private start(args: string[], input: string, env = {}): Job {
+    const child = spawn(this.binary, args, { env: { ...process.env, ...env } });
     let output = '';
     let stdout = '';
     let code: number | undefined;

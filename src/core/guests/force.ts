@@ -89,7 +89,9 @@ function recordLoss(snapshot: GuestSnapshot, source: ForceSource): Forced {
   const author = {
     Person: snapshot.force,
     Policy: { reason: `The drain took longer than ${allowed}, and policy says Force.` },
-    Outside: { reason: 'The VM went down before its guest was drained, in a way that no gate can hold.' },
+    Outside: {
+      reason: 'The VM went down before its guest was drained, in a way that guest-drain cannot hold, such as a crash.',
+    },
   }[source];
   return {
     source,

@@ -45,7 +45,7 @@ export const recordColumns = (t: Translate): Record<ColumnName, Column<Maintenan
       const action = treatment && actionLabel(t, treatment.action);
       return (
         <>
-          {action && observed ? t('Would have been: {{action}}', { action }) : (action ?? '-')}
+          {action && observed ? t('Would drain, then: {{action}}', { action }) : (action ?? '-')}
           <Subtle>{[fromHost, toHost].filter(Boolean).join(' → ')}</Subtle>
         </>
       );

@@ -32,15 +32,23 @@ export function ProtectionLabel({ protection, unreachable }: Props): ReactNode {
     Unknown: [t('Unknown'), undefined, t('Telling needs permission to list namespaces and policies.')],
   };
   const [label, status, why] = texts[protection];
+  // VMs that are held for a drain which cannot begin deserve no green label.
+  const isMisleading = protection === 'Protected' && unreachable;
   return (
     <>
-      <Label variant="outline" status={status}>
-        {label}
-      </Label>{' '}
-      {unreachable && <Label status="danger">{t('Cannot be drained')}</Label>}
-      <Subtle>{why}</Subtle>
+      {!isMisleading && (
+        <>
+          <Label variant="outline" status={status}>
+            {label}
+          </Label>
+          <Subtle>{why}</Subtle>
+        </>
+      )}
       {unreachable && (
-        <Subtle>{withDetail(t("The controller cannot reach the tenant's API server"), unreachable)}</Subtle>
+        <>
+          <Label status="danger">{t('Cannot be drained')}</Label>
+          <Subtle>{withDetail(t("The controller cannot reach the tenant's API server"), unreachable)}</Subtle>
+        </>
       )}
     </>
   );

@@ -670,8 +670,8 @@ spec:
                         - Person
                         - Policy
                         - Outside
-                      description: A person, the policy's deadline, or something that no gate could
-                        hold.
+                      description: A person, the policy's deadline, or something that no admission
+                        webhook can hold, such as a crash.
                     by:
                       description: The user, if one is known.
                       type: string
@@ -762,8 +762,8 @@ spec:
                       type: string
                   required:
                     - reason
-                  description: Set once the end is decided; the phase follows when everything has
-                    been given back.
+                  description: Set once the end is decided; the phase follows when every cordon
+                    and label has been undone.
                 prior:
                   type: object
                   properties:
@@ -783,7 +783,7 @@ spec:
                       description: True if someone else had cordoned the guest.
                       type: boolean
                     runStrategy:
-                      description: The run strategy to put back, while we have replaced it.
+                      description: The run strategy to put back, while the controller has replaced it.
                       type: string
                     usesRunning:
                       description: True if the VM spelled it as spec.running.

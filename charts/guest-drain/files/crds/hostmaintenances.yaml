@@ -279,8 +279,8 @@ spec:
                               - Person
                               - Policy
                               - Outside
-                            description: A person, the policy's deadline, or something that no gate could
-                              hold.
+                            description: A person, the policy's deadline, or something that no admission
+                              webhook can hold, such as a crash.
                           by:
                             description: The user, if one is known.
                             type: string
@@ -779,7 +779,7 @@ spec:
                 finishedAt:
                   type: string
                   format: date-time
-                  description: When the host and its guests had been given back.
+                  description: When the host and its guests were back in service.
                 observedAt:
                   type: string
                   format: date-time

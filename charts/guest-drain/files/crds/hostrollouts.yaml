@@ -1014,8 +1014,8 @@ spec:
                                     - Person
                                     - Policy
                                     - Outside
-                                  description: A person, the policy's deadline, or something that no gate could
-                                    hold.
+                                  description: A person, the policy's deadline, or something that no admission
+                                    webhook can hold, such as a crash.
                                 by:
                                   description: The user, if one is known.
                                   type: string

@@ -572,8 +572,8 @@ spec:
                         format: date-time
                         description: When it reached that stage.
                       verifiedAt:
-                        description: "For a server: its Node's last change of health that we have seen
-                          to."
+                        description: "For a server: its Node's last change of health that the controller
+                          has acted on."
                         type: string
                       stall:
                         description: Present while it is not moving on.

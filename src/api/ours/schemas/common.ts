@@ -126,7 +126,9 @@ export const treatment = z
   .describe('What happens to the VM, and why.');
 
 export const forced = z.object({
-  source: z.enum(FORCE_SOURCES).describe("A person, the policy's deadline, or something that no gate could hold."),
+  source: z
+    .enum(FORCE_SOURCES)
+    .describe("A person, the policy's deadline, or something that no admission webhook can hold, such as a crash."),
   by: z.string().optional().describe('The user, if one is known.'),
   reason: z.string().optional().describe('The reason that they gave.'),
   time: time.describe('When.'),

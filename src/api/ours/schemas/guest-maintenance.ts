@@ -84,7 +84,7 @@ const prior = z.object({
   nodeUID: z.string().optional().describe("The guest Node's UID."),
   bootID: z.string().optional().describe("The guest's boot ID; a restart counts once this has changed."),
   cordoned: z.boolean().optional().describe('True if someone else had cordoned the guest.'),
-  runStrategy: z.string().optional().describe('The run strategy to put back, while we have replaced it.'),
+  runStrategy: z.string().optional().describe('The run strategy to put back, while the controller has replaced it.'),
   usesRunning: z.boolean().optional().describe('True if the VM spelled it as spec.running.'),
   emptyAt: common.time.optional().describe('When the last pod left, and the wait for volumes began.'),
   backAt: common.time.optional().describe('When the guest was reopened, and the wait for its workloads began.'),
@@ -132,7 +132,7 @@ export const status = z
         reason: z.enum(Object.keys(OUTCOMES) as Outcome[]).describe('Why it ended.'),
         detail: common.detail,
       })
-      .describe('Set once the end is decided; the phase follows when everything has been given back.'),
+      .describe('Set once the end is decided; the phase follows when every cordon and label has been undone.'),
     prior: prior.describe("The controller's notes on how things were. Not for other programs."),
     observedAt: common.observedAt,
     expiresAt: common.expiresAt,

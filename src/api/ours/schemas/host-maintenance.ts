@@ -52,7 +52,7 @@ export const status = z
     bootID: z.string().describe("The host's boot ID at that time."),
     endedBy: common.endedBy.describe('Who set spec.ended, or "guest-drain" if endWhen ended the maintenance.'),
     endedAt: common.endedAt,
-    finishedAt: common.time.describe('When the host and its guests had been given back.'),
+    finishedAt: common.time.describe('When the host and its guests were back in service.'),
     observedAt: common.observedAt,
     expiresAt: common.expiresAt,
   })
