@@ -22,18 +22,18 @@ function setUp(command = ['test', 'bmc-host-1', '=', 'bmc-{}']) {
   const shown: string[] = [];
   const session = {
     client: { patch },
-    terminal: { stream: 'ignore', show: ({ text }) => shown.push(text) },
+    terminal: { stream: { write: () => true }, show: ({ text }) => shown.push(text) },
     interrupted: new AbortController().signal,
-    commandLine: () => 'again',
+    commandLine: (...words) => words.join(' '),
   } as unknown as Session;
   const live = { keep: () => undefined } as LiveScreen;
   const commands = new HostCommands(session, { metadata: meta('fw') } as HostRollout, { command, live });
   const offer = async (maintenance: HostMaintenance, isAlive = true) => {
     commands.offer([maintenance], pulse(isAlive));
-    await commands.finish();
+    await commands.finish().catch(() => undefined);
   };
   const ran = () => shown.filter((line) => line.startsWith('Running')).length;
-  return { commands, patch, offer, ran, specs: () => patch.mock.calls.flatMap(([, , { spec }]) => spec ?? []) };
+  return { commands, patch, offer, ran, shown, specs: () => patch.mock.calls.flatMap(([, , { spec }]) => spec ?? []) };
 }
 
 it('runs nothing on the word of a controller that may be dead, or for a host that is no longer empty', async () => {
@@ -75,4 +75,27 @@ it.each([
   const { commands, offer, specs } = setUp(command);
   await offer(handedOver());
   expect([commands.failure, specs()]).toEqual([expect.stringContaining(fault), [{ paused: true }]]);
+});
+
+it('knows its own claim, if the answer to making it was lost', async () => {
+  const { offer, ran, patch } = setUp();
+  patch.mockRejectedValueOnce(new Error('timeout')).mockRejectedValueOnce(new ApiError(409, {}));
+  await offer(handedOver());
+  const claimed = handedOver();
+  claimed.metadata.annotations = patch.mock.calls[0]![2].metadata.annotations;
+  await offer(claimed);
+  expect(ran()).toBe(1);
+});
+
+it('says that the command succeeded, if that cannot be recorded', async () => {
+  const { commands, offer, patch } = setUp();
+  patch.mockResolvedValueOnce({}).mockRejectedValueOnce(new ApiError(401, {}));
+  await offer(handedOver());
+  await expect(commands.finish()).rejects.toThrow(/succeeded for host-1.*Log in again.*Run: end host\/host-1$/);
+});
+
+it("repeats none of the command's arguments", async () => {
+  const { commands, offer, shown } = setUp(['false', '-P', 'hunter2']);
+  await offer(handedOver());
+  expect([commands.failure, ...shown].join()).toMatch(/rollout fw -- false ARGUMENTS\.\.\.,Running false for host-1$/);
 });

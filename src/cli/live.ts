@@ -37,13 +37,9 @@ export class LiveScreen {
 
   /** Lines that have scrolled out of the window cannot be redrawn. */
   private fitted(screen: Screen): string {
-    const { rows, columns } = this.terminal.stream;
+    const room = (this.terminal.stream.rows || 24) - 2;
     const lines = this.terminal.render(screen);
-    let height = 0;
-    const shown = lines.filter((line) => (height += Math.ceil(line.length / (columns || 80)) || 1) < (rows || 24) - 1);
-    return [
-      ...shown,
-      ...(shown.length < lines.length ? [`... and ${lines.length - shown.length} more lines`] : []),
-    ].join('\n');
+    const more = lines.length > room ? [`... and ${lines.length - room} more lines`] : [];
+    return [...lines.slice(0, room), ...more].join('\n');
   }
 }

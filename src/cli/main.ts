@@ -14,8 +14,9 @@ async function main(words: string[]): Promise<ExitCode> {
   let code: ExitCode = EXIT.ok;
   const run: Run = async (options, work) => {
     const session = await Session.open(options, interrupted);
-    // Until now there was nothing to tidy up. A second signal is not caught, and so ends the process at once.
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupt.abort());
+    // Until now there was nothing to tidy up. Only a second Ctrl-C ends the process at once: a hang-up often comes twice.
+    process.once('SIGINT', () => interrupt.abort());
+    for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => interrupt.abort());
     code = await work(session);
   };
 

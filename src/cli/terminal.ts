@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { styleText } from 'node:util';
 import CliTable from 'cli-table3';
+import wrapAnsi from 'wrap-ansi';
 import { stringify } from 'yaml';
 
 export type Tone = 'good' | 'busy' | 'warning' | 'bad' | 'quiet' | 'heading';
@@ -69,7 +70,12 @@ export class Terminal {
   }
 
   render(screen: Screen): string[] {
-    return render(screen, this.stream.isTTY && this.stream.hasColors());
+    const { isTTY, columns } = this.stream;
+    const lines = render(screen, isTTY && this.stream.hasColors());
+    // A terminal would break a long line in the middle of a word.
+    return isTTY && columns
+      ? lines.flatMap((line) => wrapAnsi(line, columns, { hard: true, trim: false }).split('\n'))
+      : lines;
   }
 
   show(...screen: Screen): void {

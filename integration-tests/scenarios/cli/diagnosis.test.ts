@@ -99,6 +99,7 @@ it("follows kubectl's conventions, and gives each common failure one line", asyn
     'guest-drain is not installed': ['status', '--kubeconfig', lab.file.guests['tenant-a']],
     'Cannot reach https://127.0.0.1:9': ['status', '--kubeconfig', dead],
     'Ask for the ClusterRole guest-drain-viewer': ['report', '--as', 'nobody', '--as-group', 'visitors'],
+    'There is no HostedCluster in namespace default': ['check', '-n', 'default'],
     'There is no host named host-9': ['host', 'host-9', '--yes'],
     'There is no VM named worker-z9': ['vm', 'worker-z9', '--yes'],
     'No maintenance is on record for "host-2"': ['end', 'host-2'],

@@ -97,6 +97,8 @@ it("runs a command for each host of a rollout, once, and stops at the command's 
     code: 1,
     output: expect.stringContaining('fw has not finished'),
   });
+  expect(await run('end', 'fw')).toMatchObject({ code: 1, output: expect.stringContaining('may still reboot') });
+  expect(await run('host', 'host-1')).toMatchObject({ code: 1, output: expect.stringContaining('turn in rollout fw') });
   writeFileSync(verdict, '3');
   expect(await first.done).toMatchObject({ code: 1, output: expect.stringContaining('exited with 3 for host-1') });
   expect((await management.get(HostRollouts, { name: 'fw' })).spec.paused).toBe(true);

@@ -85,7 +85,7 @@ const unreachableIn = ({ status }: GuestMaintenance): string | undefined =>
   status?.blockers?.find(({ reason }) => reason === 'TenantUnreachable')?.message;
 
 function judgeDrain(plan: GuestMaintenance): Result {
-  const { outcome, message = '', blockers = [] } = plan.status ?? {};
+  const { outcome, message = '', blockers = [], treatment } = plan.status ?? {};
   const vm = `VM ${plan.spec.virtualMachineName}`;
   // Stopped, or not joined yet: there is nothing on it to lose.
   if (outcome && plan.spec.dryRun) return note(`${vm} needs no drain. ${message}`);
@@ -103,7 +103,8 @@ function judgeDrain(plan: GuestMaintenance): Result {
     case 'Waits':
       return note(`The drain of ${vm} would wait at first. ${blockers[0]?.message}`);
     case 'Clear':
-      return plan.spec.dryRun ? ok('') : note(`${vm} is under maintenance. ${message}`);
+      if (!plan.spec.dryRun) return note(`${vm} is under maintenance. ${message}`);
+      return treatment?.drainFirst ? ok('') : note(`${vm} would migrate with its pods, and not be drained. ${message}`);
   }
 }
 

@@ -1,8 +1,7 @@
 import { pMapIterable } from 'p-map';
-import { HostedClusters } from '../../api/upstream/hypershift';
+import { type HostedCluster, HostedClusters } from '../../api/upstream/hypershift';
 import { plural } from '../../core/requests/messages';
-import { ignoring } from '../../kube/errors';
-import { type Finding, findingsScreen, isWell, unknown } from '../check/findings';
+import { type Finding, findingsScreen, isWell, type Result, unknown } from '../check/findings';
 import { checkInstall } from '../check/install';
 import { checkTenant } from '../check/tenants';
 import { EXIT, type ExitCode, explain } from '../errors';
@@ -11,6 +10,25 @@ import type { Session } from '../session';
 import { toned } from '../terminal';
 
 const TENANTS_AT_ONCE = 2;
+
+/** A name or namespace that finds no tenant is refused, or a typing error would pass the check. */
+async function findTenants(
+  { client, options: { namespace } }: Session,
+  names: string[],
+): Promise<{ tenants: HostedCluster[]; failure?: Result }> {
+  let all: HostedCluster[];
+  try {
+    all = await client.list(HostedClusters, { namespace });
+  } catch (error) {
+    return { tenants: [], failure: unknown(explain(error)) };
+  }
+  const stranger = names.find((name) => !all.some(({ metadata }) => metadata.name === name));
+  if (stranger || (namespace && all.length === 0)) {
+    const which = [stranger && `named ${stranger}`, namespace && `in namespace ${namespace}`].filter(Boolean).join(' ');
+    throw new Error(`There is no HostedCluster ${which}. See "oc get hostedclusters -A".`);
+  }
+  return { tenants: all.filter(({ metadata }) => names.length === 0 || names.includes(metadata.name)) };
+}
 
 /** Checks the install, and then the named tenants or all of them. */
 export async function check(session: Session, names: string[]): Promise<ExitCode> {
@@ -21,21 +39,10 @@ export async function check(session: Session, names: string[]): Promise<ExitCode
     if (!terminal.isForPrograms && !interrupted.aborted) terminal.show(...findingsScreen(title, more));
   }
 
-  const listing = session.list(HostedClusters).catch(ignoring(404));
-  const all = await listing.then(
-    (tenants = []) => tenants,
-    (error: unknown) => unknown(explain(error)),
-  );
-  const tenants = Array.isArray(all)
-    ? all.filter(({ metadata }) => names.length === 0 || names.includes(metadata.name))
-    : [];
-  const stranger = names.find((name) => !tenants.some(({ metadata }) => metadata.name === name));
-  if (stranger && Array.isArray(all))
-    throw new Error(`There is no HostedCluster named ${stranger}. Check the name with "oc get hostedclusters -A".`);
-
+  const { tenants, failure } = await findTenants(session, names);
   const controllerNamespace = await findControllerNamespace(session);
   add('Install', await checkInstall(session, controllerNamespace));
-  if (!Array.isArray(all)) add('Tenants', [{ subject: 'tenants', check: 'list', ...all }]);
+  if (failure) add('Tenants', [{ subject: 'tenants', check: 'list', ...failure }]);
   const canPreview = !findings.some((one) => one.check === 'leader' && one.verdict === 'Trouble');
   const site = { session, controllerNamespace, canPreview };
   for await (const more of pMapIterable(tenants, (tenant) => checkTenant(tenant, site), {

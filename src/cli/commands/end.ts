@@ -1,5 +1,5 @@
 import { keyOf, type Resource } from '../../api/object';
-import { ROLLOUT_LABEL } from '../../api/ours/labels';
+import { COMMAND_ANNOTATION, ROLLOUT_LABEL } from '../../api/ours/labels';
 import {
   type GuestMaintenance,
   GuestMaintenances,
@@ -8,13 +8,13 @@ import {
 } from '../../api/ours/maintenance';
 import type { Trigger } from '../../api/ours/reasons';
 import { HostRollouts } from '../../api/ours/rollouts';
-import { isActive } from '../../core/records/maintenance';
+import { canBeEnded, isActive, isScheduled } from '../../core/records/maintenance';
 import type { Request } from '../../core/requests/plan';
 import { EXIT, type ExitCode } from '../errors';
 import { follow } from '../follow';
 import { guestsScreen, hostScreen, rolloutScreen } from '../screens';
 import type { Session } from '../session';
-import { findTarget, isUnfinished, listRequests } from '../targets';
+import { findTarget, isUnfinished, listRequests, type Requests, type Target } from '../targets';
 import type { Screen } from '../terminal';
 import { emitRequest } from './start';
 
@@ -53,10 +53,31 @@ function consequenceFor({ metadata, spec, status }: HostMaintenance): string {
   return `Host ${spec.nodeName} is uncordoned as soon as it is Ready.${turn}`;
 }
 
+/** Ending cannot be undone, and in these cases is probably not what the user means. */
+function doubtsAbout({ rollout, host, guest }: Target, { hosts }: Requests): string[] {
+  const isConcerned = (one: HostMaintenance): boolean =>
+    rollout ? one.metadata.labels?.[ROLLOUT_LABEL] === rollout.metadata.name : one === host;
+  const commands = hosts
+    .filter(isConcerned)
+    .filter(canBeEnded)
+    .flatMap(({ metadata, spec }) => {
+      const runner = metadata.annotations?.[COMMAND_ANNOTATION];
+      return runner
+        ? `A command for ${spec.nodeName}, from ${runner}, may still reboot that host once VMs are back on it.`
+        : [];
+    });
+  const request = host ?? guest;
+  return request && isScheduled(request)
+    ? [`${request.metadata.name} is not due until ${request.spec.notBefore}.`]
+    : commands;
+}
+
 export async function endWork(session: Session, words: string[], options: EndOptions): Promise<ExitCode> {
   const { client, terminal } = session;
-  const target = findTarget(words, await listRequests(session));
+  const requests = await listRequests(session);
+  const target = findTarget(words, requests);
   const { rollout, host, guest } = target;
+  for (const doubt of doubtsAbout(target, requests)) await session.confirm(`${doubt} End it all the same?`);
 
   async function end<T extends Request>(
     resource: Resource<T>,

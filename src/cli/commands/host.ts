@@ -1,3 +1,4 @@
+import { ROLLOUT_LABEL } from '../../api/ours/labels';
 import { type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
 import type { EndWhen } from '../../api/ours/reasons';
 import { canBeEnded, isActive, isSafeToPowerOff, isScheduled } from '../../core/records/maintenance';
@@ -18,6 +19,7 @@ export async function maintainHost(session: Session, nodeName: string, options: 
   const requests = await client.list(HostMaintenances, { fieldSelector: `spec.nodeName=${nodeName}` });
   const earlier = requests.find((one) => canBeEnded(one) && !isScheduled(one));
   if (earlier && !options.dryRun && !notBefore) {
+    refuseUnlessAsAsked(earlier, options);
     terminal.show(`Host ${nodeName} is under maintenance already, by HostMaintenance ${earlier.metadata.name}.`);
     return options.follow ? followHost(session, earlier, timeout) : EXIT.ok;
   }
@@ -38,6 +40,17 @@ export async function maintainHost(session: Session, nodeName: string, options: 
     },
     options,
   );
+}
+
+/** Success says that the host stays empty until this user ends the maintenance, which these would not honour. */
+function refuseUnlessAsAsked({ metadata, spec }: HostMaintenance, { endWhen = 'Manual' }: HostOptions): void {
+  const rollout = metadata.labels?.[ROLLOUT_LABEL];
+  if (rollout)
+    throw new Error(`Host ${spec.nodeName} is having its turn in rollout ${rollout}. Wait until that is over.`);
+  if ((spec.endWhen ?? 'Manual') !== endWhen)
+    throw new Error(
+      `Host ${spec.nodeName} is under maintenance already, by ${metadata.name}, whose endWhen is not ${endWhen}.`,
+    );
 }
 
 /** Succeeds only if the host is safe to power off, on the word of a controller that is alive. */

@@ -12,7 +12,7 @@ import {
 import { Cache } from '../../kube/cache';
 import { EXIT, type ExitCode } from '../errors';
 import { follow } from '../follow';
-import { HostCommands } from '../host-commands';
+import { HostCommands, resumption } from '../host-commands';
 import { LiveScreen } from '../live';
 import { awaitPlan, preview } from '../preview';
 import { rolloutPlanScreen, rolloutScreen } from '../screens';
@@ -132,7 +132,7 @@ export async function followRollout(
     {
       resource: HostRollouts,
       request: rollout,
-      resume: ['rollout', name, ...(command ? ['--', ...command] : [])],
+      resume: resumption(rollout, command),
       also: [maintenances],
       live,
       isShared: () => commands?.isBusy ?? false,
@@ -146,7 +146,6 @@ export async function followRollout(
   );
   const last = await following.finally(() => commands?.finish());
   emitRequest(session, HostRollouts, last);
-  if (commands?.failure) throw new Error(commands.failure);
 
   const { phase, message = '', hosts = [] } = last.status ?? {};
   session.terminal.show('', `To see what happened to each VM: ${session.commandLine('report', '--rollout', name)}`);

@@ -4,7 +4,6 @@ import { controlPlaneNamespaceOf } from '../../api/upstream/hypershift';
 import { hasTakenEffect } from '../../core/objects/holds';
 import { isProbed, type Reachability, reachabilityMarks } from '../../core/tenants/reachability';
 import { pause } from '../../kube/backoff';
-import { messageOf } from '../../kube/errors';
 import { type Context, snapshotOf } from '../runtime/context';
 import { startLoop } from '../runtime/loop';
 import { probeTenant } from './tenant';
@@ -24,10 +23,12 @@ export function followReachability(context: Context): void {
   const inTurn = pLimit(MAX_PROBES_AT_ONCE);
   /** By control-plane namespace, as the loop's keys are. */
   const results = new Map<string, Reachability & { dueAt: number }>();
+  /** To be probed at once, even if a probe that began earlier has just answered. */
+  const urgent = new Set<string>();
 
   async function probe(name: string): Promise<Reachability> {
     const attempt = (): Promise<string | undefined> =>
-      inTurn(() => probeTenant(client, name, signal)).then(() => undefined, messageOf);
+      inTurn(() => (signal.aborted ? undefined : probeTenant(client, name, signal)));
     return { error: (await attempt()) && (await pause(SECOND_TRY_MS, signal).then(attempt)) };
   }
 
@@ -38,9 +39,10 @@ export function followReachability(context: Context): void {
   ];
   const loop = startLoop(context, { name: 'reachability', keys }, async ({ key: name }) => {
     const last = results.get(name);
+    const isDue = urgent.delete(name) || !last || Date.now() >= last.dueAt;
     if (!management.tenantsWithControlPlaneIn(name).some((tenant) => isProbed(tenant, snapshotOf(context)))) {
       results.delete(name);
-    } else if (!last || Date.now() >= last.dueAt) {
+    } else if (isDue) {
       const { error } = await probe(name);
       if (signal.aborted) return undefined;
       if (error && !last?.error) log.warn({ namespace: name, error }, 'cannot reach a tenant');
@@ -57,7 +59,7 @@ export function followReachability(context: Context): void {
   policies.onChange(({ metadata }, previous, deleted) => {
     const tenant = tenants.get(metadata);
     if (!tenant || (!deleted && metadata.generation === previous?.metadata.generation)) return;
-    results.delete(controlPlaneNamespaceOf(tenant));
+    urgent.add(controlPlaneNamespaceOf(tenant));
     loop.add(controlPlaneNamespaceOf(tenant));
   });
 }

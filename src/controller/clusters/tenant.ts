@@ -26,24 +26,34 @@ const KUBECONFIG_SELECTOR = `metadata.name=${KUBECONFIG_SECRET}`;
 const lacksKubeconfig = (namespace: string): string => `Secret ${namespace}/${KUBECONFIG_SECRET} has no kubeconfig`;
 
 /** `kubeconfig` is as its Secret holds it. */
-function clientFor(kubeconfig: string, namespace: string, management: Client, signal?: AbortSignal): Client {
+function clientFor(kubeconfig: string, namespace: string, management: Client, signal: AbortSignal): Client {
   const connection = fromOutside(inlineConnection(Buffer.from(kubeconfig, 'base64').toString()), namespace);
   return new Client(connection, { ...management.options, signal, timeoutMs: TIMEOUT_MS, maxHeldBytes: MAX_HELD_BYTES });
 }
 
-/** Throws unless the tenant answers, and accepts the credentials that a drain would use. No connection stays open. */
-export async function probeTenant(management: Client, namespace: string, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
+/**
+ * Resolves to the error, unless the tenant answers and accepts the credentials that a drain would use. No connection
+ * stays open. It throws if the management cluster fails to answer, which says nothing of the tenant.
+ */
+export async function probeTenant(
+  management: Client,
+  namespace: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const [secret] = await management.list(Secrets, { namespace, fieldSelector: KUBECONFIG_SELECTOR });
-  if (!secret?.data?.kubeconfig) throw new Error(lacksKubeconfig(namespace));
-  const client = clientFor(secret.data.kubeconfig, namespace, management);
-  const close = (): void => client.close();
-  signal.addEventListener('abort', close);
+  if (!secret?.data?.kubeconfig) return lacksKubeconfig(namespace);
+  const done = new AbortController();
+  signal.addEventListener('abort', () => done.abort(), { signal: done.signal });
   try {
-    await client.request('GET', `${pathOf(Nodes)}?limit=1`);
+    await clientFor(secret.data.kubeconfig, namespace, management, done.signal).request(
+      'GET',
+      `${pathOf(Nodes)}?limit=1`,
+    );
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
   } finally {
-    signal.removeEventListener('abort', close);
-    close();
+    done.abort();
   }
 }
 

@@ -215,7 +215,8 @@ export function trimVM(vm: VirtualMachine): VirtualMachine {
 
 export function trimVMI(vmi: VirtualMachineInstance): VirtualMachineInstance {
   const { evictionStrategy, terminationGracePeriodSeconds, domain, nodeSelector } = vmi.spec;
-  const { phase, nodeName, evacuationNodeName, conditions, interfaces, volumeStatus } = vmi.status ?? {};
+  const { phase, nodeName, evacuationNodeName, conditions, interfaces, volumeStatus, migrationState } =
+    vmi.status ?? {};
   return {
     metadata: trimMetadata(vmi).metadata,
     spec: { evictionStrategy, terminationGracePeriodSeconds, domain, nodeSelector },
@@ -224,6 +225,7 @@ export function trimVMI(vmi: VirtualMachineInstance): VirtualMachineInstance {
       nodeName,
       evacuationNodeName,
       interfaces,
+      ...(migrationState && { migrationState: { migrationUid: migrationState.migrationUid } }),
       conditions: conditions?.map(({ type, status, reason }) => ({ type, status, reason })),
       volumeStatus: volumeStatus?.filter(({ hotplugVolume }) => hotplugVolume),
     },

@@ -1,6 +1,6 @@
 import { GuestMaintenances } from '../../api/ours/maintenance';
-import { type NewOperation, operationMoving } from '../../core/gates/operations';
-import { recordOfChange } from '../../core/observe/sighting';
+import type { NewOperation } from '../../core/gates/operations';
+import { isOurDoing, recordOfChange } from '../../core/observe/sighting';
 import { ignoring, messageOf } from '../../kube/errors';
 import { Queue } from '../../kube/queue';
 import { type Context, snapshotOf } from '../runtime/context';
@@ -16,16 +16,13 @@ export function recordObservedVMs(context: Context): void {
 
   async function write(key: string): Promise<undefined> {
     const record = unwritten.get(key);
-    // A namespace that is being deleted takes no more objects.
-    if (record && !(await isOurDoing(record))) await createOperation(client, record).catch(ignoring(403, 404));
-    unwritten.delete(key);
-  }
-
-  /** The cache may not show yet the request that took the VM down. */
-  async function isOurDoing({ vmi }: NewOperation): Promise<boolean> {
-    const { namespace, name } = vmi.metadata;
+    if (!record) return;
+    const { namespace, name } = record.vmi.metadata;
+    // The cache may not show yet the request that took the VM down.
     const live = await client.list(GuestMaintenances, { namespace, fieldSelector: `spec.virtualMachineName=${name}` });
-    return operationMoving(vmi, { maintenancesOf: () => live }) !== undefined;
+    // A namespace that is being deleted takes no more objects.
+    if (!isOurDoing(record.vmi, live)) await createOperation(client, record).catch(ignoring(403, 404));
+    unwritten.delete(key);
   }
 
   const onError = (_key: string, error: unknown): void =>

@@ -7,7 +7,7 @@ import type { Action } from '../../api/ours/reasons';
 import type { HostRollout } from '../../api/ours/rollouts';
 import { foreseeTreatment } from '../guests/treatment';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
-import { causeOf, isActive, isEnded, isOver, maintenancesOfHost, vmOf } from '../requests/records';
+import { causeOf, isActive, isEnded, isObserved, isOver, maintenancesOfHost, vmOf } from '../requests/records';
 import { whyInvalid } from '../rollouts/validation';
 import { nextStart } from '../rollouts/windows';
 
@@ -47,7 +47,7 @@ const isPending = (request: HostMaintenance): boolean =>
   !request.spec.dryRun && !isEnded(request) && !request.status?.endedAt;
 
 const isScheduled = (request: GuestMaintenance): boolean =>
-  !request.spec.dryRun && !isActive(request) && !isOver(request) && !isEnded(request);
+  !request.spec.dryRun && !isActive(request) && !isOver(request) && !isEnded(request) && !isObserved(request);
 
 export function vmsWithPlannedWork(management: ManagementCluster): Ref[] {
   const hosts = new Set([

@@ -89,6 +89,23 @@ describe('a change to an instance', () => {
     expect(scaledDown.see(DELETED)).toBeUndefined();
   });
 
+  it('leaves no record of a restart of ours that is heard of only after it has finished', () => {
+    const site = observed();
+    const restartedAt = (ms: number) => {
+      const time = new Date(T0 + ms).toISOString();
+      const status = {
+        phase: 'Succeeded',
+        treatment: { action: 'Restart' },
+        phaseTimes: { Moving: time, Recovering: time },
+      };
+      site.model.management.guestMaintenances.set(patched(requestOf({ cause: {}, action: 'Restart' }), { status }));
+    };
+    restartedAt(500);
+    expect(site.see(undefined)).toBeDefined();
+    restartedAt(60_000);
+    expect(site.see(undefined)).toBeUndefined();
+  });
+
   it('has one name for all replicas, however late each of them looks', () => {
     const site = observed();
     const first = site.see(DELETED)!;

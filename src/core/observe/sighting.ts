@@ -1,7 +1,7 @@
 // Under `protection: Observe` no gate stands in a VM's way, so what happened is read from the change to its instance.
 
 import { controllerOf, isDeleting } from '../../api/object';
-import type { Treatment } from '../../api/ours/maintenance';
+import type { GuestMaintenance, Treatment } from '../../api/ours/maintenance';
 import type { Action, ObservedEvent, Trigger } from '../../api/ours/reasons';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import { type NewOperation, newOperation, operationMoving } from '../gates/operations';
@@ -32,7 +32,8 @@ export function recordOfChange(change: Change, snapshot: Snapshot): NewOperation
   const guest = findGuest(before.metadata, management);
   if (!guest || isBeingRemoved(guest) || isTenantGoing(guest.tenant, management)) return undefined;
   const policy = policyOf(guest.tenant, snapshot);
-  if (policy.protection !== 'Observe' || operationMoving(before, management)) return undefined;
+  if (policy.protection !== 'Observe' || isOurDoing(before, management.maintenancesOf(before.metadata)))
+    return undefined;
   if (isStillUp && !whyMigrationIsUnsafe(guest.tenant, policy, management)) return undefined;
 
   const trigger = triggerOf(change, snapshot);
@@ -41,8 +42,20 @@ export function recordOfChange(change: Change, snapshot: Snapshot): NewOperation
   const treatment = trigger === 'Outside' ? undefined : treatmentOf(before, action, { trigger, host }, snapshot);
   const cause = { trigger, sighting: { event, time: toTimestamp(now), treatment } };
   // An instance goes down once, but may leave the same host many times.
-  const key = [before.metadata.uid, isStillUp ? after?.metadata.resourceVersion : 'down'].join();
+  const key = [before.metadata.uid, isStillUp ? after?.status?.migrationState?.migrationUid : 'down'].join();
   return { ...newOperation(before, { cause, action }, management), key };
+}
+
+/** Creation times are cut to whole seconds. */
+const CREATION_PRECISION_MS = 1000;
+
+/** One of these requests is moving the instance, or has taken it down: after a broken watch, the news of that comes late. */
+export function isOurDoing(vmi: VirtualMachineInstance, maintenances: GuestMaintenance[]): boolean {
+  const tookItDown = ({ status: { treatment, phaseTimes = {} } = {} }: GuestMaintenance): boolean =>
+    treatment?.action !== 'LiveMigrate' &&
+    (phaseTimes.Recovering ?? phaseTimes.Held) !== undefined &&
+    Date.parse(phaseTimes.Moving ?? '') > Date.parse(vmi.metadata.creationTimestamp) + CREATION_PRECISION_MS;
+  return operationMoving(vmi, { maintenancesOf: () => maintenances }) !== undefined || maintenances.some(tookItDown);
 }
 
 /** The trigger that a gate would have met. */

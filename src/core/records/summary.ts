@@ -2,6 +2,7 @@ import { keyOf } from '../../api/object';
 import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import type { ObservedEvent } from '../../api/ours/reasons';
 import { groupBy } from '../objects/group-by';
+import { isObserved } from '../requests/records';
 import { finishedAt, isForHost, isReal, type Maintenance } from './maintenance';
 
 /** What became of one VM. Each record has exactly one. */
@@ -19,9 +20,12 @@ export function resultOf({ phase, phaseTimes, forced, treatment }: GuestStatus =
   return phase === 'Cancelled' ? 'cancelled' : 'unfinished';
 }
 
+/** An observed record has nothing to count until its tenant has answered. */
+const isUnwritten = (record: Maintenance): boolean => !isForHost(record) && !record.status && isObserved(record);
+
 /** Work that is under way belongs to every period that reaches the present. */
 export const isSince = (record: Maintenance, since: number): boolean =>
-  isReal(record) && !(Date.parse(finishedAt(record) ?? '') < since);
+  isReal(record) && !isUnwritten(record) && !(Date.parse(finishedAt(record) ?? '') < since);
 
 export interface PodsHit {
   pods: number;

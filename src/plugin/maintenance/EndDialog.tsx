@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ROLLOUT_LABEL } from '../../api/ours/labels';
+import { COMMAND_ANNOTATION, ROLLOUT_LABEL } from '../../api/ours/labels';
 import { guestStatusOf, isForHost, type Maintenance, resourceOf, targetOf } from '../../core/records/maintenance';
 import { setSpec } from '../shared/cluster/write';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
@@ -41,6 +41,13 @@ export default function EndDialog({ record, closeOverlay }: DialogProps & { reco
             ? t('Its rollout counts the host as done, and goes on.')
             : t('Its rollout skips the host, and goes on.')}
         </p>
+      )}
+      {record.metadata.annotations?.[COMMAND_ANNOTATION] && (
+        <InlineAlert variant="danger" title={t('A command is still working on this host')}>
+          {t(
+            'If it reboots the host after VMs have returned, their workloads are lost. It ends the maintenance itself.',
+          )}
+        </InlineAlert>
       )}
       <Subtle>{t('The record is kept, with your name.')}</Subtle>
       {trigger && trigger !== 'Request' && trigger !== 'Outside' && (
