@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Deployments, Leases, Namespaces, Pods, Secrets } from '../../../src/api/upstream/kubernetes';
 import { PROTECTED_LABEL } from '../../../src/api/ours/labels';
-import { LEADER_LEASE } from '../../../src/api/ours/installation';
+import { LEADER_LEASE, SETTINGS_CONFIG_MAP } from '../../../src/api/ours/installation';
 import { hasCondition } from '../../../src/api/object';
 import type { Manifest } from '../../../src/kube/client';
 import type { Cluster } from '../cluster';
@@ -119,6 +119,9 @@ export class Product {
     if (!rolledOut || this.running.length !== spec?.replicas || !this.running.every(isReady))
       return ["the controller's replicas"];
     if (!this.leader) return ['a leader'];
+    const settings = this.installed?.manifests.find(({ metadata }) => metadata.name === SETTINGS_CONFIG_MAP);
+    const { policyDefaults = '{}' } = (settings?.data ?? {}) as Record<string, string>;
+    if ((JSON.parse(policyDefaults) as { protection?: string }).protection !== 'Enabled') return [];
     return this.world.tenants
       .filter(({ platform }) => platform === 'KubeVirt')
       .filter(
