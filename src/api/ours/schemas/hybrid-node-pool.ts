@@ -132,7 +132,10 @@ const member = z.object({
   node: z.string().optional().describe("The Node, in the tenant's cluster."),
   stage: z.enum(MEMBER_STAGES).describe('How far it has come.'),
   since: common.time.describe('When it reached that stage.'),
-  verifiedAt: z.string().optional().describe("For a server: its Node's last change of health that the controller has acted on."),
+  verifiedAt: z
+    .string()
+    .optional()
+    .describe("For a server: its Node's last change of health that the controller has acted on."),
   stall: z
     .object({ reason: z.enum(STALL_REASONS).describe('Why.'), message: common.message, detail: common.detail, remedy })
     .optional()
