@@ -7,7 +7,7 @@ const SHOP = 'tenant="shop",tenant_namespace="clusters"';
 const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000).toISOString();
 const forced = (podCount?: number) => ({ tenant, forced: { source: 'Person', time: hoursAgo(0), podCount } });
 
-function site({ hosts = [], guests = [] } = {}) {
+function site({ hosts = [], guests = [], labels = {} } = {}) {
   const metrics = new Metrics();
   const tenants = [{ metadata: tenant, spec: { platform: { type: 'Agent' } } }];
   const listing = (items) => ({ list: () => items, get: () => undefined });
@@ -19,6 +19,7 @@ function site({ hosts = [], guests = [] } = {}) {
     unfinishedMaintenances: () => [],
     vmis: listing([]),
     policies: listing([]),
+    namespaces: { get: () => ({ metadata: { labels } }) },
   };
   const context = { metrics, management, tenants: { size: 0 }, config: { policyDefaults: { drain: {} } } };
   registerGauges(context, { isThrown: () => false }, { isReady: () => true, isLeading: () => true });
@@ -81,3 +82,14 @@ it('reports the blockers of any kind that is driven, until the term ends', async
   term.abort();
   expect(await series('stalled_seconds')).toEqual([]);
 });
+
+it.each([
+  [{ 'guestdrain.io/reachable': 'false' }, [`{${SHOP}} 0`]],
+  [{ 'guestdrain.io/reachable': 'true' }, [`{${SHOP}} 1`]],
+  [{}, []],
+])(
+  'reports a tenant as its last probe found it, and one that is not probed not at all: %j',
+  async (labels, expected) => {
+    expect(await site({ labels }).series('tenant_reachable')).toEqual(expected);
+  },
+);

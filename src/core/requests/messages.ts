@@ -206,7 +206,7 @@ export const WARNING_TEXT: Record<WarningReason, FindingText> = {
 };
 
 export const TREATMENT_TEXT: Record<TreatmentReason, ReasonText> = {
-  Requested: () => 'The request asks for this action.',
+  Requested: () => 'It was asked for.',
   SafeToMigrate: () => 'The VM can migrate and keeps its address.',
   ManagementNetworkUnsafe: (type) => `The management cluster's network${aside(type)} may not survive live migration.`,
   TenantNetworkUnsafe: (type) => `The tenant's network${aside(type)} may not survive live migration.`,
