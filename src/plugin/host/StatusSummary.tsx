@@ -1,6 +1,5 @@
 import { Stack } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { HostRollout } from '../../api/ours/rollouts';
 import { Nodes } from '../../api/upstream/kubernetes';
 import { isForHost, type Maintenance, targetOf, urgencyOf } from '../../core/records/maintenance';
@@ -8,6 +7,7 @@ import { RecordStatus } from '../maintenance/PhaseLabel';
 import { AwaitedTurns } from '../rollouts/AwaitedTurns';
 import { useT } from '../shared/i18n';
 import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
+import { Link } from '../shared/router';
 
 const MAX_LISTED = 3;
 

@@ -1,6 +1,5 @@
 import { Checkbox, ExpandableSection, Stack } from '@patternfly/react-core';
-import { type ReactNode, useId, useState } from 'react';
-import { useNavigate } from 'react-router';
+import { type ReactNode, useState } from 'react';
 import type { Ref, Resource } from '../../api/object';
 import { KEEP_ANNOTATION } from '../../api/ours/labels';
 import { parseObjectName } from '../../core/objects/input';
@@ -11,6 +10,8 @@ import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { YamlPreview } from '../shared/forms/YamlPreview';
 import { useT } from '../shared/i18n';
 import { pathOf } from '../shared/paths';
+import { useNavigate } from '../shared/router';
+import { useId } from '../shared/useId';
 import { isValidNotBefore, NotBeforeField, parseNotBefore } from './NotBeforeField';
 import { isValidReason, ReasonField } from './ReasonField';
 

@@ -1,5 +1,4 @@
 import { Timestamp } from '@openshift-console/dynamic-plugin-sdk';
-import { Link } from 'react-router';
 import {
   finishedAt,
   guestStatusOf,
@@ -14,6 +13,7 @@ import type { Translate } from '../shared/i18n';
 import { HostLink, TenantLink, VirtualMachineLink } from '../shared/ObjectLink';
 import type { Column } from '../shared/PagedTable';
 import { pathOf } from '../shared/paths';
+import { Link } from '../shared/router';
 import { Subtle } from '../shared/Subtle';
 import { RecordStatus } from './PhaseLabel';
 import { actionLabel, triggerLabel } from './text/labels';

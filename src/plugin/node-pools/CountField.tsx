@@ -1,8 +1,9 @@
 import { NumberInput } from '@patternfly/react-core';
-import { type ReactNode, useId } from 'react';
+import type { ReactNode } from 'react';
 import { parseCount, type Range } from '../../core/objects/input';
 import { Field, type FieldProps } from '../shared/forms/fields';
 import { useT } from '../shared/i18n';
+import { useId } from '../shared/useId';
 
 /** The console's spinner. A number out of range stays as it was typed, under an error. */
 export function CountField({ range, ...props }: FieldProps<string> & { range: Range }): ReactNode {

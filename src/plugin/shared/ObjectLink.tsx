@@ -1,12 +1,12 @@
 import { ResourceIcon, ResourceLink } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { Ref, Resource } from '../../api/object';
 import { HostedClusters } from '../../api/upstream/hypershift';
 import { Nodes } from '../../api/upstream/kubernetes';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
 import { groupVersionKindOf } from './cluster/models';
 import { MAINTENANCE_TAB, NODE_POOLS_TAB, pathOf } from './paths';
+import { Link } from './router';
 import './shared.css';
 
 interface Props {

@@ -9,13 +9,13 @@ import {
 import { Breadcrumb, BreadcrumbItem, Flex, PageBreadcrumb, PageSection, Title } from '@patternfly/react-core';
 import { SearchIcon } from '@patternfly/react-icons';
 import { type ComponentType, type ReactNode, Suspense, useMemo } from 'react';
-import { Link, useParams } from 'react-router';
 import type { KubeObject, Resource } from '../../api/object';
 import { groupVersionKindOf } from './cluster/models';
 import { useObject } from './cluster/watch';
 import { useT } from './i18n';
 import { Loaded } from './Loaded';
 import { Notice } from './Notice';
+import { Link, useParams } from './router';
 
 interface Props<T extends KubeObject> {
   resource: Resource<T>;

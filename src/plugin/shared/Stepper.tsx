@@ -1,7 +1,8 @@
 import { ProgressStep, ProgressStepper, type ProgressStepProps } from '@patternfly/react-core';
 import { BanIcon, InProgressIcon, PauseCircleIcon } from '@patternfly/react-icons';
-import { type ReactNode, useId } from 'react';
+import type { ReactNode } from 'react';
 import { useT } from './i18n';
+import { useId } from './useId';
 import { labels } from './vocabulary';
 
 export type StepState = 'done' | 'current' | 'blocked' | 'paused' | 'stopped' | 'forced' | 'ahead';

@@ -1,11 +1,12 @@
 import { Form, Modal, Wizard, WizardHeader, WizardStep } from '@patternfly/react-core';
-import { type PropsWithChildren, type ReactNode, useId, useState } from 'react';
+import { type PropsWithChildren, type ReactNode, useState } from 'react';
 import type { HostedCluster } from '../../../api/upstream/hypershift';
 import { useWrite } from '../../shared/cluster/useWrite';
 import { create } from '../../shared/cluster/write';
 import { ControllerAlert } from '../../shared/ControllerAlert';
 import type { DialogProps } from '../../shared/forms/FormDialog';
 import { useT } from '../../shared/i18n';
+import { useId } from '../../shared/useId';
 import { withResult } from '../Checks';
 import { parsePoolName } from '../input';
 import { nativeProviderOf } from '../pools';

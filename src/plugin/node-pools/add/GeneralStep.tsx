@@ -1,10 +1,11 @@
 import { FormGroup, Label, Radio } from '@patternfly/react-core';
-import { type ReactNode, useId } from 'react';
+import type { ReactNode } from 'react';
 import { type Provider, PROVIDERS } from '../../../api/ours/pool-reasons';
 import { HybridNodePools } from '../../../api/ours/pools';
 import { accessTo, describeLack, usePermission } from '../../shared/cluster/permissions';
 import { TextField } from '../../shared/forms/fields';
 import { type Translate, useT } from '../../shared/i18n';
+import { useId } from '../../shared/useId';
 import { CountField } from '../CountField';
 import { parsePoolName } from '../input';
 import { whyDetailsAreMissing } from '../MissingDetails';

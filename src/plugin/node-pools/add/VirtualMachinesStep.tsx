@@ -1,8 +1,9 @@
 import { Checkbox, ExpandableSection, Stack } from '@patternfly/react-core';
-import { type ReactNode, useId } from 'react';
+import type { ReactNode } from 'react';
 import { parseQuantity } from '../../../core/objects/units';
 import { TextField } from '../../shared/forms/fields';
 import { type Translate, useT } from '../../shared/i18n';
+import { useId } from '../../shared/useId';
 import { CountField } from '../CountField';
 import { parseSize } from '../input';
 import { formatAmount } from '../text/labels';

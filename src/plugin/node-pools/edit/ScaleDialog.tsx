@@ -1,12 +1,13 @@
 import type { Patch } from '@openshift-console/dynamic-plugin-sdk';
 import { FormGroup, Radio } from '@patternfly/react-core';
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { NodePools } from '../../../api/upstream/hypershift';
 import { parseCount, type Range } from '../../../core/objects/input';
 import { patch } from '../../shared/cluster/write';
 import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
+import { useId } from '../../shared/useId';
 import { CountField } from '../CountField';
 import { type CreatedPool, desiredNodesOf } from '../pools';
 

@@ -1,5 +1,5 @@
 import { Radio, Stack } from '@patternfly/react-core';
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
 import { readinessChecks, releaseCheck, versionIn } from '../../../core/pools/preflight';
 import { patch } from '../../shared/cluster/write';
@@ -7,6 +7,7 @@ import { TextField } from '../../shared/forms/fields';
 import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
+import { useId } from '../../shared/useId';
 import { Checks, withResult } from '../Checks';
 import { parseImage } from '../input';
 import type { CreatedPool } from '../pools';

@@ -1,5 +1,5 @@
 import { Button, Checkbox, ExpandableSection, FormGroup, Stack } from '@patternfly/react-core';
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { conditionOf } from '../../../api/object';
 import { NodePoolMoves } from '../../../api/ours/pools';
 import type { HostedCluster } from '../../../api/upstream/hypershift';
@@ -12,6 +12,7 @@ import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
 import { Preview } from '../../shared/forms/Preview';
 import { YamlPreview } from '../../shared/forms/YamlPreview';
 import { useT } from '../../shared/i18n';
+import { useId } from '../../shared/useId';
 import { CountField } from '../CountField';
 import { desiredNodesOf, type Pool } from '../pools';
 import { formatNodes, providerLabel } from '../text/labels';

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { HostedCluster } from '../../../api/upstream/hypershift';
 import { conditionOf } from '../../../api/object';
 import { type HybridNodePool, HybridNodePools } from '../../../api/ours/pools';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
 import { pathOf } from '../../shared/paths';
+import { Link } from '../../shared/router';
 import { Checks, withResult } from '../Checks';
 import { hasNodes, nativeProviderOf, type Pool, rejectionsOf } from '../pools';
 

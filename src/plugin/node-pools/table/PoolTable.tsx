@@ -1,6 +1,6 @@
 import { Label } from '@patternfly/react-core';
 import { ExpandableRowContent, Table, Tbody, Td, Th, Thead, Tr } from '@patternfly/react-table';
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
 import { HybridNodePools } from '../../../api/ours/pools';
 import { type Translate, useT } from '../../shared/i18n';
@@ -8,6 +8,7 @@ import { type Look, LOOKS } from '../../shared/looks';
 import { ObjectLink } from '../../shared/ObjectLink';
 import type { Column } from '../../shared/PagedTable';
 import { Subtle } from '../../shared/Subtle';
+import { useId } from '../../shared/useId';
 import { desiredNodesOf, type Health, healthOf, type Pool, readyNodesOf, sizesOf } from '../pools';
 import { formatReady, formatSize, healthLabel, providerLabel } from '../text/labels';
 import type { TenantPools } from '../useTenantPools';

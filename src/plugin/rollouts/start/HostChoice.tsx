@@ -1,11 +1,12 @@
 import { Checkbox, FormGroup, Radio } from '@patternfly/react-core';
-import { type ReactNode, useId } from 'react';
+import type { ReactNode } from 'react';
 import type { Node } from '../../../api/upstream/kubernetes';
 import type { Watch } from '../../shared/cluster/watch';
 import { TextField } from '../../shared/forms/fields';
 import { useT } from '../../shared/i18n';
 import { Loaded } from '../../shared/Loaded';
 import { compareNames } from '../../shared/order';
+import { useId } from '../../shared/useId';
 import { type FormProps, HOSTNAME_LABEL, type RolloutForm, selectorOf, toggled } from './form';
 import '../rollouts.css';
 

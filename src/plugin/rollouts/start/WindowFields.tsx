@@ -1,9 +1,10 @@
 import { Checkbox, FormGroup, HelperText, HelperTextItem } from '@patternfly/react-core';
-import { type ReactNode, useId } from 'react';
+import type { ReactNode } from 'react';
 import { WEEKDAYS } from '../../../api/ours/rollout-reasons';
 import { parseTimeOfDay, parseTimeZone, parseWindowLength } from '../../../core/objects/input';
 import { FieldRow, TextField } from '../../shared/forms/fields';
 import { useLanguage, useT } from '../../shared/i18n';
+import { useId } from '../../shared/useId';
 import { dayLabel } from '../text';
 import { type FormProps, toggled } from './form';
 

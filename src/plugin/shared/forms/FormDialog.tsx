@@ -1,9 +1,10 @@
 import { Button, type ButtonProps, Form, Modal, ModalBody, ModalFooter, ModalHeader } from '@patternfly/react-core';
-import { type FormEvent, type ReactNode, useId } from 'react';
+import type { FormEvent, ReactNode } from 'react';
 import type { Rights } from '../cluster/permissions';
 import { useWrite } from '../cluster/useWrite';
 import { useT } from '../i18n';
 import { PermittedButton } from '../PermittedButton';
+import { useId } from '../useId';
 import { WriteError } from './WriteError';
 
 /** What the console's overlay launcher adds to a dialog's props. */

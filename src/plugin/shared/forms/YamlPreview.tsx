@@ -1,7 +1,8 @@
 import { ClipboardCopyButton, CodeBlock, CodeBlockAction, CodeBlockCode } from '@patternfly/react-core';
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { stringify } from 'yaml';
 import { useT } from '../i18n';
+import { useId } from '../useId';
 
 export function YamlPreview({ objects }: { objects: object[] }): ReactNode {
   const t = useT();

@@ -8,7 +8,8 @@ import {
   TextInput,
   type TextInputProps,
 } from '@patternfly/react-core';
-import { type ReactNode, useId } from 'react';
+import type { ReactNode } from 'react';
+import { useId } from '../useId';
 import '../shared.css';
 
 export interface FieldProps<T> {
