@@ -122,7 +122,7 @@ test('ending sets spec.ended on the request that was shown, and deletes nothing'
   const dialog = await open(useHostActions, host, 'End maintenance');
   await user.click(dialog.getByText('End maintenance'));
   expect(k8sPatch.mock.lastCall[0].data).toEqual([
-    { op: 'test', path: '/metadata/uid', value: metadata.uid },
+    { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
     { op: 'add', path: '/spec/ended', value: true },
   ]);
   expect(k8sDelete).not.toHaveBeenCalled();

@@ -7,6 +7,7 @@ export { useK8sWatchResources } from '@openshift-console/dynamic-plugin-sdk/lib/
 export {
   k8sCreateResource as k8sCreate,
   k8sDeleteResource as k8sDelete,
+  k8sGetResource as k8sGet,
   k8sPatchResource as k8sPatch,
 } from '@openshift-console/dynamic-plugin-sdk/lib/utils/k8s/k8s-resource';
 export * from './stand-ins';

@@ -46,7 +46,8 @@ export const cluster = {
     const stored = objects.map((object) => {
       const uid = `uid-${++serial}`;
       const name = `${object.metadata.generateName}${serial}`;
-      return { ...object, metadata: { name, uid, creationTimestamp: new Date().toISOString(), ...object.metadata } };
+      const defaults = { name, uid, creationTimestamp: new Date().toISOString() };
+      return { ...object, metadata: { ...defaults, ...object.metadata, resourceVersion: String(serial) } };
     });
     const ids = new Set(stored.map(idOf));
     change({ objects: [...state.objects.filter((other) => !ids.has(idOf(other))), ...stored] });
@@ -62,12 +63,16 @@ export const cluster = {
 // These answer later, as a server does: React cannot take a change while it runs the effect that asked.
 export const k8sCreate = vi.fn(({ data }) => Promise.resolve().then(() => cluster.put(data)));
 export const k8sDelete = vi.fn(({ resource }) => Promise.resolve().then(() => change({ objects: without(resource) })));
+export const k8sGet = vi.fn(async ({ model: { kind }, ns, name }) => {
+  const found = state.objects.find((object) => idOf(object) === idOf({ kind, metadata: { namespace: ns, name } }));
+  return found ?? Promise.reject(httpError(404, 'not found'));
+});
 /** Only records the call. */
 export const k8sPatch = vi.fn(async ({ resource }) => resource);
 
 beforeEach(() => {
   state = empty();
-  for (const write of [k8sCreate, k8sDelete, k8sPatch]) write.mockReset();
+  for (const write of [k8sCreate, k8sDelete, k8sGet, k8sPatch]) write.mockReset();
 });
 
 /** The fields that the last patch set, such as `{ '/spec/ended': true }`. */

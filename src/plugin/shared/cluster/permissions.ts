@@ -5,7 +5,7 @@ import {
 } from '@openshift-console/dynamic-plugin-sdk';
 import type { Resource } from '../../../api/object';
 import type { Permission } from '../../../core/requests/rights';
-import type { Translate } from '../i18n';
+import { type Translate, useT } from '../i18n';
 import { groupVersionKindOf } from './models';
 
 export type Access = AccessReviewResourceAttributes;
@@ -35,9 +35,19 @@ export function usePermission(access: Access): boolean | undefined {
 /** All that one action needs: at most four, which is what forcing takes. */
 export type Rights = [Access, ...Access[]];
 
+export interface Clearance {
+  /** False until the server has answered. */
+  isAllowed: boolean;
+  /** Names a missing permission, once the server has said that it is missing. */
+  whyNot?: string;
+}
+
 /** The SDK's hook asks about one right. It remembers answers, so a spare call that repeats the first costs nothing. */
-export function usePermissions(rights: Rights): { isAllowed: boolean; lack?: Access } {
+export function usePermissions(access: Access | Rights): Clearance {
+  const t = useT();
+  const rights: Rights = Array.isArray(access) ? access : [access];
   const [first, second = first, third = first, fourth = first] = rights;
   const answers = [usePermission(first), usePermission(second), usePermission(third), usePermission(fourth)];
-  return { isAllowed: answers.every(Boolean), lack: rights[answers.indexOf(false)] };
+  const lack = rights[answers.indexOf(false)];
+  return { isAllowed: answers.every(Boolean), whyNot: lack && describeLack(t, lack) };
 }

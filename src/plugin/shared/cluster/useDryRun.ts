@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import type { KubeObject, Resource } from '../../../api/object';
 import { PREVIEW_PREFIX } from '../../../core/requests/plan';
 import { useObject } from './watch';
-import { create, draftOf, messageOf, remove } from './write';
+import { create, discard, draftOf, messageOf } from './write';
 
 export interface DryRun<T> {
   /** The object, once the controller has written its plan. */
@@ -52,14 +52,14 @@ export function useDryRun<T extends KubeObject & { status?: object }>(
       (failure: unknown) => isWanted && setResult({ json, error: messageOf(failure) }),
     );
     // A dry run that cannot be deleted now is harmless, and expires.
-    const discard = (): void => void creation.then((object) => remove(resource, object)).catch(() => undefined);
-    addEventListener('pagehide', discard);
+    const cleanUp = (): void => void creation.then((object) => discard(resource, object)).catch(() => undefined);
+    addEventListener('pagehide', cleanUp);
     return () => {
       isWanted = false;
       // The same spec may come back, and must then be asked about afresh.
       setResult(undefined);
-      removeEventListener('pagehide', discard);
-      discard();
+      removeEventListener('pagehide', cleanUp);
+      cleanUp();
     };
   }, [resource, json, expiredUid]);
 

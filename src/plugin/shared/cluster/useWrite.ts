@@ -1,5 +1,6 @@
 import { useState } from 'react';
-import { messageOf } from './write';
+import { useT } from '../i18n';
+import { messageOf, Overtaken } from './write';
 
 export interface Write {
   busy: boolean;
@@ -9,7 +10,12 @@ export interface Write {
 }
 
 export function useWrite(onSuccess?: () => void): Write {
+  const t = useT();
   const [state, setState] = useState<Omit<Write, 'run'>>({ busy: false });
+  const describe = (error: unknown): string =>
+    error instanceof Overtaken
+      ? t('It changed or was deleted in the meantime, so nothing was done. Look again.')
+      : messageOf(error);
   const run: Write['run'] = (write) => {
     if (state.busy) return;
     setState({ busy: true });
@@ -18,7 +24,7 @@ export function useWrite(onSuccess?: () => void): Write {
         setState({ busy: false });
         onSuccess?.();
       },
-      (error: unknown) => setState({ busy: false, error: messageOf(error) }),
+      (error: unknown) => setState({ busy: false, error: describe(error) }),
     );
   };
   return { ...state, run };

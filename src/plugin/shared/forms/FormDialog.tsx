@@ -1,10 +1,13 @@
 import { Button, type ButtonProps, Form, Modal, ModalBody, ModalFooter, ModalHeader } from '@patternfly/react-core';
 import type { FormEvent, ReactNode } from 'react';
 import type { Rights } from '../cluster/permissions';
+import type { Standing } from '../cluster/useSubject';
 import { useWrite } from '../cluster/useWrite';
 import { useT } from '../i18n';
 import { PermittedButton } from '../PermittedButton';
 import { useId } from '../useId';
+import { StandingAlert } from './StandingAlert';
+import { useCloseOnNavigation } from './useCloseOnNavigation';
 import { WriteError } from './WriteError';
 
 /** What the console's overlay launcher adds to a dialog's props. */
@@ -20,7 +23,8 @@ interface Props extends DialogProps {
   submitLabel: string;
   cancelLabel?: string;
   canSubmit?: boolean;
-  /** For a dialog that a menu opens, since a menu checks only one right. */
+  /** What the dialog acts on. It cannot be submitted while that has changed unnoticed, is finished or is gone. */
+  subject?: Standing;
   access?: Rights;
   /** The dialog closes when this resolves. If it rejects, the form stays as it is and shows the reason. */
   onSubmit: () => Promise<unknown>;
@@ -28,10 +32,15 @@ interface Props extends DialogProps {
 }
 
 export function FormDialog(props: Props): ReactNode {
-  const { title, description, size = 'small', isDanger, submitLabel, canSubmit = true, closeOverlay } = props;
+  const { title, description, size = 'small', isDanger, submitLabel, subject, closeOverlay } = props;
   const t = useT();
   const id = useId();
   const { busy, error, run } = useWrite(closeOverlay);
+  useCloseOnNavigation(closeOverlay);
+  // The dialog's own write changes the subject too, and the watch may hear of it first.
+  const standing = busy ? undefined : subject;
+  const isOver = standing?.whyOver !== undefined;
+  const canSubmit = (props.canSubmit ?? true) && !isOver && !standing?.hasChanged;
   const submit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
     // A date that is half typed has no value, and only the browser can tell it from none.
@@ -53,19 +62,20 @@ export function FormDialog(props: Props): ReactNode {
       <ModalHeader
         labelId={`${id}-title`}
         title={title}
-        description={description}
+        description={isOver ? undefined : description}
         titleIconVariant={isDanger ? 'warning' : undefined}
       />
       <ModalBody tabIndex={0}>
         <Form id={id} onSubmit={submit}>
-          {props.children}
+          {!isOver && props.children}
         </Form>
       </ModalBody>
       <ModalFooter className="pf-v6-u-flex-wrap">
-        <WriteError error={error} />
+        <StandingAlert standing={standing} />
+        <WriteError error={isOver ? undefined : error} />
         {props.access ? <PermittedButton access={props.access} {...submitButton} /> : <Button {...submitButton} />}
         <Button variant="link" isDisabled={busy} onClick={close}>
-          {props.cancelLabel ?? t('Cancel')}
+          {isOver ? t('Close') : (props.cancelLabel ?? t('Cancel'))}
         </Button>
       </ModalFooter>
     </Modal>
