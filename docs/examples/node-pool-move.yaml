@@ -8,4 +8,5 @@ spec:
   from: metal
   to: vms
   nodes: 2
+  release: Immediately # Manual keeps the drained nodes, cordoned, until you change this or end the move
   dryRun: true # only previews the move; set it to false to start

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { NodePools } from '../../../src/api/upstream/hypershift';
+import { Pods } from '../../../src/api/upstream/kubernetes';
 import { TENANT_LABEL } from '../../../src/api/ours/labels';
 import { GuestMaintenances } from '../../../src/api/ours/maintenance';
-import { isDeleting } from '../../../src/api/object';
+import { controllerOf, isDeleting } from '../../../src/api/object';
 import { NodePoolMoves } from '../../../src/api/ours/pools';
 import { killLeader } from '../production/helpers';
 import { deployment, useLab } from '../support';
@@ -44,6 +45,32 @@ test('capacity moves from servers to VMs across a pause, and back again', async 
     { event: 'stopped', disrupted: [] },
   ]);
   expect(await pools.leftovers()).toEqual([]);
+});
+
+test('drained servers wait for their release, and going back is an uncordon', async () => {
+  const guest = lab.guest('tenant-c');
+  await pools.add(vmPool());
+  await pools.hasReady('vms', 1);
+  const keep = { from: 'metal', to: 'vms', nodes: 1, addNodes: 0, sourceNodes: ['server-1'], release: 'Manual' };
+  const shopPods = async () =>
+    (await guest.list(Pods, { namespace: 'shop', fieldSelector: 'spec.nodeName=server-1' })).map(
+      (pod) => controllerOf(pod)?.kind,
+    );
+  expect(await shopPods()).not.toEqual(['DaemonSet']);
+
+  await pools.move('trial', keep);
+  expect((await pools.moveReaches('trial', 'Held')).blockers).toEqual([]);
+  expect([await guest.isCordoned('server-1'), await shopPods()]).toEqual([true, ['DaemonSet']]);
+  await pools.editMove('trial', { ended: true });
+  await pools.moveReaches('trial', 'Cancelled');
+  expect([await guest.isCordoned('server-1'), await pools.replicas('metal')]).toEqual([false, [2]]);
+
+  await pools.move('for-good', keep);
+  await pools.moveReaches('for-good', 'Held');
+  await pools.editMove('for-good', { release: 'Immediately' });
+  await pools.moveReaches('for-good', 'Succeeded');
+  expect(await pools.nodeNames('tenant-c')).not.toContain('server-1');
+  expect([await pools.replicas('metal'), await pools.leftovers()]).toEqual([[1], []]);
 });
 
 test("a move from native VMs lists what cannot follow, shares the tenant's budget, and can be ended", async () => {
@@ -133,7 +160,9 @@ test('the STATUS column of a preview shows its warnings, and a tenant that canno
   await pools.add(serverPool({ initialReplicas: 2, dryRun: true }, { hardware: 'gpu' }));
   await pools.add(vmPool({ initialReplicas: 0 }));
   await pools.move('shrink', { from: 'metal', to: 'vms', nodes: 2, dryRun: true });
-  await expect.poll(() => statusOf('hybridnodepools')).toMatch(/Warning: Too few matching servers are free: 1\/2/);
+  await expect
+    .poll(() => statusOf('hybridnodepools'))
+    .toMatch(/Warning: Too few matching servers are free: 1\/2.* It would take these servers: gpu-1/);
   await expect.poll(() => statusOf('nodepoolmoves')).toMatch(/Warning: .* cpu 8 for 32/);
 
   for (const tenant of ['tenant-b', 'tenant-c']) await lab.faultTenant(tenant, { api: 'cut' });

@@ -31,6 +31,10 @@ export const CHECKS = [
   'Operators',
   /** The release is newer than the control plane, or over three minors older; both versions. */
   'ReleaseVersion',
+  /** The release image is not a pull spec; the text. */
+  'ReleaseImage',
+  /** Taints have the same key and effect, which no Node accepts; those, as key:effect. */
+  'DistinctTaints',
   /** Warns: the control plane is upgrading; the version. */
   'TenantSettled',
   /** Only in a dry run. Warns: the tenant's API server does not answer; the error. Unknown while connecting. */
@@ -46,7 +50,11 @@ export const CHECKS = [
   'SharedStorage',
   /** No pull secret is named, and no InfraEnv has one to share; the Agent namespace. */
   'PullSecret',
-  /** The VM is below 2 cores, 8Gi of memory or a 100G disk; the fields that are. */
+  /** Warns: no InfraEnv has built an image with the pull secret, so it may not exist; namespace/name. */
+  'PullSecretProven',
+  /** Only for a native pool. Warns: either it or other pools are on the pod network, but not both; their names. */
+  'SameNetwork',
+  /** The VM is below 2 cores, 8Gi of memory or the smallest disk; the fields that are. */
   'MachineSize',
   /** The tenant's release cannot run on x86-64; its architecture. */
   'Architecture',
@@ -153,10 +161,31 @@ export const POOL_PROBLEMS = [
 export const NODE_STATES = ['Provisioning', 'Ready', 'NotReady', 'Deleting'] as const;
 export type NodeState = (typeof NODE_STATES)[number];
 
-export const MOVE_PHASES = ['Planned', 'Pending', 'Growing', 'Draining', 'Succeeded', 'Cancelled', 'Failed'] as const;
+export const MOVE_PHASES = [
+  'Planned',
+  'Pending',
+  'Growing',
+  'Draining',
+  'Held',
+  'Succeeded',
+  'Cancelled',
+  'Failed',
+] as const;
 export type MovePhase = (typeof MOVE_PHASES)[number];
 
-export const DEPARTURE_STAGES = ['Waiting', 'Draining', 'Recovering', 'Removed'] as const;
+export const RELEASES = ['Immediately', 'Manual'] as const;
+export type Release = (typeof RELEASES)[number];
+
+/** In order. Evicting, Settling and Drained occur only with a manual release. */
+export const DEPARTURE_STAGES = [
+  'Waiting',
+  'Evicting',
+  'Settling',
+  'Drained',
+  'Draining',
+  'Recovering',
+  'Removed',
+] as const;
 export type DepartureStage = (typeof DEPARTURE_STAGES)[number];
 
 /** What a move has in common with a guest's maintenance, in the same meaning and words. */
@@ -172,6 +201,8 @@ export const SHARED_BLOCKER_REASONS = [
   'ReplicaNotReady',
   'DrainCannotFinish',
   'ReturnedPodsOverBudget',
+  'EvictionRefused',
+  'Throttled',
   'PodMustComplete',
   'PodTerminating',
   'PodStuckTerminating',
@@ -223,6 +254,10 @@ export const MOVE_BLOCKER_REASONS = [
   'PodsStranded',
   /** The target NodePool; "ready/wanted". */
   'TargetNotReady',
+  /** A Node of the target, which is Ready and takes no pods. */
+  'TargetCordoned',
+  /** The departing Node, which stays until it is released; the number of pods left on it. */
+  'NodeEmptying',
   /** The departing Node; the number of pods left on it. */
   'NodeLeaving',
   /** The departing Node, which is still Ready although its Machine cannot be seen. */
@@ -239,6 +274,8 @@ export const MOVE_WARNING_REASONS = [
   'FreeServers',
   /** The target NodePool; the message of its HybridNodePool. */
   'TargetDegraded',
+  /** The target NodePool. Either it or the source is on the pod network, but not both. */
+  'NetworksDiffer',
   /** A Pod that could run nowhere afterwards, which allowStrandedPods permits; its obstacle. */
   'PodStranded',
   /** The target NodePool; the resources that shrink, of cpu, memory and gpus. */
@@ -252,6 +289,8 @@ export const MOVE_WARNING_REASONS = [
   'PodsCannotFollow',
   /** The source NodePool; its nodeDrainTimeout, after which disruption budgets are overridden. */
   'DrainTimeout',
+  /** The source NodePool, which ends with no nodes and cannot autoscale from there. */
+  'AutoscalingEnds',
   /** The NodePool, whose autoscaling is off until the move ends. */
   'AutoscalingSuspended',
 ] as const;

@@ -27,6 +27,7 @@ export interface NodePoolMove extends KubeObject {
 }
 
 export type Capacity = z.output<typeof report.capacity>;
+export type ServerChoice = z.output<typeof report.serverChoice>;
 export type ReportStatus = z.output<typeof report.status>;
 export type PoolReport = NonNullable<ReportStatus['pools']>[number];
 export type NodeReport = PoolReport['nodes'][number];

@@ -29,7 +29,7 @@ function moveKind(context: PoolContext): RequestKind<NodePoolMove, MoveStep> {
     if (access?.state === 'Connecting' && !snapshot.move.spec.dryRun) return { deferUntil: Infinity };
     const tenant = access?.state === 'Connected' ? access.cluster : undefined;
     return {
-      ...planMove({ ...snapshot, access }),
+      ...planMove({ ...snapshot, access, attempts: tenant?.evictor.attempts }),
       take: (step, holds) => takeMoveStep(step, { tenant, holds }, context),
     };
   }

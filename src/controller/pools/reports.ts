@@ -1,8 +1,8 @@
 import { isDeleting, keyOf, ownerReferenceTo, type Ref, refOf } from '../../api/object';
 import { NodePoolReports } from '../../api/ours/pools';
 import { HostedClusters } from '../../api/upstream/hypershift';
-import { claimOf } from '../../core/pools/agents';
 import { tenantRefOf } from '../../core/pools/lookups';
+import { agentNamespaceOf } from '../../core/pools/ownership';
 import { reportStatus } from '../../core/pools/report';
 import { messageOf } from '../../kube/errors';
 import { saveStatus } from '../../kube/writes';
@@ -37,7 +37,11 @@ export function runReports(context: PoolContext): void {
   management.nodePools.onChange((nodePool) => wake(tenantRefOf(nodePool)));
   management.hybridPools.onChange((pool) => wake(tenantRefOf(pool), UNHURRIED_MS));
   management.machines.onChange(({ metadata }) => wakeOwnerOf(metadata.namespace));
-  caches.agents.onChange((agent) => wakeOwnerOf(claimOf(agent)?.namespace));
+  caches.agents.onChange(({ metadata: { namespace } }) => {
+    const natives = management.tenants.list().filter(({ spec }) => spec.platform.agent?.agentNamespace === namespace);
+    const mixed = management.hybridPools.list().filter((pool) => agentNamespaceOf(pool) === namespace);
+    for (const ref of [...natives.map(({ metadata }) => metadata), ...mixed.map(tenantRefOf)]) wake(ref, UNHURRIED_MS);
+  });
   management.vmis.onChange(({ metadata: { namespace = '' }, status }, previous, deleted) => {
     if (previous && !deleted && status?.nodeName === previous.status?.nodeName) return;
     wakeOwnerOf(namespace);

@@ -39,6 +39,8 @@ export async function takeMoveStep(step: MoveStep, scope: StepScope, { managemen
       return holds.write(management.machines, step.machine, step.patch);
     case 'MarkNode':
       return tenant && holds.write(tenant.nodes, step.node, step.patch);
+    case 'Evict':
+      return tenant?.evictor.evict(step.evictions);
     case 'LabelPod':
       return labelPod(step, scope);
   }

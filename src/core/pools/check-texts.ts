@@ -54,6 +54,16 @@ const TEXTS: Record<CheckId, Texts> = {
     (versions) => `The release does not suit the control plane: ${versions}`,
     'Choose a release no newer than the control plane and at most three minor versions older.',
   ],
+  ReleaseImage: [
+    'The release image is a pull spec',
+    (text) => `The release image is not a pull spec: ${text}`,
+    'Give its registry, its repository and a tag or digest, as in registry.example/ocp-release:4.22.3-multi.',
+  ],
+  DistinctTaints: [
+    'No taint is given twice',
+    (taints) => `These taints are given twice, which no Node accepts: ${taints}`,
+    'Give each key once for each effect.',
+  ],
   TenantSettled: [
     'The tenant is not upgrading',
     (version) => `The control plane is upgrading to ${version}`,
@@ -89,10 +99,20 @@ const TEXTS: Record<CheckId, Texts> = {
     (namespace) => `No InfraEnv in ${namespace} has a pull secret to share`,
     'Create a pull secret in that namespace and name it in kubeVirt.pullSecretName.',
   ],
+  PullSecretProven: [
+    'An InfraEnv has built an image with the pull secret',
+    (secret) => `Pull secret ${secret} may not exist: no InfraEnv has built an image with it`,
+    'Check its name, since guest-drain may not read Secrets. Without it the pool creates no VM.',
+  ],
+  SameNetwork: [
+    "The VMs are on the same kind of network as the tenant's others",
+    (pools) => `The new VMs and those of ${pools} may not reach each other, as only one side is on the pod network`,
+    "Choose the other pools' network. If you mean to replace them, plan for an outage while both exist.",
+  ],
   MachineSize: [
     'The VMs are large enough',
     (fields) => `The VMs are too small for a worker: ${fields}`,
-    'Give them at least 2 cores, 8Gi of memory and a 100G disk.',
+    'Give them at least 2 cores and 8Gi of memory. The disk needs 100G in a mixed pool, and 16Gi in a native one.',
   ],
   Architecture: [
     'The release runs on x86-64',

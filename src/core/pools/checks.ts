@@ -2,6 +2,7 @@ import { keyOf } from '../../api/object';
 import { type Check, type HybridNodePool, PROVIDER_LABEL } from '../../api/ours/pools';
 import { controlPlaneNamespaceOf, type HostedCluster, type NodePool } from '../../api/upstream/hypershift';
 import { blockedBy, DONE } from '../requests/waits';
+import { choiceAmong, freeAgents, serverSelector } from './agents';
 import { unchecked } from './check-texts';
 import { checkBlockers } from './findings';
 import { tenantOfPool, tenantRefOf } from './lookups';
@@ -70,6 +71,14 @@ export const noteChecks: PoolWait = (snapshot) => {
 };
 
 export const awaitChecks: PoolWait = ({ status }) => blockedBy(checkBlockers(status.checks));
+
+/** For a preview. A pool that may not use the namespace is told nothing of what is in it. */
+export const noteServers: PoolWait = ({ pool: { spec }, survey, pools }) => {
+  const { bareMetal, initialReplicas } = spec;
+  if (!bareMetal || !survey) return { ...DONE, notes: { servers: undefined } };
+  const free = freeAgents(pools.agentsIn(bareMetal.agentNamespace), serverSelector(bareMetal.agentSelector));
+  return { ...DONE, notes: { servers: choiceAmong(free, initialReplicas) } };
+};
 
 /** Only a preview connects for this. */
 export const noteConnection: PoolWait = ({ pool, tenant, status: { checks = [] }, withTenant }) => ({

@@ -4,7 +4,7 @@ import { isDeleting } from '../../api/object';
 import type { PoolStatus } from '../../api/ours/pools';
 import type { Plan } from '../requests/plan';
 import { during, inOrder, together } from '../requests/waits';
-import { awaitChecks, awaitPermission, noteChecks, noteConnection, start } from './checks';
+import { awaitChecks, awaitPermission, noteChecks, noteConnection, noteServers, start } from './checks';
 import {
   awaitDeletionByOwner,
   awaitMachinesGone,
@@ -62,7 +62,7 @@ const LIFE: PoolWait = inOrder(
   ),
 );
 
-const PREVIEW: PoolWait = inOrder(PREFLIGHT, noteConnection);
+const PREVIEW: PoolWait = inOrder(noteServers, PREFLIGHT, noteConnection);
 
 export function planPool(snapshot: PoolSnapshot): Plan<PoolStatus, PoolStep> {
   const { pool } = snapshot;

@@ -11,7 +11,7 @@ import { wantedCountOf } from './node-pool';
 import { hasStarted } from './ownership';
 import { firstBlock, worstFirst } from './preflight';
 import type { PoolSnapshot, PoolWait } from './snapshot';
-import { describePreview } from './text';
+import { describePreview, withServers } from './text';
 
 const NOT_STARTED: Verdict = { holds: false, reason: 'NotStarted', message: 'Nothing is running for this pool' };
 
@@ -47,7 +47,7 @@ function summarize({ pool, nodePool, status }: PoolSnapshot, blockers: PoolBlock
   const { checks = [], members = [], agentNamespace } = status;
   const [first] = blockers;
   if (isDeleting(pool)) return ['Deleting', first?.message ?? `Draining and removing machines: ${members.length} left`];
-  if (pool.spec.dryRun) return ['Planned', describePlan(checks)];
+  if (pool.spec.dryRun) return ['Planned', withServers(describePlan(checks), status.servers)];
   if (!agentNamespace) return ['Blocked', first?.message ?? ''];
   if (first) return [first.reason === 'ProviderNotReady' ? 'Provisioning' : 'Degraded', first.message];
   if (!nodePool) return ['Provisioning', status.provider ? 'Creating the NodePool' : 'Starting'];
@@ -88,6 +88,7 @@ export function reportPool(seen: PoolSnapshot, progress: ReturnType<PoolWait>): 
     requester: requesterOf(pool),
     blockers,
     checks: worstFirst(checks),
+    servers: pool.spec.dryRun ? status.servers : undefined,
     members,
     readyMembers: countReady(members),
     agentNamespace,

@@ -1,17 +1,17 @@
 import { BARE_METAL_TAINT, type BareMetalSettings, type Check } from '../../api/ours/pools';
 import type { Agent } from '../../api/upstream/agents';
-import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
-import { freeAgents, hostnameOf, serverSelector } from './agents';
+import type { HostedCluster } from '../../api/upstream/hypershift';
+import { freeAgents, serverNameOf, serverSelector } from './agents';
 import { check } from './check-texts';
+import { isOnPodNetwork } from './networks';
 import { hasStarted } from './ownership';
 import type { CheckInputs } from './survey';
 import { listOf } from './text';
 
 const ETHERNET_MTU = 1500;
 
-/** Attaching a second network is not enough: the cloud controller reports only the default one. */
-const isOnPodNetwork = ({ spec: { platform } }: NodePool): boolean =>
-  platform.type === 'KubeVirt' && platform.kubevirt?.attachDefaultNetwork !== false;
+export const supplyCheck = (free: number, wanted: number): Check =>
+  check('FreeServers', 'Warn', free < wanted && `${free}/${wanted}`);
 
 const hasSmallLink = (agent: Agent): boolean =>
   (agent.status?.inventory?.interfaces ?? []).some(({ mtu = ETHERNET_MTU, ipV4Addresses }) =>
@@ -36,7 +36,7 @@ function otherProvider(
 export function serverChecks(settings: BareMetalSettings, inputs: CheckInputs): Check[] {
   const { pool, tenant, survey, wanted, agents, nodePools, virtualMachineNames } = inputs;
   const free = freeAgents(agents, serverSelector(settings.agentSelector));
-  const namesOf = (servers: Agent[]): string[] => servers.map((agent) => hostnameOf(agent) ?? agent.metadata.name);
+  const namesOf = (servers: Agent[]): string[] => servers.map(serverNameOf);
   const nodePool = nodePools.find(({ metadata }) => metadata.uid === pool.status?.nodePoolUID);
   const taints = nodePool ? (nodePool.spec.taints ?? []) : (pool.spec.taints ?? [BARE_METAL_TAINT]);
   return [
@@ -46,7 +46,7 @@ export function serverChecks(settings: BareMetalSettings, inputs: CheckInputs): 
     check('Hostnames', 'Block', listOf(namesOf(free).filter((name) => virtualMachineNames.includes(name)))),
     addressFamilyCheck(tenant),
     check('Supported', 'Warn', ''),
-    check('FreeServers', 'Warn', free.length < wanted && `${free.length}/${wanted}`),
+    supplyCheck(free.length, wanted),
     check('LinkMtu', 'Warn', listOf(namesOf(free.filter(hasSmallLink)))),
     check('KubeVirtVolumes', 'Warn', tenant.spec.platform.kubevirt?.storageDriver?.type !== 'None' && ''),
     check('RouterPlacement', 'Warn', taints.every(({ effect }) => effect === 'PreferNoSchedule') && ''),

@@ -1,4 +1,4 @@
-import { keyOf, type Ref } from '../../api/object';
+import { hasCondition, keyOf, type Ref } from '../../api/object';
 import { type Check, POOL_UID_LABEL, type VirtualMachineSettings } from '../../api/ours/pools';
 import { INFRA_ENV_LABEL, type InfraEnv, VIRTUAL_HOST_LABEL } from '../../api/upstream/agents';
 import { DEFAULT_CLASS_ANNOTATION, DEFAULT_VIRT_CLASS_ANNOTATION } from '../../api/upstream/infrastructure';
@@ -55,12 +55,33 @@ function storageChecks(settings: VirtualMachineSettings, { survey }: CheckInputs
   ];
 }
 
-/** assisted-service's minimums for a worker. */
-const undersized = ({ cores, memory, rootVolume }: VirtualMachineSettings): string[] => [
-  ...(cores < 2 ? ['cores'] : []),
-  ...(amountOf(memory) < amountOf('8Gi') ? ['memory'] : []),
-  ...(amountOf(rootVolume.size) < amountOf('100G') ? ['rootVolume.size'] : []),
-];
+/** assisted-service installs on nothing smaller. A native VM's disk only has to hold the system's image. */
+const SMALLEST_DISKS = { mixed: '100G', native: '16Gi' };
+
+/** OpenShift's minimums for a worker. */
+export function sizeCheck(
+  { cores, memory, rootVolume }: VirtualMachineSettings,
+  pool: keyof typeof SMALLEST_DISKS,
+): Check {
+  const undersized = [
+    ...(cores < 2 ? ['cores'] : []),
+    ...(amountOf(memory) < amountOf('8Gi') ? ['memory'] : []),
+    ...(amountOf(rootVolume.size) < amountOf(SMALLEST_DISKS[pool]) ? ['rootVolume.size'] : []),
+  ];
+  return check('MachineSize', 'Block', listOf(undersized));
+}
+
+/** We may not read Secrets there, but an image that was built with one shows that it exists. */
+function pullSecretChecks({ pullSecretName }: VirtualMachineSettings, { tenant, infraEnvs }: CheckInputs): Check[] {
+  const namespace = tenant.spec.platform.agent?.agentNamespace ?? '';
+  const name = pullSecretName ?? modelInfraEnv(infraEnvs)?.spec.pullSecretRef.name;
+  if (!name) return [check('PullSecret', 'Block', namespace)];
+  const isProven = infraEnvs.some((one) => one.spec.pullSecretRef.name === name && hasCondition(one, 'ImageCreated'));
+  return [
+    check('PullSecret', 'Block', false),
+    check('PullSecretProven', 'Warn', !isProven && keyOf({ namespace, name })),
+  ];
+}
 
 function exceededQuotas({ memory, rootVolume }: VirtualMachineSettings, { survey, wanted }: CheckInputs): string[] {
   const perMachine = Object.entries({
@@ -99,14 +120,13 @@ function overlappingPools({ pool, competitors, agents }: CheckInputs): string[] 
 }
 
 export function virtualMachineChecks(settings: VirtualMachineSettings, inputs: CheckInputs): Check[] {
-  const { tenant, survey, infraEnvs } = inputs;
+  const { tenant, survey } = inputs;
   const architecture = tenant.status?.payloadArch ?? 'AMD64';
-  const hasPullSecret = Boolean(settings.pullSecretName ?? modelInfraEnv(infraEnvs));
   return [
     check('NetworkAttachment', 'Block', !survey.networkExists && keyOf(networkOf(settings))),
     ...storageChecks(settings, inputs),
-    check('PullSecret', 'Block', !hasPullSecret && (tenant.spec.platform.agent?.agentNamespace ?? '')),
-    check('MachineSize', 'Block', listOf(undersized(settings))),
+    ...pullSecretChecks(settings, inputs),
+    sizeCheck(settings, 'mixed'),
     check('Architecture', 'Block', !['AMD64', 'Multi'].includes(architecture) && architecture),
     check('SelectorOverlap', 'Warn', listOf(overlappingPools(inputs))),
     check('Quota', 'Warn', listOf(exceededQuotas(settings, inputs))),

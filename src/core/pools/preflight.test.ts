@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { CHECKS } from '../../api/ours/pool-reasons';
 import { check } from './check-texts';
 import { nameChecks, permissionChecks, providerChecks, tenantChecks } from './preflight';
-import { agent, meta, nodePool, NOW, serverPool, tenant, vmPool } from './testing/objects';
+import { agent, holds, meta, nodePool, NOW, serverPool, tenant, vmPool } from './testing/objects';
 import { quote } from './text';
 
 const chart = {
@@ -31,7 +31,13 @@ function findings(pool, changes = {}) {
     tenant: hosted,
     wanted: pool.spec.initialReplicas,
     agents: [agent('server-1')],
-    infraEnvs: [{ metadata: meta('servers'), spec: { pullSecretRef: { name: 'pull' } } }],
+    infraEnvs: [
+      {
+        metadata: meta('servers'),
+        spec: { pullSecretRef: { name: 'pull' } },
+        status: { conditions: holds('ImageCreated') },
+      },
+    ],
     competitors: [],
     nodePools: [routable],
     hybridPools: [],
@@ -50,6 +56,16 @@ function findings(pool, changes = {}) {
 
 const selecting = (name, agentLabelSelector) =>
   nodePool(name, 'Agent', { platform: { type: 'Agent', agent: { agentLabelSelector } } });
+const tainted = (effect) =>
+  vmPool(
+    {},
+    {
+      taints: [
+        { key: 'gpu', value: 'a', effect: 'NoSchedule' },
+        { key: 'gpu', value: 'b', effect },
+      ],
+    },
+  );
 const released = (tag) => vmPool({}, { releaseImage: `registry.example:5000/release${tag}` });
 
 describe('VMs in an Agent tenant', () => {
@@ -62,7 +78,17 @@ describe('VMs in an Agent tenant', () => {
     ['a missing class', vmPool({ rootVolume: { size: '1Ti', storageClass: 'x' } }), {}, { StorageClass: 'Block x' }],
     ['no default class', vmPool(), { survey: { storageClasses: [] } }, { StorageClass: 'Block' }],
     ['no pull secret', vmPool(), { infraEnvs: [] }, { PullSecret: 'Block inventory' }],
-    ['a named pull secret', vmPool({ pullSecretName: 'mine' }), { infraEnvs: [] }, {}],
+    ['a pull secret that has built an image', vmPool({ pullSecretName: 'pull' }), {}, {}],
+    ['one that has not', vmPool({ pullSecretName: 'mine' }), {}, { PullSecretProven: 'Warn inventory/mine' }],
+    ['a taint given twice', tainted('NoSchedule'), {}, { DistinctTaints: 'Block gpu:NoSchedule' }],
+    ['one key with two effects', tainted('NoExecute'), {}, {}],
+    ['a field that has been used already', { ...tainted('NoSchedule'), status: { nodePoolUID: 'made' } }, {}, {}],
+    ...['4.21.5', 'https://foo/bar', 'registry.example/release', 'release:4.21.5'].map((releaseImage) => [
+      `the image ${releaseImage}`,
+      vmPool({}, { releaseImage }),
+      {},
+      { ReleaseImage: `Block ${releaseImage}` },
+    ]),
     ['no CDI', vmPool(), { survey: { missingKinds: ['DataVolume'] } }, { Operators: 'Block DataVolume' }],
     ['a taken name', vmPool(), { namesake: nodePool('vms', 'Agent') }, { NameFree: 'Block NodePool vms' }],
     [
@@ -81,7 +107,12 @@ describe('VMs in an Agent tenant', () => {
     ['a release three minors old', released(':4.19.9-multi'), {}, {}],
     ['one four minors old', released(':4.18.9'), {}, { ReleaseVersion: 'Block 4.18.9 / 4.22.3' }],
     ['a newer patch', released(':4.22.4-x86_64'), {}, { ReleaseVersion: 'Block 4.22.4 / 4.22.3' }],
-    ['a digest', released('@sha256:ab'), {}, { ReleaseVersion: "Unknown the image's tag names no version" }],
+    [
+      'a digest',
+      released(`@sha256:${'ab'.repeat(32)}`),
+      {},
+      { ReleaseVersion: "Unknown the image's tag names no version" },
+    ],
     [
       'other selectors',
       vmPool(),

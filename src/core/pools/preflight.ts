@@ -2,7 +2,9 @@ import { hasCondition, isDeleting } from '../../api/object';
 import type { CheckResult } from '../../api/ours/pool-reasons';
 import type { Check, HybridNodePool } from '../../api/ours/pools';
 import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
+import type { Taint } from '../../api/upstream/kubernetes';
 import type { TenantAccess } from '../objects/cluster';
+import { groupBy } from '../objects/group-by';
 import { check, unchecked } from './check-texts';
 import type { PoolSettings } from './objects';
 import { agentNamespaceOf, belongsTo } from './ownership';
@@ -61,13 +63,18 @@ export function readinessChecks(tenant: HostedCluster, now: number): Check[] {
   ];
 }
 
-export function tenantChecks({ spec }: HybridNodePool, tenant: HostedCluster | undefined, now: number): Check[] {
+export function tenantChecks(
+  { spec, status }: HybridNodePool,
+  tenant: HostedCluster | undefined,
+  now: number,
+): Check[] {
   if (!tenant) return [check('TenantAvailable', 'Block', 'NotFound')];
   const { type } = tenant.spec.platform;
   return [
     check('TenantPlatform', 'Block', type !== (spec.kubeVirt ? 'Agent' : 'KubeVirt') && type),
     ...readinessChecks(tenant, now),
-    releaseCheck(spec.releaseImage, tenant),
+    // Once the NodePool exists, these fields have no effect.
+    ...(status?.nodePoolUID ? [] : nodeChecks(spec, tenant)),
   ];
 }
 
@@ -83,7 +90,28 @@ export function connectionCheck({ spec }: HybridNodePool, access: TenantAccess):
 export const versionIn = (text = ''): number[] | undefined =>
   /(?:^|:)(\d+)\.(\d+)\.(\d+)[^:/]*$/.exec(text)?.slice(1).map(Number);
 
-export function releaseCheck(image: string | undefined, tenant: HostedCluster): Check {
+const NAME_PART = '[a-z0-9]+(?:[._-]+[a-z0-9]+)*';
+const PULL_SPEC = new RegExp(
+  `^[\\w.-]+(?::\\d+)?(?:/${NAME_PART})+(?=[:@])(?::\\w[\\w.-]{0,127})?(?:@sha256:[a-f0-9]{64})?$`,
+);
+
+/** A registry, a repository, and a tag or a digest. */
+export const isPullSpec = (text: string): boolean => PULL_SPEC.test(text);
+
+/** For what any pool gives its nodes, whether it is mixed or native, new or being upgraded. */
+export function nodeChecks(
+  { releaseImage, taints = [] }: { releaseImage?: string; taints?: Taint[] },
+  tenant: HostedCluster,
+): Check[] {
+  const isMalformed = !!releaseImage && releaseImage !== tenant.spec.release?.image && !isPullSpec(releaseImage);
+  const repeated = groupBy(taints, ({ key, effect }) => `${key}:${effect}`).filter(([, alike]) => alike.length > 1);
+  return [
+    isMalformed ? check('ReleaseImage', 'Block', releaseImage) : releaseCheck(releaseImage, tenant),
+    check('DistinctTaints', 'Block', listOf(repeated.map(([taint]) => taint))),
+  ];
+}
+
+function releaseCheck(image: string | undefined, tenant: HostedCluster): Check {
   if (!image || image === tenant.spec.release?.image) return check('ReleaseVersion', 'Block', false);
   const own = versionIn(image);
   const controlPlane = versionIn(tenant.status?.version?.desired?.version);

@@ -3,14 +3,18 @@ import type { NodeState } from '../../api/ours/pool-reasons';
 import type { NodePoolReport, NodeReport, PoolReport, ReportStatus } from '../../api/ours/pools';
 import type { Agent } from '../../api/upstream/agents';
 import type { HostedCluster, Machine } from '../../api/upstream/hypershift';
-import { toConditions } from '../requests/conditions';
+import { toConditions, type Verdict } from '../requests/conditions';
 import { hasExternalInfrastructure } from '../tenants/guest';
 import { capacityOfAgent, hostnameOf } from './agents';
+import { emptyingMessageOf } from './deletion';
+import { isBeingDrained } from './left-behind';
+import { nativeStallsOf } from './native-stalls';
 import type { PoolSettings, PoolsSnapshot } from './objects';
 import { agentNameOf, isMismatched, isServing } from './ownership';
 import {
   agentNamespaceOfPool,
   backingOf,
+  freeServersOf,
   type PoolSource,
   providerOf,
   sourceOf,
@@ -27,6 +31,13 @@ function stateOf(machine: Machine): NodeState {
   return isServing(machine) ? 'Ready' : 'NotReady';
 }
 
+function drainOf(machine: Machine): NodeReport['drain'] {
+  const since = machine.metadata.deletionTimestamp;
+  return since && isBeingDrained(machine)
+    ? { since, message: quote(emptyingMessageOf(machine)) || undefined }
+    : undefined;
+}
+
 function serverOf({ namespace = '', name }: Ref, agent: Agent | undefined): NodeReport['server'] {
   const { manufacturer, productName } = agent?.status?.inventory?.systemVendor ?? {};
   const model = quote([manufacturer, productName].filter(Boolean).join(' ')) || undefined;
@@ -35,7 +46,7 @@ function serverOf({ namespace = '', name }: Ref, agent: Agent | undefined): Node
 
 function reportNode(machine: Machine, source: PoolSource, tenant: HostedCluster, snapshot: PoolsSnapshot): NodeReport {
   const { name, namespace = '' } = machine.metadata;
-  const base = { machine: name, name: machine.status?.nodeRef?.name, state: stateOf(machine) };
+  const base = { machine: name, name: machine.status?.nodeRef?.name, state: stateOf(machine), drain: drainOf(machine) };
   if (source.nodePool.spec.platform.type === 'KubeVirt') {
     const vm = { namespace, name: machine.spec.infrastructureRef.name ?? name };
     const vmi = snapshot.management.vmis.get(vm);
@@ -54,17 +65,22 @@ function reportNode(machine: Machine, source: PoolSource, tenant: HostedCluster,
 }
 
 function reportPool(source: PoolSource, tenant: HostedCluster, snapshot: PoolsSnapshot): PoolReport {
+  const backing = backingOf(source);
+  const stalls = backing ? undefined : nativeStallsOf(source, tenant, snapshot);
+  const stallOf = (machine: Machine): NodeReport['stall'] =>
+    stalls?.get(machine) ?? backing?.status?.members?.find((one) => one.machine === machine.metadata.name)?.stall;
   const nodes = source.machines
-    .map((machine) => reportNode(machine, source, tenant, snapshot))
+    .map((machine) => ({ ...reportNode(machine, source, tenant, snapshot), stall: stallOf(machine) }))
     .toSorted((a, b) => a.machine.localeCompare(b.machine));
   const ready = nodes.filter(({ state }) => state === 'Ready');
   return {
     name: source.nodePool.metadata.name,
     provider: providerOf(source),
-    hybrid: backingOf(source) !== undefined,
+    hybrid: backing !== undefined,
     problem: isMismatched(source.nodePool, tenant, source.namesake) ? 'PlatformMismatch' : undefined,
     readyNodes: ready.length,
     totalNodes: nodes.length,
+    freeServers: providerOf(source) === 'BareMetal' ? freeServersOf(source, tenant, snapshot).length : undefined,
     capacity: totalOf(ready.map(({ capacity }) => capacity)),
     nodes: nodes.slice(0, MAX_LISTED_NODES),
   };
@@ -74,6 +90,13 @@ function offerTo(tenant: HostedCluster, { virtualMachines, bareMetal }: PoolSett
   return tenant.spec.platform.type === 'Agent'
     ? { provider: 'KubeVirt', enabled: virtualMachines.enabled, namespaces: virtualMachines.namespaces }
     : { provider: 'BareMetal', enabled: bareMetal.enabled, namespaces: bareMetal.agentNamespaces };
+}
+
+function stalledVerdict(pools: PoolReport[]): Verdict {
+  const [first] = pools.flatMap(({ name, nodes }) => nodes.flatMap(({ stall }) => (stall ? { name, ...stall } : [])));
+  return first
+    ? { holds: true, reason: first.reason, message: `${first.name}: ${first.message}` }
+    : { holds: false, reason: 'NoStall', message: 'No node has stalled' };
 }
 
 export function reportStatus(report: NodePoolReport, tenant: HostedCluster, snapshot: PoolsSnapshot): ReportStatus {
@@ -92,7 +115,7 @@ export function reportStatus(report: NodePoolReport, tenant: HostedCluster, snap
   };
   return {
     observedGeneration: report.metadata.generation,
-    conditions: toConditions(report, { Provisionable }, now),
+    conditions: toConditions(report, { Provisionable, Stalled: stalledVerdict(pools) }, now),
     pools,
     hybrid: offerTo(tenant, chart),
   };

@@ -1,7 +1,9 @@
 import type { Provider } from '../../api/ours/pool-reasons';
 import type { Capacity, HybridNodePool } from '../../api/ours/pools';
+import type { Agent } from '../../api/upstream/agents';
 import type { HostedCluster, Machine, NodePool } from '../../api/upstream/hypershift';
 import { parseQuantity } from '../objects/units';
+import { freeAgents } from './agents';
 import { machinesOf } from './lookups';
 import type { PoolsSnapshot } from './objects';
 import { agentNamespaceOf, belongsTo } from './ownership';
@@ -47,4 +49,11 @@ export function virtualSizeOf(source: PoolSource): Capacity | undefined {
 export function agentNamespaceOfPool(source: PoolSource, tenant: HostedCluster): string | undefined {
   const backing = backingOf(source);
   return backing ? agentNamespaceOf(backing, tenant) : tenant.spec.platform.agent?.agentNamespace;
+}
+
+/** The Agents that the pool could still take. */
+export function freeServersOf(source: PoolSource, tenant: HostedCluster, { pools }: PoolsSnapshot): Agent[] {
+  const { type, agent } = source.nodePool.spec.platform;
+  const inventory = type === 'Agent' && agentNamespaceOfPool(source, tenant);
+  return freeAgents(inventory ? pools.agentsIn(inventory) : [], agent?.agentLabelSelector);
 }

@@ -69,7 +69,7 @@ export const nextOverdue = (members: Member[]): number =>
 
 export function toProgress(
   { stage, stall, suspicion = ['TakingTooLong'] }: Standing,
-  previous: Member | undefined,
+  previous: Pick<Member, 'stage' | 'since'> | undefined,
   now: number,
 ): Pick<Member, 'stage' | 'since' | 'stall'> {
   const since = previous?.stage === stage ? previous.since : toTimestamp(now);

@@ -1,3 +1,4 @@
+import type { ServerChoice } from '../../api/ours/pools';
 import { cut } from '../../api/text';
 import { describeWarnings } from '../requests/findings';
 
@@ -16,6 +17,15 @@ export const quote = (text = ''): string =>
     text.replace(/https?:\/\/\S+/gi, '[address withheld]').replace(/\beyJ[\w.-]+/g, '[token withheld]'),
     MAX_QUOTE_LENGTH,
   );
+
+/** Adds the servers that a preview would take to its status line. */
+export function withServers(line: string, servers: ServerChoice | undefined): string {
+  if (!servers?.free) return line;
+  const { needed, free, names } = servers;
+  const more = free > MAX_NAMES ? ` (+${free - MAX_NAMES})` : '';
+  const which = free > needed ? `any ${needed} of these servers` : 'these servers';
+  return `${line.replace(/\.?$/, '.')} It would take ${which}: ${names.slice(0, MAX_NAMES).join(', ')}${more}.`;
+}
 
 interface Finding {
   reason: string;

@@ -111,15 +111,24 @@ test('autoscaling takes the place of the fixed count', async () => {
 });
 
 test("an upgrade offers the control plane's release, and refuses a newer one", async () => {
-  const old = nodePool('metal', 'Agent', { release: { image: 'release:4.21.0' } }, { version: '4.21.0' });
+  const old = nodePool(
+    'metal',
+    'Agent',
+    { release: { image: 'registry.example/release:4.21.0' } },
+    { version: '4.21.0' },
+  );
   cluster.put(old, report([]));
   openTab();
   await chooseAction('metal', 'Upgrade');
   await user.click(dialog().getByLabelText('Another release'));
-  await fill('Release image', 'release:4.23.0');
+  for (const text of ['4.21.5', 'https://foo/bar']) {
+    await fill('Release image', text);
+    expect(button('Upgrade').disabled).toBe(true);
+  }
+  await fill('Release image', 'registry.example/release:4.23.0');
   dialog().getByText('Release 4.23.0 does not suit a control plane at 4.22.3');
   expect(button('Upgrade').disabled).toBe(true);
-  await fill('Release image', 'release:4.20.9');
+  await fill('Release image', 'registry.example/release:4.20.9');
   dialog().getByText('This release is older than the current one');
 
   await user.click(dialog().getByLabelText("The control plane's release, 4.22.3"));
@@ -158,4 +167,83 @@ test('deleting the last pool with nodes says that every workload stops', async (
   openTab();
   await chooseAction('metal', 'Delete NodePool');
   dialog().getByText(/every workload will stop/);
+});
+
+test('Scale follows a pool that someone else scales, and saves only once that has been seen', async () => {
+  const sized = (replicas) => {
+    const pool = nodePool('metal', 'Agent', { replicas }, { replicas });
+    return { ...pool, metadata: { ...pool.metadata, generation: replicas } };
+  };
+  cluster.put(sized(3));
+  openTab();
+  await chooseAction('metal', 'Scale');
+  await fill('Nodes', '4');
+  cluster.put(sized(5));
+  dialog().getByText('It is now set to 5 nodes.');
+  dialog().getByText('1 node will be drained and removed');
+  expect(button('Save').disabled).toBe(true);
+  await press('I have checked');
+  await press('Save');
+  expect(operations()).toContainEqual({ op: 'add', path: '/spec/replicas', value: 4 });
+});
+
+test('a pool with too few servers says so, and Scale counts only the nodes that have joined', async () => {
+  const nodes = [
+    { machine: 'a', name: 'a', state: 'Ready', server: { name: 'a' } },
+    ...['b', 'c'].map((machine) => ({ machine, state: 'Provisioning', stall: { reason: 'NoFreeServer' } })),
+  ];
+  cluster.put(
+    nodePool('metal', 'Agent', { replicas: 3 }),
+    report([{ name: 'metal', readyNodes: 1, totalNodes: 3, freeServers: 0, nodes }]),
+  );
+  openTab();
+  expect(screen.getAllByText('No matching server is free')).toHaveLength(2);
+  await chooseAction('metal', 'Scale');
+  dialog().getByText('Too few matching servers: 0 free, 2 needed');
+  await fill('Nodes', '1');
+  expect(dialog().queryByText(/will be drained|Too few/)).toBeNull();
+  await fill('Nodes', '0');
+  dialog().getByText('1 node will be drained and removed');
+});
+
+test('a pool that is being deleted shows what its drain waits for', () => {
+  const pool = nodePool('metal', 'Agent', { replicas: 1 });
+  const since = (pool.metadata.deletionTimestamp = '2026-03-01T11:00:00Z');
+  const nodes = [{ machine: 'a', name: 'a', state: 'Deleting', drain: { since, message: 'The budget is shut' } }];
+  cluster.put(pool, report([{ name: 'metal', readyNodes: 0, totalNodes: 1, nodes }]));
+  openTab();
+  screen.getByText('The budget is shut');
+});
+
+test('a pool that has just been scaled down never has more nodes ready than it wants', () => {
+  cluster.put(nodePool('metal', 'Agent', { replicas: 1 }, { replicas: 2 }));
+  openTab();
+  expect(cellsOf(rowOf('metal'))).toContain('1 of 1 ready1 leaving');
+});
+
+test('scaling the last VMs to zero warns of ingress, as deleting them does', async () => {
+  const [, servers] = vmPool(1);
+  cluster.put(nodePool('workers', 'KubeVirt', { replicas: 2 }, { replicas: 2 }), {
+    ...servers,
+    status: { replicas: 1 },
+  });
+  openTab('KubeVirt');
+  await chooseAction('workers', 'Scale');
+  await fill('Nodes', '1');
+  expect(dialog().queryByText(/no VM left/)).toBeNull();
+  await fill('Nodes', '0');
+  dialog().getByText(/no VM left/);
+});
+
+test('without the viewer role a pool of VMs is still one, and a move still guards it', async () => {
+  const [, pool] = vmPool(1);
+  cluster.put(pool);
+  for (const kind of ['HybridNodePool', 'NodePoolReport', 'NodePoolMove'])
+    cluster.failWatch(kind, httpError(403, 'no'));
+  openTab();
+  expect(cellsOf(rowOf('vms'))).toContain('Virtual machines');
+  cluster.put({ ...pool, metadata: { ...pool.metadata, annotations: { 'guestdrain.io/move': '{}' } } });
+  await chooseAction('vms', 'Delete NodePool');
+  dialog().getByText(/their VMs are deleted/);
+  dialog().getByText('The move that uses this pool will fail');
 });

@@ -1,6 +1,6 @@
 import type { HostedCluster, NodePool } from '../../api/upstream/hypershift';
 import { type Condition, hasCondition, isDeleting } from '../../api/object';
-import type { Provider } from '../../api/ours/pool-reasons';
+import type { NodeState, Provider } from '../../api/ours/pool-reasons';
 import { type Capacity, type HybridNodePool, POOL_UID_LABEL, type PoolReport } from '../../api/ours/pools';
 import { belongsTo, isMismatched } from '../../core/pools/ownership';
 import { isPaused } from '../../core/pools/preflight';
@@ -17,6 +17,8 @@ export interface Pool {
   hybrid?: HybridNodePool;
   report?: PoolReport;
   isMismatched: boolean;
+  /** A HybridNodePool backs it, whether or not the user may read that. */
+  isMixed: boolean;
 }
 
 export type CreatedPool = Pool & { nodePool: NodePool };
@@ -27,6 +29,8 @@ const NATIVE_PROVIDERS: Record<string, Provider> = { KubeVirt: 'KubeVirt', Agent
 
 export const nativeProviderOf = ({ spec }: HostedCluster | NodePool): Provider | undefined =>
   NATIVE_PROVIDERS[spec.platform.type];
+
+const OTHER_PROVIDERS: Record<string, Provider> = { KubeVirt: 'BareMetal', Agent: 'KubeVirt' };
 
 /** The tenant's pools by name, from everything in its namespace. Only the NodePools have to be readable. */
 export function poolsOf(
@@ -42,22 +46,25 @@ export function poolsOf(
     const { name, uid, labels } = nodePool.metadata;
     const hybrid = requested.find((candidate) => belongsTo(candidate, nodePool));
     const report = reports.find((candidate) => candidate.name === name);
-    const looksMismatched = isMismatched(nodePool, tenant) && !labels?.[POOL_UID_LABEL];
+    const isMixed = hybrid !== undefined || (report?.hybrid ?? labels?.[POOL_UID_LABEL] !== undefined);
+    // A mixed pool's NodePool has the platform Agent, whatever its nodes run on.
+    const apparent = isMixed ? OTHER_PROVIDERS[tenant.spec.platform.type] : nativeProviderOf(nodePool);
     return {
       key: hybrid?.metadata.uid ?? uid,
       name,
-      provider: hybrid?.spec.provider ?? report?.provider ?? nativeProviderOf(nodePool),
+      provider: hybrid?.spec.provider ?? report?.provider ?? apparent,
       nodePool,
       hybrid,
       report,
-      isMismatched: report ? report.problem === 'PlatformMismatch' : looksMismatched,
+      isMismatched: report ? report.problem === 'PlatformMismatch' : !isMixed && isMismatched(nodePool, tenant),
+      isMixed,
     };
   });
   const awaited = requested
     .filter((hybrid) => !created.some((pool) => pool.hybrid === hybrid))
     .map((hybrid): Pool => {
       const { name, uid } = hybrid.metadata;
-      return { key: uid, name, provider: hybrid.spec.provider, hybrid, isMismatched: false };
+      return { key: uid, name, provider: hybrid.spec.provider, hybrid, isMismatched: false, isMixed: true };
     });
   return [...created, ...awaited].sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
 }
@@ -69,12 +76,32 @@ export const readyNodesOf = ({ report, nodePool }: Pool): number =>
 export const hasNodes = (pool: Pool): boolean =>
   readyNodesOf(pool) > 0 || (pool.report?.nodes ?? []).some(({ name }) => name !== undefined);
 
+/** Its Machines in any of these states. The report lists only so many, and the rest are taken to be Ready. */
+function countNodes(report: PoolReport, ...states: NodeState[]): number {
+  const unlisted = states.includes('Ready') ? report.totalNodes - report.nodes.length : 0;
+  return unlisted + report.nodes.filter(({ state }) => states.includes(state)).length;
+}
+
+/** The nodes that have joined and are not yet leaving. Only these would have to be drained. */
+export const joinedNodesOf = (pool: Pool): number =>
+  pool.report ? countNodes(pool.report, 'Ready', 'NotReady') : readyNodesOf(pool);
+
+/** How many free servers the pool would take to have this many nodes. */
+export const serversNeededFor = ({ report }: Pool, nodes: number): number =>
+  nodes -
+  (report ? report.totalNodes - report.nodes.filter(({ server, state }) => !server || state === 'Deleting').length : 0);
+
+export const isDraining = ({ report }: Pool): boolean => report?.nodes.some(({ drain }) => drain) ?? false;
+
+export const hasStalled = ({ report }: Pool): boolean => report?.nodes.some(({ stall }) => stall) ?? false;
+
 /** An autoscaler's wish shows only in the number of Machines. */
 export function desiredNodesOf(pool: Pool): number {
   if (!pool.nodePool) return pool.hybrid?.spec.initialReplicas ?? 0;
   const { replicas = 0, autoScaling } = pool.nodePool.spec;
   if (!autoScaling) return replicas;
-  return Math.min(autoScaling.max, Math.max(autoScaling.min, pool.report?.totalNodes ?? readyNodesOf(pool)));
+  const machines = joinedNodesOf(pool) + (pool.report ? countNodes(pool.report, 'Provisioning') : 0);
+  return Math.min(autoScaling.max, Math.max(autoScaling.min, machines));
 }
 
 /** One size for VMs, which is the next one's; each different size for servers. */
@@ -119,7 +146,7 @@ export function healthOf(pool: Pool, now: number): Health {
   if (pool.isMismatched) return 'Stuck';
   if (phase === 'Blocked' || phase === 'Degraded') return phase;
   if (!nodePool) return 'Pending';
-  if (rejectionsOf(pool).length > 0) return 'Degraded';
+  if (rejectionsOf(pool).length > 0 || hasStalled(pool)) return 'Degraded';
   if (isPaused(nodePool, now)) return 'Paused';
   if (nodePool.spec.platform.type === 'None') return 'Unmanaged';
   // HyperShift reports a new pool's first rollout as an update too.

@@ -16,6 +16,7 @@ export interface TenantPools {
   pools: Pool[];
   /** Newest first, without dry runs. */
   moves: NodePoolMove[];
+  canSeeMoves: boolean;
   report?: ReportStatus;
   /** Pools of all the tenants in a namespace share its names. */
   takenNames: string[];
@@ -37,6 +38,7 @@ export function useTenantPools(tenant: HostedCluster): TenantPools {
       tenant,
       pools,
       moves: movesOf(tenant, pools, moves.data),
+      canSeeMoves: moves.state === 'ready' || moves.state === 'stale',
       report: report.data?.status,
       takenNames: [...nodePools.data, ...hybrids.data].map(({ metadata }) => metadata.name),
       nodePools,

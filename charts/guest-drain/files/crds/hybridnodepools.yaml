@@ -357,6 +357,8 @@ spec:
                           - MachineManagement
                           - Operators
                           - ReleaseVersion
+                          - ReleaseImage
+                          - DistinctTaints
                           - TenantSettled
                           - TenantReachable
                           - Reachability
@@ -364,6 +366,8 @@ spec:
                           - StorageClass
                           - SharedStorage
                           - PullSecret
+                          - PullSecretProven
+                          - SameNetwork
                           - MachineSize
                           - Architecture
                           - SelectorOverlap
@@ -475,6 +479,8 @@ spec:
                           - MachineManagement
                           - Operators
                           - ReleaseVersion
+                          - ReleaseImage
+                          - DistinctTaints
                           - TenantSettled
                           - TenantReachable
                           - Reachability
@@ -482,6 +488,8 @@ spec:
                           - StorageClass
                           - SharedStorage
                           - PullSecret
+                          - PullSecretProven
+                          - SameNetwork
                           - MachineSize
                           - Architecture
                           - SelectorOverlap
@@ -521,6 +529,26 @@ spec:
                       - message
                   description: The preflight, worst first. Once the pool has started, a Block only
                     informs.
+                servers:
+                  type: object
+                  properties:
+                    needed:
+                      type: integer
+                      description: How many servers would be taken.
+                    free:
+                      type: integer
+                      description: How many are free and match.
+                    names:
+                      type: array
+                      items:
+                        type: string
+                      description: The host names of the first 50 of those.
+                  required:
+                    - needed
+                    - free
+                    - names
+                  description: For a dry run that takes servers. If more are free than needed, the
+                    Agent provider picks among them.
                 members:
                   type: array
                   items:

@@ -95,21 +95,30 @@ spec:
                   maximum: 100
                 targetTimeout:
                   default: 1h
-                  description: How long the target may take to be Ready before the move fails; 0s
-                    is no limit.
+                  description: How long the target may take to be Ready before the move fails, not
+                    counting pauses; 0s is no limit.
                   type: string
                   maxLength: 32
                   x-kubernetes-validations:
                     - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[dhms] *)+$')
                       message: must be a duration with units of d, h, m or s, such as 90s or 1h30m
+                release:
+                  default: Immediately
+                  description: When drained nodes are removed. With Manual they stay, cordoned,
+                    until this is set to Immediately, which removes them, or the
+                    move is ended, which uncordons them.
+                  type: string
+                  enum:
+                    - Immediately
+                    - Manual
                 allowStrandedPods:
                   default: false
                   description: Go ahead even if some pods could run nowhere afterwards.
                   type: boolean
                 paused:
                   default: false
-                  description: Start nothing new. A node that is already being drained still
-                    leaves.
+                  description: Start nothing new. A node that Cluster API is already draining
+                    still leaves.
                   type: boolean
                 dryRun:
                   default: false
@@ -160,10 +169,12 @@ spec:
                     - Pending
                     - Growing
                     - Draining
+                    - Held
                     - Succeeded
                     - Cancelled
                     - Failed
-                  description: Planned is a dry run. Pending has changed nothing yet.
+                  description: Planned is a dry run. Pending has changed nothing yet. Held awaits
+                    a manual release.
                 message:
                   type: string
                   description: One line on where things stand.
@@ -336,6 +347,40 @@ spec:
                     - wanted
                     - ready
                   description: The target's growth.
+                targetClock:
+                  type: object
+                  properties:
+                    stoppedAt:
+                      description: Since when it has stood still, if it does now.
+                      type: string
+                      format: date-time
+                    stoppedSeconds:
+                      type: integer
+                      description: For how long it stood still before that.
+                  required:
+                    - stoppedSeconds
+                  description: The time that does not count towards targetTimeout, such as a
+                    pause.
+                servers:
+                  type: object
+                  properties:
+                    needed:
+                      type: integer
+                      description: How many servers would be taken.
+                    free:
+                      type: integer
+                      description: How many are free and match.
+                    names:
+                      type: array
+                      items:
+                        type: string
+                      description: The host names of the first 50 of those.
+                  required:
+                    - needed
+                    - free
+                    - names
+                  description: For a dry run that takes servers. If more are free than needed, the
+                    Agent provider picks among them.
                 departures:
                   type: array
                   items:
@@ -351,11 +396,15 @@ spec:
                         type: string
                         enum:
                           - Waiting
+                          - Evicting
+                          - Settling
+                          - Drained
                           - Draining
                           - Recovering
                           - Removed
-                        description: Recovering means that it is gone and its workloads are starting
-                          elsewhere.
+                        description: Evicting, Settling and Drained keep the node, for a manual release.
+                          Draining removes it. In Settling and Recovering its
+                          workloads are starting elsewhere.
                       since:
                         description: When it reached that stage.
                         type: string
@@ -429,6 +478,8 @@ spec:
                           - TenantTooLarge
                           - PodsStranded
                           - TargetNotReady
+                          - TargetCordoned
+                          - NodeEmptying
                           - NodeLeaving
                           - MachineMissing
                           - Paused
@@ -443,6 +494,8 @@ spec:
                           - ReplicaNotReady
                           - DrainCannotFinish
                           - ReturnedPodsOverBudget
+                          - EvictionRefused
+                          - Throttled
                           - PodMustComplete
                           - PodTerminating
                           - PodStuckTerminating
@@ -519,6 +572,7 @@ spec:
                         enum:
                           - FreeServers
                           - TargetDegraded
+                          - NetworksDiffer
                           - PodStranded
                           - LessCapacity
                           - CapacityUnknown
@@ -534,6 +588,7 @@ spec:
                           - PodIgnoresCordon
                           - PodsCannotFollow
                           - DrainTimeout
+                          - AutoscalingEnds
                           - AutoscalingSuspended
                         description: What to be aware of.
                       message:

@@ -28,6 +28,9 @@ spec:
         - type: string
           name: Status
           jsonPath: .status.conditions[?(@.type=="Provisionable")].message
+        - type: string
+          name: Stalled
+          jsonPath: .status.conditions[?(@.type=="Stalled")].message
         - type: date
           name: Age
           jsonPath: .metadata.creationTimestamp
@@ -82,7 +85,8 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-                  description: "Provisionable: false while a NodePool has a problem."
+                  description: "Provisionable: false while a NodePool has a problem. Stalled: true
+                    while a node has a stall."
                 pools:
                   type: array
                   items:
@@ -111,6 +115,9 @@ spec:
                       totalNodes:
                         type: integer
                         description: How many Machines it has.
+                      freeServers:
+                        description: "For a pool of servers: how many more it could take."
+                        type: integer
                       capacity:
                         type: object
                         properties:
@@ -201,6 +208,54 @@ spec:
                                 - cpu
                                 - memory
                                 - gpus
+                            drain:
+                              description: Present while Cluster API drains it.
+                              type: object
+                              properties:
+                                since:
+                                  type: string
+                                  format: date-time
+                                  description: When it began.
+                                message:
+                                  description: What it is waiting for, in Cluster API's words.
+                                  type: string
+                              required:
+                                - since
+                            stall:
+                              description: Present while it is not moving on.
+                              type: object
+                              properties:
+                                reason:
+                                  type: string
+                                  enum:
+                                    - ImageNotReady
+                                    - VirtualMachineNotRunning
+                                    - VirtualMachineMissing
+                                    - AgentNotRegistered
+                                    - AgentMismatch
+                                    - AgentDisconnected
+                                    - ValidationsFailing
+                                    - NoFreeServer
+                                    - ClaimedByOtherPool
+                                    - InstallationFailed
+                                    - NodeNotReady
+                                    - DrainBlocked
+                                    - TenantUnreachable
+                                    - TakingTooLong
+                                  description: Why.
+                                message:
+                                  type: string
+                                  description: The same in English, for people. Never parse it.
+                                detail:
+                                  description: A name, figure or foreign message that completes the reason.
+                                  type: string
+                                remedy:
+                                  type: string
+                                  description: What to do about it, in English.
+                              required:
+                                - reason
+                                - message
+                                - remedy
                           required:
                             - machine
                             - state

@@ -1,15 +1,8 @@
 import { z } from 'zod';
-import {
-  CHECK_RESULTS,
-  CHECKS,
-  MEMBER_STAGES,
-  POOL_BLOCKER_REASONS,
-  POOL_PHASES,
-  PROVIDERS,
-  STALL_REASONS,
-} from '../pool-reasons';
+import { CHECK_RESULTS, CHECKS, MEMBER_STAGES, POOL_BLOCKER_REASONS, POOL_PHASES, PROVIDERS } from '../pool-reasons';
 import * as common from './common';
 import { type Definition, immutable, ourKind, rules } from './definition';
+import { remedy, serverChoice, stall } from './node-pool-report';
 
 const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 const DNS_NAME = '[a-z0-9]([-a-z0-9.]*[a-z0-9])?';
@@ -112,8 +105,6 @@ export const spec = z
     ),
   });
 
-const remedy = z.string().describe('What to do about it, in English.');
-
 const check = z.object({
   id: z.enum(CHECKS).describe('What was checked.'),
   result: z.enum(CHECK_RESULTS).describe('Only Block stops the pool. Unknown means that no API object can tell.'),
@@ -136,10 +127,7 @@ const member = z.object({
     .string()
     .optional()
     .describe("For a server: its Node's last change of health that the controller has acted on."),
-  stall: z
-    .object({ reason: z.enum(STALL_REASONS).describe('Why.'), message: common.message, detail: common.detail, remedy })
-    .optional()
-    .describe('Present while it is not moving on.'),
+  stall,
 });
 
 export const status = z
@@ -153,6 +141,7 @@ export const status = z
       .array(common.blockers.element.extend({ reason: z.enum(POOL_BLOCKER_REASONS).describe('What is in the way.') }))
       .describe('The checks, stalls and failures that hold the pool up. Those that need a person come first.'),
     checks: z.array(check).describe('The preflight, worst first. Once the pool has started, a Block only informs.'),
+    servers: serverChoice,
     members: z.array(member).describe('Each VM or server.'),
     readyMembers: z.int().describe('How many members are Ready.'),
     agentNamespace: z.string().describe('Where its Agents are. Set when the pool starts, before anything is created.'),

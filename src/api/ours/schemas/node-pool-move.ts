@@ -7,10 +7,11 @@ import {
   MOVE_WARNING_REASONS,
   type MoveOutcome,
   OBSTACLES,
+  RELEASES,
 } from '../pool-reasons';
 import * as common from './common';
 import { type Definition, ourKind, rules } from './definition';
-import { capacity } from './node-pool-report';
+import { capacity, serverChoice } from './node-pool-report';
 
 const fixedOnceStarted = (field: string): [string, string] => [
   `oldSelf.dryRun || (has(self.${field}) ? has(oldSelf.${field}) && self.${field} == oldSelf.${field} : !has(oldSelf.${field}))`,
@@ -29,12 +30,19 @@ export const spec = z
     addNodes: z.int().min(0).max(100).optional().describe('How many nodes the target gains. Unset, as many as leave.'),
     targetTimeout: common.duration
       .default('1h')
-      .describe('How long the target may take to be Ready before the move fails; 0s is no limit.'),
+      .describe('How long the target may take to be Ready before the move fails, not counting pauses; 0s is no limit.'),
+    release: z
+      .enum(RELEASES)
+      .default('Immediately')
+      .describe(
+        'When drained nodes are removed. With Manual they stay, cordoned, until this is set to Immediately, ' +
+          'which removes them, or the move is ended, which uncordons them.',
+      ),
     allowStrandedPods: z.boolean().default(false).describe('Go ahead even if some pods could run nowhere afterwards.'),
     paused: z
       .boolean()
       .default(false)
-      .describe('Start nothing new. A node that is already being drained still leaves.'),
+      .describe('Start nothing new. A node that Cluster API is already draining still leaves.'),
     dryRun: common.dryRun,
     ended: common.ended,
   })
@@ -53,7 +61,10 @@ const departure = z.object({
   node: z.string().optional().describe("Its Node, in the tenant's cluster."),
   stage: z
     .enum(DEPARTURE_STAGES)
-    .describe('Recovering means that it is gone and its workloads are starting elsewhere.'),
+    .describe(
+      'Evicting, Settling and Drained keep the node, for a manual release. Draining removes it. ' +
+        'In Settling and Recovering its workloads are starting elsewhere.',
+    ),
   since: common.time.optional().describe('When it reached that stage.'),
   pods: z.int().optional().describe('How many pods have yet to leave it.'),
   workloads: z.array(z.string()).optional().describe("The controller's note of whose pods were displaced."),
@@ -70,7 +81,9 @@ const heldBackPod = common.reference.extend({
 export const status = z
   .object({
     observedGeneration: common.observedGeneration,
-    phase: z.enum(MOVE_PHASES).describe('Planned is a dry run. Pending has changed nothing yet.'),
+    phase: z
+      .enum(MOVE_PHASES)
+      .describe('Planned is a dry run. Pending has changed nothing yet. Held awaits a manual release.'),
     message: common.summary,
     conditions: common.conditions.describe('Completed and Blocked.'),
     requester: common.requester,
@@ -94,6 +107,13 @@ export const status = z
         ready: z.int().describe('How many it has.'),
       })
       .describe("The target's growth."),
+    targetClock: z
+      .object({
+        stoppedAt: common.time.optional().describe('Since when it has stood still, if it does now.'),
+        stoppedSeconds: z.int().describe('For how long it stood still before that.'),
+      })
+      .describe('The time that does not count towards targetTimeout, such as a pause.'),
+    servers: serverChoice,
     departures: z.array(departure).describe('The source nodes that leave, in order.'),
     blockers: z
       .array(common.blockers.element.extend({ reason: z.enum(MOVE_BLOCKER_REASONS).describe('What is in the way.') }))

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { NODE_STATES, POOL_PROBLEMS, PROVIDERS } from '../pool-reasons';
+import { NODE_STATES, POOL_PROBLEMS, PROVIDERS, STALL_REASONS } from '../pool-reasons';
 import * as common from './common';
 import { type Definition, ourKind } from './definition';
 
@@ -8,6 +8,21 @@ export const capacity = z.object({
   memory: z.int().meta({ format: 'int64', description: 'Bytes.' }),
   gpus: z.int().describe('GPUs and other devices passed through.'),
 });
+
+export const remedy = z.string().describe('What to do about it, in English.');
+
+export const stall = z
+  .object({ reason: z.enum(STALL_REASONS).describe('Why.'), message: common.message, detail: common.detail, remedy })
+  .optional()
+  .describe('Present while it is not moving on.');
+
+export const serverChoice = z
+  .object({
+    needed: z.int().describe('How many servers would be taken.'),
+    free: z.int().describe('How many are free and match.'),
+    names: z.array(z.string()).describe('The host names of the first 50 of those.'),
+  })
+  .describe('For a dry run that takes servers. If more are free than needed, the Agent provider picks among them.');
 
 const node = z.object({
   machine: z.string().describe("The Machine, in the tenant's control-plane namespace."),
@@ -23,6 +38,14 @@ const node = z.object({
     .optional()
     .describe('The Agent, if it is a server.'),
   capacity: capacity.optional().describe('Its size, if known.'),
+  drain: z
+    .object({
+      since: common.time.describe('When it began.'),
+      message: z.string().optional().describe("What it is waiting for, in Cluster API's words."),
+    })
+    .optional()
+    .describe('Present while Cluster API drains it.'),
+  stall,
 });
 
 const pool = z.object({
@@ -32,6 +55,7 @@ const pool = z.object({
   problem: z.enum(POOL_PROBLEMS).optional().describe('Why it will never get usable nodes.'),
   readyNodes: z.int().describe('How many nodes are Ready.'),
   totalNodes: z.int().describe('How many Machines it has.'),
+  freeServers: z.int().optional().describe('For a pool of servers: how many more it could take.'),
   capacity: capacity.describe('The sum over its Ready nodes.'),
   nodes: z.array(node).describe('The first 250 nodes, by Machine name.'),
 });
@@ -41,7 +65,9 @@ const names = z.array(z.string());
 export const status = z
   .object({
     observedGeneration: common.observedGeneration,
-    conditions: common.conditions.describe('Provisionable: false while a NodePool has a problem.'),
+    conditions: common.conditions.describe(
+      'Provisionable: false while a NodePool has a problem. Stalled: true while a node has a stall.',
+    ),
     pools: z.array(pool).describe("The tenant's NodePools, by name."),
     hybrid: z
       .object({
@@ -66,5 +92,6 @@ export const definition: Definition = {
   columns: [
     { name: 'Provisionable', jsonPath: '.status.conditions[?(@.type=="Provisionable")].status' },
     { name: 'Status', jsonPath: '.status.conditions[?(@.type=="Provisionable")].message' },
+    { name: 'Stalled', jsonPath: '.status.conditions[?(@.type=="Stalled")].message' },
   ],
 };

@@ -5,7 +5,9 @@ import type { Machine } from '../../../api/upstream/hypershift';
 import { workloadsOn } from '../../objects/pods';
 import { about } from '../../requests/findings';
 import { blockedBy, DONE, together } from '../../requests/waits';
+import { choiceAmong } from '../agents';
 import { isServing } from '../ownership';
+import { providerOf } from '../source';
 import { compare, type Comparison, tiedPodCounter } from './comparison';
 import { type MoveBlocker, stuckOn } from './findings';
 import { type Forecast, forecast } from './forecast';
@@ -75,13 +77,15 @@ export const assessed =
   };
 
 export const notePlan: MoveWait<AssessedSnapshot> = (snapshot) => {
-  const { move, target, cluster, departures, comparison } = snapshot;
+  const { move, target, cluster, departures, comparison, freeServers } = snapshot;
+  const namesServers = move.spec.dryRun && providerOf(target) === 'BareMetal';
   const notes = {
     departures,
     capacity: comparison.capacity,
     cannotFollow: comparison.cannotFollow.slice(0, MAX_LISTED_PODS),
     cannotFollowCount: comparison.cannotFollow.length,
     target: { wanted: sizeOf(target) + addedNodesOf(move), ready: readyCountOf(snapshot) },
+    servers: namesServers ? choiceAmong(freeServers, addedNodesOf(move)) : undefined,
     warnings: warningsOf(snapshot, leavingNodes(departures, cluster), comparison),
   };
   return { ...DONE, notes };

@@ -13,7 +13,7 @@ import type { RuleName } from '../../placement/rules';
 import { capacityOfAgent } from '../agents';
 import { totalOf, virtualSizeOf } from '../source';
 import { OBSTACLE_TEXT } from './findings';
-import { type ConnectedSnapshot, isNativeVM, nodesOf, stayingNodes, takesPods, without } from './snapshot';
+import { afterDraining, type ConnectedSnapshot, isNativeVM, nodesOf, stayingNodes, takesPods } from './snapshot';
 
 export interface Comparison {
   capacity: NonNullable<MoveStatus['capacity']>;
@@ -153,7 +153,7 @@ export function compare(snapshot: ConnectedSnapshot, leaving: Node[], toCome: nu
   // A pool's nodes are much alike, so the largest new one and a few old ones stand for all.
   const samples = [...imagined.slice(-1), ...nodesOf(target, cluster).filter(takesPods).slice(0, 3)];
   const staying = stayingNodes(snapshot, leaving);
-  const stranded = strandedAmong(pods, [...imagined, ...staying], without(leaving, cluster));
+  const stranded = strandedAmong(pods, [...imagined, ...staying], afterDraining(leaving, snapshot));
 
   const cannotFollow = pods.flatMap((pod): HeldBackPod[] => {
     const { namespace = '', name, uid } = pod.metadata;

@@ -18,10 +18,11 @@ import { compare } from './comparison';
 import { fromDrain, stuckOn, waitFor, warn } from './findings';
 import { forecast, holdUpsOn } from './forecast';
 import { ledgerOf, liveCountOf, scaleBy, sizeOf } from './scaling';
-import { markOf, slotBlockers } from './slot';
+import { markOf, slotBlockers, type SlotStage } from './slot';
 import {
   type ConnectedSnapshot,
   holderOf,
+  keepsNodes,
   leavingNodes,
   machineOf,
   type MoveStep,
@@ -34,13 +35,13 @@ import { gravestFirst } from './warnings';
 export interface DepartureSnapshot extends ConnectedSnapshot {
   departure: Departure;
   machine?: Machine;
-  /** It and those that follow it. */
+  /** It and the others that have not been removed. */
   remaining: Departure[];
 }
 
 export type DepartureWait = MoveWait<DepartureSnapshot>;
 
-const enter = (departure: Departure, stage: DepartureStage, now: number): Departure => ({
+export const enter = (departure: Departure, stage: DepartureStage, now: number): Departure => ({
   ...departure,
   stage,
   since: toTimestamp(now),
@@ -67,15 +68,25 @@ function withoutDeserters(snapshot: ConnectedSnapshot, departures: Departure[]):
 
 export const noteDepartures: MoveWait = (snapshot) => ({
   ...DONE,
-  notes: { departures: chooseDepartures(snapshot, withoutDeserters(snapshot, snapshot.status.departures ?? [])) },
+  notes: {
+    phase: 'Draining',
+    departures: chooseDepartures(snapshot, withoutDeserters(snapshot, snapshot.status.departures ?? [])),
+  },
 });
 
-/** Runs the waits in order for the first departure that is not over. Done once all are. */
+const isAtRest = ({ stage }: Departure): boolean => stage === 'Waiting' || stage === 'Drained';
+
+export const remainingOf = ({ status }: ConnectedSnapshot): Departure[] =>
+  (status.departures ?? []).filter(({ stage }) => stage !== 'Removed');
+
+/** Runs the waits in order for the departure that is under way, or else for the next. Done once there is none. */
 export const forNextDeparture =
   (...waits: DepartureWait[]): MoveWait =>
   (snapshot) => {
-    const remaining = (snapshot.status.departures ?? []).filter(({ stage }) => stage !== 'Removed');
-    const [departure] = remaining;
+    const remaining = remainingOf(snapshot);
+    const departure =
+      remaining.find((one) => !isAtRest(one)) ??
+      remaining.find(({ stage }) => stage === 'Waiting' || !keepsNodes(snapshot));
     if (!departure) return DONE;
     return inOrder(...waits)({ ...snapshot, departure, remaining, machine: machineOf(snapshot.source, departure) });
   };
@@ -86,14 +97,18 @@ export const noteMoved: MoveWait = ({ move, status, source }) =>
     : { notes: { outcome: 'Moved' } };
 
 /** The notes that put `next` in the place of the snapshot's departure. */
-const becoming = ({ status, departure }: DepartureSnapshot, next: Departure): MoveStatus => ({
+export const becoming = ({ status, departure }: DepartureSnapshot, next: Departure): MoveStatus => ({
   departures: status.departures?.map((one) => (one.machine === departure.machine ? next : one)),
 });
 
-/** A departure that says Draining can still lack its mark, if the leader died between the two writes. */
-export const lacksSlot = (snapshot: DepartureSnapshot): boolean =>
-  snapshot.departure.stage === 'Waiting' ||
-  (canBeCalledOff(snapshot) && snapshot.machine !== undefined && markOf(snapshot, snapshot.machine) !== undefined);
+/** A departure that is in the stage can still lack its mark, if the leader died between the two writes. */
+export const lacksSlotFor =
+  (stage: SlotStage) =>
+  (snapshot: DepartureSnapshot): boolean => {
+    const { departure, machine } = snapshot;
+    if (!canBeCalledOff(snapshot) || departure.stage === 'Settling') return false;
+    return departure.stage !== stage || (machine !== undefined && markOf(snapshot, machine, stage) !== undefined);
+  };
 
 export const canBeCalledOff = (snapshot: DepartureSnapshot): boolean => !isCommitted(snapshot, snapshot.departure);
 
@@ -116,13 +131,14 @@ export const awaitHomesForRemainingPods: DepartureWait = (snapshot) =>
   blockedBy(strandedPods(snapshot, compare(snapshot, leavingNodes(snapshot.remaining, snapshot.cluster), 0)));
 
 /** All of them at once, or a pod could be moved to the node that leaves next. */
-export const cordonRemaining: DepartureWait = ({ move, remaining, cluster, now }) => {
+export const cordonRemaining: MoveWait = (snapshot) => {
+  const { move, cluster, now } = snapshot;
   const marks = {
     cordon: true,
     annotations: { [NOTICE_ANNOTATION]: `NodePoolMove ${keyOf(move.metadata)} removes it` },
   };
   return doneAfter(
-    leavingNodes(remaining, cluster).flatMap((node): MoveStep[] => {
+    leavingNodes(remainingOf(snapshot), cluster).flatMap((node): MoveStep[] => {
       const patch = takeHold(node, holderOf(move), marks, now);
       return patch ? [{ do: 'MarkNode', node, patch }] : [];
     }),
@@ -141,19 +157,21 @@ export const awaitDrainable: DepartureWait = (snapshot) => {
   ]);
 };
 
-export const takeSlot: DepartureWait = (snapshot) => {
-  const { departure, machine, cluster, now } = snapshot;
-  const pods = departure.node ? cluster.podsOn(departure.node).filter((pod) => !staysOnNode(pod, cluster)) : [];
-  const displaced = { workloads: displacedWorkloads(pods), headcounts: takeHeadcounts(pods, cluster) };
-  const patch = machine && markOf(snapshot, machine);
-  return {
-    notes: becoming(snapshot, {
-      ...(departure.stage === 'Draining' ? departure : enter(departure, 'Draining', now)),
-      ...displaced,
-    }),
-    claim: patch ? [{ do: 'MarkMachine', machine, patch }] : [],
+export const takeSlotFor =
+  (stage: SlotStage): DepartureWait =>
+  (snapshot) => {
+    const { departure, machine, cluster, now } = snapshot;
+    const pods = departure.node ? cluster.podsOn(departure.node).filter((pod) => !staysOnNode(pod, cluster)) : [];
+    const displaced = { workloads: displacedWorkloads(pods), headcounts: takeHeadcounts(pods, cluster) };
+    const patch = machine && markOf(snapshot, machine, stage);
+    return {
+      notes: becoming(snapshot, {
+        ...(departure.stage === stage ? departure : enter(departure, stage, now)),
+        ...displaced,
+      }),
+      claim: patch ? [{ do: 'MarkMachine', machine, patch }] : [],
+    };
   };
-};
 
 /** From here on Cluster API drains and removes the node, and nothing calls that off. */
 export const shrinkSource: DepartureWait = ({ move, source, departure }) => ({
@@ -182,28 +200,33 @@ export const awaitRemoval: DepartureWait = (snapshot) => {
   };
 };
 
-export const awaitWorkloads: DepartureWait = (snapshot) => {
-  const { move, status, departure, remaining, tenant, cluster, now } = snapshot;
-  const { allowStrandedPods } = move.spec;
-  const patience = parseDuration(policyOf(tenant, snapshot).recoveryTimeout) ?? 0;
-  const wakeAt = Date.parse(departure.since ?? '') + patience;
-  // A replacement that has found no node by the time the old node has gone is taken for stranded.
-  const isStranded = ({ object }: Blocker): boolean =>
-    object?.kind === 'Pod' && !cluster.pods.get(object)?.spec.nodeName;
-  const lacking = unrecovered(departure, status.startedAt, cluster).filter(
-    (one) => !(allowStrandedPods && isStranded(one)),
-  );
-  if (lacking.length > 0 && now < wakeAt) return { blockers: fromDrain(lacking), wakeAt };
+export const awaitWorkloadsThen =
+  (next: 'Drained' | 'Removed'): DepartureWait =>
+  (snapshot) => {
+    const { move, status, departure, remaining, tenant, cluster, now } = snapshot;
+    const { allowStrandedPods } = move.spec;
+    const patience = parseDuration(policyOf(tenant, snapshot).recoveryTimeout) ?? 0;
+    const wakeAt = Date.parse(departure.since ?? '') + patience;
+    // A replacement that has found no node by the time the old node has gone is taken for stranded.
+    const isStranded = ({ object }: Blocker): boolean =>
+      object?.kind === 'Pod' && !cluster.pods.get(object)?.spec.nodeName;
+    const lacking = unrecovered(departure, status.startedAt, cluster).filter(
+      (one) => !(allowStrandedPods && isStranded(one)),
+    );
+    if (lacking.length > 0 && now < wakeAt) return { blockers: fromDrain(lacking), wakeAt };
 
-  // The next node would take more pods from a workload that can make none, and no node comes back to make up for them.
-  // That is certain only with a headcount from before, and not of a custom resource, which may have been scaled down since.
-  const isCustom = ({ object }: Blocker): boolean =>
-    departure.headcounts?.some(
-      ({ owner }) => owner && object && owner.kind === object.kind && keyOf(owner) === keyOf(object),
-    ) ?? false;
-  const short = departure.headcounts ? lacking.filter((one) => one.reason === 'WorkloadShort' && !isCustom(one)) : [];
-  if (short.length > 0 && remaining.length > 1 && !allowStrandedPods) return { blockers: fromDrain(short) };
-  const late = lacking.flatMap(({ object, detail }) => (object ? warn('WorkloadsNotRecovered', object, detail) : []));
-  const removed = { ...enter(departure, 'Removed', now), workloads: undefined, headcounts: undefined };
-  return { notes: { ...becoming(snapshot, removed), warnings: gravestFirst([...(status.warnings ?? []), ...late]) } };
-};
+    // The next node would take more pods from a workload that can make none, and no node comes back to make up for them.
+    // That is certain only with a headcount from before, and not of a custom resource, which may have been scaled down since.
+    const isCustom = ({ object }: Blocker): boolean =>
+      departure.headcounts?.some(
+        ({ owner }) => owner && object && owner.kind === object.kind && keyOf(owner) === keyOf(object),
+      ) ?? false;
+    const short = departure.headcounts ? lacking.filter((one) => one.reason === 'WorkloadShort' && !isCustom(one)) : [];
+    const hasMoreToDrain = remaining.some(({ stage }) => stage === 'Waiting');
+    if (short.length > 0 && hasMoreToDrain && !allowStrandedPods) return { blockers: fromDrain(short) };
+    const late = lacking.flatMap(({ object, detail }) => (object ? warn('WorkloadsNotRecovered', object, detail) : []));
+    const recovered = { ...enter(departure, next, now), workloads: undefined, headcounts: undefined };
+    return {
+      notes: { ...becoming(snapshot, recovered), warnings: gravestFirst([...(status.warnings ?? []), ...late]) },
+    };
+  };

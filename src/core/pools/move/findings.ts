@@ -31,6 +31,8 @@ const BLOCKERS: Record<MoveBlockerReason, FindingText> = {
   PodsStranded: (pod, why) =>
     `Pod ${pod} could run on no node after the move (${why}). Change its workload, or set allowStrandedPods.`,
   TargetNotReady: (pool, counts) => `Waiting for the nodes of ${pool} to be Ready: ${counts}.`,
+  TargetCordoned: (node) => `Node ${node} of the target pool is cordoned. The move goes on once it is uncordoned.`,
+  NodeEmptying: (node, pods) => `Draining ${node}, which stays until it is released. Pods left: ${pods}.`,
   NodeLeaving: (node, pods) => `Cluster API is draining and removing ${node}. Pods left: ${pods}.`,
   MachineMissing: (node) =>
     `Node ${node} is still Ready, but the controller cannot find its Machine, so the node does not count as removed.`,
@@ -42,6 +44,10 @@ const WARNINGS: Record<MoveWarningReason, FindingText> = {
   LessCapacity: (pool, resources) => `The new nodes of ${pool} offer less than those that leave: ${resources}.`,
   CapacityUnknown: (pool) => `The size of the new nodes of ${pool} is not known yet.`,
   AutoscalingSuspended: (pool) => `NodePool ${pool} stops autoscaling until the move ends.`,
+  AutoscalingEnds: (pool) =>
+    `NodePool ${pool} ends with no nodes and cannot autoscale from zero, so its autoscaling stays off.`,
+  NetworksDiffer: (pool) =>
+    `Only one of ${pool} and the source pool is on the pod network, so their nodes may not reach each other.`,
   DrainTimeout: (pool, timeout) =>
     `After ${timeout}, NodePool ${pool} removes a node even if pods are still on it, because of its nodeDrainTimeout.`,
   FreeServers: (pool, counts) => `Too few servers are free for ${pool}: ${counts} (free/needed).`,
@@ -70,7 +76,7 @@ const among = <T extends { reason: string }, R extends string>(
 ): (T & { reason: R })[] =>
   findings.filter((finding): finding is T & { reason: R } => reasons.includes(finding.reason as R));
 
-/** The rest concern only evictions that we send ourselves. */
+/** The rest concern only a guest's own drain. */
 export const fromDrain = (blockers: Blocker[]): MoveBlocker[] => among(blockers, SHARED_BLOCKER_REASONS);
 
 /** The rest assume that the node comes back. */

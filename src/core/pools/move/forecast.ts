@@ -2,21 +2,19 @@ import type { Node, Pod } from '../../../api/upstream/kubernetes';
 import { allowanceOf } from '../../drain/budgets';
 import { planEvictions, type RemainingPod } from '../../drain/evictions';
 import { deadEndsOf } from '../../drain/forecast';
+import { EVICT_ALL } from '../../drain/pod-rules';
 import type { Cluster } from '../../objects/cluster';
 import { asOpen } from '../../objects/cordon';
 import { isLongRunning } from '../../objects/terms';
 import { findMisfits } from '../../placement/misfits';
 import { type Blocker, needsAPerson } from '../../requests/findings';
 import { fromDrain, type MoveBlocker } from './findings';
-import { type ConnectedSnapshot, stayingNodes, without } from './snapshot';
+import { afterDraining, type ConnectedSnapshot, stayingNodes, without } from './snapshot';
 
 // Cluster API's drain cannot be called off, so a move must not start one that cannot end.
 
-/** Cluster API evicts these whatever the tenant's policy says. */
-const RULES = { emptyDir: 'Delete', unmanagedPods: 'Delete' } as const;
-
 function remainingOn({ cluster, now }: ConnectedSnapshot, node: Node): RemainingPod[] {
-  const input = { cluster, inTenant: true, rules: RULES, attempts: new Map(), now };
+  const input = { cluster, inTenant: true, rules: EVICT_ALL, attempts: new Map(), now };
   const { remaining, returned } = planEvictions({ ...input, node, pods: cluster.podsOn(node.metadata.name) });
   // Cluster API evicts even the pods that came past our cordon, if they were there when its own drain began.
   const again = planEvictions({ ...input, node: asOpen(node), pods: returned }).remaining;
@@ -32,20 +30,16 @@ export const holdUpsOn = (snapshot: ConnectedSnapshot, node: Node): MoveBlocker[
   fromDrain(remainingOn(snapshot, node).flatMap(({ blocker }) => blocker ?? []));
 
 /** Each node alone once those before it have gone, then all their pods together, since stranded ones add up. */
-function deadEndsAlong(
-  { cluster, now }: ConnectedSnapshot,
-  leaving: Node[],
-  homes: Node[],
-): ReturnType<typeof deadEndsOf> {
-  const at = (index: number): Cluster => without(leaving.slice(0, index), cluster);
+function deadEndsAlong(snapshot: ConnectedSnapshot, leaving: Node[], homes: Node[]): ReturnType<typeof deadEndsOf> {
+  const { cluster, now } = snapshot;
   const on = (node: Node, seen: Cluster): ReturnType<typeof deadEndsOf> =>
     deadEndsOf(node, homes, { cluster: seen, inTenant: true, closedAt: Infinity, now });
-  const each = leaving.flatMap((node, index) => on(node, at(index)));
+  const each = leaving.flatMap((node, index) => on(node, without(leaving.slice(0, index), cluster)));
   const last = leaving.at(-1);
   if (!last || leaving.length === 1) return each;
   const all = leaving.flatMap(({ metadata }) => cluster.podsOn(metadata.name));
   const podsOn = (name: string): Pod[] => (name === last.metadata.name ? all : cluster.podsOn(name));
-  return [...each, ...on(last, { ...at(leaving.length - 1), podsOn })];
+  return [...each, ...on(last, { ...afterDraining(leaving.slice(0, -1), snapshot), podsOn })];
 }
 
 export interface Forecast {

@@ -2,7 +2,7 @@ import { isDeleting } from '../../../api/object';
 import { MOVE_OUTCOMES } from '../../../api/ours/pool-reasons';
 import type { NodePoolMove } from '../../../api/ours/pools';
 import { DELETE_MACHINE_ANNOTATION } from '../../../api/upstream/agents';
-import { controlPlaneNamespaceOf, type HostedCluster, type Machine } from '../../../api/upstream/hypershift';
+import { controlPlaneNamespaceOf, type HostedCluster } from '../../../api/upstream/hypershift';
 import type { Cluster } from '../../objects/cluster';
 import { releaseHold, takeHold } from '../../objects/holds';
 import { workloadsOn } from '../../objects/pods';
@@ -16,6 +16,7 @@ import type { PoolSource } from '../source';
 import { waitFor } from './findings';
 import { awaitTenant, hasPoolsAndTenant } from './preconditions';
 import { handBack, ledgerOf, liveCountOf, scaleBy, sizeOf } from './scaling';
+import { unmark } from './slot';
 import { holderOf, machineOf, type MoveSnapshot, type MoveStep, type MoveWait, needsTenant } from './snapshot';
 
 /** Long enough for a pod with the default grace period to be evicted and replaced. */
@@ -28,12 +29,6 @@ export const noteEnding: MoveWait<MoveSnapshot> = (snapshot) => {
   if (isEnded(move)) return { notes: { outcome: move.spec.ended ? 'RequestEnded' : 'RequestDeleted' } };
   return status.startedAt && !hasPoolsAndTenant(snapshot) ? { notes: { outcome: 'PoolDeleted' } } : DONE;
 };
-
-const unmark = (move: NodePoolMove, machines: Machine[]): MoveStep[] =>
-  machines.flatMap((machine): MoveStep[] => {
-    const patch = releaseHold(machine, holderOf(move));
-    return patch ? [{ do: 'MarkMachine', machine, patch }] : [];
-  });
 
 /** Nodes that have joined may already run workloads, and stay. Only growth that came to nothing is undone. */
 function restoreTarget(move: NodePoolMove, target: PoolSource, now: number): MoveStep[] {

@@ -121,6 +121,47 @@ test('a target that never comes up is shrunk again, and the source is never writ
   expect(site.target.nodePool.spec.autoScaling).toEqual(autoScaling);
 });
 
+test('a pause does not count against the timeout', () => {
+  const site = new MoveSite();
+  const after = (minutes, paused) => {
+    site.now += minutes * 60_000;
+    site.move.spec.paused = paused;
+    return site.settle(['reconcile', 'scale', 'remove']).phase;
+  };
+  const phases = [after(0, false), after(40, true), after(600, false), after(19, false), after(1, false)];
+  expect(phases).toEqual(['Growing', 'Growing', 'Growing', 'Growing', 'Failed']);
+});
+
+test('a cordoned node of the target counts as Ready, is named, and never times the move out', () => {
+  const site = new MoveSite();
+  site.nodes[3].spec.unschedulable = true;
+  site.settle();
+  site.now += 7_200_000;
+  expect(site.settle()).toMatchObject({
+    phase: 'Growing',
+    target: { ready: 3, wanted: 3 },
+    blockers: [{ reason: 'TargetCordoned', object: { name: 'new-4' }, selfResolving: false }],
+  });
+  site.nodes[3].spec.unschedulable = false;
+  expect(site.settle().phase).toBe('Succeeded');
+});
+
+test.each([
+  [2, 'AutoscalingSuspended', { min: 1, max: 5 }],
+  [3, 'AutoscalingEnds', undefined],
+])('moving %i of three autoscaled nodes warns %s, which comes true', (nodes, reason, autoScaling) => {
+  const site = new MoveSite({ nodes }, { autoScaling: { min: 1, max: 5 } });
+  expect(site.settle().warnings.map((warning) => warning.reason)).toEqual([reason]);
+  expect(site.source.nodePool.spec.autoScaling).toEqual(autoScaling);
+});
+
+test('a move off the pod network warns of it', () => {
+  const platform = { type: 'KubeVirt', kubevirt: { attachDefaultNetwork: false } };
+  expect(new MoveSite({ dryRun: true }, {}, { platform }).settle().warnings).toMatchObject([
+    { reason: 'NetworksDiffer' },
+  ]);
+});
+
 test("it waits while a guest's maintenance has the tenant's slot", () => {
   const site = new MoveSite();
   const status = { phase: 'Draining', prior: {}, guestNode: 'old-3', tenant: { namespace: 'clusters', name: 'shop' } };
@@ -213,6 +254,18 @@ describe('from VMs to tainted servers', () => {
       requested: { cpu: 0.5, memory: 0, gpus: 1 },
       added: { cpu: 16, memory: 64 * 2 ** 30, gpus: 0 },
       matchingAddNodes: 1,
+    });
+  });
+
+  test.each([
+    [1, 'It would take any 1 of these servers: rack-2, rack-10.'],
+    [2, 'It would take these servers: rack-2, rack-10.'],
+  ])('a dry run that adds %i names the servers', (addNodes, sentence) => {
+    const site = toServers({ addNodes });
+    site.freeServers = [agent('rack-10'), agent('rack-2')];
+    expect(site.settle()).toMatchObject({
+      servers: { needed: addNodes, free: 2, names: ['rack-2', 'rack-10'] },
+      message: expect.stringContaining(sentence),
     });
   });
 

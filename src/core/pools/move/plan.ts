@@ -16,18 +16,18 @@ import {
   awaitHomesForRemainingPods,
   awaitRemoval,
   awaitSlot,
-  awaitWorkloads,
+  awaitWorkloadsThen,
   canBeCalledOff,
   cordonRemaining,
   type DepartureWait,
   fixSourceSize,
   forNextDeparture,
-  lacksSlot,
+  lacksSlotFor,
   noteDepartures,
   noteMachineGone,
   noteMoved,
   shrinkSource,
-  takeSlot,
+  takeSlotFor,
 } from './departures';
 import { awaitReturns, awaitShrinking, finish, noteEnding, restoreNodes, restorePools } from './give-back';
 import {
@@ -39,6 +39,15 @@ import {
   start,
   withinTargetTimeout,
 } from './growth';
+import {
+  awaitEvictions,
+  awaitRelease,
+  freeSlots,
+  hasKeptNodes,
+  isEvicting,
+  isToBeKept,
+  noteRefilled,
+} from './manual-release';
 import {
   awaitEarlierMove,
   awaitEnoughNodes,
@@ -78,16 +87,27 @@ const TARGET_READY: MoveWait = together(awaitUnpaused, awaitUnchangedPools, awai
 /** A new reason not to let the next node go belongs here. It does not stop a node that is already leaving. */
 const NODE_MAY_LEAVE: DepartureWait = together(TARGET_READY, awaitSteadySource, awaitSlot);
 
-/** Draining: the life of one departure. */
-const DEPART: DepartureWait[] = [
-  fixSourceSize,
-  noteMachineGone,
-  during(lacksSlot, NODE_MAY_LEAVE, awaitHomesForRemainingPods, cordonRemaining, awaitDrainable, takeSlot),
+const BEFORE_DRAINING: DepartureWait[] = [NODE_MAY_LEAVE, awaitHomesForRemainingPods, cordonRemaining, awaitDrainable];
+
+/** Draining, with a manual release: one node is emptied, and stays. */
+const KEEP: DepartureWait[] = [
+  during(lacksSlotFor('Evicting'), ...BEFORE_DRAINING, takeSlotFor('Evicting')),
+  cordonRemaining,
+  during(isEvicting, awaitUnpaused, awaitEvictions),
+  awaitWorkloadsThen('Drained'),
+];
+
+/** Draining: Cluster API empties one node, and removes it. */
+const REMOVE: DepartureWait[] = [
+  during(lacksSlotFor('Draining'), ...BEFORE_DRAINING, takeSlotFor('Draining')),
   // The last look: the move may have been paused here for any length of time.
   during(canBeCalledOff, NODE_MAY_LEAVE, awaitDrainable, shrinkSource),
   awaitRemoval,
-  awaitWorkloads,
+  awaitWorkloadsThen('Removed'),
 ];
+
+/** Held: every node that is left has been drained. */
+const HOLD: MoveWait = together(cordonRemaining, awaitUnchangedPools, awaitRelease);
 
 /** However the move ends. The phase becomes final only after this. */
 const GIVE_BACK: MoveWait<MoveSnapshot>[] = [
@@ -109,7 +129,10 @@ const LIFE: MoveWait<MoveSnapshot> = inOrder(
       beginDraining,
     ),
     noteDepartures,
-    forNextDeparture(...DEPART),
+    freeSlots,
+    noteRefilled,
+    forNextDeparture(fixSourceSize, noteMachineGone, during(isToBeKept, inOrder(...KEEP)), ...REMOVE),
+    during(hasKeptNodes, HOLD),
     noteMoved,
   ),
 );
@@ -122,5 +145,12 @@ export function planMove(snapshot: MoveSnapshot): Plan<MoveStatus, MoveStep> {
   const { steps = [], wakeAt = Infinity, claim } = progress;
   const status = reportMove(snapshot, progress);
   const reviewAt = dryRun || status.blockers?.length ? snapshot.now + REVIEW_MS : Infinity;
-  return { status, steps, claim, wakeAt: Math.min(wakeAt, reviewAt), needsFinalizer: !dryRun && !status.finishedAt };
+  return {
+    status,
+    steps,
+    claim,
+    wakeAt: Math.min(wakeAt, reviewAt),
+    needsFinalizer: !dryRun && !status.finishedAt,
+    isAtRest: status.phase === 'Held',
+  };
 }

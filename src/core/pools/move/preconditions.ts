@@ -56,7 +56,8 @@ export const awaitEarlierMove: MoveWait = ({ move, moves }) => {
   const earlier = moves
     .filter((other) => other.metadata.name !== move.metadata.name && isContending(other))
     .find((other) => move.spec.dryRun || seniorityOf(other) < seniorityOf(move));
-  return earlier ? { blockers: [waitFor('AnotherMove', about('NodePoolMove', earlier))] } : DONE;
+  const report = earlier?.status?.phase === 'Held' ? stuckOn : waitFor;
+  return earlier ? { blockers: [report('AnotherMove', about('NodePoolMove', earlier))] } : DONE;
 };
 
 export const awaitUsableTarget: MoveWait = ({ tenant, target: { nodePool, namesake }, now }) =>

@@ -3,22 +3,23 @@ import type { Departure, MoveStatus, NodePoolMove } from '../../../api/ours/pool
 import { type Agent, UNINITIALIZED_TAINT } from '../../../api/upstream/agents';
 import type { HostedCluster, Machine } from '../../../api/upstream/hypershift';
 import type { Node } from '../../../api/upstream/kubernetes';
+import type { Attempt, Eviction } from '../../drain/evictions';
 import type { Cluster, ManagementCluster, Snapshot, TenantAccess, TenantCluster } from '../../objects/cluster';
 import { holderName, type HoldPatch } from '../../objects/holds';
 import { isOpen } from '../../objects/nodes';
 import { isEnded } from '../../requests/records';
 import type { Progress } from '../../requests/waits';
 import { activeMaintenancesIn } from '../../tenants/budget';
-import { freeAgents } from '../agents';
 import type { Relabelling } from '../left-behind';
 import type { PoolsSnapshot } from '../objects';
-import { agentNamespaceOfPool, type PoolSource, sourceOf } from '../source';
+import { freeServersOf, type PoolSource, sourceOf } from '../source';
 import type { ScalePatch } from './scaling';
 
 export type MoveStep =
   | { do: 'Scale'; pool: PoolSource; patch: ScalePatch }
   | { do: 'MarkMachine'; machine: Machine; patch: HoldPatch }
   | { do: 'MarkNode'; node: Node; patch: HoldPatch }
+  | { do: 'Evict'; evictions: Eviction[] }
   | Relabelling;
 
 /** One NodePoolMove and everything around it, as it is now. */
@@ -30,6 +31,8 @@ export interface MoveSnapshot extends Snapshot {
   target?: PoolSource;
   /** Present if `needsTenant` asked for it. */
   access?: TenantAccess;
+  /** The tenant's last answers to our evictions, by pod UID. */
+  attempts?: ReadonlyMap<string, Attempt>;
   /** The Agents that the target could still take. */
   freeServers: Agent[];
   /** Every move of the tenant. */
@@ -64,8 +67,6 @@ export function observeMove(move: NodePoolMove, base: PoolsSnapshot): MoveSnapsh
   });
   const tenantRef = tenantOfMove(move, management);
   const tenant = management.tenants.get(tenantRef);
-  const { type, agent } = target?.nodePool.spec.platform ?? {};
-  const inventory = tenant && target && type === 'Agent' && agentNamespaceOfPool(target, tenant);
   return {
     ...base,
     move,
@@ -73,7 +74,7 @@ export function observeMove(move: NodePoolMove, base: PoolsSnapshot): MoveSnapsh
     tenant,
     source,
     target,
-    freeServers: freeAgents(inventory ? pools.agentsIn(inventory) : [], agent?.agentLabelSelector),
+    freeServers: tenant && target ? freeServersOf(target, tenant, base) : [],
     moves: pools.moves.list().filter((other) => keyOf(tenantOfMove(other, management)) === keyOf(tenantRef)),
   };
 }
@@ -82,7 +83,9 @@ export const isFinished = ({ status }: NodePoolMove): boolean => status?.finishe
 
 /** Nothing in the tenant is changed before the target has grown, so until then an ending needs no connection. */
 export const needsTenant = (move: NodePoolMove): boolean =>
-  move.status?.phase === 'Draining' || !(move.status?.outcome ?? isEnded(move));
+  ['Draining', 'Held'].includes(move.status?.phase ?? '') || !(move.status?.outcome ?? isEnded(move));
+
+export const keepsNodes = ({ move }: MoveSnapshot): boolean => move.spec.release === 'Manual';
 
 export const holderOf = (move: NodePoolMove): string => holderName('NodePoolMove', move);
 
@@ -106,6 +109,10 @@ export function without(gone: Node[], cluster: Cluster): Cluster {
     nodes: { list: () => nodes, get: (ref) => (names.has(ref.name) ? undefined : cluster.nodes.get(ref)) },
   };
 }
+
+/** The cluster in which the pods of these nodes have to find a place. */
+export const afterDraining = (drained: Node[], snapshot: ConnectedSnapshot): Cluster =>
+  keepsNodes(snapshot) ? snapshot.cluster : without(drained, snapshot.cluster);
 
 export const isNativeVM = ({ spec }: Node): boolean => spec?.providerID?.startsWith('kubevirt://') ?? false;
 

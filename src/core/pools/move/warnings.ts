@@ -6,10 +6,12 @@ import { strandedBy } from '../../drain/forecast';
 import { workloadsOn } from '../../objects/pods';
 import { formatBytes, parseDuration } from '../../objects/units';
 import { about, condense } from '../../requests/findings';
+import { isOnOtherNetwork } from '../networks';
 import { backingOf, providerOf } from '../source';
 import type { Comparison } from './comparison';
 import { costsFromDrain, warn } from './findings';
-import { addedNodesOf, type ConnectedSnapshot } from './snapshot';
+import { sizeOf } from './scaling';
+import { addedNodesOf, type ConnectedSnapshot, keepsNodes } from './snapshot';
 
 const rankOf = ({ reason }: MoveWarning): number => MOVE_WARNING_REASONS.indexOf(reason);
 
@@ -47,10 +49,29 @@ function placementWarnings({ move, target }: ConnectedSnapshot, { cannotFollow }
   ];
 }
 
-function timeoutWarnings({ source: { nodePool }, cluster }: ConnectedSnapshot, pods: Pod[]): MoveWarning[] {
+function poolWarnings({ move, source, target }: ConnectedSnapshot): MoveWarning[] {
+  const emptied = sizeOf(source) <= move.spec.nodes ? source : undefined;
+  return [
+    ...(isOnOtherNetwork(source.nodePool, target.nodePool)
+      ? [warn('NetworksDiffer', about('NodePool', target.nodePool))]
+      : []),
+    ...[source, target]
+      .filter(({ nodePool }) => nodePool.spec.autoScaling)
+      .map((pool) =>
+        warn(pool === emptied ? 'AutoscalingEnds' : 'AutoscalingSuspended', about('NodePool', pool.nodePool)),
+      ),
+  ];
+}
+
+/** The timeout is Cluster API's, and does not cut short a drain of our own. */
+function timeoutWarnings(snapshot: ConnectedSnapshot, pods: Pod[]): MoveWarning[] {
+  const {
+    source: { nodePool },
+    cluster,
+  } = snapshot;
   const { nodeDrainTimeout = '0' } = nodePool.spec;
   const timeoutMs = parseDuration(nodeDrainTimeout);
-  if (!timeoutMs) return [];
+  if (!timeoutMs || keepsNodes(snapshot)) return [];
   return [
     warn('DrainTimeout', about('NodePool', nodePool), nodeDrainTimeout),
     ...slowToStop(pods, timeoutMs, cluster).flatMap(({ object, detail }) =>
@@ -60,7 +81,7 @@ function timeoutWarnings({ source: { nodePool }, cluster }: ConnectedSnapshot, p
 }
 
 export function warningsOf(snapshot: ConnectedSnapshot, [first]: Node[], comparison: Comparison): MoveWarning[] {
-  const { source, target, cluster } = snapshot;
+  const { cluster } = snapshot;
   const { pods } = comparison;
   return gravestFirst([
     ...capacityWarnings(snapshot, comparison),
@@ -71,9 +92,7 @@ export function warningsOf(snapshot: ConnectedSnapshot, [first]: Node[], compari
       ...riskyReturnsOf(pods, cluster, true),
       ...(first ? gapsOf(pods, first, strandedBy(first, [], cluster), cluster) : []),
     ]),
-    ...[source, target]
-      .filter(({ nodePool }) => nodePool.spec.autoScaling)
-      .map(({ nodePool }) => warn('AutoscalingSuspended', about('NodePool', nodePool))),
+    ...poolWarnings(snapshot),
   ]);
 }
 

@@ -28,6 +28,7 @@ export class MoveSite {
   maintenances = [];
   freeServers = [];
   removed = [];
+  evicted = [];
   count = 0;
 
   constructor(spec = {}, source = {}, target = {}) {
@@ -87,9 +88,18 @@ export class MoveSite {
     const { status, claim = [], steps } = planMove(this.snapshot());
     this.move = { ...this.move, status };
     for (const step of [...claim, ...steps].slice(0, writes)) {
+      if (step.do === 'Evict') {
+        this.evict(step.evictions.map(({ pod }) => pod));
+        continue;
+      }
       const object = step.pool?.nodePool ?? step.machine ?? step.node ?? step.pod;
       Object.assign(object, mergePatch(object, step.patch));
     }
+  }
+
+  evict(pods) {
+    this.evicted.push(...pods.map(({ metadata }) => metadata.name));
+    this.pods = this.pods.filter((one) => !pods.includes(one));
   }
 
   crash() {

@@ -166,3 +166,19 @@ test("another tenant's pool name is refused, and a provider that is off says how
   dialog().getByText(/enable pools.bareMetal in the guest-drain chart/);
   expect(dialog().getByLabelText<HTMLInputElement>(/^Bare metal/).disabled).toBe(true);
 });
+
+test('a native pool gets the checks of a mixed one, and a warning if it leaves the pod network alone', async () => {
+  cluster.put(nodePool('workers', 'KubeVirt'), network('default', 'machines'));
+  cluster.failWatch('StorageClass', httpError(403, 'no'));
+  await begin('KubeVirt', 'more', 'Virtual machines');
+  await fill('Memory', '16 MB');
+  dialog().getByText('The VMs are too small for a worker: Memory');
+  await fill('Memory', '16 GiB');
+  await user.selectOptions(dialog().getByLabelText(/^Network/), 'default/machines');
+  await press('Next');
+  await fill('Taints', 'a=1:NoSchedule, a=2:NoSchedule');
+  await press('Next');
+  dialog().getByText('These taints are given twice: a:NoSchedule');
+  dialog().getByText('The new VMs and those of workers may not reach each other');
+  expect(button('Create').disabled).toBe(true);
+});

@@ -5,6 +5,7 @@ import { useWrite } from '../../shared/cluster/useWrite';
 import { create } from '../../shared/cluster/write';
 import { ControllerAlert } from '../../shared/ControllerAlert';
 import type { DialogProps } from '../../shared/forms/FormDialog';
+import { useCloseOnNavigation } from '../../shared/forms/useCloseOnNavigation';
 import { useT } from '../../shared/i18n';
 import { useId } from '../../shared/useId';
 import { withResult } from '../Checks';
@@ -38,6 +39,7 @@ export default function AddPoolWizard({ tenant, closeOverlay }: DialogProps & { 
   const settings = settingsOf({ ...form, name: parsePoolName(form.name) ?? 'unnamed' });
   const preflight = usePreflight(state, settings, inventory);
   const write = useWrite(closeOverlay);
+  useCloseOnNavigation(closeOverlay);
 
   const step: StepProps = { state, inventory, form, change: (changes) => setForm({ ...form, ...changes }) };
   const isDone = (name: keyof typeof STEP_FIELDS): boolean => STEP_FIELDS[name].every((field) => isValid(form, field));

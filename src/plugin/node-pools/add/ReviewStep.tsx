@@ -8,6 +8,7 @@ import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
 import { Checks } from '../Checks';
 import { formatTaint } from '../input';
+import { ServerChoice } from '../ServerChoice';
 import { providerLabel } from '../text/labels';
 import type { Settings } from './form';
 import { manifestOf } from './manifest';
@@ -19,7 +20,7 @@ interface Props {
   preflight: Preflight;
 }
 
-export function ReviewStep({ tenant, settings, preflight: { checks, error } }: Props): ReactNode {
+export function ReviewStep({ tenant, settings, preflight: { checks, servers, error } }: Props): ReactNode {
   const t = useT();
   const { provider, cores, memory, diskSize, storageClass, network } = settings;
   const selector = formatLabels(settings.selector);
@@ -56,6 +57,7 @@ export function ReviewStep({ tenant, settings, preflight: { checks, error } }: P
           [t('Release image'), settings.releaseImage],
         ]}
       />
+      <ServerChoice servers={servers} />
       <ExpandableSection toggleText={t('YAML for Git')}>
         <YamlPreview objects={[manifestOf(tenant, settings)]} />
       </ExpandableSection>

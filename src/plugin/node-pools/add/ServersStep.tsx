@@ -2,7 +2,13 @@ import { Label, LabelGroup, Skeleton, Title } from '@patternfly/react-core';
 import { PlusIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import type { Agent } from '../../../api/upstream/agents';
-import { capacityOfAgent, freeAgents, gpusOf, hostnameOf, serverSelector } from '../../../core/pools/agents';
+import {
+  capacityOfAgent,
+  freeAgents,
+  gpusOf,
+  serverNameOf as nameOf,
+  serverSelector,
+} from '../../../core/pools/agents';
 import { groupBy } from '../../../core/objects/group-by';
 import { TextField } from '../../shared/forms/fields';
 import { formatLabels, parseLabels } from '../../shared/forms/labels';
@@ -27,8 +33,6 @@ function narrowingLabels(servers: Agent[]): string[] {
     .slice(0, MAX_SUGGESTIONS)
     .map(([label]) => label);
 }
-
-const nameOf = (server: Agent): string => hostnameOf(server) ?? server.metadata.name;
 
 function FreeServers({ servers }: { servers: Agent[] }): ReactNode {
   const t = useT();

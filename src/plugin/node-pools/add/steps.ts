@@ -30,7 +30,9 @@ const mistakeIn = labels<TextName>((t) => {
     selector: labelList,
     nodeLabels: labelList,
     taints: t('Enter up to 50 taints as key=value:effect. The effect is NoSchedule, PreferNoSchedule or NoExecute.'),
-    releaseImage: t('Enter an image reference with no spaces.'),
+    releaseImage: t(
+      'Enter a registry, a repository and a tag or digest, as in registry.example/ocp-release:4.22.3-multi.',
+    ),
   };
 });
 

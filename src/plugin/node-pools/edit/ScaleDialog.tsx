@@ -1,15 +1,19 @@
 import type { Patch } from '@openshift-console/dynamic-plugin-sdk';
 import { FormGroup, Radio } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
-import { NodePools } from '../../../api/upstream/hypershift';
+import type { HostedCluster } from '../../../api/upstream/hypershift';
 import { parseCount, type Range } from '../../../core/objects/input';
-import { patch } from '../../shared/cluster/write';
+import { supplyCheck } from '../../../core/pools/preflight-servers';
 import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
 import { useId } from '../../shared/useId';
+import { Checks, withResult } from '../Checks';
 import { CountField } from '../CountField';
-import { type CreatedPool, desiredNodesOf } from '../pools';
+import { type CreatedPool, desiredNodesOf, joinedNodesOf, serversNeededFor } from '../pools';
+import { formatNodes } from '../text/labels';
+import { EmptyingWarnings } from './EmptyingWarnings';
+import { usePoolSubject } from './usePoolSubject';
 
 const REPLICAS: Range = [0, 2000];
 /** HyperShift cannot autoscale these platforms from zero. */
@@ -22,30 +26,39 @@ const switchTo = (field: string, value: unknown, other: string): Patch[] => [
   { op: 'remove', path: `/spec/${other}` },
 ];
 
-export function ScaleDialog(props: DialogProps & { pool: CreatedPool; autoscale: boolean }): ReactNode {
-  const { pool, closeOverlay } = props;
+export function ScaleDialog(
+  props: DialogProps & { tenant: HostedCluster; pool: CreatedPool; autoscale: boolean },
+): ReactNode {
+  const { subject, pool, state } = usePoolSubject(props.tenant, props.pool);
   const t = useT();
   const id = useId();
   const current = desiredNodesOf(pool);
   const bounds = pool.nodePool.spec.autoScaling ?? { min: Math.max(1, current), max: Math.max(1, current) + 1 };
   const [autoscale, setAutoscale] = useState(props.autoscale);
-  const [typedReplicas, setReplicas] = useState(String(current));
-  const [typedMin, setMin] = useState(String(bounds.min));
-  const [typedMax, setMax] = useState(String(bounds.max));
+  // Each field follows the pool until someone types in it.
+  const [typedReplicas = String(current), setReplicas] = useState<string>();
+  const [typedMin = String(bounds.min), setMin] = useState<string>();
+  const [typedMax = String(bounds.max), setMax] = useState<string>();
 
   const replicas = parseCount(typedReplicas, REPLICAS);
   const [min = NaN, max = NaN] = [typedMin, typedMax].map((text) => parseCount(text, BOUNDS));
-  const count = current - (autoscale ? max : (replicas ?? current));
+  const most = autoscale ? max : (replicas ?? NaN);
+  // Cluster API first removes the Machines that never joined.
+  const count = joinedNodesOf(pool) - most;
+  const free = pool.report?.freeServers;
+  const supply = free === undefined ? [] : [supplyCheck(free, serversNeededFor(pool, most))];
   const operations = autoscale
     ? switchTo('autoScaling', { min, max }, 'replicas')
     : switchTo('replicas', replicas, 'autoScaling');
   return (
     <FormDialog
       title={t('Scale {{name}}', { name: pool.name })}
+      description={t('It is now set to {{nodes}}.', { nodes: formatNodes(t, current) })}
       submitLabel={t('Save')}
       canSubmit={autoscale ? min <= max : replicas !== undefined}
-      onSubmit={() => patch(NodePools, pool.nodePool, operations)}
-      closeOverlay={closeOverlay}
+      subject={subject}
+      onSubmit={() => subject.patch(operations)}
+      closeOverlay={props.closeOverlay}
     >
       <FormGroup role="radiogroup" fieldId={id} label={t('Scaling mode')} isInline>
         <Radio
@@ -94,6 +107,8 @@ export function ScaleDialog(props: DialogProps & { pool: CreatedPool; autoscale:
           {t('The evicted pods need room elsewhere in the tenant. To make that room first, move capacity instead.')}
         </InlineAlert>
       )}
+      {most === 0 && <EmptyingWarnings pool={pool} pools={state.pools} />}
+      <Checks checks={withResult(supply, 'Warn')} />
     </FormDialog>
   );
 }

@@ -1,8 +1,7 @@
 import { Radio, Stack } from '@patternfly/react-core';
 import { type ReactNode, useState } from 'react';
-import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
-import { readinessChecks, releaseCheck, versionIn } from '../../../core/pools/preflight';
-import { patch } from '../../shared/cluster/write';
+import type { HostedCluster } from '../../../api/upstream/hypershift';
+import { nodeChecks, readinessChecks, versionIn } from '../../../core/pools/preflight';
 import { TextField } from '../../shared/forms/fields';
 import { type DialogProps, FormDialog } from '../../shared/forms/FormDialog';
 import { useT } from '../../shared/i18n';
@@ -11,6 +10,7 @@ import { useId } from '../../shared/useId';
 import { Checks, withResult } from '../Checks';
 import { parseImage } from '../input';
 import type { CreatedPool } from '../pools';
+import { usePoolSubject } from './usePoolSubject';
 
 function isOlder(release: string | undefined, running: string | undefined): boolean {
   const [wanted, present] = [versionIn(release), versionIn(running)];
@@ -18,7 +18,8 @@ function isOlder(release: string | undefined, running: string | undefined): bool
 }
 
 export function UpgradeDialog(props: DialogProps & { pool: CreatedPool; tenant: HostedCluster }): ReactNode {
-  const { pool, tenant, closeOverlay } = props;
+  const { tenant, closeOverlay } = props;
+  const { subject, pool } = usePoolSubject(tenant, props.pool);
   const t = useT();
   const id = useId();
   const { spec, status } = pool.nodePool;
@@ -31,7 +32,7 @@ export function UpgradeDialog(props: DialogProps & { pool: CreatedPool; tenant: 
   const checks = withResult(
     [
       ...readinessChecks(tenant, Date.now()).filter((check) => check.id === 'TenantSettled'),
-      ...(isCustom && image ? [releaseCheck(image, tenant)] : []),
+      ...(isCustom ? nodeChecks({ releaseImage: image }, tenant) : []),
     ],
     'Block',
     'Warn',
@@ -47,7 +48,8 @@ export function UpgradeDialog(props: DialogProps & { pool: CreatedPool; tenant: 
       }
       submitLabel={t('Upgrade')}
       canSubmit={image !== undefined && !isCurrent && withResult(checks, 'Block').length === 0}
-      onSubmit={() => patch(NodePools, pool.nodePool, [{ op: 'add', path: '/spec/release/image', value: image }])}
+      subject={subject}
+      onSubmit={() => subject.patch([{ op: 'add', path: '/spec/release/image', value: image }])}
       closeOverlay={closeOverlay}
     >
       {status?.version && <p>{t('Current version: {{version}}', { version: status.version })}</p>}
@@ -76,7 +78,13 @@ export function UpgradeDialog(props: DialogProps & { pool: CreatedPool; tenant: 
           label={t('Release image')}
           value={typed}
           onChange={setTyped}
-          error={typed.trim() && !image ? t('Enter an image reference with no spaces.') : undefined}
+          error={
+            typed.trim() && !image
+              ? t(
+                  'Enter a registry, a repository and a tag or digest, as in registry.example/ocp-release:4.22.3-multi.',
+                )
+              : undefined
+          }
         />
       )}
       {isCurrent && (

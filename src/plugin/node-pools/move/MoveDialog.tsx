@@ -15,11 +15,12 @@ import { useT } from '../../shared/i18n';
 import { useId } from '../../shared/useId';
 import { CountField } from '../CountField';
 import { desiredNodesOf, type Pool } from '../pools';
+import { ServerChoice } from '../ServerChoice';
 import { formatNodes, providerLabel } from '../text/labels';
 import { useTenantPools } from '../useTenantPools';
 import { ADDED_NODES, initialForm, leavingRangeOf, type MoveForm, specOf, withSource } from './form';
 import { MoveFindings } from './MoveFindings';
-import { canTakePartInMove, faultsOf } from './moves';
+import { canTakePartInMove, faultsOf, rightsOverMove } from './moves';
 import { CapacityComparison, Departures, HeldBackPods } from './tables';
 
 interface NodeChoiceProps {
@@ -89,9 +90,14 @@ export default function MoveDialog(props: DialogProps & { tenant: HostedCluster;
     <FormDialog
       size="medium"
       title={t('Move capacity')}
-      description={t(
-        "The target grows first. Once it is ready, the source's nodes are drained and removed one at a time.",
-      )}
+      description={
+        form.keepsNodes
+          ? t(
+              "The target grows first. Once it is ready, the source's nodes are drained one at a time, and stay until you release them.",
+            )
+          : t("The target grows first. Once it is ready, the source's nodes are drained and removed one at a time.")
+      }
+      access={rightsOverMove('create', { namespace }, form)}
       submitLabel={t('Start move')}
       canSubmit={draft !== undefined && (plan ? faultsOf(plan).length === 0 : dryRun.error !== undefined)}
       onSubmit={async () => draft && create(NodePoolMoves, draft)}
@@ -129,11 +135,19 @@ export default function MoveDialog(props: DialogProps & { tenant: HostedCluster;
           />
         </Stack>
       </div>
+      <Checkbox
+        id={`${id}-keep`}
+        label={t('Keep the drained nodes until I release them')}
+        description={t('They stay in the source, cordoned. To go back, cancel the move, which uncordons them.')}
+        isChecked={form.keepsNodes}
+        onChange={(_event, keepsNodes) => change({ keepsNodes })}
+      />
       {spec && (
         <Preview plan={plan} error={dryRun.error}>
           <MoveFindings status={status} />
           <div className="guest-drain-pools__details guest-drain-pools__floating">
             <CapacityComparison status={status} />
+            <ServerChoice servers={status.servers} />
             <Departures status={status} />
             <HeldBackPods status={status} />
           </div>
@@ -155,7 +169,9 @@ export default function MoveDialog(props: DialogProps & { tenant: HostedCluster;
             label={t('Time to wait for the target')}
             value={form.targetTimeout}
             onChange={(targetTimeout) => change({ targetTimeout })}
-            help={t('After this the move fails and leaves the source untouched. 0 is no limit.')}
+            help={t(
+              'After this the move fails and leaves the source untouched. Pauses do not count, and 0 is no limit.',
+            )}
             error={
               parseTimeSpan(form.targetTimeout) ? undefined : t('Enter a duration with units, such as 90s or 1h30m.')
             }

@@ -13,6 +13,7 @@ const PHASE_LOOKS: Record<MovePhase, Look> = {
   Pending: LOOKS.waiting,
   Growing: LOOKS.working,
   Draining: LOOKS.working,
+  Held: LOOKS.paused,
   Succeeded: LOOKS.good,
   Cancelled: LOOKS.idle,
   Failed: LOOKS.failed,

@@ -2,19 +2,29 @@ import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { NodePoolMove } from '../../../api/ours/pools';
 import { useT } from '../../shared/i18n';
+import { InlineAlert } from '../../shared/InlineAlert';
 import { Section } from '../../shared/Section';
 import { Stepper, type StepState } from '../../shared/Stepper';
 import { formatReady } from '../text/labels';
 import { MoveControls } from './MoveControls';
 import { MoveFindings } from './MoveFindings';
 import { MoveLabel } from './MoveLabel';
-import { faultsOf, removedNodesOf } from './moves';
+import { faultsOf, nodesAt, removedNodesOf } from './moves';
 import { Departures } from './tables';
 
 function Steps({ move }: { move: NodePoolMove }): ReactNode {
   const t = useT();
-  const { from, to, nodes, paused } = move.spec;
+  const { from, to, nodes, paused, release } = move.spec;
   const { phase = 'Pending', target } = move.status ?? {};
+  const drained = nodesAt(move, 'Drained', 'Recovering', 'Removed').length;
+  const keeping = [
+    {
+      phase: 'Draining',
+      title: t('Drain nodes of {{from}}', { from }),
+      description: t('{{drained}} of {{nodes}} drained', { drained, nodes }),
+    },
+    { phase: 'Held', title: t('Await release') },
+  ];
   const steps = [
     { phase: 'Pending', title: t('Check') },
     {
@@ -22,6 +32,7 @@ function Steps({ move }: { move: NodePoolMove }): ReactNode {
       title: t('Add nodes to {{to}}', { to }),
       description: target && formatReady(t, target.ready, target.wanted),
     },
+    ...(release === 'Manual' || phase === 'Held' ? keeping : []),
     {
       phase: 'Draining',
       title: t('Remove nodes from {{from}}', { from }),
@@ -58,6 +69,11 @@ export function MoveProgress({ move }: { move: NodePoolMove }): ReactNode {
         value={status.progress ?? 0}
         variant={faultsOf(move).length > 0 ? 'danger' : undefined}
       />
+      {status.phase === 'Held' && !status.outcome && (
+        <InlineAlert title={t('The drained nodes stay, cordoned, for as long as you like')}>
+          {t('Release them to finish the move. To go back, cancel the move, which uncordons them.')}
+        </InlineAlert>
+      )}
       <MoveFindings status={status} />
       <Departures status={status} />
     </Section>

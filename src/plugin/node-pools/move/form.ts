@@ -11,6 +11,7 @@ export interface MoveForm {
   sourceNodes: string[];
   targetTimeout: string;
   allowStrandedPods: boolean;
+  keepsNodes: boolean;
 }
 
 const MAX_NODES = 100;
@@ -34,6 +35,7 @@ export function initialForm(pools: Pool[], from: string | undefined): MoveForm {
     sourceNodes: [],
     targetTimeout: '1h',
     allowStrandedPods: false,
+    keepsNodes: false,
   };
 }
 
@@ -61,5 +63,6 @@ export function specOf(form: MoveForm, source: Pool | undefined): Partial<NodePo
     targetTimeout,
     ...(sourceNodes.length > 0 && { sourceNodes }),
     ...(allowStrandedPods && { allowStrandedPods }),
+    ...(form.keepsNodes && { release: 'Manual' }),
   };
 }

@@ -42,7 +42,7 @@ const dryRunsAreGone = () => waitFor(() => expect(dryRuns('NodePoolMove')).toEqu
 const putMove = (spec, status) =>
   cluster.put({
     kind: 'NodePoolMove',
-    metadata: { namespace: 'clusters', name: 'shift' },
+    metadata: { namespace: 'clusters', name: 'shift', uid: 'shift' },
     spec: { from: 'metal', to: 'vms', nodes: 1, ...spec },
     status: { tenant: 'shop', ...status },
   });
@@ -124,6 +124,8 @@ test('a move that would strand pods goes on only after they have been shown', as
   dialog().getByText('ml/trainer');
   putMove({}, { phase: 'Pending', ...STRANDING, cannotFollow: [{ ...STRANDING.cannotFollow[0], name: 'newcomer' }] });
   dialog().getByText('ml/newcomer');
+  expect(dialog().getByText('Move anyway').closest('button')!.disabled).toBe(true);
+  await press('I have checked');
   expect(k8sPatch).not.toHaveBeenCalled();
   await press('Move anyway');
   expect(k8sPatch.mock.lastCall![0].data[1]).toEqual({ op: 'add', path: '/spec/allowStrandedPods', value: true });
@@ -135,4 +137,38 @@ test('a failed move stays on record with its cause', () => {
   openTab();
   expect(screen.getByText('shift').closest('tr')!.textContent).toMatch(/Failed.*the source was not touched/);
   expect(screen.queryByText('Cancel move')).toBeNull();
+});
+
+test('Cancel move writes nothing to a move that finished while its dialog was open', async () => {
+  putMixedTenant();
+  putMove({}, { ...PLAN, phase: 'Draining' });
+  openTab();
+  await press('Cancel move');
+  putMove({}, { phase: 'Succeeded', outcome: 'Moved', finishedAt: since });
+  dialog().getByText('The move has finished in the meantime.');
+  await press('Cancel move');
+  expect([k8sPatch.mock.calls, k8sDelete.mock.calls]).toEqual([[], []]);
+});
+
+test('a move can keep its nodes, and its preview names the servers', async () => {
+  putMixedTenant();
+  openTab();
+  await chooseAction('vms', 'Move capacity');
+  await user.click(await screen.findByLabelText('Keep the drained nodes until I release them', {}, PATIENTLY));
+  await answer({ release: 'Manual' }, { ...PLAN, servers: { needed: 1, free: 2, names: ['rack-7', 'rack-8'] } });
+  dialog().getByText('It takes any 1 of these servers');
+  dialog().getByText('rack-7, rack-8');
+  await press('Start move');
+  expect(created()[0].spec.release).toBe('Manual');
+});
+
+test('kept nodes are released only after they have been named', async () => {
+  putMixedTenant();
+  putMove({ release: 'Manual' }, { phase: 'Held', departures: [{ ...PLAN.departures[0], stage: 'Drained' }] });
+  openTab();
+  screen.getByLabelText('Await release: In progress');
+  await press('Release nodes');
+  dialog().getByText('metal-1');
+  await press('Release nodes');
+  expect(k8sPatch.mock.lastCall![0].data[1]).toEqual({ op: 'add', path: '/spec/release', value: 'Immediately' });
 });

@@ -1,5 +1,7 @@
-import type { HostedCluster } from '../../../api/upstream/hypershift';
-import type { MoveBlocker, NodePoolMove } from '../../../api/ours/pools';
+import { type HostedCluster, NodePools } from '../../../api/upstream/hypershift';
+import type { DepartureStage } from '../../../api/ours/pool-reasons';
+import { MOVE_ANNOTATION, type MoveBlocker, type NodePoolMove, NodePoolMoves } from '../../../api/ours/pools';
+import { accessTo, type Rights } from '../../shared/cluster/permissions';
 import { desiredNodesOf, isCreated, isGoing, type Pool } from '../pools';
 
 /** A move names only pools until the controller has seen it, and its record outlives them. */
@@ -15,11 +17,19 @@ const involves = ({ spec }: NodePoolMove, { name }: Pool): boolean => spec.from 
 
 export const isUnderWay = ({ status }: NodePoolMove): boolean => status?.finishedAt === undefined;
 
-export const isInMove = (pool: Pool, moves: NodePoolMove[]): boolean =>
-  moves.some((move) => isUnderWay(move) && involves(move, pool));
+/** Someone who may not list moves can still see the mark that one has put on the NodePool. */
+export const isInMove = (
+  pool: Pool,
+  { moves, canSeeMoves }: { moves: NodePoolMove[]; canSeeMoves: boolean },
+): boolean =>
+  canSeeMoves
+    ? moves.some((move) => isUnderWay(move) && involves(move, pool))
+    : pool.nodePool?.metadata.annotations?.[MOVE_ANNOTATION] !== undefined;
 
-export const removedNodesOf = ({ status }: NodePoolMove): number =>
-  (status?.departures ?? []).filter(({ stage }) => stage === 'Removed').length;
+export const nodesAt = ({ status }: NodePoolMove, ...stages: DepartureStage[]): string[] =>
+  (status?.departures ?? []).filter(({ stage }) => stages.includes(stage)).map(({ node, machine }) => node ?? machine);
+
+export const removedNodesOf = (move: NodePoolMove): number => nodesAt(move, 'Removed').length;
 
 export const canTakePartInMove = (pool: Pool): boolean => isCreated(pool) && !pool.isMismatched && !isGoing(pool);
 
@@ -32,3 +42,13 @@ export function canMoveCapacity(pools: Pool[]): boolean {
 /** A pause is a choice, not a fault. */
 export const faultsOf = ({ status }: NodePoolMove): MoveBlocker[] =>
   (status?.blockers ?? []).filter(({ reason, selfResolving }) => !selfResolving && reason !== 'Paused');
+
+/** The webhook asks for the right to scale both pools by hand. */
+export const rightsOverMove = (
+  verb: 'create' | 'patch',
+  { namespace, name }: { namespace?: string; name?: string },
+  { from, to }: { from: string; to: string },
+): Rights => [
+  accessTo(verb, NodePoolMoves, namespace, name),
+  ...[from, to].map((pool) => accessTo('patch', NodePools, namespace, pool)),
+];

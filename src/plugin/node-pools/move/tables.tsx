@@ -14,6 +14,9 @@ import { departureLabel, obstacleLabel } from '../text/moves';
 
 const STAGE_LOOKS: Record<DepartureStage, Look> = {
   Waiting: LOOKS.waiting,
+  Evicting: LOOKS.working,
+  Settling: LOOKS.working,
+  Drained: LOOKS.paused,
   Draining: LOOKS.working,
   Recovering: LOOKS.working,
   Removed: LOOKS.good,

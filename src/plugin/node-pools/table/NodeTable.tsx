@@ -19,7 +19,7 @@ import { hasNodes, type Pool } from '../pools';
 import { formatSize, stageLabel } from '../text/labels';
 import { stallText } from '../text/stalls';
 
-interface Row extends Partial<Omit<NodeReport, 'state'>>, Partial<Pick<Member, 'since' | 'stall'>> {
+interface Row extends Partial<Omit<NodeReport, 'state'>>, Partial<Pick<Member, 'since'>> {
   key: string;
   stage: MemberStage | NodeState;
 }
@@ -28,7 +28,13 @@ interface Row extends Partial<Omit<NodeReport, 'state'>>, Partial<Pick<Member, '
 function rowsOf({ report, hybrid }: Pool): Row[] {
   const nodes = report?.nodes ?? [];
   const members = hybrid?.status?.members ?? [];
-  if (members.length === 0) return nodes.map((node) => ({ ...node, key: node.machine, stage: node.state }));
+  if (members.length === 0)
+    return nodes.map((node) => ({
+      ...node,
+      key: node.machine,
+      stage: node.drain ? 'Draining' : node.state,
+      since: node.drain?.since,
+    }));
   return members.map(({ vm, agent, machine, node, stage, since, stall }, index) => ({
     vm,
     name: node,
@@ -40,7 +46,7 @@ function rowsOf({ report, hybrid }: Pool): Row[] {
   }));
 }
 
-function Stage({ row: { stage, since, stall } }: { row: Row }): ReactNode {
+function Stage({ row: { stage, since, stall, drain } }: { row: Row }): ReactNode {
   const t = useT();
   const isMoving = stage !== 'Ready' && stage !== 'NotReady';
   const look = stall || stage === 'NotReady' ? LOOKS.worrying : isMoving ? LOOKS.working : LOOKS.good;
@@ -54,6 +60,11 @@ function Stage({ row: { stage, since, stall } }: { row: Row }): ReactNode {
         <span className="guest-drain-subtle">
           <Elapsed since={since} />
         </span>
+      )}
+      {drain && !stall && (
+        <Subtle>
+          {drain.message ?? t('It waits for its pods to stop, and for their disruption budgets to let them go.')}
+        </Subtle>
       )}
       {text && (
         <>

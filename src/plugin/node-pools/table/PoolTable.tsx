@@ -9,7 +9,7 @@ import { ObjectLink } from '../../shared/ObjectLink';
 import type { Column } from '../../shared/PagedTable';
 import { Subtle } from '../../shared/Subtle';
 import { useId } from '../../shared/useId';
-import { desiredNodesOf, type Health, healthOf, type Pool, readyNodesOf, sizesOf } from '../pools';
+import { desiredNodesOf, type Health, healthOf, isDraining, type Pool, readyNodesOf, sizesOf } from '../pools';
 import { formatReady, formatSize, healthLabel, providerLabel } from '../text/labels';
 import type { TenantPools } from '../useTenantPools';
 import { NodeTable } from './NodeTable';
@@ -36,6 +36,23 @@ const NEEDS_A_PERSON: Health[] = ['Stuck', 'Blocked', 'Degraded'];
 
 type Row = Pool & { health: Health };
 
+/** A deletion can wait on a drain for ever, and nothing else in the row would say so. */
+const opensByItself = (row: Row): boolean =>
+  NEEDS_A_PERSON.includes(row.health) || (row.health === 'Deleting' && isDraining(row));
+
+function NodeCount({ pool }: { pool: Pool }): ReactNode {
+  const t = useT();
+  const [ready, desired] = [readyNodesOf(pool), desiredNodesOf(pool)];
+  const draining = pool.report?.nodes.filter(({ drain }) => drain).length ?? 0;
+  const leaving = draining + Math.max(0, ready - desired);
+  return (
+    <>
+      {formatReady(t, ready, desired)}
+      {leaving > 0 && <Subtle>{t('{{leaving}} leaving', { leaving })}</Subtle>}
+    </>
+  );
+}
+
 function describeSize(t: Translate, pool: Pool): string {
   const [size, ...others] = sizesOf(pool);
   if (!size) return '-';
@@ -61,14 +78,14 @@ function columnsOf(t: Translate, tenant: HostedCluster): Column<Row>[] {
     },
     {
       title: t('Provider'),
-      cell: ({ provider, nodePool, hybrid }) => (
+      cell: ({ provider, nodePool, isMixed }) => (
         <>
           {provider ? providerLabel(t, provider) : nodePool?.spec.platform.type}
-          {hybrid?.spec.provider === 'BareMetal' && <Subtle>{t('Experimental')}</Subtle>}
+          {isMixed && provider === 'BareMetal' && <Subtle>{t('Experimental')}</Subtle>}
         </>
       ),
     },
-    { title: t('Nodes'), cell: (pool) => formatReady(t, readyNodesOf(pool), desiredNodesOf(pool)) },
+    { title: t('Nodes'), cell: (pool) => <NodeCount pool={pool} /> },
     {
       title: t('Version'),
       cell: ({ nodePool }) => {
@@ -113,7 +130,7 @@ export function PoolTable({ state }: { state: TenantPools }): ReactNode {
         </Tr>
       </Thead>
       {rows.map((row, rowIndex) => {
-        const isExpanded = toggled[row.key] ?? NEEDS_A_PERSON.includes(row.health);
+        const isExpanded = toggled[row.key] ?? opensByItself(row);
         const onToggle = (): void => setToggled({ ...toggled, [row.key]: !isExpanded });
         return (
           <Tbody key={row.key} isExpanded={isExpanded}>

@@ -78,6 +78,16 @@ export const checkText = vocabulary<CheckId, CheckText | undefined>(
       },
       remedy: t('Choose a release no newer than the control plane, and at most three minor versions older.'),
     },
+    ReleaseImage: {
+      passed: t('The release image is a pull spec'),
+      problem: (image) => t('{{image}} is not a release image', { image }),
+      remedy: t('Enter a registry, a repository and a tag or digest, as in registry.example/ocp-release:4.22.3-multi.'),
+    },
+    DistinctTaints: {
+      passed: t('No taint is given twice'),
+      problem: (taints) => t('These taints are given twice: {{taints}}', { taints }),
+      remedy: t('Give each key once for each effect.'),
+    },
     TenantSettled: {
       passed: t('The tenant is not upgrading'),
       problem: (version) => t('The control plane is upgrading to {{version}}', { version }),
@@ -114,13 +124,29 @@ export const checkText = vocabulary<CheckId, CheckText | undefined>(
       problem: (namespace) => t('No InfraEnv in {{namespace}} has a pull secret to share', { namespace }),
       remedy: t('Create a pull secret in that namespace, and give its name under "More options".'),
     },
+    PullSecretProven: {
+      passed: t('An InfraEnv has built an image with the pull secret'),
+      problem: (secret) => t('Pull secret {{secret}} may not exist', { secret }),
+      remedy: t(
+        'No InfraEnv has built an image with it, and guest-drain may not read Secrets. Check its name: without it the pool creates no VM.',
+      ),
+    },
+    SameNetwork: {
+      passed: t("The VMs are on the same kind of network as the tenant's others"),
+      problem: (pools) => t('The new VMs and those of {{pools}} may not reach each other', { pools }),
+      remedy: t(
+        'Only one side is on the pod network. If you mean to replace one with the other, plan for an outage while both exist.',
+      ),
+    },
     MachineSize: {
       passed: t('The VMs are large enough'),
       problem: (fields) => {
         const names = fields.split(', ').map((field) => sizeField(t, field));
         return t('The VMs are too small for a worker: {{fields}}', { fields: names.join(', ') });
       },
-      remedy: t('Give them at least 2 cores, 8 GiB of memory and a disk of 100 GB.'),
+      remedy: t(
+        'Give them at least 2 cores and 8 GiB of memory. The disk needs 100 GB in a mixed pool, and 16 GiB in a native one.',
+      ),
     },
     Architecture: {
       passed: t('The release runs on x86-64'),

@@ -64,8 +64,9 @@ export const formatSize = (t: Translate, size: Capacity): string =>
 export const formatNodes = (t: Translate, count: number): string =>
   t('{{count}} nodes', { count, defaultValue_one: '{{count}} node' });
 
+/** Nodes beyond those wanted are about to leave. */
 export const formatReady = (t: Translate, ready: number, wanted: number): string =>
-  t('{{ready}} of {{wanted}} ready', { ready, wanted });
+  t('{{ready}} of {{wanted}} ready', { ready: Math.min(ready, wanted), wanted });
 
 /** For a detail of the form "free/wanted". */
 export function formatFreeServers(t: Translate, counts: string): string {

@@ -17,7 +17,8 @@ export const movePhaseLabel = labels<MovePhase>((t) => ({
   Planned: t('Planned'),
   Pending: t('Pending'),
   Growing: t('Adding nodes'),
-  Draining: t('Removing nodes'),
+  Draining: t('Draining nodes'),
+  Held: t('Awaiting release'),
   Succeeded: t('Succeeded'),
   Cancelled: t('Cancelled'),
   Failed: t('Failed'),
@@ -25,7 +26,10 @@ export const movePhaseLabel = labels<MovePhase>((t) => ({
 
 export const departureLabel = labels<DepartureStage>((t) => ({
   Waiting: t('Waiting'),
-  Draining: t('Draining'),
+  Evicting: t('Draining'),
+  Settling: t('Workloads restarting'),
+  Drained: t('Drained'),
+  Draining: t('Draining and removing'),
   Recovering: t('Workloads restarting'),
   Removed: t('Removed'),
 }));
@@ -108,6 +112,15 @@ export const moveBlockerText = findingTexts<MoveBlockerReason>((t) => ({
     remedy: t('No node leaves the source until they are ready. Expand the target in the table to follow them.'),
     describe: (counts) => formatReady(t, Number(counts.split('/')[0]), Number(counts.split('/')[1])),
   },
+  TargetCordoned: {
+    title: t('A node of the target is cordoned'),
+    remedy: t('It takes no pods, so no node leaves the source until it is uncordoned in the tenant.'),
+  },
+  NodeEmptying: {
+    title: t('A node is being drained'),
+    remedy: t('It stays in its pool, cordoned, until you release it.'),
+    describe: (pods) => t('{{count}} pods left', { count: Number(pods), defaultValue_one: '{{count}} pod left' }),
+  },
   NodeLeaving: {
     title: t('A node is being drained and removed'),
     remedy: t('If this lasts, look in the tenant for pods that do not stop.'),
@@ -119,7 +132,7 @@ export const moveBlockerText = findingTexts<MoveBlockerReason>((t) => ({
   },
   Paused: {
     title: t('The move is paused'),
-    remedy: t('Nothing new starts until you resume it. A node that is already being drained still leaves.'),
+    remedy: t('Nothing new starts until you resume it. A node that is already being removed still leaves.'),
   },
 }));
 
@@ -159,6 +172,18 @@ export const moveWarningText = findingTexts<MoveWarningReason>((t) => ({
   AutoscalingSuspended: {
     title: t('Autoscaling is off during the move'),
     remedy: t('It comes back afterwards, with limits that fit the new size.'),
+  },
+  AutoscalingEnds: {
+    title: t('Autoscaling stays off after the move'),
+    remedy: t(
+      'The source ends with no nodes, and cannot autoscale from zero. To keep it autoscaling, leave it a node.',
+    ),
+  },
+  NetworksDiffer: {
+    title: t("The pools' nodes may not reach each other"),
+    remedy: t(
+      'Only one side is on the pod network. If you mean to replace one with the other, plan for an outage while both exist.',
+    ),
   },
   DrainTimeout: {
     title: t('The source overrides disruption budgets after a time'),
