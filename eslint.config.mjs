@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import reactHooks from 'eslint-plugin-react-hooks';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
+import { oldestConsole } from './scripts/oldest-console.mjs';
 
 const tests = ['**/*.test.{ts,tsx}', '**/testing/**', 'integration-tests/{scenarios,cypress}/**'];
 
@@ -42,6 +43,7 @@ export default defineConfig(
   },
   { files: tests, rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
   { files: ['src/plugin/**', 'integration-tests/console/**'], ...reactHooks.configs['recommended-latest'] },
+  { files: ['src/plugin/**/*.{ts,tsx}'], ignores: tests, ...oldestConsole },
 
   layer('src/api/**', folders('core', 'kube', 'controller', 'plugin', 'cli', 'integration-tests'), noNode),
   layer('src/kube/**', folders('core', 'controller', 'plugin', 'cli', 'integration-tests', 'api/(?!(object|text)$).*')),

@@ -30,7 +30,12 @@ export default defineConfig({
         },
       },
       {
-        resolve: { alias: [{ find: /^@openshift-console\/dynamic-plugin-sdk$/, replacement: sdkStandIn }] },
+        resolve: {
+          alias: [
+            { find: /^@openshift-console\/dynamic-plugin-sdk$/, replacement: sdkStandIn },
+            { find: 'react-router-dom-v5-compat', replacement: 'react-router' },
+          ],
+        },
         test: {
           name: 'plugin',
           include: ['src/plugin/**/*.test.{ts,tsx}'],

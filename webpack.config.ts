@@ -40,6 +40,8 @@ const config: Configuration = {
   },
   optimization: { minimizer: [new EsbuildPlugin({ target: 'es2022' })] },
   performance: false,
+  // The console supplies this router, in whichever version it has.
+  ignoreWarnings: [/No required version specified.*"react-router-dom-v5-compat"/s],
   plugins: [
     new ConsoleRemotePlugin({
       pluginMetadata: {

@@ -40,6 +40,17 @@ describe('the chart', () => {
     expect(helm('template', values)).toEqual({ status: 1, output: expect.stringContaining(field) });
   });
 
+  it.each([
+    ['OpenShift 4.19', ['--kube-version=1.32.9', '--api-versions=console.openshift.io/v1'], false],
+    ['OpenShift 4.20', ['--kube-version=1.33.0', '--api-versions=console.openshift.io/v1'], true],
+    ['no cluster, whatever version Helm assumes', ['--kube-version=1.31.0'], true],
+  ])('installs and activates the plugin only where it can load: %s', (_, flags, isInstalled) => {
+    const { status, output } = helm('template', {}, ...flags);
+    expect(status).toBe(0);
+    expect(output.includes('kind: ConsolePlugin')).toBe(isInstalled);
+    expect(output.includes('activate-plugin')).toBe(isInstalled);
+  });
+
   // Under that flag Helm takes the earlier chart's defaults in place of this one's, so a newer value is missing.
   it.each(readdirSync('scripts/released-values'))('renders as helm upgrade --reuse-values would from %s', (file) => {
     const chart = mkdtempSync(join(tmpdir(), 'guest-drain-chart-'));

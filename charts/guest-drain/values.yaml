@@ -72,6 +72,7 @@ controller:
     requests: { cpu: 100m, memory: 200Mi }
 
 plugin:
+  # It is left out all the same before OpenShift 4.20, whose console is the first that can load it.
   enabled: true
   # Adds the plugin to the console operator's configuration after installing.
   activate: true

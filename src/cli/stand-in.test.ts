@@ -24,6 +24,7 @@ const finding = async (check: string, answers) =>
 it.each([
   ['4.9.12', ['guest-drain'], 'Trouble'],
   ['4.19.30', ['guest-drain'], 'Trouble'],
+  ['4.20.0', ['guest-drain'], 'OK'],
   ['4.22.0-rc.1', ['guest-drain'], 'OK'],
   ['5.0.1', ['other'], 'Note'],
   [undefined, [], 'Unknown'],
@@ -34,6 +35,17 @@ it.each([
     'consoles/cluster': { spec: { plugins } },
   };
   expect(await finding('console', answers)).toMatchObject({ verdict });
+});
+
+it.each([
+  ['4.19.9', 'upgrade OpenShift'],
+  ['4.20.0', 'plugin.enabled'],
+])('check says how to get the plugin that console %s is without', async (version, advice) => {
+  const answers = {
+    'consoleplugins/guest-drain': undefined,
+    'clusteroperators/console': { status: { versions: [{ name: 'operator', version }] } },
+  };
+  expect(await finding('console', answers)).toMatchObject({ verdict: 'Note', remedy: expect.stringContaining(advice) });
 });
 
 it("check finds a certificate that the webhooks' authority has not signed", async () => {

@@ -19,6 +19,16 @@ system:serviceaccount:{{ .Release.Namespace }}:guest-drain-controller
 { apiGroups: [config.openshift.io], resources: [apiservers], resourceNames: [cluster], verbs: [list, watch] }
 {{- end }}
 
+{{/*
+Empty if the plugin is left out. Its oldest console is that of OpenShift 4.20, which is Kubernetes 1.33. Argo CD passes
+on a cluster's version and APIs, but cannot look anything up. With no cluster, Helm knows of no console to be too old.
+*/}}
+{{- define "guest-drain.hasPlugin" -}}
+{{- $hasConsole := .Capabilities.APIVersions.Has "console.openshift.io/v1" }}
+{{- $isTooOld := and $hasConsole (semverCompare "<1.33.0-0" .Capabilities.KubeVersion.Version) }}
+{{- if and .Values.plugin.enabled (not $isTooOld) }}true{{ end }}
+{{- end }}
+
 {{- define "guest-drain.podDefaults" -}}
 securityContext:
   runAsNonRoot: true

@@ -40,7 +40,7 @@ spec:
         - { name: settings, configMap: { name: guest-drain-settings } }
 {{- end }}
 
-{{- if and .Values.plugin.enabled .Values.plugin.activate }}
+{{- if and (include "guest-drain.hasPlugin" .) .Values.plugin.activate }}
 {{- include "guest-drain.hook" (dict "root" . "name" "guest-drain-activate-plugin" "when" "post-install,post-upgrade" "args" (list "activate-plugin") "retries" 2) }}
 {{- end }}
 

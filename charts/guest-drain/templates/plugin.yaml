@@ -1,4 +1,4 @@
-{{- if .Values.plugin.enabled }}
+{{- if include "guest-drain.hasPlugin" . }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -6,12 +6,13 @@ import i18next, { type ResourceKey } from 'i18next';
 import React from 'react';
 import * as reactI18next from 'react-i18next';
 import * as reactRouter from 'react-router';
+import { OLDEST_CONSOLE } from '../../../src/api/ours/installation';
 import { PLUGIN_PATH } from '../paths';
 import * as sdk from '../sdk';
 import { coFetchJSON } from '../sdk/fetch';
 import { referenceOf } from '../sdk/references';
 
-const CONSOLE_VERSION = '4.22.0';
+const CONSOLE_VERSION = `${OLDEST_CONSOLE}.0`;
 const NAMESPACE = 'plugin__guest-drain';
 
 /** One entry of a module federation share scope. */
@@ -36,6 +37,12 @@ export async function loadTranslations(language: string): Promise<void> {
   });
 }
 
+/** As consoles from 4.22 do: a build for an older one announces itself by another function, as NAME@VERSION. */
+function acceptOlderBuilds(): void {
+  const callbacks = window as unknown as Record<string, (id: string, entry: unknown) => void>;
+  callbacks.loadPluginEntry = (id, entry) => callbacks.__load_plugin_entry__?.(id.replace(/@.*/, ''), entry);
+}
+
 /** Loads the production bundle through its manifest, with the loader that the real console uses. */
 export async function loadPlugin(models: K8sModel[]): Promise<PluginStore> {
   const store = new PluginStore({
@@ -43,13 +50,14 @@ export async function loadPlugin(models: K8sModel[]): Promise<PluginStore> {
       customDependencyResolutions: { '@console/pluginAPI': CONSOLE_VERSION },
       transformPluginManifest: translateLabels,
       sharedScope: {
-        '@openshift-console/dynamic-plugin-sdk': shared(CONSOLE_VERSION, sdk),
+        '@openshift-console/dynamic-plugin-sdk': shared('4.22.0', sdk),
         react: shared(React.version, React),
         'react-i18next': shared('16.5.8', reactI18next),
-        'react-router': shared('7.13.1', reactRouter),
+        'react-router-dom-v5-compat': shared('7.13.1', reactRouter),
       },
     },
   });
+  acceptOlderBuilds();
   await store.loadPlugin(`${PLUGIN_PATH}/plugin-manifest.json`);
   const failure = store.getPluginInfo().find((plugin) => plugin.status === 'failed');
   if (failure) throw new Error(`${failure.errorMessage}: ${String(failure.errorCause)}`);

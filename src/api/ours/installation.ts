@@ -7,7 +7,7 @@ export const GATES = { name: 'guest-drain-gates' };
 export const REQUESTS_WEBHOOK = { name: 'guest-drain-requests' };
 export const CONSOLE_PLUGIN = { name: 'guest-drain' };
 /** An older console cannot load the plugin. */
-export const OLDEST_CONSOLE = '4.22';
+export const OLDEST_CONSOLE = '4.20';
 
 // Everyone may read these two, in the namespace that the ConsolePlugin's service names.
 export const LEADER_LEASE = 'guest-drain';

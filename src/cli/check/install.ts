@@ -142,17 +142,19 @@ const checkKinds: Check = async ({ client }) => {
 };
 
 const checkConsole: Check = async ({ client }) => {
-  if (!(await client.find(ConsolePlugins, CONSOLE_PLUGIN)))
-    return note('The console plugin is not installed.', 'To get it, set plugin.enabled to true.');
   const operator = await client.find(ClusterOperators, { name: 'console' });
   if (!operator) return note('This cluster has no OpenShift console.');
   const version = operator.status?.versions?.find(({ name }) => name === 'operator')?.version;
   if (!version) throw new Error('The console operator reports no version.');
-  if (version.localeCompare(OLDEST_CONSOLE, 'en', { numeric: true }) < 0)
-    return trouble(
-      `Console ${version} cannot load the plugin, which needs ${OLDEST_CONSOLE} or later.`,
-      'Upgrade OpenShift, or set plugin.enabled to false.',
-    );
+  const isInstalled = await client.find(ConsolePlugins, CONSOLE_PLUGIN);
+  if (version.localeCompare(OLDEST_CONSOLE, 'en', { numeric: true }) < 0) {
+    const tooOld = `Console ${version} cannot load the plugin, which needs ${OLDEST_CONSOLE} or later.`;
+    return isInstalled
+      ? trouble(tooOld, 'Upgrade OpenShift, or set plugin.enabled to false.')
+      : note(`${tooOld} It is not installed.`, 'To get it, upgrade OpenShift and then run helm upgrade.');
+  }
+  if (!isInstalled)
+    return note('The console plugin is not installed.', 'To get it, run helm upgrade with plugin.enabled set to true.');
   const enabled = (await client.find(Consoles, { name: 'cluster' }))?.spec?.plugins ?? [];
   return enabled.includes(CONSOLE_PLUGIN.name)
     ? ok(`Console ${version} has the plugin enabled.`)
