@@ -13,7 +13,7 @@ const COMMON_INPUTS = ['package.json', 'package-lock.json', 'scripts/build-plugi
 export async function buildPlugin(): Promise<void> {
   await Promise.all([
     unlessCurrent('plugin', PLUGIN_INPUTS, bundlePlugin),
-    unlessCurrent('console', [CONSOLE, 'src/api'], bundleConsole),
+    unlessCurrent('console', [CONSOLE, 'integration-tests/lab/users.ts', 'src/api'], bundleConsole),
   ]);
 }
 

@@ -4,7 +4,7 @@ import ts from 'typescript';
 
 /** What has been seen to exist in the oldest console. Before adding a name, look it up in that version. */
 const SUPPLIED = {
-  react: `Children cloneElement Component createContext createElement forwardRef Fragment isValidElement lazy memo
+  react: `Children cloneElement Component createContext createElement forwardRef Fragment isValidElement memo
     Suspense useCallback useContext useEffect useLayoutEffect useMemo useReducer useRef useState`,
   'react-i18next': 'Trans useTranslation',
   '@openshift-console/dynamic-plugin-sdk': `checkAccess consoleFetch consoleFetchJSON DocumentTitle HorizontalNav
@@ -51,7 +51,8 @@ export const oldestConsole = {
         selector:
           `ImportDeclaration[source.value='${module}'][importKind='value'] > ` +
           `[local]:not([importKind='type'], [imported.name=/^(${names.split(/\s+/).join('|')})$/])`,
-        message: 'The oldest console may lack this. See scripts/oldest-console.mjs, and src/plugin/shared.',
+        message:
+          'Take this from src/plugin/shared, or check it against the oldest console: scripts/oldest-console.mjs.',
       })),
       {
         selector: "JSXOpeningElement[name.name='Suspense']:not(:has(JSXAttribute[name.name='fallback']))",

@@ -11,6 +11,7 @@ import { foreignDefinitions, installDefinitions } from './crds';
 import { createManagement } from './fixture/management';
 import { DEFAULT_SIZE, type Size } from './fixture/size';
 import { createSamples, createTenant, TENANTS, TENANTS_NAMESPACE } from './fixture/tenants';
+import { grantRoles } from './fixture/users';
 import { Guests } from './guests';
 import { refusal } from './http';
 import { Capk } from './hypershift/capk';
@@ -158,7 +159,8 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
   const [instances] = await Promise.all([startKubeVirt(world, runtime), startVolumes(hosts), createManagement(world)]);
   const pools = startNeighbours(world);
   await Promise.all(doors.map((door) => door.open().then(() => createTenant(management, door))));
-  await startAgents(world);
+  await Promise.all([startAgents(world), grantRoles(management)]);
+  const users = management.plane.writeUsers();
 
   progress('Installing the chart and booting the guests');
   let publish = (): void => undefined;
@@ -224,6 +226,7 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
     cli: join(site.dir, BIN_DIR, CLI),
     url: ui?.url ?? null,
     management: management.plane.kubeconfigPath,
+    users,
     guests: Object.fromEntries(tenants.map(({ name, cluster }) => [name, cluster.plane.kubeconfigPath])),
     controller: describeController(product),
     clusterApi: clusterApi.serving,

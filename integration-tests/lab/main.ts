@@ -56,10 +56,11 @@ async function consolePort({ ui, port }: Flags): Promise<number | undefined> {
 
 const fromHere = (path: string): string => (path.startsWith(process.cwd() + sep) ? relative('.', path) : path);
 
-function welcome({ url, management, guests }: LabFile, dir: string): string {
+function welcome({ url, management, users, guests }: LabFile, dir: string): string {
   const rows = [
     ...(url ? [['Console', url]] : []),
     ...Object.entries(guests).map(([name, file]) => [name, `kubectl --kubeconfig ${fromHere(file)} get nodes`]),
+    ['Users', Object.values(users).map(fromHere).join(', ')],
     ['Ledger', fromHere(join(dir, LEDGER_FILE))],
     ['Logs', fromHere(join(dir, LOG_DIR))],
   ];

@@ -5,6 +5,7 @@ import type { Serving } from './cluster-api/serving';
 import type { Binaries } from './control-plane/binaries';
 import { Ports } from './control-plane/ports';
 import { isAlive, Processes } from './control-plane/processes';
+import type { User } from './users';
 
 /** What one lab has of this machine. */
 export interface Site {
@@ -28,6 +29,8 @@ export interface LabFile {
   /** The development console; null under --no-ui. */
   url: string | null;
   management: string;
+  /** A kubeconfig for each user of the management cluster. */
+  users: Record<User, string>;
   guests: Record<string, string>;
   controller: {
     pids: number[];

@@ -7,13 +7,21 @@ import {
   Masthead,
   MastheadContent,
   MastheadMain,
-  TextInput,
+  MastheadToggle,
+  PageToggleButton,
 } from '@patternfly/react-core';
+import { BarsIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
+import { USERS } from '../../lab/users';
 import { preferences, setPreference } from './preferences';
 
-function Choice(props: { name: 'theme' | 'language'; label: string; options: Record<string, string> }): ReactNode {
-  const { name, label, options } = props;
+interface ChoiceProps {
+  name: keyof typeof preferences;
+  label: string;
+  options: Record<string, string>;
+}
+
+function Choice({ name, label, options }: ChoiceProps): ReactNode {
   return (
     <FlexItem>
       <FormSelect aria-label={label} value={preferences[name]} onChange={(_event, value) => setPreference(name, value)}>
@@ -25,27 +33,27 @@ function Choice(props: { name: 'theme' | 'language'; label: string; options: Rec
   );
 }
 
+// The console's server is the administrator, so that choice impersonates nobody. The cookie may name anyone else.
+const { admin, ...others } = USERS;
+const users = { [preferences.user]: preferences.user, '': admin, ...others };
+
 export function Header(): ReactNode {
   return (
-    <Masthead display={{ default: 'inline' }}>
+    <Masthead display={{ default: 'stack', lg: 'inline' }}>
       <MastheadMain>
+        <MastheadToggle>
+          <PageToggleButton aria-label="Navigation">
+            <BarsIcon />
+          </PageToggleButton>
+        </MastheadToggle>
         <strong className="pf-v6-u-align-self-center">guest-drain development console</strong>
       </MastheadMain>
       <MastheadContent>
-        <Flex className="pf-v6-u-w-100" alignItems={{ default: 'alignItemsCenter' }}>
+        <Flex className="pf-v6-u-w-100" alignItems={{ default: 'alignItemsCenter' }} gap={{ default: 'gapSm' }}>
           <FlexItem grow={{ default: 'grow' }}>
             <Label status="warning">This is not the OpenShift console</Label>
           </FlexItem>
-          <FlexItem>
-            <TextInput
-              aria-label="User to impersonate"
-              placeholder="Impersonate a user"
-              defaultValue={preferences.user}
-              onKeyDown={({ key, currentTarget }) =>
-                key === 'Enter' && setPreference('user', currentTarget.value.trim())
-              }
-            />
-          </FlexItem>
+          <Choice name="user" label="User" options={users} />
           <Choice name="theme" label="Theme" options={{ light: 'Light', dark: 'Dark' }} />
           <Choice name="language" label="Language" options={{ en: 'English', ja: '日本語 (model-translated)' }} />
         </Flex>

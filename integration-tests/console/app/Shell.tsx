@@ -41,7 +41,7 @@ function Sidebar(): ReactNode {
 export function Shell(): ReactNode {
   const pluginPages = useExtensions(isRoutePage);
   return (
-    <Page masthead={<Header />} sidebar={<Sidebar />} isContentFilled mainTabIndex={0}>
+    <Page masthead={<Header />} sidebar={<Sidebar />} isManagedSidebar isContentFilled mainTabIndex={0}>
       <Suspense>
         <Routes>
           {pluginPages.map(({ uid, properties: { path, component } }) => (

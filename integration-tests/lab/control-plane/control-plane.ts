@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Client } from '../../../src/kube/client';
 import { inlineConnection } from '../../../src/kube/connection';
 import { AUDIT_FILE, type Site } from '../site';
+import { type User, USERS } from '../users';
 import { until } from '../wait';
 import { Authority } from './certificates';
 import { type Endpoint, kubeconfigFor } from './kubeconfig';
@@ -26,7 +27,8 @@ const CONTROLLERS = [
   'statefulset',
   'taint-eviction-controller',
 ];
-const USERS = ['admin', 'system:kube-controller-manager', 'system:kube-scheduler'] as const;
+const MASTERS = ['admin', 'system:kube-controller-manager', 'system:kube-scheduler'] as const;
+const ACCOUNTS = [...new Set([...MASTERS, ...Object.keys(USERS)])];
 
 const flags = (values: Record<string, string | number | boolean>): string[] =>
   Object.entries(values).map(([name, value]) => `--${name}=${value}`);
@@ -57,7 +59,7 @@ export class ControlPlane {
   readonly endpoint: Endpoint;
   /** The administrator's. */
   readonly kubeconfigPath: string;
-  private readonly tokens = Object.fromEntries(USERS.map((user) => [user, randomUUID()]));
+  private readonly tokens = Object.fromEntries(ACCOUNTS.map((user) => [user, randomUUID()]));
   private apiServerArgs: string[] = [];
   private apiServer: Child | undefined;
 
@@ -82,7 +84,10 @@ export class ControlPlane {
     const plane = new ControlPlane(site, name, await Authority.create(name), port);
     const serving = await plane.authority.issue('kubernetes');
     const signingKey = plane.write('service-accounts.key', (await plane.authority.issue('service-accounts')).key);
-    const tokens = USERS.map((user) => `${plane.tokens[user]},${user},${user},system:masters\n`);
+    const tokens = ACCOUNTS.map((user) => {
+      const groups = MASTERS.some((master) => master === user) ? ',system:masters' : '';
+      return `${plane.tokens[user]},${user},${user}${groups}\n`;
+    });
     plane.apiServerArgs = flags({
       'etcd-servers': etcd,
       'etcd-prefix': `/${name}`,
@@ -114,8 +119,18 @@ export class ControlPlane {
     return plane;
   }
 
-  kubeconfig(user: (typeof USERS)[number]): string {
+  kubeconfig(user: User | (typeof MASTERS)[number]): string {
     return kubeconfigFor(this.endpoint, { token: this.tokens[user] ?? '' });
+  }
+
+  /** Writes a kubeconfig for each user, and returns their paths. */
+  writeUsers(): Record<User, string> {
+    const paths = (Object.keys(USERS) as User[]).map((user) => {
+      const path = user === 'admin' ? this.kubeconfigPath : join(this.site.dir, `${user}.kubeconfig`);
+      writeFileSync(path, this.kubeconfig(user), { mode: 0o600 });
+      return [user, path];
+    });
+    return Object.fromEntries(paths) as Record<User, string>;
   }
 
   startControllers(): void {

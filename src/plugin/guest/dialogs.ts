@@ -1,4 +1,4 @@
-import { lazy } from 'react';
+import { lazy } from '../shared/lazy';
 
 export const MaintainGuestDialog = lazy(() => import('./MaintainGuestDialog'));
 export const ForceDialog = lazy(() => import('./ForceDialog'));

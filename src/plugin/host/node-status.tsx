@@ -1,5 +1,5 @@
 import type { WatchK8sResultsObject } from '@openshift-console/dynamic-plugin-sdk';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import type { KubeObject } from '../../api/object';
 import type { GuestMaintenance, HostMaintenance } from '../../api/ours/maintenance';
 import type { HostRollout } from '../../api/ours/rollouts';
@@ -12,6 +12,7 @@ import {
   type Maintenance,
   needsAction,
 } from '../../core/records/maintenance';
+import { lazy } from '../shared/lazy';
 import { isAwaitingTurn } from '../rollouts/rollouts';
 
 // A status extension has one fixed title, so each of these is its own extension. At most one is active for a Node.
@@ -53,11 +54,9 @@ export const isInRollout = (node: Node, resources: Resources): boolean =>
 const StatusSummary = lazy(() => import('./StatusSummary'));
 
 export const PopoverContent = ({ node, resources }: { node: Node; resources: Resources }): ReactNode => (
-  <Suspense>
-    <StatusSummary
-      host={node.metadata.name}
-      records={maintenanceOf(node, resources)}
-      rollouts={itemsOf(resources.rollouts)}
-    />
-  </Suspense>
+  <StatusSummary
+    host={node.metadata.name}
+    records={maintenanceOf(node, resources)}
+    rollouts={itemsOf(resources.rollouts)}
+  />
 );

@@ -1,3 +1,3 @@
-import { lazy } from 'react';
+import { lazy } from '../shared/lazy';
 
 export const StartDialog = lazy(() => import('./start/StartDialog'));

@@ -27,7 +27,7 @@ interface Props<T extends KubeObject> {
 }
 
 const Yaml = ({ obj }: { obj: KubeObject }): ReactNode => (
-  <Suspense>
+  <Suspense fallback={null}>
     <ResourceYAMLEditor initialResource={obj} />
   </Suspense>
 );

@@ -1,7 +1,7 @@
 // Component tests get this in place of the console's SDK, which runs only inside a console. See vitest.config.ts.
 import { act, configure, render as renderInDom } from '@testing-library/react';
 import i18next from 'i18next';
-import { createContext, type ReactNode, useContext, useMemo, useState, useSyncExternalStore, Suspense } from 'react';
+import { createContext, type ReactNode, useContext, useMemo, useState, useSyncExternalStore } from 'react';
 import { initReactI18next } from 'react-i18next';
 import { MemoryRouter } from 'react-router';
 import { beforeEach, vi } from 'vitest';
@@ -119,7 +119,7 @@ function Console({ children }) {
   return (
     <MemoryRouter>
       <Launcher.Provider value={launch}>
-        <Suspense>{overlay}</Suspense>
+        {overlay}
         {children}
       </Launcher.Provider>
     </MemoryRouter>

@@ -134,7 +134,7 @@ export function PoolTable({ state }: { state: TenantPools }): ReactNode {
         const onToggle = (): void => setToggled({ ...toggled, [row.key]: !isExpanded });
         return (
           <Tbody key={row.key} isExpanded={isExpanded}>
-            <Tr isContentExpanded={isExpanded}>
+            <Tr>
               <Td expand={{ rowIndex, isExpanded, onToggle, expandId: `${id}-toggle` }} />
               {columns.map(({ title, cell }, index) => (
                 // PatternFly names a row's toggle after the cell with this id.

@@ -24,6 +24,7 @@ export function YamlPreview({ objects }: { objects: object[] }): ReactNode {
     <CodeBlockAction>
       <ClipboardCopyButton
         id={id}
+        textId=""
         variant="plain"
         aria-label={t('Copy YAML')}
         onClick={() => void copy()}
