@@ -107,7 +107,7 @@ export function hostPlanScreen({ spec, status = {} }: HostMaintenance): Screen {
   return [
     toned(
       'heading',
-      `Plan for host ${spec.nodeName}: move ${plural(guests.length, 'worker VM')}, then evict ${plural(pods?.remaining ?? 0, 'other pod')}`,
+      `Plan for host ${spec.nodeName}: move ${plural(guests.length, 'worker VM')}, then evict ${plural(pods?.total ?? 0, 'other pod')}`,
     ),
     planTable(guests),
     ...findingLines(blockers, ofGuests, warnings),

@@ -215,6 +215,13 @@ test('a tenant that undoes every cordon cannot veto a force', () => {
   expect(status()).toMatchObject({ phase: 'Moving', forced: { source: 'Person', podCount: 2 } });
 });
 
+test('after a force, no pod is listed as waiting', () => {
+  const model = new Model();
+  const status = requested(model, { force: { reason: 'Now' } });
+  model.runUntil('m', 'Moving');
+  expect([status().forced?.podCount, status().remainingPods]).toEqual([2, undefined]);
+});
+
 test('an operation that never had to queue keeps its place before a later one for the same VM', () => {
   const model = new Model();
   const status = requested(model);

@@ -37,9 +37,10 @@ export function reportGuest(request: GuestMaintenance, snapshot: GuestSnapshot, 
     requester: requesterOf(request),
     blockers: toBlockers(blockers, old.blockers, now),
     warnings: condense([...(old.warnings ?? []), ...warnings, ...ignoredFields(snapshot, noted)]),
+    // Once the VM has been let go, a pod that was left waits for nothing.
+    ...(phase !== 'Planned' && phase !== 'Draining' && { remainingPods: undefined }),
     ...(isFinal && {
       prior: undefined,
-      remainingPods: undefined,
       expiresAt: expiryOf(request, toTimestamp(now), settings.retention.records),
     }),
   };

@@ -5,6 +5,7 @@ import { foreignCordonOn } from '../drain/costs';
 import { isLasting } from '../drain/evictions';
 import { newOperation, operationMoving } from '../gates/operations';
 import { holderName, holdOn, SETTLE_MS, takeHold } from '../objects/holds';
+import { isFinished } from '../objects/pods';
 import { toTimestamp } from '../objects/units';
 import { isRunning } from '../objects/vms';
 import { needsAPerson, tidy } from '../requests/findings';
@@ -19,9 +20,11 @@ export const holderOf = ({ request }: HostSnapshot): string => (request ? holder
 export const noteOccupants = onHost(({ status, occupants }, host) => {
   const { others, warnings } = occupants();
   const remaining = others.remaining.length;
+  // Such as the launcher that a migration left behind. They are evicted too, and nothing waits for them.
+  const finished = others.evictions.filter(({ pod }) => isFinished(pod)).length;
   return {
     ...DONE,
-    notes: { pods: { total: Math.max(status.pods?.total ?? 0, remaining), remaining } },
+    notes: { pods: { total: Math.max(status.pods?.total ?? remaining + finished, remaining), remaining } },
     warnings: [...warnings, ...foreignCordonOn(host, false)],
   };
 });

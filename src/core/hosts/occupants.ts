@@ -40,7 +40,9 @@ export function occupantsOf(
   const guests = vmis.filter((vmi) => vmi.status?.phase === 'Running' && findGuest(vmi.metadata, management));
   const otherVMs = vmis.filter((vmi) => isRunning(vmi) && !guests.includes(vmi));
 
-  const pods = management.podsOn(host.metadata.name).filter((pod) => !belongsTo(guests, pod, management));
+  const pods = management
+    .podsOn(host.metadata.name)
+    .filter((pod) => isFinished(pod) || !belongsTo(guests, pod, management));
   const plan = planEvictions({
     cluster: management,
     inTenant: false,

@@ -247,3 +247,18 @@ it('does not evict a launcher whose instance the cache has yet to show', () => {
   for (let pass = 0; pass < 3; pass++) model.passHosts();
   expect([model.launcher('w1')?.spec.nodeName, status().pods?.remaining]).toEqual(['host-1', 1]);
 });
+
+it.each(['w1', 'w2'])("a preview counts the launcher that %s's migration left behind, which is evicted too", (vm) => {
+  const model = new Model();
+  const status = model.maintainHost('host-1', true);
+  model.pass();
+  const before = status().pods!.total;
+  const { metadata, spec } = model.launcher(vm);
+  model.management.pods.set({
+    metadata: { ...metadata, name: 'virt-launcher-old', uid: 'old' },
+    spec: { ...spec, nodeName: 'host-1' },
+    status: { phase: 'Succeeded' },
+  });
+  model.pass();
+  expect(status().pods!.total).toBe(before + 1);
+});

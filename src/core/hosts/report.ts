@@ -74,7 +74,8 @@ function recoveryVerdict(snapshot: HostSnapshot, stage: Stage): Verdict {
 }
 
 function describeStage(stage: Stage, { guests = [], pods, endedBy, safeAt }: HostStatus): string {
-  const left = `${plural(guestsOnHost(guests).length, 'guest')} and ${plural(pods?.remaining ?? 0, 'other pod')}`;
+  const others = stage === 'Preview' ? pods?.total : pods?.remaining;
+  const left = `${plural(guestsOnHost(guests).length, 'guest')} and ${plural(others ?? 0, 'other pod')}`;
   switch (stage) {
     case 'Preview':
       return `Would move ${left}.`;
