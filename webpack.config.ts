@@ -11,8 +11,9 @@ const { version, description } = JSON.parse(readFileSync('package.json', 'utf8')
 };
 
 const exposedModules = {
-  // The console loads these three with its own pages, so they must stay small.
+  // The console loads these four with its own pages, so they must stay small.
   actions: './src/plugin/actions.ts',
+  flags: './src/plugin/flags.ts',
   nodeStatus: './src/plugin/host/node-status.tsx',
   templates: './src/plugin/templates.ts',
 

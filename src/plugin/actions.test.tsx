@@ -1,7 +1,7 @@
 import { fireEvent, screen, waitFor, within } from '@testing-library/react';
 import user from '@testing-library/user-event';
 import { budgetBlocker, guestMaintenance, host, hostMaintenance, restart, tenant, vm } from './testing/fixtures';
-import { cluster, httpError, k8sCreate, k8sDelete, k8sPatch, render } from './testing/sdk';
+import { cluster, httpError, k8sCreate, k8sDelete, k8sPatch, lastPatch, render } from './testing/sdk';
 import { useHostActions, useVirtualMachineActions } from './actions';
 
 // The first dialog is imported, with PatternFly, only when a test opens it.
@@ -133,12 +133,38 @@ test.each([
   ['patch', 'nodes', useHostActions, host],
   ['create', 'pods/eviction', useHostActions, host],
   ['update', 'virtualmachines/migrate', useVirtualMachineActions, vm],
-])('ending needs "%s" on %s', async (verb, resource, useActions, object) => {
-  cluster.put(hostMaintenance({ phase: 'Succeeded' }), guestMaintenance({ phase: 'Draining' }));
+])('ending needs "%s" on %s', (verb, resource, useActions, object) => {
+  cluster.put(hostMaintenance({ phase: 'Succeeded' }), guestMaintenance({ phase: 'Held' }));
   cluster.deny(verb, resource);
-  await user.click((await open(useActions, object, 'End maintenance')).getByText('End maintenance'));
-  await screen.findByText(`You need the permission "${verb}" on ${resource}.`);
-  expect(k8sPatch).not.toHaveBeenCalled();
+  render(<Menu useActions={useActions} object={object} />);
+  expect(screen.getByText('End maintenance')).toMatchObject({
+    disabled: true,
+    title: `You need the permission "${verb}" on ${resource}.`,
+  });
+});
+
+test('maintaining a host needs the right to drain it', () => {
+  cluster.deny('patch', 'nodes');
+  render(<Menu useActions={useHostActions} object={host} />);
+  expect(screen.getByRole('button')).toMatchObject({
+    disabled: true,
+    title: 'You need the permission "patch" on nodes.',
+  });
+});
+
+test("a VM's dialog asks for the rights of the chosen action", async () => {
+  cluster.deny('update', 'virtualmachines/stop');
+  const dialog = await open(useVirtualMachineActions, vm);
+  const isRefused = () =>
+    dialog.getByText('Start maintenance').closest('button').getAttribute('aria-disabled') === 'true';
+  await user.type(dialog.getByLabelText(/Reason/), 'Kernel');
+  expect(isRefused()).toBe(false);
+  await user.selectOptions(dialog.getByLabelText('After the drain'), 'Stop');
+  expect(isRefused()).toBe(true);
+  dialog.getByText('You need the permission "update" on virtualmachines/stop.');
+
+  await user.type(dialog.getByLabelText(/Reason/), '{Enter}');
+  expect(cluster.list('GuestMaintenance').filter(({ spec }) => !spec.dryRun)).toEqual([]);
 });
 
 test.each(['Ending', 'Ended'])('a host whose maintenance is %s can be maintained again', (phase) => {
@@ -174,6 +200,26 @@ test('a migration can be sent to another open host, and no other action names on
 
 test('ending a drain that something else started says how to stop that first', async () => {
   cluster.put(guestMaintenance({ phase: 'Draining', trigger: 'HostDrain' }));
+  const dialog = await open(useVirtualMachineActions, vm, 'Cancel maintenance');
+  dialog.getByText('Cancel the maintenance of worker-a1?');
+  dialog.getByText('First stop the drain and mark the host as schedulable.');
+});
+
+const ownStop = { trigger: 'VMStop', treatment: { action: 'Stop', reason: 'StopRequested' } };
+
+test.each([
+  [{ runStrategy: 'Halted' }, { '/spec/runStrategy': 'Always' }],
+  [{ running: false }, { '/spec/running': true }],
+])('a stop that waits for its drain is cancelled on the VM: %j', async (spec, change) => {
+  cluster.put({ ...vm, spec }, guestMaintenance({ ...ownStop, phase: 'Draining' }));
+  await user.click((await open(useVirtualMachineActions, vm, 'Cancel maintenance')).getByText('Cancel the stop'));
+  expect([k8sPatch.mock.lastCall[0].resource.kind, lastPatch()]).toEqual(['VirtualMachine', change]);
+});
+
+test('ending the hold of a VM that its owner stopped does not promise to start it', async () => {
+  cluster.put(guestMaintenance({ ...ownStop, phase: 'Held' }));
   await open(useVirtualMachineActions, vm, 'End maintenance');
-  expect(screen.getByRole('dialog').textContent).toContain('First stop the drain and mark the host as schedulable.');
+  const { textContent } = screen.getByRole('dialog');
+  expect(textContent).toContain('The VM stays stopped');
+  expect(textContent).not.toMatch(/VM starts|start it again/);
 });

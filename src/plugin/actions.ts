@@ -7,8 +7,9 @@ import { MaintainGuestDialog } from './guest/dialogs';
 import { type ListedVirtualMachine, whyNoGuest } from './guest/eligibility';
 import { MaintainHostDialog } from './host/dialogs';
 import { EndDialog } from './maintenance/dialogs';
-import { rightsToChange } from './maintenance/rights';
-import { accessTo } from './shared/cluster/permissions';
+import { endLabel, whyEnded } from './maintenance/ending';
+import { rightsToChange, rightsToMaintainGuest, rightsToMaintainHost } from './maintenance/rights';
+import { usePermissions } from './shared/cluster/permissions';
 import { useList } from './shared/cluster/watch';
 import { type Translate, useT } from './shared/i18n';
 
@@ -19,28 +20,35 @@ type Launch = ReturnType<typeof useOverlay>;
 
 const endAction = (t: Translate, launch: Launch, record: Maintenance): Action => ({
   id: 'guest-drain-end',
-  label: t('End maintenance'),
+  label: endLabel(t, record),
   cta: () => launch(EndDialog, { record }),
-  disabled: isEnding(record),
-  disabledTooltip: t('The maintenance is already ending'),
-  accessReview: rightsToChange(record)[0],
+});
+
+/** An action's own `accessReview` would check only one right, and grey the item without a word. */
+const guarded = (action: Action, isAllowed: boolean, whyNot: string | undefined): Action => ({
+  ...action,
+  disabled: !isAllowed || whyNot !== undefined,
+  // The console's menus show the tooltip, and kubevirt-plugin's the description.
+  disabledTooltip: whyNot,
+  description: whyNot,
 });
 
 export const useHostActions: ExtensionHook<Action[], Node> = ({ metadata: { name } }) => {
   const t = useT();
   const launch = useOverlay();
-  const current = currentOf(useList(HostMaintenances).data, name);
+  const latest = currentOf(useList(HostMaintenances).data, name);
+  // An ended host may stay off for long, and can be maintained again meanwhile.
+  const current = latest && !isEnding(latest) ? latest : undefined;
+  const { isAllowed, whyNot } = usePermissions(current ? rightsToChange(current) : rightsToMaintainHost(name));
   return useMemo(() => {
     const maintain: Action = {
       id: 'guest-drain-maintain',
       label: t('Maintain with guest drain'),
       cta: () => launch(MaintainHostDialog, { host: name }),
-      accessReview: accessTo('create', HostMaintenances),
     };
-    // An ended host may stay off for long, and can be maintained again meanwhile.
-    const action = current && !isEnding(current) ? endAction(t, launch, current) : maintain;
+    const action = guarded(current ? endAction(t, launch, current) : maintain, isAllowed, whyNot);
     return [[{ ...action, insertAfter: ['mark-as-unschedulable', 'mark-as-schedulable'] }], true, undefined];
-  }, [t, launch, name, current]);
+  }, [t, launch, name, current, isAllowed, whyNot]);
 };
 
 export const useVirtualMachineActions: ExtensionHook<Action[], ListedVirtualMachine> = (vm) => {
@@ -49,17 +57,15 @@ export const useVirtualMachineActions: ExtensionHook<Action[], ListedVirtualMach
   const { namespace, name } = vm.metadata;
   const objection = whyNoGuest(t, vm);
   const current = currentOf(useList(GuestMaintenances, objection ? null : { namespace }).data, name);
+  const { isAllowed, whyNot } = usePermissions(current ? rightsToChange(current) : rightsToMaintainGuest(vm.metadata));
   return useMemo(() => {
     const maintain: Action = {
       id: 'guest-drain-maintain',
       label: t('Maintain with guest drain'),
       cta: () => launch(MaintainGuestDialog, { vm: { namespace, name } }),
-      disabled: objection !== undefined,
-      // The console's menus show the tooltip, and kubevirt-plugin's the description.
-      disabledTooltip: objection,
-      description: objection,
-      accessReview: accessTo('create', GuestMaintenances, namespace),
     };
-    return [[current ? endAction(t, launch, current) : maintain], true, undefined];
-  }, [t, launch, namespace, name, objection, current]);
+    const obstacle = current ? whyEnded(t, current) : objection;
+    const action = guarded(current ? endAction(t, launch, current) : maintain, isAllowed, obstacle ?? whyNot);
+    return [[action], true, undefined];
+  }, [t, launch, namespace, name, objection, current, isAllowed, whyNot]);
 };

@@ -8,6 +8,7 @@ import { BrowserRouter } from 'react-router';
 import { discoverModels } from '../sdk/discovery';
 import { createStore } from '../sdk/store';
 import './console.css';
+import { FlagHooks } from './FlagHooks';
 import { loadPlugin, loadTranslations } from './load-plugin';
 import { preferences } from './preferences';
 import { Shell } from './Shell';
@@ -17,6 +18,7 @@ async function start(): Promise<ReactNode> {
   return (
     <Provider store={createStore(models)}>
       <PluginStoreProvider store={await loadPlugin(models)}>
+        <FlagHooks />
         <BrowserRouter>
           <OverlayProvider>
             <Shell />

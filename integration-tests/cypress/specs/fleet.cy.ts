@@ -113,12 +113,14 @@ it('adds up what an observed tenant has lost, and says when it cannot be drained
 
 it("shows a tenant's owner only that tenant, in Japanese too", () => {
   grant('owner', 'guest-drain-viewer', 'clusters-tenant-a');
+  cy.viewport(1280, 800);
   visit('/guest-drain', { user: 'owner', language: 'ja' });
   cy.contains('この翻訳は言語モデルによるもの');
   cy.contains('プロジェクトを選択してください');
   cy.get('[aria-label=Project]').type('clusters-tenant-a{enter}');
   targets(['worker-a1']);
   row('worker-a1').should('contain', 'Disruption Budget がこの退避を許可することはありません');
+  cy.get('table').should(([table]) => expect(table.offsetWidth).to.be.at.most(table.parentElement.clientWidth));
 });
 
 it('loads at most 60 KB of gzipped code and English before one of our views is opened', () => {

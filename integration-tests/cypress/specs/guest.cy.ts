@@ -79,7 +79,7 @@ it('shows a drain that the command line started, and cancels one of its own', ()
   dialog().within(() => press('Extend deadline'));
   section('Maintenance').should('contain', 'Extended by30m');
   press('Cancel maintenance');
-  dialog().within(() => press('End maintenance'));
+  dialog().within(() => press('Cancel maintenance'));
   section('History').contains('tr', 'Second thoughts').should('contain', 'Cancelled').and('contain', 'Ended by');
   kubectl('tenant-a', 'get node worker-a1 --no-headers').should('match', /worker-a1 +Ready /);
 

@@ -117,7 +117,9 @@ it('lets a read-only user watch, and change nothing', () => {
 
   cy.contains('nav a', 'Nodes').click();
   openActionsOf('host-2');
-  button('Maintain with guest drain').should('be.disabled');
+  cy.contains('button', 'Maintain with guest drain')
+    .should('contain', '"create" on hostmaintenances')
+    .and('be.disabled');
 
   visit('/guest-drain/tenants', { user: 'reader' });
   row('tenant-a').should('contain', 'Unknown');

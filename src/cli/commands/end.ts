@@ -8,8 +8,12 @@ import {
 } from '../../api/ours/maintenance';
 import type { Trigger } from '../../api/ours/reasons';
 import { HostRollouts } from '../../api/ours/rollouts';
-import { canBeEnded, isActive, isScheduled } from '../../core/records/maintenance';
+import { VirtualMachines } from '../../api/upstream/kubevirt';
+import { effectOfEnding, type EndEffect, standingCauseOf } from '../../core/records/ending';
+import { canBeEnded, isActive, isCancellation, isScheduled } from '../../core/records/maintenance';
 import type { Request } from '../../core/requests/plan';
+import { vmOf } from '../../core/requests/records';
+import { ignoring } from '../../kube/errors';
 import { EXIT, type ExitCode } from '../errors';
 import { follow } from '../follow';
 import { guestsScreen, hostScreen, rolloutScreen } from '../screens';
@@ -30,27 +34,42 @@ const WITHDRAWALS: Partial<Record<Trigger, (host: string) => string>> = {
   DrainTaint: (host) => `Take the drain taint off ${host}.`,
   Evacuation: () => "Cancel the VM's evacuation in KubeVirt.",
   Migration: () => 'Delete the VirtualMachineInstanceMigration.',
-  VMStop: () => "Set the VM's runStrategy back to Always.",
+  VMStop: () => "Set the VM's runStrategy back to Always. If it is not Halted, clear status.stateChangeRequests.",
   VMRestart: () => "Clear the VM's status.stateChangeRequests, or force the restart.",
   VMDeletion: () => 'A deletion cannot be withdrawn, so let it finish or force it.',
   SpareRemoval: () => 'To keep the spare guest, take the label guestdrain.io/spare off its NodePool.',
 };
 
-function refuseIfItComesBack({ spec, status = {} }: GuestMaintenance): void {
-  const { trigger = 'Request', phase = 'Queued', fromHost = '' } = status;
-  const withdrawal = ['Queued', 'Draining'].includes(phase) && WITHDRAWALS[trigger]?.(fromHost);
+const EFFECTS: Record<EndEffect, string> = {
+  NothingBegun: 'The work had not begun.',
+  DrainStops: 'The guest takes pods again.',
+  MoveFinishes: 'The guest takes pods again once its VM is back.',
+  GuestReopens: 'The guest takes pods again.',
+  Starts: 'The VM starts, and its guest takes pods again.',
+  StartsWithHost: 'The VM can run only on its host, so it starts when that is back.',
+  StaysStopped: 'The VM stays stopped until someone starts it.',
+};
+
+function refuseIfItComesBack(guest: GuestMaintenance): void {
+  const { spec, status } = guest;
+  const cause = standingCauseOf(guest);
+  const withdrawal = cause && WITHDRAWALS[cause]?.(status?.fromHost ?? '');
   if (withdrawal)
     throw new Error(
-      `The work on VM ${spec.virtualMachineName} would start again, because its cause (${trigger}) stands. ${withdrawal}`,
+      `The work on VM ${spec.virtualMachineName} would start again, because its cause (${cause}) stands. ${withdrawal}`,
     );
 }
 
-function consequenceFor({ metadata, spec, status }: HostMaintenance): string {
+function consequenceFor(host: HostMaintenance): string {
+  const { metadata, spec, status } = host;
   const rollout = metadata.labels?.[ROLLOUT_LABEL];
   const turn = rollout
     ? ` Rollout ${rollout} ${status?.safeAt ? 'counts it as done' : 'skips it, since it was never safe to power off'}.`
     : '';
-  return `Host ${spec.nodeName} is uncordoned as soon as it is Ready.${turn}`;
+  const effect = isCancellation(host)
+    ? EFFECTS.NothingBegun
+    : `Host ${spec.nodeName} is uncordoned as soon as it is Ready.`;
+  return effect + turn;
 }
 
 /** Ending cannot be undone, and in these cases is probably not what the user means. */
@@ -112,12 +131,11 @@ export async function endWork(session: Session, words: string[], options: EndOpt
   target.guests.forEach(refuseIfItComesBack);
   if (!guest)
     throw new Error(`No HostMaintenance is emptying ${target.id}, so end the work on each of its VMs instead.`);
-  const isStopped = guest.status?.phase === 'Held' && guest.status.treatment?.reason === 'StopRequested';
-  const consequence = isStopped ? 'The VM stays stopped until someone starts it.' : 'The guest takes pods again.';
+  const vm = await client.find(VirtualMachines, vmOf(guest)).catch(ignoring(403));
   return end(
     GuestMaintenances,
     guest,
-    consequence,
+    EFFECTS[effectOfEnding(guest, vm)],
     (seen) => guestsScreen([seen]),
     (seen) => !isActive(seen),
   );

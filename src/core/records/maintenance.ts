@@ -58,6 +58,10 @@ export const isScheduled = (record: Maintenance): boolean =>
   record.spec.notBefore !== undefined &&
   (!record.status || (record.status.blockers ?? []).some(({ reason }) => reason === 'NotYetDue'));
 
+/** Ending it gives up what was asked for. A host that is out, or a guest that is held, is ended once it has served. */
+export const isCancellation = (record: Maintenance): boolean =>
+  isForHost(record) ? isScheduled(record) || record.status?.phase === 'Planned' : record.status?.phase !== 'Held';
+
 export const isUnderWay = (record: Maintenance): boolean => isActive(record) && !isScheduled(record);
 
 export const needsAction = (record: Maintenance): boolean =>

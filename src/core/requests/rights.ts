@@ -1,5 +1,6 @@
 // What it would take to do a request's work by hand. Starting, changing and ending the request need the same.
 
+import type { Ref } from '../../api/object';
 import type { GuestMaintenance } from '../../api/ours/maintenance';
 import type { Action } from '../../api/ours/reasons';
 
@@ -22,15 +23,18 @@ const VM_CALLS: Record<Action, string[]> = {
 };
 
 /** Admission asks before the schema is checked, so the action may be none of ours. */
-export const rightsOverGuest = ({ metadata: { namespace }, spec }: GuestMaintenance): Permission[] =>
-  (VM_CALLS[spec.action] ?? []).map((subresource) => ({
+export const rightsOverVM = ({ namespace, name }: Ref, action: Action): Permission[] =>
+  (VM_CALLS[action] ?? []).map((subresource) => ({
     verb: 'update',
     group: 'subresources.kubevirt.io',
     resource: 'virtualmachines',
     subresource,
     namespace,
-    name: spec.virtualMachineName,
+    name,
   }));
+
+export const rightsOverGuest = ({ metadata: { namespace }, spec }: GuestMaintenance): Permission[] =>
+  rightsOverVM({ namespace, name: spec.virtualMachineName }, spec.action);
 
 /** Without a name, over every host. */
 export const rightsOverHost = (name?: string): Permission[] => [

@@ -1,8 +1,9 @@
 import { Badge, ToggleGroup, ToggleGroupItem, ToolbarItem } from '@patternfly/react-core';
 import { WrenchIcon } from '@patternfly/react-icons';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance';
 import {
+  forcesOf,
   guestStatusOf,
   isActive,
   isReal,
@@ -18,7 +19,8 @@ import { type Query, useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
-import { PagedTable } from '../shared/PagedTable';
+import { PagedTable, useSorted } from '../shared/PagedTable';
+import { useUrlView } from '../shared/view';
 import { labels } from '../shared/vocabulary';
 import { ObservedSummary } from './ObservedSummary';
 import { matches, NoMatches, Search } from './Search';
@@ -28,16 +30,19 @@ const FILTERS = {
   needsAction,
   active: isActive,
   finished: (record) => !isActive(record),
+  forced: (record) => forcesOf(record).length > 0,
   observed: (record) => guestStatusOf(record).observed !== undefined,
 } satisfies Record<string, (record: Maintenance) => boolean>;
 
 type Filter = keyof typeof FILTERS;
+const FILTER_NAMES = Object.keys(FILTERS) as Filter[];
 
 const filterLabel = labels<Filter>((t) => ({
   all: t('All'),
   needsAction: t('Needs action'),
   active: t('Active'),
   finished: t('Finished'),
+  forced: t('Forced'),
   observed: t('Observed'),
 }));
 
@@ -53,6 +58,7 @@ function searchableFields(record: Maintenance): (string | undefined)[] {
     spec.reason,
     status?.requester,
     status?.endedBy,
+    ...forcesOf(record).flatMap(({ by, reason }) => [by, reason]),
   ];
 }
 
@@ -60,8 +66,9 @@ export function MaintenanceList({ query }: { query: Query }): ReactNode {
   const t = useT();
   const hosts = useList(HostMaintenances, query.namespace ? null : {});
   const guests = useList(GuestMaintenances, query);
-  const [search, setSearch] = useState('');
-  const [filter, setFilter] = useState<Filter>('all');
+  const view = useUrlView();
+  const search = view.get('search');
+  const filter = FILTER_NAMES.find((name) => name === view.get('status')) ?? 'all';
 
   const records = useMemo(
     () =>
@@ -71,21 +78,22 @@ export function MaintenanceList({ query }: { query: Query }): ReactNode {
   const found = useMemo(() => records.filter((record) => matches(search, searchableFields(record))), [records, search]);
   const rows = useMemo(() => found.filter(FILTERS[filter]), [found, filter]);
   const columns = useMemo(() => Object.values(recordColumns(t)), [t]);
+  const sorted = useSorted(rows, columns, view);
 
-  const filters = (Object.keys(FILTERS) as Filter[]).filter(
+  const filters = FILTER_NAMES.filter(
     (name) => name !== 'observed' || name === filter || records.some(FILTERS.observed),
   );
 
   const toolbar = (
     <>
-      <Search label={t('Filter by host, VM, tenant or reason')} value={search} onChange={setSearch} />
+      <Search label={t('Filter by host, VM, tenant or reason')} view={view} />
       <ToolbarItem>
         <ToggleGroup aria-label={t('Status')}>
           {filters.map((name) => (
             <ToggleGroupItem
               key={name}
               isSelected={name === filter}
-              onChange={() => setFilter(name)}
+              onChange={() => view.set({ status: name === 'all' ? '' : name, page: '' })}
               text={
                 <>
                   {filterLabel(t, name)} <Badge isRead>{found.filter(FILTERS[name]).length}</Badge>
@@ -96,14 +104,10 @@ export function MaintenanceList({ query }: { query: Query }): ReactNode {
         </ToggleGroup>
       </ToolbarItem>
       <ToolbarItem>
-        <DownloadRecords name="guest-drain" records={rows} />
+        <DownloadRecords name="guest-drain" records={sorted} />
       </ToolbarItem>
     </>
   );
-  const clear = (): void => {
-    setSearch('');
-    setFilter('all');
-  };
   return (
     <Loaded watches={[hosts, guests]}>
       <ObservedSummary records={records} />
@@ -119,8 +123,9 @@ export function MaintenanceList({ query }: { query: Query }): ReactNode {
           rows={rows}
           columns={columns}
           keyOf={({ metadata }) => metadata.uid}
+          view={view}
           toolbar={toolbar}
-          empty={<NoMatches onClear={clear} />}
+          empty={<NoMatches view={view} />}
         />
       )}
     </Loaded>

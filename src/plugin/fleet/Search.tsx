@@ -3,6 +3,7 @@ import { SearchIcon } from '@patternfly/react-icons';
 import type { ReactNode } from 'react';
 import { useT } from '../shared/i18n';
 import { Notice } from '../shared/Notice';
+import type { View } from '../shared/view';
 import './fleet.css';
 
 /** True if every word of the search is in one of the fields, in any letter case. */
@@ -14,23 +15,16 @@ export function matches(search: string, fields: (string | undefined)[]): boolean
     .every((word) => text.includes(word));
 }
 
-export function Search({
-  label,
-  value,
-  onChange,
-}: {
-  label: string;
-  value: string;
-  onChange: (value: string) => void;
-}): ReactNode {
+export function Search({ label, view }: { label: string; view: View }): ReactNode {
   const t = useT();
+  const onChange = (search: string): void => view.set({ search, page: '' });
   return (
     <ToolbarItem className="guest-drain-search">
       <SearchInput
         aria-label={label}
         placeholder={label}
         resetButtonLabel={t('Clear filters')}
-        value={value}
+        value={view.get('search')}
         onChange={(_event, text) => onChange(text)}
         onClear={() => onChange('')}
       />
@@ -38,10 +32,10 @@ export function Search({
   );
 }
 
-export function NoMatches({ onClear }: { onClear: () => void }): ReactNode {
+export function NoMatches({ view }: { view: View }): ReactNode {
   const t = useT();
   const action = (
-    <Button variant="link" onClick={onClear}>
+    <Button variant="link" onClick={() => view.set({ search: '', status: '' })}>
       {t('Clear filters')}
     </Button>
   );

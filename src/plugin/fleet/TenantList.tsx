@@ -1,5 +1,5 @@
 import { ClusterIcon } from '@patternfly/react-icons';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { MaintenancePolicies } from '../../api/ours/maintenance';
 import { EditPolicyButton } from '../policy/EditPolicyButton';
 import { ProtectionLabel } from '../policy/ProtectionLabel';
@@ -11,6 +11,7 @@ import { Notice } from '../shared/Notice';
 import { ObjectLink, TenantLink } from '../shared/ObjectLink';
 import { type Column, PagedTable } from '../shared/PagedTable';
 import { Subtle } from '../shared/Subtle';
+import { useUrlView } from '../shared/view';
 import { matches, NoMatches, Search } from './Search';
 import { type TenantRow, useTenants } from './useTenants';
 
@@ -54,7 +55,8 @@ function columnsOf(t: Translate): Column<TenantRow>[] {
 export function TenantList({ query }: { query: Query }): ReactNode {
   const t = useT();
   const { rows, watches } = useTenants(query);
-  const [search, setSearch] = useState('');
+  const view = useUrlView();
+  const search = view.get('search');
   const columns = useMemo(() => columnsOf(t), [t]);
   return (
     <Loaded watches={watches}>
@@ -68,8 +70,9 @@ export function TenantList({ query }: { query: Query }): ReactNode {
           rows={rows.filter(({ tenant: { metadata } }) => matches(search, [metadata.name, metadata.namespace]))}
           columns={columns}
           keyOf={({ tenant }) => tenant.metadata.uid}
-          toolbar={<Search label={t('Filter by name or namespace')} value={search} onChange={setSearch} />}
-          empty={<NoMatches onClear={() => setSearch('')} />}
+          view={view}
+          toolbar={<Search label={t('Filter by name or namespace')} view={view} />}
+          empty={<NoMatches view={view} />}
         />
       )}
     </Loaded>

@@ -23,7 +23,7 @@ export function useTenants(query: Query): { rows: TenantRow[]; watches: Watch<un
   const policies = useList(MaintenancePolicies, query);
   const pools = useList(HybridNodePools, query);
   const defaults = usePolicyDefaults();
-  const gated = useGatedNamespaces();
+  const gates = useGatedNamespaces();
   const errors = useUnreachable();
 
   const rows = useMemo(() => {
@@ -43,12 +43,12 @@ export function useTenants(query: Query): { rows: TenantRow[]; watches: Watch<un
           isExternal: !!kubevirt?.credentials,
           setting: policy.protection,
           vmNamespaces,
-          gated,
+          ...gates,
         });
         const unreachable = errors.get(controlPlaneNamespaceOf(tenant));
         return { tenant, policy, hasPolicy: specs.has(key), protection, unreachable };
       })
       .sort((a, b) => a.tenant.metadata.name.localeCompare(b.tenant.metadata.name));
-  }, [tenants.data, policies.data, pools.data, defaults, gated, errors]);
+  }, [tenants.data, policies.data, pools.data, defaults, gates, errors]);
   return { rows, watches: [policies, tenants, pools] };
 }

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
 import { parseTimeSpan } from '../../core/objects/input';
-import { useObject } from '../shared/cluster/watch';
-import { setSpec } from '../shared/cluster/write';
+import { rightsToChange } from '../maintenance/rights';
+import { useSubject } from '../shared/cluster/useSubject';
 import { TextField } from '../shared/forms/fields';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { useT } from '../shared/i18n';
-import { InlineAlert } from '../shared/InlineAlert';
+import { formatTime } from '../shared/time';
 import { canBeExtended, extensionOf } from './deadline';
 
 export default function ExtendDialog({
@@ -15,18 +15,23 @@ export default function ExtendDialog({
 }: DialogProps & { record: GuestMaintenance }): ReactNode {
   const t = useT();
   const [typed, setTyped] = useState('30m');
-  // Someone else may extend the deadline, or the drain may finish, behind the dialog.
-  const record = useObject(GuestMaintenances, opened.metadata).data ?? opened;
+  const subject = useSubject(GuestMaintenances, opened, {
+    whyOver: (record) => (canBeExtended(record) ? undefined : t('The drain no longer has a deadline')),
+  });
+  const record = subject.object;
+  const deadline = record.status?.deadline;
   const more = parseTimeSpan(typed) ?? '0s';
   return (
     <FormDialog
       title={t('Give the drain of {{name}} more time?', { name: record.spec.virtualMachineName })}
       submitLabel={t('Extend deadline')}
-      canSubmit={canBeExtended(record) && more !== '0s'}
-      onSubmit={() => setSpec(GuestMaintenances, opened, 'extendBy', extensionOf(record, more, Date.now()))}
+      subject={subject}
+      access={rightsToChange(record)}
+      canSubmit={more !== '0s'}
+      onSubmit={() => subject.setSpec('extendBy', extensionOf(record, more, Date.now()))}
       closeOverlay={closeOverlay}
     >
-      {!canBeExtended(record) && <InlineAlert title={t('The drain no longer has a deadline')} />}
+      {deadline && <p>{t('The deadline is {{time}}.', { time: formatTime(deadline) })}</p>}
       <TextField
         label={t('More time')}
         isRequired

@@ -3,8 +3,8 @@ import { keyOf } from '../../api/object';
 import { type GuestMaintenance, GuestMaintenances, type GuestStatus } from '../../api/ours/maintenance';
 import { canBeForced, keepsPodsWhenForced } from '../../core/records/maintenance';
 import { isValidReason, ReasonField } from '../maintenance/ReasonField';
-import { useObject } from '../shared/cluster/watch';
-import { setSpec } from '../shared/cluster/write';
+import { rightsToForce } from '../maintenance/rights';
+import { useSubject } from '../shared/cluster/useSubject';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { useT } from '../shared/i18n';
 import { InlineAlert } from '../shared/InlineAlert';
@@ -47,7 +47,11 @@ export default function ForceDialog({
   const t = useT();
   const [reason, setReason] = useState('');
   // The drain goes on behind the dialog, and what would be lost shrinks with it.
-  const record = useObject(GuestMaintenances, opened.metadata).data ?? opened;
+  const subject = useSubject(GuestMaintenances, opened, {
+    facts: ({ status }) => keepsPodsWhenForced(status),
+    whyOver: (record) => (canBeForced(record) ? undefined : t('The wait is over, so there is nothing to force')),
+  });
+  const record = subject.object;
   return (
     <FormDialog
       isDanger
@@ -56,15 +60,13 @@ export default function ForceDialog({
         "The VM goes ahead without waiting for its guest, for disruption budgets or for the tenant's other nodes. This cannot be undone.",
       )}
       submitLabel={t('Force')}
-      canSubmit={canBeForced(record) && isValidReason(reason)}
-      onSubmit={() => setSpec(GuestMaintenances, opened, 'force', { reason: reason.trim() })}
+      subject={subject}
+      access={rightsToForce(record)}
+      canSubmit={isValidReason(reason)}
+      onSubmit={() => subject.setSpec('force', { reason: reason.trim() })}
       closeOverlay={closeOverlay}
     >
-      {canBeForced(record) ? (
-        <Losses status={record.status ?? {}} />
-      ) : (
-        <InlineAlert variant="info" title={t('The wait is over, so there is nothing to force')} />
-      )}
+      <Losses status={record.status ?? {}} />
       <ReasonField value={reason} onChange={setReason} help={t('Kept on record with your name and what was lost.')} />
     </FormDialog>
   );

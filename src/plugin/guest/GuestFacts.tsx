@@ -13,16 +13,17 @@ import { useGuest } from './useGuest';
 
 export function GuestFacts({ vm, last }: { vm: VirtualMachine; last?: GuestStatus }): ReactNode {
   const t = useT();
-  const { tenant, nodePool, guestNode, host } = useGuest(vm, last);
+  const { tenant, nodePool, guestNode, host, isIdentifying } = useGuest(vm, last);
   const policy = useObject(MaintenancePolicies, tenant);
   const defaults = usePolicyDefaults();
-  const gated = useGatedNamespaces();
+  const { gated, isLoading } = useGatedNamespaces();
   const errors = useUnreachable();
   const unreachable = tenant && errors.get(controlPlaneNamespaceOf({ metadata: tenant }));
   const protection = protectionOf({
     setting: tenant && policy.state === 'ready' ? (policy.data?.spec.protection ?? defaults.protection) : undefined,
     vmNamespaces: [vm.metadata.namespace ?? ''],
     gated,
+    isLoading: [isLoading, isIdentifying, policy.state === 'loading'].some(Boolean),
   });
   return (
     <Facts

@@ -83,6 +83,7 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
             title={t('Progress')}
             helperText={
               pods &&
+              !status.forced &&
               t('{{gone}} of {{count}} pods have left', {
                 gone: pods.total - pods.remaining,
                 count: pods.total,

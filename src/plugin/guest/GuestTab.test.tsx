@@ -167,6 +167,32 @@ test.each([
   expect(show().textContent).toContain(advice);
 });
 
+test('no permission is said to be missing while the answer is on its way', () => {
+  cluster.failWatch('Namespace', undefined);
+  expect(show().textContent).toMatch(/ProtectionLoading(?!.*permission)/);
+});
+
+test('a stopped VM is not shown under an earlier recovery', () => {
+  const phaseTimes = { Succeeded: new Date().toISOString() };
+  cluster.put(guestMaintenance({ phase: 'Succeeded', phaseTimes, outcome: { reason: 'GuestRecovered' } }));
+  const { container, rerender } = render(<GuestTab obj={vm} />);
+  expect(container.textContent).toContain('back in service');
+  rerender(<GuestTab obj={{ ...vm, spec: { runStrategy: 'Halted' } }} />);
+  expect(container.textContent).toContain('The VM is stopped');
+  expect(container.textContent).not.toContain('back in service');
+});
+
+test('a force that has become harmful behind the dialog must be looked at again', async () => {
+  const record = cluster.put(guestMaintenance({ ...draining, treatment: { ...restart, action: 'LiveMigrate' } }));
+  show();
+  await user.click(screen.getByText('Force'));
+  const reason = await screen.findByLabelText(/Reason/);
+  cluster.put({ ...record, status: { ...record.status, treatment: restart } });
+  await user.type(reason, 'Smoke{Enter}');
+  expect(screen.getByRole('dialog').textContent).toMatch(/60 pods will be cut short.*This changed/);
+  expect(k8sPatch).not.toHaveBeenCalled();
+});
+
 test('the tab waits for a VM that has not loaded', () => {
   expect(render(<GuestTab />).container.textContent).toBe('');
 });

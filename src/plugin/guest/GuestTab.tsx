@@ -2,11 +2,13 @@ import { VirtualMachineIcon } from '@patternfly/react-icons';
 import { type ReactNode, useMemo, useState } from 'react';
 import { GuestMaintenances } from '../../api/ours/maintenance';
 import type { VirtualMachine } from '../../api/upstream/kubevirt';
+import { isHalted } from '../../core/objects/vms';
 import { currentOf, finishedAt, isReal, newestFirst, targetOf } from '../../core/records/maintenance';
 import { History } from '../maintenance/History';
 import { ScheduledList } from '../maintenance/ScheduledList';
 import { useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
+import { InlineAlert } from '../shared/InlineAlert';
 import { Loaded } from '../shared/Loaded';
 import { Notice } from '../shared/Notice';
 import { Section } from '../shared/Section';
@@ -30,15 +32,23 @@ function Guest({ vm }: { vm: VirtualMachine }): ReactNode {
   );
   const current = currentOf(records, name);
   const recent = records.find((record) => Date.parse(finishedAt(record) ?? '') > openedAt - RECENT_MS);
+  const isStopped = isHalted(vm) || vm.status?.printableStatus === 'Stopped';
+  // "The guest is back in service" would read as the present.
+  const isOutdated = isStopped && recent?.status?.outcome?.reason === 'GuestRecovered';
   return (
     <TabBody>
       <Loaded watches={[watch]}>
         {current && <GuestProgress title={t('Maintenance')} record={current} />}
+        {!current && isStopped && (
+          <InlineAlert variant="warning" title={t('The VM is stopped')}>
+            {t("Someone stopped the VM itself. To bring its guest back, choose Start in the VM's own menu.")}
+          </InlineAlert>
+        )}
         <ScheduledList records={records} />
         <Section title={t('Guest')} actions={!current && <MaintainGuestButton vm={{ namespace, name }} />}>
           <GuestFacts vm={vm} last={records.find(({ status }) => status?.tenant)?.status} />
         </Section>
-        {!current && recent && <GuestProgress title={t('Last maintenance')} record={recent} />}
+        {!current && recent && !isOutdated && <GuestProgress title={t('Last maintenance')} record={recent} />}
         <History name={name} records={records} />
       </Loaded>
     </TabBody>

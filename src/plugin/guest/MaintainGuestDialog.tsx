@@ -7,8 +7,10 @@ import { parseObjectName } from '../../core/objects/input';
 import { downtimeOfGuest } from '../maintenance/downtime';
 import { MaintainDialog } from '../maintenance/MaintainDialog';
 import { Outages } from '../maintenance/Outages';
+import { rightsToMaintainGuest } from '../maintenance/rights';
 import { TenantPlan } from '../maintenance/TenantPlan';
 import { actionHelp, actionLabel, outcomeLabel } from '../maintenance/text/labels';
+import { usePermissions } from '../shared/cluster/permissions';
 import { useDryRun } from '../shared/cluster/useDryRun';
 import { SelectField } from '../shared/forms/fields';
 import type { DialogProps } from '../shared/forms/FormDialog';
@@ -27,13 +29,16 @@ export default function MaintainGuestDialog({ vm, closeOverlay }: DialogProps & 
   const targetHost = mayMigrate ? parseObjectName(typedHost) : undefined;
   const isBadHost = mayMigrate && typedHost.trim() !== '' && !targetHost;
   const spec = { virtualMachineName: vm.name, action, targetHost };
-  const { plan, error } = useDryRun(GuestMaintenances, isBadHost ? undefined : spec, vm.namespace);
+  const access = rightsToMaintainGuest(vm, action);
+  const { whyNot } = usePermissions(access);
+  const { plan, error } = useDryRun(GuestMaintenances, isBadHost || whyNot ? undefined : spec, vm.namespace);
   const { outcome: refusal, tenant, ...guest } = plan?.status ?? {};
   return (
     <MaintainDialog
       resource={GuestMaintenances}
       target={vm}
       spec={spec}
+      access={access}
       description={t('The guest is cordoned and drained before anything happens to its VM.')}
       progressPath={pathOf(VirtualMachines, vm, MAINTENANCE_TAB)}
       canStart={!refusal && !isBadHost}
@@ -60,7 +65,7 @@ export default function MaintainGuestDialog({ vm, closeOverlay }: DialogProps & 
         </>
       }
     >
-      <Preview plan={plan} error={error}>
+      <Preview plan={plan} error={whyNot ?? error}>
         {refusal ? (
           <InlineAlert variant="danger" title={withDetail(outcomeLabel(t, refusal.reason), refusal.detail)} />
         ) : (

@@ -1,10 +1,9 @@
 import { useOverlay } from '@openshift-console/dynamic-plugin-sdk';
 import type { ReactNode } from 'react';
 import type { Ref } from '../../api/object';
-import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
 import { canBeForced } from '../../core/records/maintenance';
-import { rightsToChange } from '../maintenance/rights';
-import { accessTo } from '../shared/cluster/permissions';
+import { rightsToChange, rightsToForce, rightsToMaintainGuest } from '../maintenance/rights';
 import { useT } from '../shared/i18n';
 import { PermittedButton } from '../shared/PermittedButton';
 import { canBeExtended } from './deadline';
@@ -14,10 +13,7 @@ export function MaintainGuestButton({ vm }: { vm: Ref }): ReactNode {
   const t = useT();
   const launch = useOverlay();
   return (
-    <PermittedButton
-      access={accessTo('create', GuestMaintenances, vm.namespace)}
-      onClick={() => launch(MaintainGuestDialog, { vm })}
-    >
+    <PermittedButton access={rightsToMaintainGuest(vm)} onClick={() => launch(MaintainGuestDialog, { vm })}>
       {t('Maintain with guest drain')}
     </PermittedButton>
   );
@@ -26,13 +22,12 @@ export function MaintainGuestButton({ vm }: { vm: Ref }): ReactNode {
 export function ForceButton({ record }: { record: GuestMaintenance }): ReactNode {
   const t = useT();
   const launch = useOverlay();
-  const { namespace, name } = record.metadata;
   if (!canBeForced(record)) return null;
   return (
     <PermittedButton
       variant="secondary"
       isDanger
-      access={[accessTo('force', GuestMaintenances, namespace, name), ...rightsToChange(record)]}
+      access={rightsToForce(record)}
       onClick={() => launch(ForceDialog, { record })}
     >
       {t('Force')}

@@ -10,6 +10,8 @@ interface Guest {
   nodePool?: string;
   guestNode?: string;
   host?: string;
+  /** The tenant may yet become known. */
+  isIdentifying?: boolean;
 }
 
 const NewerMachines = inVersion(Machines, 'v1beta2');
@@ -43,5 +45,6 @@ export function useGuest({ metadata: { namespace, name } }: VirtualMachine, last
     nodePool: last.nodePool,
     guestNode: machine?.status?.nodeRef?.name ?? last.guestNode,
     host,
+    isIdentifying: machines.state === 'loading' || reports.state === 'loading',
   };
 }

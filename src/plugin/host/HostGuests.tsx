@@ -46,7 +46,10 @@ export function HostGuests({ rows }: { rows: GuestRow[] }): ReactNode {
                 ),
             },
             { title: t('Treatment'), cell: ({ treatment }) => <TreatmentSummary treatment={treatment} /> },
-            { title: t('Pods remaining'), cell: ({ pods }) => (pods ? `${pods.remaining} / ${pods.total}` : '-') },
+            {
+              title: t('Pods remaining'),
+              cell: ({ pods, forced }) => (pods && !forced ? `${pods.remaining} / ${pods.total}` : '-'),
+            },
             { title: t('To host'), cell: ({ record }) => record?.status?.toHost ?? '-' },
           ]}
         />

@@ -5,6 +5,7 @@ import type { EndWhen } from '../../api/ours/reasons';
 import { Nodes } from '../../api/upstream/kubernetes';
 import { EndWhenField } from '../maintenance/EndWhenField';
 import { MaintainDialog } from '../maintenance/MaintainDialog';
+import { rightsToMaintainHost } from '../maintenance/rights';
 import { StartDialog } from '../rollouts/dialogs';
 import { rightsTo } from '../rollouts/rollouts';
 import { useDryRun } from '../shared/cluster/useDryRun';
@@ -29,6 +30,7 @@ export default function MaintainHostDialog({ host, closeOverlay }: DialogProps &
       resource={HostMaintenances}
       target={{ name: host }}
       spec={{ nodeName: host, endWhen }}
+      access={rightsToMaintainHost(host)}
       description={t('The host is cordoned and emptied. Each guest is drained before its VM moves.')}
       progressPath={pathOf(Nodes, { name: host }, MAINTENANCE_TAB)}
       closeOverlay={closeOverlay}

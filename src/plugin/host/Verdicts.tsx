@@ -5,6 +5,7 @@ import type { HostMaintenance } from '../../api/ours/maintenance';
 import { hasCondition } from '../../api/object';
 import { isSafeToPowerOff } from '../../core/records/maintenance';
 import { useT } from '../shared/i18n';
+import { useSafeHosts } from './useSafeHosts';
 import './host.css';
 
 interface VerdictProps {
@@ -33,9 +34,19 @@ function Verdict({ status, icon, title, isFilled, children }: VerdictProps): Rea
 /** Two answers that must not be confused: the host may be empty while its guests are still on their way back. */
 export function Verdicts({ record }: { record: HostMaintenance }): ReactNode {
   const t = useT();
+  const isSafe = useSafeHosts([record]).length > 0;
+  if (!isSafe && isSafeToPowerOff(record)) {
+    return (
+      <div className="guest-drain-verdicts" role="status">
+        <Verdict status="warning" icon={<ExclamationTriangleIcon />} title={t('Do not power off')}>
+          {t('The host was empty, but the controller has not confirmed that it still is.')}
+        </Verdict>
+      </div>
+    );
+  }
   return (
     <div className="guest-drain-verdicts" role="status">
-      {isSafeToPowerOff(record) ? (
+      {isSafe ? (
         <Verdict isFilled status="success" icon={<PowerOffIcon />} title={t('Safe to power off')}>
           {t('No VM or evictable pod is left on this host.')}
         </Verdict>

@@ -3,6 +3,7 @@ import user from '@testing-library/user-event';
 import {
   at,
   budgetBlocker,
+  controller,
   endedHost,
   guestMaintenance,
   host,
@@ -23,7 +24,7 @@ const scheduled = hostMaintenance(
 );
 
 test('"Safe to power off" is apart from recovery, and goes as soon as the maintenance is ended', () => {
-  cluster.put(empty);
+  cluster.put(empty, ...controller());
   render(<HostTab obj={host} />);
   expect(screen.getByRole('status').textContent).toMatch(/^Safe to power off.*Guests not recovered yet/);
   cluster.put(ending);
@@ -120,6 +121,7 @@ test.each([
   expect(active.map(({ name }) => name)).toEqual(expected);
 });
 
-test('the Node list never says "safe" from a watch that has failed', () => {
+test('the Node list never says "safe" of an open host, or from a watch that has failed', () => {
+  expect(isSafe({ ...host, spec: {} }, { hosts: { data: [empty], loaded: true } })).toBe(false);
   expect(isSafe(host, { hosts: { data: [empty], loaded: true, loadError: new Error('gone') } })).toBe(false);
 });

@@ -34,13 +34,14 @@ function maintenanceOf({ metadata: { name } }: Node, { hosts, guests }: Resource
 
 function statusOf(node: Node, resources: Resources): 'safe' | 'blocked' | 'ending' | 'host' | 'guests' | undefined {
   const own = currentOf(itemsOf(resources.hosts), node.metadata.name);
-  if (own && isSafeToPowerOff(own)) return 'safe';
+  if (own && isSafeToPowerOff(own) && node.spec?.unschedulable) return 'safe';
   const records = maintenanceOf(node, resources);
   if (records.some(needsAction)) return 'blocked';
   if (own) return isEnding(own) ? 'ending' : 'host';
   return records.length > 0 ? 'guests' : undefined;
 }
 
+/** Two extensions share this one, and the flag of `usePulseFlag` picks between them. */
 export const isSafe = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'safe';
 export const isBlocked = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'blocked';
 export const isEmptying = (node: Node, resources: Resources): boolean => statusOf(node, resources) === 'host';

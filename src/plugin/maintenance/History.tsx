@@ -1,8 +1,9 @@
 import { type ReactNode, useMemo } from 'react';
 import { finishedAt, type Maintenance, newestFirst } from '../../core/records/maintenance';
 import { useT } from '../shared/i18n';
-import { PagedTable } from '../shared/PagedTable';
+import { PagedTable, useSorted } from '../shared/PagedTable';
 import { Section } from '../shared/Section';
+import { useLocalView } from '../shared/view';
 import { recordColumns } from './columns';
 import { DownloadRecords } from './DownloadRecords';
 
@@ -20,15 +21,18 @@ export function History({ name, records, showTargets }: Props): ReactNode {
     const { target, started, status, treatment, cause, details } = recordColumns(t);
     return [...(showTargets ? [target] : []), started, status, treatment, cause, details];
   }, [t, showTargets]);
+  const view = useLocalView();
+  const sorted = useSorted(finished, columns, view);
   return (
     <Section
       title={t('History')}
-      actions={finished.length > 0 && <DownloadRecords name={`${name}-history`} records={finished} />}
+      actions={finished.length > 0 && <DownloadRecords name={`${name}-history`} records={sorted} />}
     >
       <PagedTable
         label={t('History')}
         rows={finished}
         columns={columns}
+        view={view}
         keyOf={({ metadata }) => metadata.uid}
         empty={t('No finished maintenance is on record.')}
       />

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { Ref, Resource } from '../../api/object';
 import { KEEP_ANNOTATION } from '../../api/ours/labels';
 import { parseObjectName } from '../../core/objects/input';
+import type { Rights } from '../shared/cluster/permissions';
 import { create, draftOf, suggestName } from '../shared/cluster/write';
 import { ControllerAlert } from '../shared/ControllerAlert';
 import { FieldRow, TextField } from '../shared/forms/fields';
@@ -21,6 +22,7 @@ interface Props extends DialogProps {
   target: Ref;
   /** All but the reason and the time. */
   spec: object;
+  access: Rights;
   title?: string;
   submitLabel?: string;
   description: string;
@@ -67,6 +69,7 @@ export function MaintainDialog(props: Props): ReactNode {
       submitLabel={
         props.submitLabel ?? (Date.parse(typedTime) > Date.now() ? t('Schedule maintenance') : t('Start maintenance'))
       }
+      access={props.access}
       canSubmit={canStart && isValidReason(reason) && isValidNotBefore(typedTime) && !nameError}
       onSubmit={start}
       closeOverlay={closeOverlay}

@@ -17,6 +17,7 @@ import {
   type Maintenance,
   needsAction,
 } from '../../core/records/maintenance';
+import { SafeLabel } from '../host/SafeLabel';
 import { AndMore } from '../shared/AndMore';
 import { useT } from '../shared/i18n';
 import { type Look, LOOKS } from '../shared/looks';
@@ -82,7 +83,7 @@ export function PhaseLabel({ record }: { record: Maintenance }): ReactNode {
   if (!isForHost(record)) return <GuestPhaseLabel phase={record.status.phase} forced={record.status.forced} />;
 
   const { phase, safeAt } = record.status;
-  if (isSafeToPowerOff(record)) return <Label status="success">{t('Safe to power off')}</Label>;
+  if (isSafeToPowerOff(record)) return <SafeLabel record={record} />;
   if (phase === 'Planned' && isReal(record)) return <Label {...LOOKS.waiting}>{t('Waiting')}</Label>;
   if (phase === 'Ended' && forcesOf(record).length > 0) return <ForcedLabel forces={forcesOf(record)} />;
   if (phase === 'Ended' && !safeAt) return <Label {...LOOKS.idle}>{t('Cancelled')}</Label>;

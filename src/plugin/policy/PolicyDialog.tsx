@@ -5,8 +5,9 @@ import { MaintenancePolicies } from '../../api/ours/maintenance';
 import { NodePools } from '../../api/upstream/hypershift';
 import { usePolicyDefaults } from '../shared/cluster/installation';
 import { accessTo, describeLack, usePermission } from '../shared/cluster/permissions';
+import { useStanding } from '../shared/cluster/useSubject';
 import { useObject } from '../shared/cluster/watch';
-import { create, draftOf, patch } from '../shared/cluster/write';
+import { create, draftOf, patch, versionSeen } from '../shared/cluster/write';
 import { SelectField, TextField } from '../shared/forms/fields';
 import { type DialogProps, FormDialog } from '../shared/forms/FormDialog';
 import { YamlPreview } from '../shared/forms/YamlPreview';
@@ -48,6 +49,8 @@ export function PolicyDialog({ tenant: { namespace, name }, closeOverlay }: Dial
   const [edits, setEdits] = useState<Edits>({});
   const settings = settingsOf(t);
   const stored = watch.data;
+  const version = watch.state === 'ready' ? (stored ? versionSeen(stored) : 'defaults') : undefined;
+  const standing = useStanding(version, version);
   const spec = applyEdits(settings, stored?.spec ?? {}, edits);
   const draft = draftOf(MaintenancePolicies, { namespace, name }, spec);
   const rightToAddGuests = accessTo('create', NodePools, namespace);
@@ -62,11 +65,7 @@ export function PolicyDialog({ tenant: { namespace, name }, closeOverlay }: Dial
 
   const save = (): Promise<unknown> =>
     stored
-      ? patch(MaintenancePolicies, stored, [
-          // Makes the server answer Conflict if the policy has changed since the watch last heard of it.
-          { op: 'replace', path: '/metadata/resourceVersion', value: stored.metadata.resourceVersion },
-          { op: 'replace', path: '/spec', value: spec },
-        ])
+      ? patch(MaintenancePolicies, stored, [{ op: 'replace', path: '/spec', value: spec }])
       : create(MaintenancePolicies, draft);
 
   return (
@@ -75,6 +74,7 @@ export function PolicyDialog({ tenant: { namespace, name }, closeOverlay }: Dial
       title={t('Maintenance policy of {{name}}', { name })}
       description={t('Settings that you leave at the default follow the installation.')}
       submitLabel={t('Save')}
+      subject={standing}
       canSubmit={isValid && watch.state === 'ready' && Object.keys(edits).length > 0}
       onSubmit={save}
       closeOverlay={closeOverlay}

@@ -29,6 +29,7 @@ export function ProtectionLabel({ protection, unreachable }: Props): ReactNode {
     ],
     External: [t('Not protected'), 'warning', t('The VMs run on another cluster.')],
     NoVirtualMachines: [t('No VMs'), undefined, t('There is nothing to protect.')],
+    Loading: [t('Loading'), undefined, ''],
     Unknown: [t('Unknown'), undefined, t('Telling needs permission to list namespaces and policies.')],
   };
   const [label, status, why] = texts[protection];

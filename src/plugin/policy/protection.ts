@@ -7,7 +7,15 @@ import { reachabilityOn } from '../../core/tenants/reachability';
 import { useList } from '../shared/cluster/watch';
 
 export type Protection =
-  'Protected' | 'Observe' | 'Disabled' | 'NotGated' | 'WatchLost' | 'External' | 'NoVirtualMachines' | 'Unknown';
+  | 'Protected'
+  | 'Observe'
+  | 'Disabled'
+  | 'NotGated'
+  | 'WatchLost'
+  | 'External'
+  | 'NoVirtualMachines'
+  | 'Loading'
+  | 'Unknown';
 
 /** By the name of each gated namespace, whether its gates can see what they decide from. */
 type Gated = Map<string, 'Current' | 'WatchLost'>;
@@ -19,29 +27,33 @@ interface Evidence {
   setting: Policy['protection'] | undefined;
   vmNamespaces: string[];
   gated: Gated | undefined;
+  /** What is missing may yet arrive. */
+  isLoading?: boolean;
 }
 
 /** Says Protected only on evidence that the gates are in place, never from the policy's wish alone. */
-export function protectionOf({ isExternal, setting, vmNamespaces, gated }: Evidence): Protection {
+export function protectionOf({ isExternal, setting, vmNamespaces, gated, isLoading }: Evidence): Protection {
   if (isExternal) return 'External';
   if (vmNamespaces.length === 0) return 'NoVirtualMachines';
   if (setting === 'Disabled' || setting === 'Observe') return setting;
   if (gated && !vmNamespaces.every((namespace) => gated.has(namespace))) return 'NotGated';
   if (vmNamespaces.some((namespace) => gated?.get(namespace) === 'WatchLost')) return 'WatchLost';
-  return gated && setting ? 'Protected' : 'Unknown';
+  if (gated && setting) return 'Protected';
+  return isLoading ? 'Loading' : 'Unknown';
 }
 
-export function useGatedNamespaces(): Gated | undefined {
+export function useGatedNamespaces(): Pick<Evidence, 'gated' | 'isLoading'> {
   const { data, state } = useList(Namespaces, { labels: { [PROTECTED_LABEL]: 'true' } });
   return useMemo(() => {
     const gated = data.filter(({ metadata }) => !metadata.annotations?.[GATES_REMOVED_ANNOTATION]);
-    if (state !== 'ready') return undefined;
-    return new Map(
+    if (state !== 'ready') return { gated: undefined, isLoading: state === 'loading' };
+    const byName: Gated = new Map(
       gated.map(({ metadata: { name, annotations } }) => [
         name,
         annotations?.[WATCH_LOST_ANNOTATION] ? 'WatchLost' : 'Current',
       ]),
     );
+    return { gated: byName };
   }, [data, state]);
 }
 

@@ -12,6 +12,7 @@ import { Notice } from '../shared/Notice';
 import { ObjectLink } from '../shared/ObjectLink';
 import { PagedTable } from '../shared/PagedTable';
 import { Subtle } from '../shared/Subtle';
+import { useUrlView } from '../shared/view';
 import { RolloutLabel } from './RolloutLabel';
 import { isUnderWay } from './rollouts';
 import { StartRolloutButton } from './StartButton';
@@ -32,6 +33,7 @@ function Status({ rollout }: { rollout: HostRollout }): ReactNode {
 export function RolloutList(): ReactNode {
   const t = useT();
   const rollouts = useList(HostRollouts);
+  const view = useUrlView();
   const rows = rollouts.data
     .filter((rollout) => !belongsToDialog(rollout))
     .sort((a, b) => Number(isUnderWay(b)) - Number(isUnderWay(a)) || newestFirst(a, b));
@@ -40,6 +42,7 @@ export function RolloutList(): ReactNode {
       <PagedTable
         label={t('Rollouts')}
         rows={rows}
+        view={view}
         keyOf={({ metadata }) => metadata.uid}
         empty={
           <Notice icon={SyncAltIcon} title={t('No rollouts')} action={<StartRolloutButton />}>

@@ -2,6 +2,7 @@ import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import { HostMaintenances } from '../../api/ours/maintenance';
 import type { HostRollout } from '../../api/ours/rollouts';
+import { useSafeHosts } from '../host/useSafeHosts';
 import { endWhenHelp } from '../maintenance/text/labels';
 import { useList } from '../shared/cluster/watch';
 import { useT } from '../shared/i18n';
@@ -16,15 +17,14 @@ import { RolloutLabel } from './RolloutLabel';
 import { isUnderWay, needsAction } from './rollouts';
 import { describeProgress } from './text';
 import { Turns } from './Turns';
-import { isHandedOver, turnsOf } from './turns';
+import { turnsOf } from './turns';
 
 export function RolloutProgress({ rollout }: { rollout: HostRollout }): ReactNode {
   const t = useT();
   const records = useList(HostMaintenances);
   const { spec, status = {} } = rollout;
-  // No host is called safe to power off on the word of a watch that has failed.
-  const turns = turnsOf(rollout, records.state === 'ready' ? records.data : []);
-  const handedOver = turns.filter(isHandedOver).map(({ name }) => name);
+  const turns = turnsOf(rollout, records.data);
+  const handedOver = useSafeHosts(turns.flatMap(({ record }) => record ?? []));
   return (
     <Loaded watches={[records]}>
       <Section

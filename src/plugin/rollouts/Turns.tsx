@@ -2,7 +2,9 @@ import { Label } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { RolloutHostPhase } from '../../api/ours/rollout-reasons';
 import type { HostRollout, RolloutHost } from '../../api/ours/rollouts';
+import { isSafeToPowerOff } from '../../core/records/maintenance';
 import { mainBlocker } from '../../core/requests/findings';
+import { SafeLabel } from '../host/SafeLabel';
 import { type Translate, useT } from '../shared/i18n';
 import { type Look, LOOKS } from '../shared/looks';
 import { HostLink } from '../shared/ObjectLink';
@@ -12,7 +14,7 @@ import { Subtle } from '../shared/Subtle';
 import { Axis, type Bar, Legend, type Stage, Track } from '../shared/timeline/Timeline';
 import { TurnButton } from './controls';
 import { retryLabel, rolloutBlockerText, skipLabel, turnLabel } from './text';
-import { isHandedOver, type Turn } from './turns';
+import type { Turn } from './turns';
 import { VmCounts } from './VmCounts';
 
 const TURN_LOOKS: Record<RolloutHostPhase, Look> = {
@@ -44,13 +46,14 @@ const barsOf = (t: Translate, host: RolloutHost): Bar[] =>
 
 function TurnStatus({ rollout, turn }: { rollout: HostRollout; turn: Turn }): ReactNode {
   const t = useT();
-  const { name, phase, skipped, retry } = turn;
+  const { name, phase, skipped, retry, record } = turn;
   const blocker = mainBlocker(rollout.status?.blockers?.filter(({ host }) => host === name));
   const look = blocker && !blocker.selfResolving ? LOOKS.broken : TURN_LOOKS[phase];
   return (
     <>
-      {isHandedOver(turn) ? (
-        <Label status="success">{t('Safe to power off')}</Label>
+      {/* The host's own maintenance has the last word, since the rollout's copy of it lags. */}
+      {record && isSafeToPowerOff(record) ? (
+        <SafeLabel record={record} />
       ) : (
         <Label {...look}>{turnLabel(t, phase)}</Label>
       )}

@@ -1,7 +1,7 @@
 import { screen, waitFor, within } from '@testing-library/react';
 import user from '@testing-library/user-event';
 import { isInRollout } from '../host/node-status';
-import { at, budgetBlocker, host, hostMaintenance, tenant } from '../testing/fixtures';
+import { at, budgetBlocker, controller, host, hostMaintenance, tenant } from '../testing/fixtures';
 import { cluster, k8sCreate, k8sPatch, lastPatch, render } from '../testing/sdk';
 import { receiptsToCsv } from './export';
 import { RolloutPlan } from './RolloutPlan';
@@ -26,8 +26,7 @@ const node = (name) => ({ kind: 'Node', metadata: { name, labels: { 'kubernetes.
 const dialogButton = (name) => within(screen.getByRole('dialog')).getByText(name).closest('button');
 
 function show(rollout, ...others) {
-  cluster.put(rollout, ...others);
-  return render(<RolloutProgress rollout={rollout} />).container;
+  return render(<RolloutProgress rollout={cluster.put(rollout, ...controller(), ...others)} />).container;
 }
 
 test("Done ends the host's own maintenance", async () => {
@@ -54,11 +53,19 @@ test('a skip is refused once the host has become empty behind the dialog, since 
   expect(dialogButton('Skip').disabled).toBe(true);
 });
 
+test('a rollout that finishes behind the dialog is not ended', async () => {
+  show(rolloutOf({ hosts }));
+  await user.click(screen.getByText('End rollout'));
+  cluster.put({ ...cluster.list('HostRollout')[0], status: { finishedAt: at(9) } });
+  screen.getByText('The rollout is already ending or over');
+  expect(dialogButton('End rollout').disabled).toBe(true);
+});
+
 test('skipping a waiting host keeps the skips of others', async () => {
   show(rolloutOf({ hosts }, { skipHosts: ['host-9'] }));
   await user.click(screen.getByLabelText('Skip: host-2'));
   await user.click(dialogButton('Skip'));
-  expect(lastPatch()).toEqual({ '/spec/skipHosts/-': 'host-2' });
+  expect(lastPatch()).toEqual({ '/spec/skipHosts': ['host-9', 'host-2'] });
 });
 
 test("a guest's blocker is shown with its host, tenant and remedy", () => {

@@ -1,19 +1,14 @@
 import { act, screen } from '@testing-library/react';
+import { controller } from '../testing/fixtures';
 import { cluster, render } from '../testing/sdk';
 import { ControllerAlert } from './ControllerAlert';
 
-const renew = (skewMs = 0) =>
-  cluster.put({
-    kind: 'Lease',
-    metadata: { namespace: 'ops', name: 'guest-drain' },
-    spec: { renewTime: new Date(Date.now() + skewMs).toISOString() },
-  });
+const renew = (skewMs = 0) => cluster.put(...controller(Date.now() + skewMs));
 const pass = (ms) => act(() => vi.advanceTimersByTime(ms));
 
 beforeEach(() => {
   vi.useFakeTimers();
-  const spec = { backend: { service: { namespace: 'ops' } } };
-  cluster.put({ kind: 'ConsolePlugin', metadata: { name: 'guest-drain' }, spec });
+  cluster.put(controller()[0]);
   render(<ControllerAlert />);
 });
 afterEach(() => vi.useRealTimers());

@@ -1,8 +1,9 @@
 import { Pagination, Toolbar, ToolbarContent, ToolbarItem } from '@patternfly/react-core';
 import { Table, Tbody, Td, Th, Thead, type ThProps, Tr } from '@patternfly/react-table';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { useT } from './i18n';
 import { compareNames } from './order';
+import { useLocalView, type View } from './view';
 
 export interface Column<Row> {
   title: string;
@@ -25,6 +26,8 @@ interface Props<Row> {
   /** Toolbar items. */
   toolbar?: ReactNode;
   empty?: ReactNode;
+  /** Holds the order and the page, if anything else needs to know them. */
+  view?: View;
 }
 
 const PAGE_SIZES = [20, 50, 100] as const;
@@ -32,23 +35,33 @@ const PAGE_SIZES = [20, 50, 100] as const;
 const compare = (a: string | number, b: string | number): number =>
   typeof a === 'number' && typeof b === 'number' ? a - b : compareNames(String(a), String(b));
 
-/** Draws one page at a time, so thousands of rows cost no more than twenty. */
-export function PagedTable<Row>({ label, rows, columns, keyOf, toolbar, empty }: Props<Row>): ReactNode {
-  const t = useT();
-  const [sort, setSort] = useState<{ index?: number; direction?: 'asc' | 'desc' }>({});
-  const [perPage, setPerPage] = useState<number>(PAGE_SIZES[0]);
-  const [wantedPage, setPage] = useState(1);
-  const page = Math.max(1, Math.min(wantedPage, Math.ceil(rows.length / perPage)));
+/** The user's choice of column, counted from 1, is negative for descending order. */
+function sortOf(view: View): { index?: number; direction?: 'asc' | 'desc' } {
+  const choice = Number(view.get('sort'));
+  return choice ? { index: Math.abs(choice) - 1, direction: choice < 0 ? 'desc' : 'asc' } : {};
+}
 
-  const sortBy = columns[sort.index ?? -1]?.sortBy;
-  const sorted = useMemo(() => {
-    const sign = sort.direction === 'desc' ? -1 : 1;
+/** In the order in which a table with these columns and this view shows them. */
+export function useSorted<Row>(rows: Row[], columns: Column<Row>[], view: View): Row[] {
+  const { index = -1, direction } = sortOf(view);
+  const sortBy = columns[index]?.sortBy;
+  return useMemo(() => {
+    const sign = direction === 'desc' ? -1 : 1;
     return sortBy ? rows.toSorted((a, b) => sign * compare(sortBy(a), sortBy(b))) : rows;
-  }, [rows, sortBy, sort.direction]);
-  const onSort: NonNullable<ThProps['sort']>['onSort'] = (_event, index, direction) => {
-    setSort({ index, direction });
-    setPage(1);
-  };
+  }, [rows, sortBy, direction]);
+}
+
+/** Draws one page at a time, so thousands of rows cost no more than twenty. */
+export function PagedTable<Row>({ label, rows, columns, keyOf, toolbar, empty, view: given }: Props<Row>): ReactNode {
+  const t = useT();
+  const local = useLocalView();
+  const view = given ?? local;
+  const perPage = PAGE_SIZES.find((size) => String(size) === view.get('perPage')) ?? PAGE_SIZES[0];
+  const page = Math.max(1, Math.min(parseInt(view.get('page')) || 1, Math.ceil(rows.length / perPage)));
+
+  const sorted = useSorted(rows, columns, view);
+  const onSort: NonNullable<ThProps['sort']>['onSort'] = (_event, index, direction) =>
+    view.set({ sort: `${direction === 'desc' ? '-' : ''}${index + 1}`, page: '' });
 
   const pagination = rows.length > PAGE_SIZES[0] && (
     <ToolbarItem variant="pagination">
@@ -58,8 +71,8 @@ export function PagedTable<Row>({ label, rows, columns, keyOf, toolbar, empty }:
         page={page}
         perPage={perPage}
         perPageOptions={PAGE_SIZES.map((value) => ({ value, title: String(value) }))}
-        onSetPage={(_event, next) => setPage(next)}
-        onPerPageSelect={(_event, size) => setPerPage(size)}
+        onSetPage={(_event, next) => view.set({ page: String(next) })}
+        onPerPageSelect={(_event, size) => view.set({ perPage: String(size) })}
         toggleTemplate={({ firstIndex, lastIndex }) => (
           <>{t('{{firstIndex}} - {{lastIndex}} of {{total}}', { firstIndex, lastIndex, total: rows.length })}</>
         )}
@@ -94,9 +107,9 @@ export function PagedTable<Row>({ label, rows, columns, keyOf, toolbar, empty }:
                 ) : (
                   <Th
                     key={title}
-                    modifier="nowrap"
+                    modifier="wrap"
                     width={width}
-                    sort={sortBy && { sortBy: sort, columnIndex, onSort }}
+                    sort={sortBy && { sortBy: sortOf(view), columnIndex, onSort }}
                   >
                     {title}
                     {subtitle}

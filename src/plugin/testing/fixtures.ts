@@ -4,11 +4,22 @@ export const namespace = 'clusters-tenant-a';
 export const tenant = { namespace: 'clusters', name: 'tenant-a' };
 export const at = (seconds) => new Date(Date.UTC(2026, 0, 1, 0, 0, seconds)).toISOString();
 
-export const host = { kind: 'Node', metadata: { name: 'host-1' } };
+export const host = { kind: 'Node', metadata: { name: 'host-1' }, spec: { unschedulable: true } };
+
+/** What shows that the controller is alive, or when it last was. */
+export const controller = (renewedAt = Date.now()) => [
+  { kind: 'ConsolePlugin', metadata: { name: 'guest-drain' }, spec: { backend: { service: { namespace: 'ops' } } } },
+  {
+    kind: 'Lease',
+    metadata: { namespace: 'ops', name: 'guest-drain' },
+    spec: { holderIdentity: 'leader', renewTime: new Date(renewedAt).toISOString() },
+  },
+];
 
 export const vm = {
   kind: 'VirtualMachine',
   metadata: { namespace, name: 'worker-a1', labels: { [CAPK_MACHINE_LABEL]: 'worker-a1' } },
+  spec: { runStrategy: 'Always' },
 };
 
 export const restart = { action: 'Restart', reason: 'TenantNetworkUnsafe', detail: 'Calico', drainFirst: true };

@@ -12,6 +12,7 @@ import type {
   TreatmentReason,
   Trigger,
 } from '../../../api/ours/reasons';
+import type { EndEffect, StandingCause } from '../../../core/records/ending';
 import type { Force } from '../../../core/records/maintenance';
 import type { Translate } from '../../shared/i18n';
 import { labels } from '../../shared/vocabulary';
@@ -86,8 +87,18 @@ export const triggerLabel = labels<Trigger>((t) => ({
   Outside: t('Crash, power loss or shutdown inside the guest'),
 }));
 
+export const endEffectHelp = labels<EndEffect>((t) => ({
+  NothingBegun: t('The work has not begun, so there is nothing to undo.'),
+  DrainStops: t('The work stops and the guest takes workloads again. Pods that have left stay where they are.'),
+  MoveFinishes: t('The VM is already on its way. The guest takes workloads again once it is back.'),
+  GuestReopens: t('The guest takes workloads again.'),
+  Starts: t('The VM starts, and the guest takes workloads again.'),
+  StartsWithHost: t('The VM can run only on its host, so it starts when that is back.'),
+  StaysStopped: t("Someone stopped the VM itself. To bring its guest back, choose Start in the VM's own menu."),
+}));
+
 /** How to keep the cause of a cancelled maintenance from starting another. */
-export const withdrawalHelp = labels<Exclude<Trigger, 'Request' | 'Outside'>>((t) => ({
+export const withdrawalHelp = labels<StandingCause>((t) => ({
   HostMaintenance: t("End the host's maintenance instead."),
   HostDrain: t('First stop the drain and mark the host as schedulable.'),
   DrainTaint: t('First remove the drain taint from the host.'),
@@ -95,8 +106,8 @@ export const withdrawalHelp = labels<Exclude<Trigger, 'Request' | 'Outside'>>((t
   LauncherDeletion: t("First stop whatever is deleting the VM's launcher pod."),
   Evacuation: t("First cancel the VM's evacuation."),
   Migration: t("First cancel the VM's migration."),
-  VMStop: t('First start the VM again.'),
-  VMRestart: t('A restart cannot be withdrawn. Let it finish, or force it.'),
+  VMStop: t("First set the VM's runStrategy back to Always. If it is not Halted, clear status.stateChangeRequests."),
+  VMRestart: t("First clear the VM's status.stateChangeRequests."),
   VMDeletion: t('A deletion cannot be withdrawn. Let it finish, or force it.'),
   VMIDeletion: t("First stop whatever is deleting the VM's instance."),
   SpareRemoval: t('To keep the spare guest, take the label guestdrain.io/spare off its NodePool.'),

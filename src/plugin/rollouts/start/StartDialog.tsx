@@ -12,6 +12,7 @@ import { Preview } from '../../shared/forms/Preview';
 import { useT } from '../../shared/i18n';
 import { InlineAlert } from '../../shared/InlineAlert';
 import { RolloutPlan } from '../RolloutPlan';
+import { rightsTo } from '../rollouts';
 import { type FormProps, newForm, specOf } from './form';
 import { HostChoice } from './HostChoice';
 import { WindowFields } from './WindowFields';
@@ -37,6 +38,7 @@ export default function StartDialog({ host, closeOverlay }: DialogProps & { host
       resource={HostRollouts}
       target={{ name: 'rollout' }}
       spec={spec ?? {}}
+      access={rightsTo('create')}
       title={t('Maintain hosts in turn')}
       description={t('Each host is emptied and handed over to you. The next starts when that one is back.')}
       submitLabel={t('Start rollout')}

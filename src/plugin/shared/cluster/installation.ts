@@ -1,14 +1,10 @@
 import { useMemo } from 'react';
-import { CONSOLE_PLUGIN, SETTINGS_CONFIG_MAP } from '../../../api/ours/installation';
+import { SETTINGS_CONFIG_MAP } from '../../../api/ours/installation';
 import type { Policy } from '../../../api/ours/maintenance';
 import { ConfigMaps } from '../../../api/upstream/kubernetes';
-import { ConsolePlugins } from '../../../api/upstream/openshift';
 import { DEFAULT_POLICY, effectivePolicy } from '../../../core/tenants/policy';
+import { useControllerNamespace } from './useControllerNamespace';
 import { useObject } from './watch';
-
-/** Where the chart was installed. */
-export const useControllerNamespace = (): string | undefined =>
-  useObject(ConsolePlugins, CONSOLE_PLUGIN).data?.spec.backend?.service?.namespace;
 
 /** The chart's policy defaults; the built-in ones until those can be read. */
 export function usePolicyDefaults(): Policy {

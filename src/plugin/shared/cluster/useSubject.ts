@@ -29,10 +29,11 @@ interface Options<T> {
   whyOver?: (object: T) => string | undefined;
 }
 
-/** `opened` is the version that the user saw before the dialog. */
-export function useStanding(opened: string, current: string): Standing {
+/** `opened` is the first version that the user saw. Both are undefined until there is one to see. */
+export function useStanding(opened: string | undefined, current: string | undefined): Standing {
   const [accepted, setAccepted] = useState(opened);
-  return { hasChanged: accepted !== current, accept: () => setAccepted(current) };
+  if (accepted === undefined && opened !== undefined) setAccepted(opened);
+  return { hasChanged: current !== undefined && accepted !== current, accept: () => setAccepted(current) };
 }
 
 /** Follows the object that a dialog was opened for. A namesake is another object. */

@@ -15,7 +15,7 @@ export interface DialogProps {
   closeOverlay: () => void;
 }
 
-interface Props extends DialogProps {
+export interface FormDialogProps extends DialogProps {
   title: string;
   description?: ReactNode;
   size?: 'small' | 'medium' | 'large';
@@ -31,7 +31,7 @@ interface Props extends DialogProps {
   children?: ReactNode;
 }
 
-export function FormDialog(props: Props): ReactNode {
+export function FormDialog(props: FormDialogProps): ReactNode {
   const { title, description, size = 'small', isDanger, submitLabel, subject, closeOverlay } = props;
   const t = useT();
   const id = useId();

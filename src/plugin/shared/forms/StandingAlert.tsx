@@ -7,13 +7,14 @@ import { InlineAlert } from '../InlineAlert';
 /** Says that a dialog's subject has changed, has finished or is gone. */
 export function StandingAlert({ standing }: { standing: Standing | undefined }): ReactNode {
   const t = useT();
-  if (standing?.whyOver) return <InlineAlert role="alert" className="pf-v6-u-w-100" title={standing.whyOver} />;
+  if (standing?.whyOver)
+    return <InlineAlert role="alert" className="pf-v6-u-w-100 pf-v6-u-mb-md" title={standing.whyOver} />;
   if (!standing?.hasChanged) return null;
   return (
     <InlineAlert
       role="alert"
       variant="warning"
-      className="pf-v6-u-w-100"
+      className="pf-v6-u-w-100 pf-v6-u-mb-md"
       title={t('This changed while the dialog was open')}
       actionLinks={<AlertActionLink onClick={standing.accept}>{t('I have checked')}</AlertActionLink>}
     >
