@@ -21,6 +21,7 @@ test('of a native pool that has outgrown the free servers, only the Machines wit
     [agent('taken', {}, 'a'), agent('free')],
   );
   expect(pools[0].nodes.map(({ stall }) => stall?.reason)).toEqual([undefined, undefined, 'NoFreeServer']);
+  expect(pools[0].nodes.map(({ server }) => server?.name)).toEqual(['taken', undefined, undefined]);
   expect(pools[0].freeServers).toBe(1);
   expect(conditions).toContainEqual(
     expect.objectContaining({ type: 'Stalled', status: 'True', reason: 'NoFreeServer' }),

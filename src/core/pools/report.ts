@@ -10,7 +10,7 @@ import { emptyingMessageOf } from './deletion';
 import { isBeingDrained } from './left-behind';
 import { nativeStallsOf } from './native-stalls';
 import type { PoolSettings, PoolsSnapshot } from './objects';
-import { agentNameOf, isMismatched, isServing } from './ownership';
+import { agentNameOf, hasClaimed, isMismatched, isServing } from './ownership';
 import {
   agentNamespaceOfPool,
   backingOf,
@@ -54,9 +54,12 @@ function reportNode(machine: Machine, source: PoolSource, tenant: HostedCluster,
     return { ...base, vm: isHere ? vm : undefined, host: vmi?.status?.nodeName, capacity: virtualSizeOf(source) };
   }
   const member = backingOf(source)?.status?.members?.find((one) => one.machine === name);
-  const agentName = agentNameOf(machine) ?? member?.agent;
+  const inventory = agentNamespaceOfPool(source, tenant);
+  const claimed = (): Agent | undefined =>
+    snapshot.pools.agentsIn(inventory ?? '').find((one) => hasClaimed(machine, one));
+  const agentName = agentNameOf(machine) ?? member?.agent ?? claimed()?.metadata.name;
   if (!agentName) return base;
-  const ref = { namespace: agentNamespaceOfPool(source, tenant), name: agentName };
+  const ref = { namespace: inventory, name: agentName };
   const agent = snapshot.pools.agents.get(ref);
   const capacity = agent && capacityOfAgent(agent);
   if (!member?.vm) return { ...base, server: serverOf(ref, agent), capacity };
