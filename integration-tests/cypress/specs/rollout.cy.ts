@@ -1,4 +1,4 @@
-import { checkAccessibility, dialog, press, row, section, submitWithReason, visit } from '../support/console';
+import { button, checkAccessibility, dialog, press, row, section, submitWithReason, visit } from '../support/console';
 import { kubectl, ledger, resetLab } from '../support/lab';
 
 beforeEach(resetLab);
@@ -21,6 +21,7 @@ it('takes a rollout from its preview to its receipts', () => {
   turn('host-1').should('contain', 'Safe to power off');
   checkAccessibility();
   press('Pause');
+  button('Resume');
   confirm('Skip', 'host-3');
   confirm('Done', 'host-1');
   section('Rollout').should('contain', 'Hosts done: 1 of 3');

@@ -5,6 +5,7 @@ import { Nodes } from '../../api/upstream/kubernetes';
 import { isForHost, type Maintenance, targetOf, urgencyOf } from '../../core/records/maintenance';
 import { RecordStatus } from '../maintenance/PhaseLabel';
 import { AwaitedTurns } from '../rollouts/AwaitedTurns';
+import { ControllerAlert } from '../shared/ControllerAlert';
 import { useT } from '../shared/i18n';
 import { MAINTENANCE_TAB, pathOf } from '../shared/paths';
 import { Link } from '../shared/router';
@@ -22,6 +23,7 @@ export default function StatusSummary({ host, records, rollouts }: Props): React
   return (
     <Stack hasGutter className="pf-v6-u-mt-md">
       <strong>{t('Guest drain')}</strong>
+      <ControllerAlert />
       {records
         .toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
         .slice(0, MAX_LISTED)

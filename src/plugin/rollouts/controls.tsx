@@ -66,8 +66,6 @@ export function MakeRealButton({ rollout }: Props): ReactNode {
 function EndRolloutDialog({ rollout, closeOverlay }: DialogProps & Props): ReactNode {
   const t = useT();
   const subject = useSubject(HostRollouts, rollout, {
-    // A host that has been handed over since may be in someone's hands.
-    facts: ({ status }) => status?.hosts?.filter(({ safeAt }) => safeAt).length ?? 0,
     whyOver: (now) => (canBeChanged(now) ? undefined : t('The rollout is already ending or over')),
   });
   const turns = turnsOf(subject.object, useList(HostMaintenances).data);

@@ -4,9 +4,10 @@ import type { Rights } from '../cluster/permissions';
 import type { Standing } from '../cluster/useSubject';
 import { useWrite } from '../cluster/useWrite';
 import { useT } from '../i18n';
+import { InlineAlert } from '../InlineAlert';
 import { PermittedButton } from '../PermittedButton';
 import { useId } from '../useId';
-import { StandingAlert } from './StandingAlert';
+import { ChangeAlert } from './ChangeAlert';
 import { useCloseOnNavigation } from './useCloseOnNavigation';
 import { WriteError } from './WriteError';
 
@@ -67,11 +68,11 @@ export function FormDialog(props: FormDialogProps): ReactNode {
       />
       <ModalBody tabIndex={0}>
         <Form id={id} onSubmit={submit}>
-          {!isOver && props.children}
+          {isOver ? <InlineAlert role="alert" title={standing.whyOver} /> : props.children}
         </Form>
       </ModalBody>
       <ModalFooter className="pf-v6-u-flex-wrap">
-        <StandingAlert standing={standing} />
+        {!isOver && standing?.hasChanged && <ChangeAlert onAccept={standing.accept} />}
         <WriteError error={isOver ? undefined : error} />
         {props.access ? <PermittedButton access={props.access} {...submitButton} /> : <Button {...submitButton} />}
         <Button variant="link" isDisabled={busy} onClick={close}>
