@@ -15,7 +15,7 @@ const SUPPLIED = {
   'react-dom': '',
 };
 
-const isComponent = (node) => /^[A-Z][a-z]/.test((node.id ?? node.parent.id)?.name ?? '');
+const isComponent = (node) => /^[A-Z]/.test((node.id ?? node.parent.id)?.name ?? '');
 
 const rendersSomething = {
   meta: { messages: { nothing: 'React 17 throws when a component returns undefined. Return null, or a fragment.' } },
