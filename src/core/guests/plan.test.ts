@@ -219,7 +219,7 @@ test('after a force, no pod is listed as waiting', () => {
   const model = new Model();
   const status = requested(model, { force: { reason: 'Now' } });
   model.runUntil('m', 'Moving');
-  expect([status().forced?.podCount, status().remainingPods]).toEqual([2, undefined]);
+  expect([status().forced?.podCount, status().remainingPods ?? []]).toEqual([2, []]);
 });
 
 test('an operation that never had to queue keeps its place before a later one for the same VM', () => {

@@ -38,9 +38,10 @@ export function reportGuest(request: GuestMaintenance, snapshot: GuestSnapshot, 
     blockers: toBlockers(blockers, old.blockers, now),
     warnings: condense([...(old.warnings ?? []), ...warnings, ...ignoredFields(snapshot, noted)]),
     // Once the VM has been let go, a pod that was left waits for nothing.
-    ...(phase !== 'Planned' && phase !== 'Draining' && { remainingPods: undefined }),
+    ...(phase !== 'Planned' && phase !== 'Draining' && noted.remainingPods && { remainingPods: [] }),
     ...(isFinal && {
       prior: undefined,
+      remainingPods: undefined,
       expiresAt: expiryOf(request, toTimestamp(now), settings.retention.records),
     }),
   };
