@@ -39,7 +39,7 @@ function planAll(moment: string) {
   const attempts = new Map();
   const planEach = (requests, plan) => requests.map((request) => ({ request, ...plan(request) }));
   return [
-    ...planEach(management.hostMaintenances.list(), (one) => planHost(one, snapshot, { withTenant, attempts })),
+    ...planEach(management.hostMaintenances.list(), (one) => planHost(one, snapshot, { attempts })),
     ...planEach(
       management.guestMaintenances.list().filter((one) => !isOver(one)),
       (one) => planGuest(one, snapshot, { access: accessTo(one.status.tenant.name), attempts }),

@@ -8,7 +8,7 @@ import { Store } from './store';
 
 export interface CacheOptions<T> extends Selection {
   /** Drops what nobody reads; by default, managedFields. A trimmed object must never be written back whole. */
-  trim?: (object: T) => T;
+  trim?: (object: T, earlier?: T) => T;
   /** Called whenever `synced` or `error` changes. */
   onHealth?: () => void;
   /** While this holds, a kind that is not served is a fault, and not an empty list. */
@@ -248,10 +248,12 @@ export class Cache<T extends KubeObject> extends Store<T> {
   }
 
   private trim(object: T): T {
-    const { managedFields, ...metadata } = object.metadata;
-    if (Math.max(metadata.name.length, metadata.namespace?.length ?? 0) > MAX_NAME_LENGTH) {
+    const { name, namespace = '' } = object.metadata;
+    if (Math.max(name.length, namespace.length) > MAX_NAME_LENGTH) {
       throw new LimitError(`one of its ${this.resource.plural} has a name of more than ${MAX_NAME_LENGTH} characters`);
     }
-    return this.options.trim?.(object) ?? { ...object, metadata };
+    if (this.options.trim) return this.options.trim(object, this.peek(object.metadata));
+    const { managedFields, ...metadata } = object.metadata;
+    return { ...object, metadata };
   }
 }

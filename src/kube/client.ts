@@ -44,7 +44,7 @@ type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 export const MAX_RESPONSE_BYTES = 32 * 2 ** 20;
 const MAX_LISTED_OBJECTS = 200_000;
-const PAGE_SIZE = 250;
+const PAGE_SIZE = 100;
 
 export function pathOf({ apiVersion, plural }: Resource, { namespace, name }: Partial<Ref> = {}): string {
   const root = apiVersion.includes('/') ? 'apis' : 'api';

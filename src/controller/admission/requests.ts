@@ -9,6 +9,7 @@ import { awaitTime } from '../../core/requests/schedule';
 import { poolPermissions } from '../pools';
 import { rolloutPermissions, whyRefused } from '../rollouts/admission';
 import type { Context } from '../runtime/context';
+import { whyNoMorePreviews } from './open-previews';
 import { guestPermissions, hostPermissions, missingPermissions, type Permission } from './permissions';
 import type { AdmissionRequest, Answer } from './review';
 import { type Submitted, stamp } from './stamps';
@@ -60,6 +61,8 @@ async function refusalOf(
   before: Submitted | undefined,
   context: Context,
 ): Promise<string | undefined> {
+  const excess = !before && request.spec?.dryRun && (await whyNoMorePreviews(request, context));
+  if (excess) return excess;
   if (request.kind === HostRollouts.kind)
     return whyRefused(request as HostRollout, before as HostRollout | undefined, context.management);
   // A request that is ended from the outset, as one restored from Git may be, starts nothing.

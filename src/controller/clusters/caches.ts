@@ -20,6 +20,8 @@ import {
 } from '../../api/upstream/kubernetes';
 import type { KubeObject, Resource } from '../../api/object';
 import type { Cluster } from '../../core/objects/cluster';
+import { keeperOf } from '../../core/objects/pods';
+import { reachOf } from '../../core/placement/pod-affinity';
 import { Cache, type CacheOptions } from '../../kube/cache';
 import type { Client } from '../../kube/client';
 import { Evictor } from './evictor';
@@ -48,6 +50,8 @@ export class ClusterCaches implements Cluster {
   readonly podsIn: (namespace: string) => Pod[];
   readonly podsOn: (nodeName: string) => Pod[];
   readonly budgetsIn: (namespace: string) => PodDisruptionBudget[];
+  readonly podsOf: (keeper: string) => Pod[];
+  readonly podsRepellingIn: (reach: string) => Pod[];
   evictor: Evictor;
 
   constructor(
@@ -67,6 +71,8 @@ export class ClusterCaches implements Cluster {
     this.podsIn = this.pods.index(({ metadata }) => metadata.namespace);
     this.podsOn = this.pods.index(({ spec }) => spec.nodeName ?? '');
     this.budgetsIn = this.budgets.index(({ metadata }) => metadata.namespace);
+    this.podsOf = this.pods.index((pod) => keeperOf(pod)?.uid);
+    this.podsRepellingIn = this.pods.index(reachOf);
     this.evictor = new Evictor(this.pods);
   }
 

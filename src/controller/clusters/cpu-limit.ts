@@ -3,7 +3,7 @@ import { createContext, Script } from 'node:vm';
 const sandbox = createContext();
 const callWork = new Script('work()');
 
-function cpuMs(): number {
+export function cpuMs(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
 }
@@ -23,20 +23,14 @@ function withTimeout<T>(ms: number, work: () => T): { result: T } | undefined {
 
 /**
  * Gives up on `work` once it has used this much CPU. It may be interrupted and called again, so it must be pure.
- * Being able to interrupt costs a thread, so work that is known to be short is only measured.
+ * Being able to interrupt costs a thread, so work that is known to be short is just run.
  */
-export function withCpuLimit<T>(
-  limitMs: number,
-  isShort: boolean,
-  work: () => T,
-): { spentMs: number; done?: { result: T } } {
+export function withCpuLimit<T>(limitMs: number, isShort: boolean, work: () => T): { result: T } | undefined {
   const startedAt = cpuMs();
-  let done: { result: T } | undefined;
-  let spentMs = 0;
   // The timeout goes by the clock, and a busy machine or a frozen process is no fault of the work.
-  while (!done && spentMs < limitMs) {
-    done = isShort ? { result: work() } : withTimeout(limitMs - spentMs, work);
-    spentMs = cpuMs() - startedAt;
+  for (let spentMs = 0; spentMs < limitMs; spentMs = cpuMs() - startedAt) {
+    const done = isShort ? { result: work() } : withTimeout(limitMs - spentMs, work);
+    if (done) return done;
   }
-  return { spentMs, done };
+  return undefined;
 }

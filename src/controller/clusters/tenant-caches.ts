@@ -1,3 +1,4 @@
+import { controllerOf, type Resource } from '../../api/object';
 import {
   Deployments,
   Jobs,
@@ -5,6 +6,7 @@ import {
   Nodes,
   ReplicaSets,
   ReplicationControllers,
+  type Replicator,
   StatefulSets,
   VolumeAttachments,
 } from '../../api/upstream/kubernetes';
@@ -18,22 +20,30 @@ import { trimDeployment, trimJob, trimNode, trimReplicator } from './trim';
 export type View = Pick<ClusterCaches, 'all' | 'start'>;
 export type OpenView<V extends View> = (client: Client, onChange: () => void) => V;
 
+export const heldBytesOf = ({ all }: View): number => all.reduce((sum, { heldBytes }) => sum + heldBytes, 0);
+
 export class TenantCaches extends ClusterCaches implements TenantCluster {
   readonly attachments = this.cache(VolumeAttachments);
-  private readonly replicators = [ReplicaSets, StatefulSets, ReplicationControllers].map((resource) =>
-    this.cache(resource, { trim: (object) => ({ ...trimReplicator(object), kind: resource.kind }) }),
-  );
+  private readonly replicaSets = this.replicatorCache(ReplicaSets);
+  private readonly replicators = [
+    this.replicaSets,
+    this.replicatorCache(StatefulSets),
+    this.replicatorCache(ReplicationControllers),
+  ];
 
   readonly workloads = {
     jobs: this.cache(Jobs, { trim: trimJob }),
     deployments: this.cache(Deployments, { trim: trimDeployment }),
     replicators: () => this.replicators.flatMap((cache) => cache.list()),
-    replicator: (namespace, { name, uid }) =>
-      this.replicators.map((cache) => cache.get({ namespace, name })).find((one) => one?.metadata.uid === uid),
+    replicaSetsOf: this.replicaSets.index((replicaSet) => controllerOf(replicaSet)?.uid),
+    replicator: (namespace, { kind, name, uid }) => {
+      const found = this.replicators.find(({ resource }) => resource.kind === kind)?.get({ namespace, name });
+      return found?.metadata.uid === uid ? found : undefined;
+    },
   } satisfies Workloads;
 
-  get heldBytes(): number {
-    return this.all.reduce((sum, { heldBytes }) => sum + heldBytes, 0);
+  private replicatorCache(resource: Resource<Replicator>): Cache<Replicator> {
+    return this.cache(resource, { trim: (object) => ({ kind: resource.kind, ...trimReplicator(object) }) });
   }
 }
 

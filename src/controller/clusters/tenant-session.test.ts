@@ -5,10 +5,10 @@ import { meta } from '../../core/testing/objects';
 import type { Tenants } from './tenants';
 import { TenantSession } from './tenant-session';
 
-const [shop, bank, farm] = ['shop', 'bank', 'farm'].map((name) => ({ metadata: meta(name) }) as HostedCluster);
+const shop = { metadata: meta('shop') } as HostedCluster;
 const start = () =>
   new TenantSession(
-    { use: () => ({ state: 'Connected', cluster: { heldBytes: 2 ** 20 } }) } as unknown as Tenants,
+    { use: () => ({ state: 'Connected', cluster: { all: [{ heldBytes: 2 ** 20 }] } }) } as unknown as Tenants,
     'test',
     () => undefined,
   );
@@ -21,15 +21,14 @@ function endless(access: TenantAccess) {
 
 describe('planning with a tenant', () => {
   it("lets the planner's errors through", () => {
-    expect(() => start().withTenant(shop!, () => JSON.parse('{'))).toThrow(SyntaxError);
+    expect(() => start().withTenant(shop, () => JSON.parse('{'))).toThrow(SyntaxError);
   });
 
-  it('takes a tenant that costs too much for too large, and limits the whole pass too', () => {
+  it('takes a tenant that costs too much for too large, for the rest of the pass', () => {
     const session = start();
-    expect(session.withTenant(shop!, endless)).toBe('TooLarge');
-    expect(session.withTenant(shop!, quick)).toBe('TooLarge');
-    expect(session.withTenant(bank!, quick)).toBe('Connected');
-    expect(session.withTenant(bank!, endless)).toBe('TooLarge');
-    expect(session.withTenant(farm!, quick)).toBe('TooLarge');
+    expect(session.withTenant(shop, quick)).toBe('Connected');
+    expect(session.withTenant(shop, endless)).toBe('TooLarge');
+    expect(session.withTenant(shop, quick)).toBe('TooLarge');
+    expect(start().withTenant(shop, quick)).toBe('Connected');
   });
 });

@@ -7,11 +7,11 @@ import { Cache } from '../../kube/cache';
 import { Client, pathOf } from '../../kube/client';
 import { type Connection, inlineConnection } from '../../kube/connection';
 import { hasCode, messageOf, retryAfterMs } from '../../kube/errors';
-import type { OpenView, View } from './tenant-caches';
+import { heldBytesOf, type OpenView, type View } from './tenant-caches';
 
 const TIMEOUT_MS = 10_000;
 const PROBE_MS = 5000;
-/** For each kind. About 30,000 pods, as we keep them. */
+/** For each kind. About 25,000 pods, as we keep them. */
 const MAX_HELD_BYTES = 32 * 2 ** 20;
 
 /** The Secret names the Service as its own namespace sees it. The certificate covers the long name too. */
@@ -92,6 +92,10 @@ export class TenantConnection<V extends View> {
     return caches?.all.every(({ synced }) => synced)
       ? { state: 'Connected', cluster: caches }
       : { state: 'Connecting', since: this.openedAt };
+  }
+
+  get heldBytes(): number {
+    return this.link ? heldBytesOf(this.link.caches) : 0;
   }
 
   close(): void {

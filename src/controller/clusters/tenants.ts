@@ -26,6 +26,15 @@ export class Tenants<V extends View = TenantCaches> {
     return this.entries.size;
   }
 
+  /** What is kept of all the connected tenants, as JSON. */
+  get heldBytes(): number {
+    return [...this.entries.values()].reduce((sum, { connection }) => sum + connection.heldBytes, 0);
+  }
+
+  isOpen({ metadata }: HostedCluster): boolean {
+    return this.entries.has(metadata.uid);
+  }
+
   /** Never waits. `wake` is called on every change in the tenant until the user lets go. */
   use(tenant: HostedCluster, user: string, wake: () => void): TenantAccess<V> {
     const entry = this.entries.get(tenant.metadata.uid) ?? this.open(tenant);
@@ -36,13 +45,18 @@ export class Tenants<V extends View = TenantCaches> {
 
   /** Lets go of every tenant but those whose UIDs are given. */
   keepOnly(user: string, uids: ReadonlySet<string>): void {
-    for (const [uid, entry] of this.entries) {
-      if (uids.has(uid) || !entry.users.delete(user) || entry.users.size > 0) continue;
-      entry.closing = setTimeout(() => {
-        this.entries.delete(uid);
-        entry.connection.close();
-      }, LINGER_MS).unref();
-    }
+    for (const uid of this.entries.keys()) if (!uids.has(uid)) this.release(uid, user, LINGER_MS);
+  }
+
+  release(uid: string, user: string, lingerMs: number): void {
+    const entry = this.entries.get(uid);
+    if (!entry?.users.delete(user) || entry.users.size > 0) return;
+    const close = (): void => {
+      this.entries.delete(uid);
+      entry.connection.close();
+    };
+    if (lingerMs === 0) close();
+    else entry.closing = setTimeout(close, lingerMs).unref();
   }
 
   closeAll(): void {

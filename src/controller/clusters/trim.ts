@@ -19,6 +19,7 @@ import { isHardSpread } from '../../core/placement/spread';
 import { ZONE_LABELS } from '../../core/placement/storage';
 import { isReady, MIRROR_ANNOTATION, nodeNamerOf } from '../../core/objects/pods';
 import { DO_NOT_DISRUPT_ANNOTATION, SAFE_TO_EVICT_ANNOTATION } from '../../core/objects/terms';
+import { withSharedParts } from './shared-parts';
 
 // Only what the planners read is kept, since the management cluster's pods and VMs are most of the controller's memory.
 
@@ -112,35 +113,53 @@ function trimPodVolume(volume: Volume): Volume[] {
   return (volume.emptyDir ?? volume.persistentVolumeClaim ?? inlineDisksOf(volume)[0]) ? [volume] : [];
 }
 
-export function trimPod(pod: Pod): Pod {
+/** What replicas, or the pods of one node, have in common. */
+const SHARED_METADATA: (keyof Metadata)[] = ['namespace', 'labels', 'ownerReferences'];
+const SHARED_SPEC: (keyof Spec)[] = [
+  'nodeName',
+  'nodeSelector',
+  'tolerations',
+  'affinity',
+  'containers',
+  'initContainers',
+  'volumes',
+];
+
+export function trimPod(pod: Pod, earlier?: Pod): Pod {
   const { metadata, spec } = pod;
-  const { labels, ownerReferences, finalizers, annotations, deletionGracePeriodSeconds } = metadata;
   const namer = nodeNamerOf(pod);
-  const { nodeName, priority, nodeSelector, tolerations, overhead, affinity } = spec;
+  // Spelt out, since an object that is built by spreading takes twice the room.
+  const keptMetadata: Metadata = {
+    name: metadata.name,
+    namespace: metadata.namespace,
+    uid: metadata.uid,
+    resourceVersion: metadata.resourceVersion,
+    creationTimestamp: metadata.creationTimestamp,
+    deletionTimestamp: metadata.deletionTimestamp,
+    deletionGracePeriodSeconds: metadata.deletionGracePeriodSeconds,
+    labels: metadata.labels,
+    ownerReferences: metadata.ownerReferences,
+    finalizers: metadata.finalizers,
+    annotations: only([MIRROR_ANNOTATION, DO_NOT_DISRUPT_ANNOTATION, SAFE_TO_EVICT_ANNOTATION], metadata.annotations),
+    managedFields: namer ? [{ manager: namer, fieldsV1: { 'f:spec': { 'f:nodeName': {} } } }] : undefined,
+  };
+  const keptSpec: Spec = {
+    nodeName: spec.nodeName,
+    priority: spec.priority,
+    nodeSelector: spec.nodeSelector,
+    tolerations: spec.tolerations,
+    overhead: spec.overhead,
+    restartPolicy: spec.restartPolicy,
+    terminationGracePeriodSeconds: spec.terminationGracePeriodSeconds,
+    affinity: trimAffinity(spec.affinity),
+    containers: spec.containers.map(isReady(pod) ? trimContainer : withProbes),
+    initContainers: spec.initContainers?.map(trimContainer),
+    volumes: spec.volumes?.flatMap(trimPodVolume),
+    ...rarePlacementOf(spec),
+  };
   return {
-    metadata: {
-      ...identity(metadata),
-      labels,
-      ownerReferences,
-      finalizers,
-      deletionGracePeriodSeconds,
-      annotations: only([MIRROR_ANNOTATION, DO_NOT_DISRUPT_ANNOTATION, SAFE_TO_EVICT_ANNOTATION], annotations),
-      managedFields: namer ? [{ manager: namer, fieldsV1: { 'f:spec': { 'f:nodeName': {} } } }] : undefined,
-    },
-    spec: {
-      nodeName,
-      priority,
-      nodeSelector,
-      tolerations,
-      overhead,
-      restartPolicy: spec.restartPolicy,
-      terminationGracePeriodSeconds: spec.terminationGracePeriodSeconds,
-      affinity: trimAffinity(affinity),
-      containers: spec.containers.map(isReady(pod) ? trimContainer : withProbes),
-      initContainers: spec.initContainers?.map(trimContainer),
-      volumes: spec.volumes?.flatMap(trimPodVolume),
-      ...rarePlacementOf(spec),
-    },
+    metadata: withSharedParts(keptMetadata, SHARED_METADATA, earlier?.metadata),
+    spec: withSharedParts(keptSpec, SHARED_SPEC, earlier?.spec),
     status: trimPodStatus(pod),
   };
 }

@@ -11,6 +11,7 @@ import { openForDrains } from '../clusters/tenant-caches';
 import { Tenants } from '../clusters/tenants';
 import type { Config } from '../runtime/config';
 import type { Context } from '../runtime/context';
+import { Previews } from '../runtime/previews';
 import { Metrics } from '../telemetry/metrics';
 
 export interface ReplicaOptions {
@@ -67,6 +68,7 @@ export async function createReplica(options: ReplicaOptions, config: Config, sig
   // The gates need the caches until the process ends, leading or not.
   const listed = management.start(new AbortController().signal);
   const synced = Promise.race([listed, management.pods.firstSync.then(() => pause(STRAGGLER_MS, signal))]);
+  const tenants = new Tenants(client, openForDrains);
   const context = {
     config,
     log,
@@ -74,7 +76,8 @@ export async function createReplica(options: ReplicaOptions, config: Config, sig
     management,
     signal,
     metrics: new Metrics(),
-    tenants: new Tenants(client, openForDrains),
+    tenants,
+    previews: new Previews(tenants),
   };
   return { context, unfenced: new Client(connection, { userAgent }), election, synced };
 }

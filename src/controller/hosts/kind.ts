@@ -22,8 +22,8 @@ export function hostKind(context: Context): RequestKind<HostMaintenance, HostSte
     perishableConditions: ['SafeToPowerOff'],
     tenantNewsMs: UNHURRIED_MS,
 
-    plan: (request, { withTenant }) => ({
-      ...planHost(request, snapshotOf(context), { withTenant, attempts: management.evictor.attempts }),
+    plan: (request, _pass, inquiries) => ({
+      ...planHost(request, snapshotOf(context), { inquiries, attempts: management.evictor.attempts }),
       take: (step, holds) => takeHostStep(step, holds, context),
     }),
 

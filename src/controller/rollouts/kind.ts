@@ -23,8 +23,8 @@ export function rolloutKind(context: Context): RequestKind<HostRollout, RolloutS
     perishableConditions: ['HandedOver'],
     tenantNewsMs: PREVIEW_NEWS_MS,
 
-    plan: (request, { withTenant }) => ({
-      ...planRollout(request, snapshotOf(context), { withTenant, attempts: management.evictor.attempts }),
+    plan: (request, _pass, inquiries) => ({
+      ...planRollout(request, snapshotOf(context), { inquiries, attempts: management.evictor.attempts }),
       take: (step) => takeRolloutStep(step, request, context),
     }),
 

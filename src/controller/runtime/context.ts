@@ -4,6 +4,7 @@ import type { Client } from '../../kube/client';
 import type { ManagementCaches } from '../clusters/management';
 import type { Tenants } from '../clusters/tenants';
 import type { Config } from './config';
+import type { Previews } from './previews';
 import type { Metrics } from '../telemetry/metrics';
 
 /** What every part of the controller shares. */
@@ -15,6 +16,7 @@ export interface Context {
   client: Client;
   management: ManagementCaches;
   tenants: Tenants;
+  previews: Previews;
   /** Aborts when this replica must stop leading. */
   signal: AbortSignal;
 }

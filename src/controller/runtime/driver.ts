@@ -1,7 +1,9 @@
 import pLimit from 'p-limit';
 import { isDeleting, keyOf, type Ref } from '../../api/object';
 import { FINALIZER } from '../../api/ours/labels';
+import { toTimestamp } from '../../core/objects/units';
 import { type Blocker, nextImpatience, stuckOn, waitFor } from '../../core/requests/findings';
+import { answeredAtOnce } from '../../core/requests/inquiries';
 import type { Request } from '../../core/requests/plan';
 import { hasFinalizer } from '../../core/requests/records';
 import { unplannedStatus, withTrouble } from '../../core/requests/troubles';
@@ -13,11 +15,14 @@ import { expire } from './expiry';
 import { Failures } from './failures';
 import { HoldWriter } from './hold-writer';
 import { allOf, type Loop, type Pass, RECHECK_MS, startLoop } from './loop';
-import type { ReadyPlan, RequestKind, StatusOf } from './request-kind';
+import type { Planned, ReadyPlan, RequestKind, StatusOf } from './request-kind';
 import { postponement } from './status-throttle';
 
 /** A request that says the same for this long, and names no blocker, gets the blocker NoProgress. */
 export const NO_PROGRESS_MS = 15 * 60_000;
+
+/** A new preview that takes longer first says what it knows so far. */
+const FIRST_WORD_MS = 1000;
 
 /** Shared by all kinds, so that each claim is planned with the one before it in view. */
 const oneClaimAtATime = pLimit(1);
@@ -78,6 +83,8 @@ export class Driver<R extends Request, Step> {
 
   /** A stale cache may give a wrong key. That is harmless, since the plan reads the same caches and is held. */
   private queueKeyOf(request: R): string {
+    // No real request ever waits behind a preview.
+    if (request.spec.dryRun) return `preview ${keyOf(request.metadata)}`;
     return evenIfStale(() => this.kind.queueKeyOf?.(request)) ?? keyOf(request.metadata);
   }
 
@@ -97,7 +104,7 @@ export class Driver<R extends Request, Step> {
 
   private async decide(ref: Ref, pass: Pass): Promise<Act> {
     const request = this.kind.cache.get(ref);
-    if (!request) return async () => Infinity;
+    if (!request || this.queueKeyOf(request) !== pass.key) return async () => Infinity;
     if (this.kind.isOver(request)) return () => this.mark(request, request, false).then(() => Infinity);
     try {
       return await this.planAndStore(request, pass);
@@ -113,7 +120,9 @@ export class Driver<R extends Request, Step> {
   }
 
   private async planAndStore(request: R, pass: Pass, mayClaim = false): Promise<Act> {
-    const plan = await this.kind.plan(request, pass);
+    const plan = await (request.spec.dryRun
+      ? this.preview(request, pass)
+      : this.kind.plan(request, pass, answeredAtOnce(pass.withTenant)));
     if ('deferUntil' in plan) return async () => plan.deferUntil;
     if (plan.claim && !mayClaim) return oneClaimAtATime(() => this.planAndStore(request, pass, true));
 
@@ -137,6 +146,24 @@ export class Driver<R extends Request, Step> {
         ? Date.now()
         : Math.min(plan.wakeAt, nextImpatience(status.blockers), postponedUntil ?? Infinity);
     };
+  }
+
+  private async preview(request: R, pass: Pass): Promise<Planned<R, Step>> {
+    const { previews, signal } = this.context;
+    const { uid, generation, creationTimestamp } = request.metadata;
+    const isStillAsked = (): boolean => {
+      const { metadata } = this.kind.cache.get(request.metadata) ?? {};
+      return !signal.aborted && metadata?.uid === uid && metadata.generation === generation;
+    };
+    const dueAt = request.status ? Infinity : Date.now() + FIRST_WORD_MS;
+    const mayGoOn = (): boolean => Date.now() < dueAt && isStillAsked();
+
+    const { plan, asOf } = await previews.plan(
+      { session: pass.session, askedAt: Date.parse(creationTimestamp), mayGoOn, signal },
+      (inquiries) => (isStillAsked() ? this.kind.plan(request, pass, inquiries) : { deferUntil: Infinity }),
+    );
+    if (asOf === undefined || 'deferUntil' in plan) return plan;
+    return { ...plan, status: { ...plan.status, observedAt: toTimestamp(asOf) } };
   }
 
   /** Sets the finalizer, and the labels that `planned` should have, in one write. */

@@ -10,6 +10,7 @@ export interface Pass {
   key: string;
   /** Connects if need be. The key is woken by that tenant's changes for as long as each pass asks again. */
   withTenant: TenantSession['withTenant'];
+  session: TenantSession;
 }
 
 /** News that only people wait for is gathered for this long. */
@@ -60,7 +61,7 @@ export function startLoop(
     const session = new TenantSession(tenants, `${name} ${key}`, () => queue.add(key, tenantNewsMs));
     let wakeAt: number | undefined;
     try {
-      wakeAt = await reconcile({ key, withTenant: session.withTenant });
+      wakeAt = await reconcile({ key, withTenant: session.withTenant, session });
     } catch (error) {
       // A watch that comes back with no news wakes nobody.
       if (error instanceof WatchLostError) return RECHECK_MS;

@@ -1,3 +1,4 @@
+import type { Inquiries } from '../../core/requests/inquiries';
 import type { Plan, Request } from '../../core/requests/plan';
 import type { Cache } from '../../kube/cache';
 import type { Happening } from '../telemetry/events';
@@ -16,16 +17,18 @@ export interface Deferral {
   deferUntil: number;
 }
 
+export type Planned<R extends Request, Step> = ReadyPlan<R, Step> | Deferral;
+
 /** All that the driver needs to know of one kind of request. */
 export interface RequestKind<R extends Request, Step> {
   /** Names the kind's loop in logs and metrics. */
   name: string;
   cache: Cache<R>;
-  plan(request: R, pass: Pass): ReadyPlan<R, Step> | Deferral | Promise<ReadyPlan<R, Step> | Deferral>;
+  plan(request: R, pass: Pass, inquiries: Inquiries): Planned<R, Step> | Promise<Planned<R, Step>>;
   /** A record: it has finished, and is never planned again. */
   isOver(request: R): boolean;
   labelsOf(request: R): Record<string, string>;
-  /** Requests with the same key are planned one after another, in `order`. By default each has a key of its own. */
+  /** Requests with the same key are planned one after another, in `order`. By default, and as a preview, each has its own. */
   queueKeyOf?(request: R): string;
   order?(a: R, b: R): number;
   /** The part of a status that is stored at once. The rest is mere progress, and is stored once a second. */

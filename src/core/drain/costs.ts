@@ -1,10 +1,11 @@
 import type { Job, Node, Pod } from '../../api/upstream/kubernetes';
 import type { Warning } from '../../api/ours/maintenance';
-import { controllerOf, isDeleting } from '../../api/object';
+import { controllerOf, isDeleting, type OwnerReference } from '../../api/object';
 import type { Cluster } from '../objects/cluster';
 import { about, warn } from '../requests/findings';
 import { isCordonedByOthers } from '../objects/holds';
 import { cordonManagerOf, otherDrainerOf } from '../objects/nodes';
+import { remembered } from '../placement/layout';
 import { lastingVolumesOf } from '../placement/storage';
 import { hasEmptyDir, ignoresCordon, isPlatformPod, isUnmanaged } from '../objects/pods';
 import { isLongRunning, markOf, mustComplete } from '../objects/terms';
@@ -12,7 +13,7 @@ import { matchesNode } from '../objects/selectors';
 import { formatDuration } from '../objects/units';
 import { groupByBudget } from './budgets';
 import type { Misfits } from './forecast';
-import { aboutWorkload, countPodsByOwner, refusalOf, replicatorOf } from './workloads';
+import { aboutWorkload, countPodsByOwner, countPodsOf, refusalOf, replicatorOf } from './workloads';
 
 const DEFAULT_BACKOFF_LIMIT = 6;
 
@@ -74,7 +75,9 @@ export const slowToStop = (leaving: Pod[], timeoutMs: number, cluster: Cluster):
 
 /** Which of a node's workloads are down or short while it is out. */
 export function gapsOf(leaving: Pod[], node: Node, stranded: Misfits, cluster: Cluster, inTenant = true): Warning[] {
-  const replicasOf = countPodsByOwner(cluster.pods.list());
+  const replicas = new Map<string, number>();
+  const replicasOf = (owner: OwnerReference): number =>
+    remembered(replicas, owner.uid, () => countPodsOf(owner, cluster));
   const otherNodes = cluster.nodes.list().filter((other) => other !== node);
 
   return atStake(leaving, cluster).flatMap((pod) => {

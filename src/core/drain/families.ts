@@ -29,23 +29,22 @@ function headOf(pod: Pod, cluster: Cluster): OwnerReference | undefined {
   return isLongRunning(pod) ? (above?.kind === 'Deployment' ? above : controllerOf(pod)) : undefined;
 }
 
-/** Good for one pass. A namespace is sorted into families when one of its pods is first asked about. */
+function membersOf({ uid }: OwnerReference, cluster: Cluster): Pod[] {
+  const replicaSets = cluster.workloads?.replicaSetsOf(uid) ?? [];
+  return [uid, ...replicaSets.map(({ metadata }) => metadata.uid)]
+    .flatMap((keeper) => cluster.podsOf(keeper))
+    .filter((pod) => headOf(pod, cluster)?.uid === uid);
+}
+
+/** Good for one pass. */
 export function familiesIn(cluster: Cluster): FamilyOf {
-  const namespaces = new Map<string, Map<string | undefined, Pod[]>>();
   const families = new Map<string, Family>();
-
-  function sort(namespace: string): Map<string | undefined, Pod[]> {
-    const byHead = new Map<string | undefined, Pod[]>();
-    for (const pod of cluster.podsIn(namespace)) remembered(byHead, headOf(pod, cluster)?.uid, () => []).push(pod);
-    return byHead;
-  }
-
   return (pod) => {
     const { namespace = '' } = pod.metadata;
     const head = headOf(pod, cluster);
     if (!head) return undefined;
     return remembered(families, head.uid, () => {
-      const members = remembered(namespaces, namespace, () => sort(namespace)).get(head.uid) ?? [];
+      const members = membersOf(head, cluster);
       const ref = { namespace, name: head.name };
       const found = cluster.workloads?.deployments.get(ref);
       const deployment = found?.metadata.uid === head.uid && !isDeleting(found) ? found : undefined;

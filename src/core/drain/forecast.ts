@@ -2,6 +2,7 @@ import type { Node, Pod, PodDisruptionBudget } from '../../api/upstream/kubernet
 import { controllerOf, isDeleting } from '../../api/object';
 import type { Cluster } from '../objects/cluster';
 import { about, needsAPerson, type Blocker, stuckOn } from '../requests/findings';
+import { remembered } from '../placement/layout';
 import { findMisfits } from '../placement/misfits';
 import { isPinned } from '../placement/refusals';
 import { isReady, isSurged, isUnmanaged, workloadsOn } from '../objects/pods';
@@ -37,11 +38,11 @@ const isTiedHere = (pod: Pod, cluster: Cluster): boolean => cluster.nodes.list()
 
 /** A pod whose whole workload would be down until the node is back, for want of anywhere else to run. */
 export function firstOutage(stranded: Misfits, cluster: Cluster): Pod | undefined {
-  if (stranded.size === 0) return undefined;
-  const survivors = cluster.pods.list().filter((pod) => isLive(pod) && isReady(pod) && !stranded.has(pod));
-  const staysUp = new Set(survivors.map((pod) => controllerOf(pod)?.uid));
+  const survivals = new Map<string, boolean>();
+  const survives = (pod: Pod): boolean => isLive(pod) && isReady(pod) && !stranded.has(pod);
+  const staysUp = (uid = ''): boolean => remembered(survivals, uid, () => cluster.podsOf(uid).some(survives));
   return [...stranded.keys()].find(
-    (pod) => isReady(pod) && !staysUp.has(controllerOf(pod)?.uid) && !isTiedHere(pod, cluster),
+    (pod) => isReady(pod) && !staysUp(controllerOf(pod)?.uid) && !isTiedHere(pod, cluster),
   );
 }
 
@@ -54,13 +55,13 @@ export interface DeadEnd {
 }
 
 /** The budgets that would stop the drain halfway for good, because more of their pods cannot come back than they spare. */
-export function deadEndsOf(node: Node, others: Node[], circumstances: Circumstances, known?: Misfits): DeadEnd[] {
+export function deadEndsOf(node: Node, others: Node[], circumstances: Circumstances, known?: () => Misfits): DeadEnd[] {
   const { cluster } = circumstances;
   const groups = [...groupByBudget(movingPods(node, cluster).filter(isReady), cluster)].filter(([budget]) =>
     isCurrent(budget),
   );
   if (groups.length === 0) return [];
-  const stranded = known ?? strandedBy(node, others, cluster);
+  const stranded = known?.() ?? strandedBy(node, others, cluster);
   return groups.flatMap(
     ([budget, pods]) => deadEnd(budget, pods, sureMisfits(pods, stranded, others, cluster), circumstances) ?? [],
   );
@@ -124,9 +125,7 @@ export function lastReplicasOn(node: Node, cluster: Cluster): DeadEnd[] {
     const replicator = isReady(pod) ? replicatorOf(pod, cluster) : undefined;
     const wanted = replicator?.spec?.replicas ?? 0;
     if (!replicator || wanted < 2) return [];
-    const siblings = cluster
-      .podsIn(pod.metadata.namespace ?? '')
-      .filter((other) => isLive(other) && controllerOf(other)?.uid === replicator.metadata.uid);
+    const siblings = cluster.podsOf(replicator.metadata.uid).filter(isLive);
     const staysUp = siblings.some((other) => isReady(other) && other.spec.nodeName !== node.metadata.name);
     if (staysUp || siblings.length >= wanted) return [];
     const blocker = shortage(aboutWorkload(replicator), siblings.length, wanted, refusalOf(replicator));

@@ -52,6 +52,9 @@ export function shortage(workload: Subject, pods: number, wanted: number, refusa
     : waitFor('WorkloadShort', workload, count);
 }
 
+export const countPodsOf = ({ uid }: { uid: string }, cluster: Cluster): number =>
+  cluster.podsOf(uid).filter(isLive).length;
+
 /** How many pods each controller has among these. */
 export function countPodsByOwner(pods: Pod[]): (owner: { uid: string }) => number {
   const counts = new Map<string | undefined, number>();

@@ -1,11 +1,15 @@
-import type { Node } from '../../api/upstream/kubernetes';
+import type { GuestMaintenance } from '../../api/ours/maintenance';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
+import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
+import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { migrationUnderWay, runStrategyOf } from '../objects/vms';
 import { claimsOnRoom, nextLauncher, openHosts, type Way, withoutRepeats } from '../placement/launchers';
+import { remembered } from '../placement/layout';
 import { findMisfits } from '../placement/misfits';
 import { about, type Blocker, stuckOn } from '../requests/findings';
 import { isActive, slotHoldersFirst } from '../requests/records';
 import { blockedBy } from '../requests/waits';
-import { type GuestSnapshot, type GuestWait, isAhead, theVM } from './snapshot';
+import { type GuestSnapshot, type GuestWait, type Homeless, isAhead, theVM } from './snapshot';
 
 /** The room that was there before the drain may be gone. Only a person may strand a VM knowingly. */
 export const awaitDestination: GuestWait = (snapshot) =>
@@ -41,17 +45,37 @@ function targetHostBlockers(snapshot: GuestSnapshot, name: string): Blocker[] {
 }
 
 function lackOfRoom(snapshot: GuestSnapshot, way: Way, hosts: Node[]): Blocker[] {
-  const { target, vmi, management, leavingFirst = [] } = snapshot;
+  const { target, vmi, management, sharedRoom } = snapshot;
   const launcher = vmi && nextLauncher(vmi, way, management);
   // A target pod, placed or not, is the scheduler's own answer.
   if (!launcher || migrationUnderWay(target, management)) return [];
-  // The VMs that go first take their room first, so that no two count on the same space.
-  const earlier = management
-    .unfinishedMaintenances()
-    .filter((other) => isActive(other) && isAhead(other, snapshot, slotHoldersFirst));
-  const claims = withoutRepeats([...claimsOnRoom(earlier, management), ...leavingFirst]).filter(
-    ({ metadata }) => metadata.uid !== launcher.metadata.uid,
-  );
-  const misfits = findMisfits([...claims, launcher], hosts, management);
-  return misfits.has(launcher) ? [stuckOn('NoRoom', theVM(snapshot), misfits.get(launcher))] : [];
+  const isEarlier = (other: GuestMaintenance): boolean => isAhead(other, snapshot, slotHoldersFirst);
+  const homeless = sharedRoom?.(way) ?? homelessAmong([launcher], isEarlier, hosts, management);
+  const { uid } = launcher.metadata;
+  return homeless.has(uid) ? [stuckOn('NoRoom', theVM(snapshot), homeless.get(uid))] : [];
+}
+
+/** The VMs that go first take their room first, so that no two count on the same space. */
+function homelessAmong(
+  launchers: Pod[],
+  isEarlier: (other: GuestMaintenance) => boolean,
+  hosts: Node[],
+  management: ManagementCluster,
+): Homeless {
+  const own = new Set(launchers.map(({ metadata }) => metadata.uid));
+  const earlier = management.unfinishedMaintenances().filter((other) => isActive(other) && isEarlier(other));
+  const claims = withoutRepeats(claimsOnRoom(earlier, management)).filter(({ metadata }) => !own.has(metadata.uid));
+  const misfits = findMisfits([...claims, ...launchers], hosts, management);
+  return new Map([...misfits].map(([{ metadata }, why]) => [metadata.uid, why]));
+}
+
+/** One rehearsal for all the VMs of a host, in their order, made when the first of them asks. */
+export function roomForAll(vmis: VirtualMachineInstance[], snapshot: Snapshot): (way: Way) => Homeless {
+  const { management } = snapshot;
+  const rehearsals = new Map<Way, Homeless>();
+  return (way) =>
+    remembered(rehearsals, way, () => {
+      const launchers = vmis.flatMap((vmi) => nextLauncher(vmi, way, management) ?? []);
+      return homelessAmong(launchers, () => true, openHosts(snapshot), management);
+    });
 }

@@ -83,9 +83,10 @@ export function deadEnds(snapshot: GuestSnapshot, node: Node, cluster: TenantClu
 /** Waiting helps if a node is being added, or if the drain would end with the guests that are on their way back. */
 function unfinishable(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): DeadEnd[] {
   if (mayAutoscale(snapshot)) return [];
-  const among = (others: Node[]): DeadEnd[] => deadEndsOf(node, others, beforeCordon(snapshot, others, cluster));
+  const among = (others: Node[], known?: () => Misfits): DeadEnd[] =>
+    deadEndsOf(node, others, beforeCordon(snapshot, others, cluster), known);
   const open = openGuests(snapshot, node, cluster);
-  const found = among(open);
+  const found = among(open, () => strandedOn(snapshot, node, cluster));
   if (found.length === 0) return [];
   const returning = guestsOut(snapshot)
     .filter(({ returnsByItself }) => returnsByItself)
@@ -114,6 +115,7 @@ export function nowhereToDrainTo(snapshot: GuestSnapshot): string | undefined {
   const open = openGuests(snapshot, node, cluster);
   const stranded = strandedOn(snapshot, node, cluster);
   const pod =
-    firstOutage(stranded, cluster) ?? deadEndsOf(node, open, beforeCordon(snapshot, open, cluster), stranded)[0]?.pod;
+    firstOutage(stranded, cluster) ??
+    deadEndsOf(node, open, beforeCordon(snapshot, open, cluster), () => stranded)[0]?.pod;
   return pod && keyOf(pod.metadata);
 }

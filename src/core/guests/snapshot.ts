@@ -3,13 +3,14 @@ import { FORCED_BY_ANNOTATION } from '../../api/ours/labels';
 import type { GuestMaintenance, GuestStatus, Policy, Subject } from '../../api/ours/maintenance';
 import type { Action, Trigger } from '../../api/ours/reasons';
 import type { HostedCluster } from '../../api/upstream/hypershift';
-import type { Node, Pod } from '../../api/upstream/kubernetes';
+import type { Node } from '../../api/upstream/kubernetes';
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { Attempt } from '../drain/evictions';
 import type { ManagementCluster, Settings, Snapshot, TenantAccess, TenantCluster } from '../objects/cluster';
 import { hasDrainTaint, isCordoned } from '../objects/nodes';
 import { termsOf } from '../objects/terms';
 import { hasGraceCutShort, hasQueued, type Intent, intentOf, runStrategyOf } from '../objects/vms';
+import type { Way } from '../placement/launchers';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { type Cause, isUnderMaintenance, oldestFirst, vmOf } from '../requests/records';
 import { DONE, type Wait } from '../requests/waits';
@@ -17,14 +18,17 @@ import { findGuest, type Guest, policyOf } from '../tenants/guest';
 import { extendTimeout, reviseDeadline } from './deadline';
 import type { GuestStep } from './steps';
 
+/** Why each launcher finds no host, by its UID. */
+export type Homeless = Map<string, string | undefined>;
+
 /** What the controller knows beyond the management cluster's objects. All of it may be lost in a restart. */
 export interface Observations {
   access: TenantAccess;
   attempts: ReadonlyMap<string, Attempt>;
   /** KubeVirt has answered that it has no such call. */
   cannotCancelEvacuations?: boolean;
-  /** For a host's preview: the launchers that would need room before this VM does. */
-  leavingFirst?: Pod[];
+  /** For a host's preview: the launchers that find no room when all of its VMs leave. */
+  sharedRoom?: (way: Way) => Homeless;
 }
 
 /** What is asked for. A host's preview asks it of each guest with no GuestMaintenance behind it. */

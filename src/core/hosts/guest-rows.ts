@@ -2,23 +2,17 @@ import { keyOf, type Ref, toRef } from '../../api/object';
 import type { GuestMaintenance, GuestStatus, HostGuest, StoredBlocker } from '../../api/ours/maintenance';
 import { FINAL_PHASES } from '../../api/ours/reasons';
 import { operationMoving } from '../gates/operations';
-import { previewGuest } from '../guests/plan';
-import { type Ask, observeGuest } from '../guests/snapshot';
-import { nextLauncher } from '../placement/launchers';
-import { condense, inTenantsName, toBlockers } from '../requests/findings';
-import { type Cause, holdsSlot, vmOf } from '../requests/records';
+import { inTenantsName } from '../requests/findings';
+import { holdsSlot, vmOf } from '../requests/records';
 import { DONE, withNotes } from '../requests/waits';
 import { findGuest } from '../tenants/guest';
 import type { HostSnapshot, HostWait } from './snapshot';
 
-/** Shared among a preview's guests, so that a full host's plan stays far below etcd's limit. */
-const MAX_PREVIEW_FINDINGS = 400;
+export const vmOfRow = ({ namespace, virtualMachine }: HostGuest): Ref => ({ namespace, name: virtualMachine });
 
-const vmOfRow = ({ namespace, virtualMachine }: HostGuest): Ref => ({ namespace, name: virtualMachine });
+export const byName = (a: Ref, b: Ref): number => keyOf(a).localeCompare(keyOf(b));
 
-const byName = (a: Ref, b: Ref): number => keyOf(a).localeCompare(keyOf(b));
-
-function toRow(
+export function toRow(
   { namespace = '', name }: Ref,
   { phase = 'Queued', tenant, treatment, pods, forced }: GuestStatus = {},
 ): HostGuest {
@@ -59,37 +53,6 @@ export const noteGuests: HostWait = (snapshot) => {
   return { ...DONE, notes, blockers: blockersOfGuests(maintenances.map((one) => one.status)) };
 };
 
-/** Runs each guest's own waits, as if the host were closed. */
-export const previewGuests: HostWait = (snapshot) => {
-  const { request, hostName, management, withTenant, now } = snapshot;
-  const vmis = snapshot.occupants().guests.toSorted((a, b) => byName(a.metadata, b.metadata));
-  const launchers = vmis.map((vmi) => nextLauncher(vmi, 'Restart', management));
-  const limit = Math.max(1, Math.floor(MAX_PREVIEW_FINDINGS / 2 / vmis.length));
-
-  const previews = vmis.flatMap((vmi, index) => {
-    const { namespace, name, uid } = vmi.metadata;
-    const tenant = findGuest(vmi.metadata, management)?.tenant;
-    if (!tenant) return [];
-    const cause: Cause = { trigger: 'HostMaintenance', vmiUID: uid, host: hostName };
-    const ask: Ask = { target: { namespace, name }, action: 'Auto', cause, isPreview: true, status: {} };
-    const leavingFirst = launchers.slice(0, index).flatMap((launcher) => launcher ?? []);
-    const previous = request?.status?.guests?.find((row) => keyOf(vmOfRow(row)) === keyOf(ask.target));
-    return withTenant(tenant, (access) => {
-      const observations = { access, attempts: new Map(), leavingFirst };
-      const { notes, blockers = [], warnings = [] } = previewGuest(observeGuest(ask, snapshot, observations));
-      const row = {
-        ...toRow(ask.target, notes),
-        blockers: toBlockers(blockers, previous?.blockers, now).slice(0, limit),
-        warnings: condense(warnings).slice(0, limit),
-      };
-      return { row, isConnecting: access.state === 'Connecting' };
-    });
-  });
-  const guests = previews.map(({ row }) => row);
-  const isConnecting = previews.some((preview) => preview.isConnecting);
-  return { ...DONE, notes: { guests, isConnecting }, blockers: blockersOfGuests(guests) };
-};
-
 const hasLeftHost = ({ phase }: HostGuest): boolean => !['Planned', 'Queued', 'Draining', 'Moving'].includes(phase);
 
 export const guestsOnHost = (guests: HostGuest[]): HostGuest[] => guests.filter((guest) => !hasLeftHost(guest));
@@ -108,5 +71,5 @@ export function countGuestsAway({ hostName, status: { guests = [] }, management 
 }
 
 /** The guests' blockers, as their host reports them. */
-const blockersOfGuests = (guests: (GuestStatus | HostGuest | undefined)[]): StoredBlocker[] =>
+export const blockersOfGuests = (guests: (GuestStatus | HostGuest | undefined)[]): StoredBlocker[] =>
   guests.flatMap((guest) => guest?.blockers?.map((blocker) => inTenantsName(blocker, guest.tenant)) ?? []);

@@ -8,7 +8,7 @@ import { type DeadEnd, deadEndsOf, strandedBy } from '../drain/forecast';
 import { EVICT_ALL } from '../drain/pod-rules';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { isFinished } from '../objects/pods';
-import { hasEnded, instanceOf, isLauncher, isRunning } from '../objects/vms';
+import { instanceOf, isLauncher, isRunning } from '../objects/vms';
 import { openHosts } from '../placement/launchers';
 import { about, type Blocker, stuckOn, warn } from '../requests/findings';
 import { findGuest } from '../tenants/guest';
@@ -31,18 +31,21 @@ export const NO_OCCUPANTS: Occupants = {
   warnings: [],
 };
 
+export const guestVMsOn = (hostName: string, management: ManagementCluster): VirtualMachineInstance[] =>
+  management.vmisOn(hostName).filter((vmi) => vmi.status?.phase === 'Running' && findGuest(vmi.metadata, management));
+
 export function occupantsOf(
   host: Node,
   attempts: ReadonlyMap<string, Attempt>,
   { management, now }: Snapshot,
 ): Occupants {
-  const vmis = management.vmisOn(host.metadata.name).filter((vmi) => !hasEnded(vmi));
-  const guests = vmis.filter((vmi) => vmi.status?.phase === 'Running' && findGuest(vmi.metadata, management));
-  const otherVMs = vmis.filter((vmi) => isRunning(vmi) && !guests.includes(vmi));
+  const guests = guestVMsOn(host.metadata.name, management);
+  const ofGuests = new Set<VirtualMachineInstance | undefined>(guests);
+  const otherVMs = management.vmisOn(host.metadata.name).filter((vmi) => isRunning(vmi) && !ofGuests.has(vmi));
 
   const pods = management
     .podsOn(host.metadata.name)
-    .filter((pod) => isFinished(pod) || !belongsTo(guests, pod, management));
+    .filter((pod) => isFinished(pod) || !ofGuests.has(instanceOf(pod, management)));
   const plan = planEvictions({
     cluster: management,
     inTenant: false,
@@ -125,11 +128,6 @@ function mayRunAGuest(pod: Pod, management: ManagementCluster): boolean {
   if (!isLauncher(pod) || isFinished(pod)) return false;
   const vmi = instanceOf(pod, management);
   return !vmi || (isRunning(vmi) && findGuest(vmi.metadata, management) !== undefined);
-}
-
-function belongsTo(vmis: VirtualMachineInstance[], pod: Pod, management: ManagementCluster): boolean {
-  const vmi = instanceOf(pod, management);
-  return vmi !== undefined && vmis.includes(vmi);
 }
 
 export function fateOf(vmi: VirtualMachineInstance): 'Migrates' | 'ShutsDown' | 'Stays' {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
+import { answeredAtOnce } from '../requests/inquiries';
 import { rulePodRemoval } from '../gates/rulings';
 import { Model, update } from '../testing/model';
 import { budget, meta, node, ownedBy, pod } from '../testing/objects';
@@ -127,7 +128,7 @@ describe("a host's preview", () => {
     });
 
     const plan = planHost(model.management.hostMaintenances.list()[0]!, model.snapshot, {
-      withTenant: (_, plan) => plan({ state: 'Connecting', since: model.now }),
+      inquiries: answeredAtOnce((_, plan) => plan({ state: 'Connecting', since: model.now })),
       attempts: new Map(),
     });
     expect(conditionOf(plan, 'Blocked')?.status).toBe('Unknown');

@@ -16,7 +16,8 @@ import {
 } from './empty';
 import { foreseeGathering } from './gathering';
 import { awaitGuestsBack, awaitHostReady, finish, noteEnding, releaseHost } from './give-back';
-import { noteGuests, previewGuests } from './guest-rows';
+import { previewGuests } from './guest-previews';
+import { noteGuests } from './guest-rows';
 import { awaitLease, awaitMedik8s, dropLease, keepLease } from './medik8s';
 import { awaitEarlierRequest, awaitHost, awaitNotBefore, awaitQuorum, awaitRoom, start } from './preconditions';
 import { reportHost } from './report';
@@ -50,8 +51,13 @@ const LIFE: HostWait = inOrder(
   during(hasEnded, ...GIVE_BACK),
 );
 
-/** The same checks, each guest's own preview, and what the eviction of the other pods would meet. */
-export const previewHost: HostWait = together(TURN, noteOccupants, previewGuests, foreseeOtherPods, foreseeGathering);
+/** The same checks, and what the eviction of the pods that are no guest's would meet. */
+const previewHostItself: HostWait = (snapshot) =>
+  snapshot.inquiries.ofSite(`host ${snapshot.hostName}`, () =>
+    together(TURN, noteOccupants, foreseeOtherPods)(snapshot),
+  ) ?? { notes: { isConnecting: true } };
+
+export const previewHost: HostWait = together(previewHostItself, previewGuests, foreseeGathering);
 
 export type HostPlan = Plan<HostStatus, HostStep>;
 

@@ -2,8 +2,9 @@ import type { HostMaintenance, HostStatus } from '../../api/ours/maintenance';
 import type { Lease, Node } from '../../api/upstream/kubernetes';
 import type { Attempt, Eviction } from '../drain/evictions';
 import type { NewOperation } from '../gates/operations';
-import type { Snapshot, WithTenant } from '../objects/cluster';
+import type { Snapshot } from '../objects/cluster';
 import type { HoldPatch } from '../objects/holds';
+import type { Inquiries } from '../requests/inquiries';
 import { maintenancesOfHost } from '../requests/records';
 import { DONE, type Wait } from '../requests/waits';
 import { NO_OCCUPANTS, type Occupants, occupantsOf } from './occupants';
@@ -18,7 +19,7 @@ export type HostStep =
   | { do: 'Evict'; evictions: Eviction[] };
 
 export interface HostObservations {
-  withTenant: WithTenant;
+  inquiries: Inquiries;
   attempts: ReadonlyMap<string, Attempt>;
 }
 
@@ -34,7 +35,7 @@ export interface HostSnapshot extends Snapshot, HostObservations, HostAsk {
   status: HostStatus & {
     /** This pass has found the host cordoned, with no VM or evictable pod on it. */
     isEmpty?: boolean;
-    /** A preview has yet to see one of the tenants. */
+    /** A preview has yet to see one of the tenants, or lacks another answer. */
     isConnecting?: boolean;
   };
   host?: Node;

@@ -31,6 +31,8 @@ export interface Workloads {
   jobs: Lookup<Job>;
   deployments: Lookup<Deployment>;
   replicators(): Replicator[];
+  /** By the UID of their controller. */
+  replicaSetsOf(deployment: string): Replicator[];
   replicator(namespace: string | undefined, owner: OwnerReference): Replicator | undefined;
 }
 
@@ -58,6 +60,10 @@ export interface Cluster {
   podsIn(namespace: string): Pod[];
   /** The empty name gives the pods that are not scheduled yet. */
   podsOn(nodeName: string): Pod[];
+  /** By the UID of their `keeperOf`. */
+  podsOf(keeper: string): Pod[];
+  /** The pods that have a required anti-affinity, by their `reachOf`. */
+  podsRepellingIn(reach: string): Pod[];
   budgetsIn(namespace: string): PodDisruptionBudget[];
 }
 

@@ -1,5 +1,5 @@
 import type { Node, PersistentVolume, Pod } from '../../api/upstream/kubernetes';
-import { controllerOf, hasCondition } from '../../api/object';
+import { controllerOf, hasCondition, type OwnerReference } from '../../api/object';
 import { SURGED_LABEL } from '../../api/ours/labels';
 import type { Cluster } from './cluster';
 import { closedSince } from './holds';
@@ -30,6 +30,10 @@ export const hasClaims = ({ spec }: Pod): boolean =>
 
 /** We have taken it from its ReplicaSet, so that its replacement starts while it still runs. */
 export const isSurged = ({ metadata }: Pod): boolean => metadata.labels?.[SURGED_LABEL] !== undefined;
+
+/** Its controller, or the Deployment that owns it while it is surged. */
+export const keeperOf = (pod: Pod): OwnerReference | undefined =>
+  controllerOf(pod) ?? pod.metadata.ownerReferences?.find(({ kind }) => kind === 'Deployment');
 
 /** Nothing would recreate it: it has no controller, or its DaemonSet is gone. */
 export function isUnmanaged(pod: Pod, cluster: Cluster): boolean {

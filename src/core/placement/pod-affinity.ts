@@ -1,5 +1,6 @@
 import type { V1PodAffinityTerm as Term } from '@kubernetes/client-node';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
+import { groupBy } from '../objects/group-by';
 import { matchesLabels } from '../objects/selectors';
 import { type Filter, type FilterFor, type Group, labelOf, type Layout, remembered } from './layout';
 
@@ -78,35 +79,50 @@ export const podAffinity: FilterFor = (pod, layout) => {
 export const ownAntiAffinity: FilterFor = (pod, layout) =>
   outside(owned(pod, antiAffinityTermsOf(pod)).map((term) => domainsWith(selectedByAll([term], layout), term, layout)));
 
-interface CarriedTerm extends OwnedTerm {
+interface CarriedTerm {
+  term: OwnedTerm;
+  /** The `reachOf` of its carriers. */
+  reach: string;
   carriers: Set<Pod>;
 }
 
-const carriersOf = ({ name, home, carriers }: CarriedTerm): Group => ({
-  name: `carries ${name}`,
+const carriersOf = ({ term: { name, home }, reach, carriers }: CarriedTerm): Group => ({
+  name: `carries ${name} in ${reach}`,
   namespace: home,
   includes: (pod) => carriers.has(pod),
 });
 
-/** Every distinct anti-affinity term, by the namespace that it is limited to. */
-type TermIndex = Map<string | undefined, Map<string, CarriedTerm>>;
-const termIndexes = new WeakMap<Layout, TermIndex>();
+const ANYWHERE = '*';
 
-function indexTerms({ cluster, arrivals }: Layout): TermIndex {
-  const index: TermIndex = new Map();
-  for (const pod of cluster.pods.list().concat(arrivals).filter(antiAffinityTermsOf)) {
-    for (const term of owned(pod, antiAffinityTermsOf(pod))) {
-      const terms = remembered(index, onlyNamespaceOf(term), () => new Map<string, CarriedTerm>());
-      remembered(terms, term.name, () => ({ ...term, carriers: new Set<Pod>() })).carriers.add(pod);
-    }
-  }
-  return index;
+/** Where the pod's anti-affinity may keep others away: in its own namespace, or anywhere. */
+export function reachOf(pod: Pod): string | undefined {
+  const isWide = antiAffinityTermsOf(pod)?.some((term) => term.namespaces?.length || term.namespaceSelector);
+  if (isWide === undefined) return undefined;
+  return isWide ? ANYWHERE : (pod.metadata.namespace ?? '');
 }
 
+/** The distinct anti-affinity terms that have a given reach. They are gathered when a pod within it is first placed. */
+function repellersIn({ cluster, arrivals }: Layout): (reach: string) => CarriedTerm[] {
+  const arriving = new Map(groupBy(arrivals, reachOf));
+  const known = new Map<string, CarriedTerm[]>();
+  return (reach) =>
+    remembered(known, reach, () => {
+      const terms = new Map<string, CarriedTerm>();
+      for (const pod of cluster.podsRepellingIn(reach).concat(arriving.get(reach) ?? [])) {
+        for (const term of owned(pod, antiAffinityTermsOf(pod)))
+          remembered(terms, term.name, () => ({ term, reach, carriers: new Set<Pod>() })).carriers.add(pod);
+      }
+      return [...terms.values()];
+    });
+}
+
+const knownRepellers = new WeakMap<Layout, ReturnType<typeof repellersIn>>();
+
 export const othersAntiAffinity: FilterFor = (pod, layout) => {
-  const index = remembered(termIndexes, layout, () => indexTerms(layout));
-  const terms = [pod.metadata.namespace ?? '', undefined].flatMap((scope) => [...(index.get(scope)?.values() ?? [])]);
+  const repellers = remembered(knownRepellers, layout, () => repellersIn(layout));
   return outside(
-    terms.filter((term) => selects(term, pod, layout)).map((term) => domainsWith(carriersOf(term), term, layout)),
+    [...repellers(pod.metadata.namespace ?? ''), ...repellers(ANYWHERE)]
+      .filter(({ term }) => selects(term, pod, layout))
+      .map((carried) => domainsWith(carriersOf(carried), carried.term, layout)),
   );
 };

@@ -1,8 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { HostMaintenance } from '../../api/ours/maintenance';
-import type { WithTenant } from '../objects/cluster';
 import { planGuest } from '../guests/plan';
-import { planHost } from '../hosts/plan';
 import { Model, NAMESPACE } from '../testing/model';
 import { budget, meta, ownedBy, pod } from '../testing/objects';
 
@@ -66,11 +64,10 @@ describe('status stays small', () => {
     const model = new Model();
     for (let index = 1; index < 200; index++) addWorker(model, named('worker', index));
     const request: HostMaintenance = { metadata: meta('full'), spec: { nodeName: 'host-1', dryRun } };
-    const withTenant: WithTenant = (_, plan) => plan({ state: 'Connected', cluster: model.tenant });
 
     for (let pass = 0; pass < (dryRun ? 1 : 3); pass++) {
       model.management.hostMaintenances.set(request);
-      const { status, steps } = planHost(request, model.snapshot, { withTenant, attempts: new Map() });
+      const { status, steps } = model.planHost(request);
       request.status = status;
       for (const step of steps) if (step.do === 'StartOperations') step.operations.forEach((one) => model.start(one));
       if (pass === 1) model.passGuests();

@@ -1,9 +1,11 @@
 // What the forecast says of the turns that are left.
 
 import { keyOf, toRef } from '../../api/object';
+import type { Subject } from '../../api/ours/maintenance';
 import type { RolloutBlocker, RolloutHost, RolloutTenant, RolloutWarning } from '../../api/ours/rollouts';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import { hasServers, replicatedOn } from '../hosts/gathering';
+import type { TenantAccess } from '../objects/cluster';
 import { about, inTenantsName } from '../requests/findings';
 import { DONE } from '../requests/waits';
 import { estimate } from './estimate';
@@ -106,9 +108,9 @@ function prospectsOf(tenant: HostedCluster, moves: Move[], rounds: Round[], snap
 function verdictOn(
   tenant: HostedCluster,
   moves: Move[],
-  { status, withTenant }: RolloutSnapshot,
+  { status, inquiries }: RolloutSnapshot,
 ): RolloutTenant['verdict'] {
-  const isReachable = withTenant(tenant, ({ state }) => state === 'Connected');
+  const isReachable = inquiries.ofTenant(tenant, 'state', ({ state }) => ({ state }))?.state === 'Connected';
   const rows = status.hosts.filter(({ name }) => moves.some(({ from }) => from === name));
   const blockers = rows
     .flatMap(({ blockers = [] }) => blockers)
@@ -128,7 +130,7 @@ const sharedHosts = ({ moves, homes, hosts: [host] }: Round, { management }: Rol
   });
 
 /** The guest that is drained last comes back empty. If all the others share a host, so do all replicas. */
-const gatheredReplicas = ({ moves, homes }: Round, { management, withTenant }: RolloutSnapshot): RolloutWarning[] =>
+const gatheredReplicas = ({ moves, homes }: Round, { management, inquiries }: RolloutSnapshot): RolloutWarning[] =>
   tenantsIn(moves.filter(isVMMove)).flatMap((tenant) => {
     const last = moves.findLast(({ mover }) => tenantOf(mover) === tenant);
     const guests = homes.guestsOf(tenant);
@@ -136,11 +138,13 @@ const gatheredReplicas = ({ moves, homes }: Round, { management, withTenant }: R
     const isSaidOfAllGuests = last?.to === shared;
     if (!shared || elsewhere.length > 0 || isSaidOfAllGuests || hasServers(tenant, guests.length, management))
       return [];
-    return withTenant(tenant, (access) =>
-      access.state === 'Connected'
-        ? guests.flatMap(({ vm }) => replicatedOn(vm?.guest?.nodeName ?? '', access.cluster))
-        : [],
-    ).map((workload) => ({
+    const workloads = guests.flatMap(({ vm }) => {
+      const name = vm?.guest?.nodeName ?? '';
+      const look = (access: TenantAccess): Subject[] =>
+        access.state === 'Connected' ? replicatedOn(name, access.cluster) : [];
+      return inquiries.ofTenant(tenant, `replicas on ${name}`, look) ?? [];
+    });
+    return workloads.map((workload) => ({
       ...inTenantsName(warn('ReplicasShareHost', workload, shared), toRef(tenant)),
       host: last?.from,
     }));

@@ -11,30 +11,21 @@ import type { RolloutSnapshot, RolloutWait } from './snapshot';
 const MIN_RECHECK_MS = 20_000;
 /** Each pass stores the whole status, so a large site is checked less often. */
 const RECHECK_MS_PER_VM = 250;
-/** A pass has a limit on CPU time, so a large site is checked over several. */
-const VMS_PER_PASS = 20;
 /** Shared among the hosts, so that the status stays far below etcd's limit. */
 const MAX_FINDINGS = 1000;
 
 const checkedAtOf = ({ checkedAt }: RolloutHost): number => Date.parse(checkedAt ?? '') || 0;
 
-/** Runs each host's own preview, those first that were checked longest ago. */
+/** Runs each host's own preview. All are checked in one pass, so that each tenant is listed only once. */
 export const previewHosts: RolloutWait = (snapshot) => {
   const { status, management, now } = snapshot;
   const toDo = status.hosts.filter(({ skipped }) => !skipped);
   const weightOf = ({ name }: RolloutHost): number => Math.max(1, countVMs(name, management));
   const recheckMs = Math.max(MIN_RECHECK_MS, RECHECK_MS_PER_VM * toDo.reduce((sum, row) => sum + weightOf(row), 0));
-  const due = toDo.filter((row) => now >= checkedAtOf(row) + recheckMs).sort((a, b) => checkedAtOf(a) - checkedAtOf(b));
+  const isDue = (row: RolloutHost): boolean => !row.skipped && now >= checkedAtOf(row) + recheckMs;
 
-  const checked = new Map<RolloutHost, RolloutHost>();
-  let vms = 0;
-  for (const row of due) {
-    if (vms >= VMS_PER_PASS) break;
-    vms += weightOf(row);
-    checked.set(row, check(row, Math.floor(MAX_FINDINGS / toDo.length), snapshot));
-  }
-
-  const hosts = status.hosts.map((row) => checked.get(row) ?? row);
+  const limit = Math.floor(MAX_FINDINGS / toDo.length);
+  const hosts = status.hosts.map((row) => (isDue(row) ? check(row, limit, snapshot) : row));
   const rows = hosts.filter(({ skipped }) => !skipped);
   return {
     notes: { hosts, isIncomplete: rows.some(({ checkedAt }) => !checkedAt) },
@@ -59,9 +50,9 @@ function forEachTenant<T extends { tenant?: Ref }, U>(findings: T[], shorten: (t
 }
 
 function check(row: RolloutHost, limit: number, snapshot: RolloutSnapshot): RolloutHost {
-  const { management, settings, now, withTenant, attempts } = snapshot;
+  const { management, settings, now, inquiries, attempts } = snapshot;
   const ask = { hostName: row.name, isPreview: true };
-  const found = previewHost(observeHost(ask, { management, settings, now }, { withTenant, attempts }));
+  const found = previewHost(observeHost(ask, { management, settings, now }, { inquiries, attempts }));
   if (found.notes?.isConnecting) return { ...row, checkedAt: undefined };
 
   const ofHost = <T>(finding: T): T & { host: string } => ({ ...finding, host: row.name });

@@ -15,6 +15,7 @@ import { announcementOn } from '../notices/announcement';
 import { audiencesOf, planNotices } from '../notices/plan';
 import { isOpen } from '../objects/nodes';
 import type { NewOperation } from '../gates/operations';
+import { answeredAtOnce } from '../requests/inquiries';
 import { isActive, isOver, oldestFirst } from '../requests/records';
 import { budget, emptyManagement, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
 
@@ -197,7 +198,7 @@ export class Model {
   }
 
   planHost(request: HostMaintenance) {
-    return planHost(request, this.snapshot, { withTenant: this.withTenant, attempts: new Map() });
+    return planHost(request, this.snapshot, { inquiries: answeredAtOnce(this.withTenant), attempts: new Map() });
   }
 
   passHosts(stepsBeforeCrash = Infinity) {

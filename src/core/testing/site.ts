@@ -8,6 +8,7 @@ import { planHost } from '../hosts/plan';
 import type { HostStep } from '../hosts/snapshot';
 import type { TenantAccess, WithTenant } from '../objects/cluster';
 import { isNodeReady, isOpen } from '../objects/nodes';
+import { answeredAtOnce } from '../requests/inquiries';
 import { planRollout } from '../rollouts/plan';
 import { isOver, type RolloutStep } from '../rollouts/snapshot';
 import { update } from './model';
@@ -155,7 +156,7 @@ export class Site {
 
   private get inputs() {
     const snapshot = { management: this.management, settings, now: this.now };
-    return [snapshot, { withTenant: this.withTenant, attempts: new Map() }] as const;
+    return [snapshot, { inquiries: answeredAtOnce(this.withTenant), attempts: new Map() }] as const;
   }
 
   plan = (name = 'fw') => planRollout(this.management.rollouts.get({ name })!, ...this.inputs);

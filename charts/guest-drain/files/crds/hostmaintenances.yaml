@@ -783,8 +783,9 @@ spec:
                 observedAt:
                   type: string
                   format: date-time
-                  description: "For a dry run: when the plan was last checked, at least every 30
-                    seconds."
+                  description: "For a dry run: when the plan was last checked. That is at least
+                    every 30 seconds, or every 5 minutes if it covers many large
+                    tenants."
                 expiresAt:
                   type: string
                   format: date-time

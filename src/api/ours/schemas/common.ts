@@ -156,5 +156,7 @@ export const summary = z.string().describe('One line on where things stand.');
 export const requester = z.string().describe('The authenticated user or service account whose request caused this.');
 export const endedBy = z.string().describe('Who set spec.ended.');
 export const endedAt = time.describe('When the controller saw that the request was ended or deleted.');
-export const observedAt = time.describe('For a dry run: when the plan was last checked, at least every 30 seconds.');
+export const observedAt = time.describe(
+  'For a dry run: when the plan was last checked. That is at least every 30 seconds, or every 5 minutes if it covers many large tenants.',
+);
 export const expiresAt = time.describe('When the controller will delete this dry run or finished record.');

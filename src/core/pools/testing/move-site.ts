@@ -1,4 +1,6 @@
 import { DELETE_MACHINE_ANNOTATION } from '../../../api/upstream/agents';
+import { keeperOf } from '../../objects/pods';
+import { reachOf } from '../../placement/pod-affinity';
 import { DEFAULT_POLICY } from '../../tenants/policy';
 import { planMove } from '../move/plan';
 import { isFinished } from '../move/snapshot';
@@ -60,6 +62,8 @@ export class MoveSite {
       claims: { get: ({ name }) => ({ spec: { volumeName: name } }) },
       podsOn: (name) => this.pods.filter(({ spec }) => spec.nodeName === name),
       podsIn: (name) => this.pods.filter(({ metadata }) => metadata.namespace === name),
+      podsOf: (uid) => this.pods.filter((one) => keeperOf(one)?.uid === uid),
+      podsRepellingIn: (reach) => this.pods.filter((one) => reachOf(one) === reach),
       budgetsIn: (name) => this.budgets.filter(({ metadata }) => metadata.namespace === name),
       namespaces: none,
       storageClasses: none,

@@ -9,7 +9,7 @@ interface Planned {
   status?: { phase?: string; observedAt?: string };
 }
 
-/** The controller checks a plan at least every 30 seconds. */
+/** The controller checks a plan every 30 seconds, unless it covers many large tenants. */
 const STALE_MS = 75_000;
 
 function Age({ observedAt }: { observedAt: string }): ReactNode {
