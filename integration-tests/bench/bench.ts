@@ -105,7 +105,7 @@ export class Bench {
     });
   }
 
-  private kubeconfig(cluster: string): string {
+  kubeconfig(cluster: string): string {
     const { management, guests } = readLabFile(this.dir);
     return guests[cluster] ?? management;
   }

@@ -4,6 +4,7 @@ import { lifecyclePath, VirtualMachineInstances } from '../../src/api/upstream/k
 import { MaintenancePolicies } from '../../src/api/ours/maintenance';
 import { hasCondition, type KubeObject, type Ref, type Resource } from '../../src/api/object';
 import type { Selection } from '../../src/kube/client';
+import { hostName } from '../lab/fixture/size';
 import { isFinished } from '../lab/kubelet/pod-state';
 import { type Bench, seconds, soon } from './bench';
 import { DRAIN_FLAGS } from './requests';
@@ -27,7 +28,7 @@ function looking<T extends KubeObject>(
   return async () => JSON.parse(await bench.kubectl(cluster, 'get', plural, ...scope, '--output=json')).items;
 }
 
-export async function switchOffGates(bench: Bench): Promise<void> {
+async function switchOffGates(bench: Bench): Promise<void> {
   for (const name of TENANTS) {
     const metadata = { namespace: 'clusters', name };
     await bench.management.create(MaintenancePolicies, { metadata, spec: { protection: 'Disabled' } });
@@ -47,7 +48,21 @@ export async function maintainByHand(bench: Bench, host: string, vms: Ref[]): Pr
   });
 }
 
-export async function prepareMoveByHand(bench: Bench, host: string, vm: Ref): Promise<() => Promise<void>> {
+/** The same script for each host in turn. Resolves to its seconds, without those for looking up what it needs. */
+export async function patchByHand(bench: Bench, hosts: number): Promise<number> {
+  await switchOffGates(bench);
+  let total = 0;
+  for (const host of Array.from({ length: hosts }, (_, index) => hostName(index))) {
+    total += await seconds(() => bench.kubectl('management', 'cordon', host));
+    const vmis = await bench.management.list(VirtualMachineInstances);
+    for (const { metadata } of vmis.filter(({ status }) => status?.nodeName === host))
+      total += await seconds(await prepareMoveByHand(bench, host, metadata));
+    total += await seconds(() => bench.kubectl('management', 'uncordon', host));
+  }
+  return total;
+}
+
+async function prepareMoveByHand(bench: Bench, host: string, vm: Ref): Promise<() => Promise<void>> {
   const { namespace, name } = vm;
   const tenant = tenantOf(vm);
   const fieldSelector = `metadata.name=${name}`;

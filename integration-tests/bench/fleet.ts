@@ -2,31 +2,34 @@ import { setTimeout } from 'node:timers/promises';
 import { HostedClusters } from '../../src/api/upstream/hypershift';
 import { NodePoolReports } from '../../src/api/ours/pools';
 import { INERT_LABEL } from '../lab/faults';
-import { command, readLabFile } from '../lab/launch';
+import { command } from '../lab/launch';
 import { until } from '../lab/wait';
 import type { Bench } from './bench';
-import { addIdleTenants, VMS_PER_TENANT } from './idle-tenants';
+import { addIdleTenants, type IdleTenant } from './idle-tenants';
+import { behind, cpuSecondsOf, freshLeader, megabytesOf, sumOf } from './leader';
 import { maintainHost } from './requests';
 import { comparison, figure, type Result } from './results';
+import { CONTROL_PLANE_PODS, controlPlanesOf, padWith } from './stand-ins/control-planes';
+import { times } from './stand-ins/objects';
 
 const IDLE_SECONDS = 30;
+const VMS_PER_TENANT = 6;
+const TENANTS_PER_HOST = 4;
+
+const TENANTS = times(400, (index) => ({
+  name: `idle-${index}`,
+  hosts: times(VMS_PER_TENANT, () => `idle-host-${Math.floor(index / TENANTS_PER_HOST)}`),
+}));
 
 interface Footprint {
   megabytes: number;
+  /** With a control plane's pods for each tenant. */
+  padded: ReturnType<typeof megabytesOf>;
   startCpuSeconds: number;
   idleCpuSeconds: number;
   writes: number;
   connections: number;
   maintenanceSeconds: number[];
-}
-
-function sumOf(metrics: string, series: RegExp): number {
-  const lines = metrics.split('\n').filter((line) => series.test(line));
-  return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
-}
-
-async function read(url: string, name: string): Promise<number> {
-  return sumOf(await (await fetch(url)).text(), new RegExp(`^${name} `));
 }
 
 /** Everyone's writes to the management cluster but Leases, so an upper bound on the controller's. */
@@ -46,34 +49,26 @@ async function measure(bench: Bench, tenants: number): Promise<Footprint> {
   const idle = await bench.management.list(HostedClusters, { labelSelector: INERT_LABEL });
   if (idle.length !== tenants) throw new Error(`Only ${idle.length} of ${tenants} idle tenants are left to measure.`);
 
-  // Fresh processes, so that start-up is measured and nothing is left over from creating the fleet.
-  const old = readLabFile(bench.dir).controller.pids;
-  for (const pid of old) process.kill(pid, 'SIGTERM');
-  await until(
-    'new replicas',
-    () => readLabFile(bench.dir).controller.pids.filter((pid) => !old.includes(pid)).length === old.length,
-  );
-  const metrics = await until(
-    'a new leader',
-    async () => {
-      const leader = await bench.leader();
-      return (await read(leader.metrics, 'guestdrain_leader').catch(() => 0)) === 1 && leader.metrics;
-    },
-    { intervalMs: 1000 },
-  );
+  const leader = await freshLeader(bench);
   await setTimeout(5000);
-
-  const cpu = (): Promise<number> => read(metrics, 'process_cpu_seconds_total');
-  const [writesBefore, startCpuSeconds] = [await countWrites(bench), await cpu()];
+  const [writesBefore, startCpuSeconds] = [await countWrites(bench), await cpuSecondsOf(leader)];
   await setTimeout(IDLE_SECONDS * 1000);
   return {
-    idleCpuSeconds: (await cpu()) - startCpuSeconds,
+    idleCpuSeconds: (await cpuSecondsOf(leader)) - startCpuSeconds,
     startCpuSeconds,
-    megabytes: (await read(metrics, 'process_resident_memory_bytes')) / 1e6,
+    megabytes: megabytesOf(leader).now,
     writes: (await countWrites(bench)) - writesBefore,
     connections: Object.values(await command(bench.dir, 'connections')).reduce((sum, count) => sum + count, 0),
     maintenanceSeconds,
+    padded: await withControlPlanes(bench, TENANTS.slice(0, tenants)),
   };
+}
+
+async function withControlPlanes(bench: Bench, tenants: IdleTenant[]): Promise<Footprint['padded']> {
+  const hosts = [...new Set(tenants.flatMap((tenant) => tenant.hosts))];
+  const names = tenants.map(({ name }) => name);
+  const proxy = await padWith(controlPlanesOf(names, hosts), bench.kubeconfig('management'));
+  return behind(proxy, bench, (leader) => setTimeout(IDLE_SECONDS * 1000).then(() => megabytesOf(leader)));
 }
 
 const idleResults = (tenants: number, { megabytes, writes, connections }: Footprint, limit: number): Result[] => {
@@ -88,15 +83,18 @@ const idleResults = (tenants: number, { megabytes, writes, connections }: Footpr
 /** Leaves the lab full of tenants, so it has to come last. */
 export async function fleet(bench: Bench): Promise<Result[]> {
   await bench.reset();
-  await addIdleTenants(bench.management, 0, 40);
+  await addIdleTenants(bench.management, TENANTS.slice(0, 40));
   const small = await measure(bench, 40);
-  await addIdleTenants(bench.management, 40, 400);
+  await addIdleTenants(bench.management, TENANTS.slice(40));
   const large = await measure(bench, 400);
 
   const other = '40 tenants';
   return [
     ...idleResults(40, small, 150),
     ...idleResults(400, large, 300),
+    figure(`Idle with ${40 * CONTROL_PLANE_PODS} control-plane pods`, small.padded.now, 'MB', 130),
+    figure(`Idle with ${400 * CONTROL_PLANE_PODS} control-plane pods`, large.padded.now, 'MB', 200),
+    figure('The same, at its peak', large.padded.peak, 'MB', 300),
     comparison('CPU to start, with 400 tenants', [large.startCpuSeconds], other, [small.startCpuSeconds], 10),
     comparison(
       `CPU in ${IDLE_SECONDS} idle seconds, with 400 tenants`,

@@ -13,25 +13,28 @@ const WARM_UP_MS = 3000;
 
 type Ask = () => Promise<number>;
 
-/** Returns what asks the eviction gate once, as an API server would, and resolves to the milliseconds that it took. */
-async function askerOf(bench: Bench, gate: Client): Promise<Ask> {
+/** `ask` calls the eviction gate once, as an API server would, and resolves to the milliseconds that it took. */
+export async function gateOf(bench: Bench, { webhook }: Replica): Promise<{ ask: Ask; close(): void }> {
+  const gate = new Client({ server: webhook, tls: { rejectUnauthorized: false }, headers: async () => ({}) });
   const { data } = await bench.management.get(Secrets, { namespace: 'guest-drain', name: 'guest-drain-webhook' });
   const { namespace, name } = (await launcherOf(bench, 'worker-a1')).metadata;
   // A dry run takes the same path, and starts nothing.
   const request = { uid: 'bench', operation: 'CREATE', dryRun: true, namespace, name, userInfo: { username: 'bench' } };
   const send = (): Promise<unknown> =>
     gate.request('POST', `/${atob(data?.token ?? '')}/eviction`, { request: { ...request, object: {} } });
-  return async () => 1000 * (await seconds(send));
+  const ask: Ask = async () => 1000 * (await seconds(send));
+  await Promise.all(Array.from({ length: CONNECTIONS }, ask));
+  return { ask, close: () => gate.close() };
 }
 
 /** Keeps to the rate however late the answers are, so that a stall counts against every request that it delays. */
-async function askDuring(work: Promise<unknown>, ask: Ask): Promise<number[]> {
+export async function askDuring(work: Promise<unknown>, ask: Ask, perSecond = REQUESTS_PER_SECOND): Promise<number[]> {
   let isWorking = true;
   const done = work.finally(() => (isWorking = false));
   const answers: Promise<number>[] = [];
   for (const startedAt = performance.now(); isWorking;) {
     answers.push(ask());
-    await setTimeout(Math.max(0, startedAt + (answers.length * 1000) / REQUESTS_PER_SECOND - performance.now()));
+    await setTimeout(Math.max(0, startedAt + (answers.length * 1000) / perSecond - performance.now()));
   }
   await done;
   return Promise.all(answers);
@@ -59,14 +62,12 @@ export async function answerTime(bench: Bench): Promise<Result[]> {
       await bench.client(`tenant-${letter}`).create(...load);
     }
     const leader = await bench.leader();
-    const gate = new Client({ server: leader.webhook, tls: { rejectUnauthorized: false }, headers: async () => ({}) });
-    const ask = await askerOf(bench, gate);
-    await Promise.all(Array.from({ length: CONNECTIONS }, ask));
+    const { ask, close } = await gateOf(bench, leader);
     await askDuring(setTimeout(WARM_UP_MS), ask);
 
     const before = await histogramOf(leader);
     const roundTrips = await askDuring(maintainHost(bench, leader.host === 'host-2' ? 'host-3' : 'host-2'), ask);
-    gate.close();
+    close();
     return { roundTrips, own: boundOf(before, await histogramOf(leader)) };
   });
 

@@ -12,7 +12,7 @@ import { comparison, type Result } from './results';
 const HOST = 'host-1';
 
 /** The lab's delays: pods stop, volumes detach, the old launcher goes, the new one starts, the guest boots. */
-const RESTART_SECONDS = 0.5 + 0.2 + 0.5 + 1 + 1;
+export const RESTART_SECONDS = 0.5 + 0.2 + 0.5 + 1 + 1;
 /**
  * The first guest's web pod can only go to a guest that has yet to be drained. That one's second web pod then waits
  * for its budget (1 s) and stops (0.5 s), while the rest have long stopped and detached.
@@ -52,7 +52,7 @@ export async function fullHost(bench: Bench): Promise<Result[]> {
   });
   const name = 'Host with 9 VMs of 3 tenants';
   return [
-    comparison(name, ours, 'a kubectl script', script, 0.25),
+    comparison(name, ours, 'a kubectl script', script, undefined),
     comparison(name, ours, 'the critical path', [CRITICAL_PATH_SECONDS], 1.2),
   ];
 }

@@ -6,15 +6,20 @@ import { type KubeObject, type Metadata, ownerReferenceTo, type Resource } from 
 import type { Client } from '../../src/kube/client';
 import { ignoring } from '../../src/kube/errors';
 import { INERT_LABEL } from '../lab/faults';
+import { guestName } from './stand-ins/large-tenant';
+import { HOSTNAME } from './stand-ins/objects';
 
-export const VMS_PER_TENANT = 6;
-const TENANTS_PER_HOST = 4;
+export interface IdleTenant {
+  name: string;
+  /** The host of each of its VMs. */
+  hosts: string[];
+}
 
 type Original = KubeObject & { spec?: object; status?: object };
 type Copier<T> = (metadata: Partial<Metadata>, spec?: object, status?: object) => Promise<T>;
 
 /** Adds copies of tenant-a's management-side objects, which no simulator looks after. */
-export async function addIdleTenants(client: Client, from: number, to: number): Promise<void> {
+export async function addIdleTenants(client: Client, tenants: IdleTenant[]): Promise<void> {
   async function copier<T extends Original>(
     resource: Resource<T>,
     namespace?: string,
@@ -26,7 +31,7 @@ export async function addIdleTenants(client: Client, from: number, to: number): 
     return async (metadata, spec = {}, status = {}) => {
       const body = { spec: { ...original.spec, ...spec }, status: { ...original.status, ...status } };
       const copy = await client.create(resource, {
-        metadata: { annotations, ...metadata, labels: { ...labels, [INERT_LABEL]: 'true' } },
+        metadata: { annotations, ...metadata, labels: { ...labels, ...metadata.labels, [INERT_LABEL]: 'true' } },
         ...body,
       });
       // A VMI has no status subresource.
@@ -47,18 +52,16 @@ export async function addIdleTenants(client: Client, from: number, to: number): 
   };
   const { spec: poolSpec } = await client.get(NodePools, { namespace: 'clusters', name: 'workers-a' });
 
-  async function addTenant(index: number): Promise<void> {
-    const name = `idle-${index}`;
+  const tolerations = [{ key: INERT_LABEL, operator: 'Exists' }];
+
+  async function addTenant({ name, hosts }: IdleTenant): Promise<void> {
     const namespace = `clusters-${name}`;
-    const nodeName = `idle-host-${Math.floor(index / TENANTS_PER_HOST)}`;
-    const reserved = { taints: [{ key: INERT_LABEL, effect: 'NoSchedule' }] };
-    await copy.host({ name: nodeName }, reserved).catch(ignoring(409));
     await client.create(Namespaces, { metadata: { name: namespace, labels: { [INERT_LABEL]: 'true' } } });
     await copy.tenant({ namespace: 'clusters', name }, { infraID: name });
-    await copy.pool({ namespace: 'clusters', name }, { ...poolSpec, clusterName: name, replicas: VMS_PER_TENANT });
+    await copy.pool({ namespace: 'clusters', name }, { ...poolSpec, clusterName: name, replicas: hosts.length });
 
-    for (let number = 0; number < VMS_PER_TENANT; number++) {
-      const ref = { namespace, name: `${name}-${number}` };
+    for (const [number, nodeName] of hosts.entries()) {
+      const ref = { namespace, name: guestName(name, number) };
       const annotations = { [NODE_POOL_KEY]: `clusters/${name}` };
       await copy.machine(
         { ...ref, annotations },
@@ -68,13 +71,14 @@ export async function addIdleTenants(client: Client, from: number, to: number): 
       await copy.vm(ref);
       const vmi = await copy.vmi(ref, {}, { nodeName });
       const ownerReferences = [{ ...ownerReferenceTo(VirtualMachineInstances, vmi), controller: true }];
-      await copy.launcher({ namespace, name: `virt-launcher-${ref.name}`, ownerReferences }, { nodeName });
+      await copy.launcher({ namespace, name: `virt-launcher-${ref.name}`, ownerReferences }, { nodeName, tolerations });
     }
   }
 
-  await pMap(
-    Array.from({ length: to - from }, (_, offset) => from + offset),
-    addTenant,
-    { concurrency: 8 },
-  );
+  const reserved = { taints: [{ key: INERT_LABEL, effect: 'NoSchedule' }] };
+  const { status } = await client.get(Nodes, { name: 'host-1' });
+  const room = { allocatable: { ...status?.allocatable, cpu: '2000', memory: '4Ti', pods: '1000' } };
+  for (const name of new Set(tenants.flatMap(({ hosts }) => hosts)))
+    await copy.host({ name, labels: { [HOSTNAME]: name } }, reserved, room).catch(ignoring(409));
+  await pMap(tenants, addTenant, { concurrency: 8 });
 }

@@ -11,10 +11,11 @@ import { fleet } from './fleet';
 import { answerTime } from './gates';
 import { besideAHangingTenant, crowded, paced } from './guest';
 import { fullHost } from './host';
-import { outages } from './outages';
+import { loneReplica, noRoom } from './outages';
+import { besideGuestPreviews, busyTenant, fullerHost, manyTenants } from './previews';
 import { firstReaction } from './reaction';
 import { describe, type Result } from './results';
-import { SITE_FLAGS, wholeSite } from './site';
+import { flagsOf, LARGE_SITE, largeSite, SITE, wholeSite } from './site';
 
 /** Each lab's flags, and what is measured in it. */
 const LABS: { flags: string[]; benchmarks: Record<string, (bench: Bench) => Promise<Result[]>> }[] = [
@@ -27,11 +28,15 @@ const LABS: { flags: string[]; benchmarks: Record<string, (bench: Bench) => Prom
       reaction: firstReaction,
       gate: answerTime,
       hang: besideAHangingTenant,
-      outages,
+      lone: loneReplica,
+      outages: noRoom,
       fleet,
     },
   },
-  { flags: SITE_FLAGS, benchmarks: { site: wholeSite } },
+  { flags: [], benchmarks: { restart: besideGuestPreviews, busy: busyTenant, fuller: fullerHost } },
+  { flags: [], benchmarks: { tenants: manyTenants } },
+  { flags: flagsOf(SITE), benchmarks: { site: wholeSite } },
+  { flags: flagsOf(LARGE_SITE), benchmarks: { 'large-site': largeSite } },
 ];
 const NAMES = LABS.flatMap(({ benchmarks }) => Object.keys(benchmarks));
 

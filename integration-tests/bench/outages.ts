@@ -3,25 +3,28 @@ import { SPARE_LABEL } from '../../src/api/ours/labels';
 import { MaintenancePolicies, type MaintenancePolicy } from '../../src/api/ours/maintenance';
 import { NodePools } from '../../src/api/upstream/hypershift';
 import { Jobs, Pods } from '../../src/api/upstream/kubernetes';
-import { VirtualMachineInstances } from '../../src/api/upstream/kubevirt';
 import { fullTenant } from '../lab/fixture/full-tenant';
+import { DEFAULT_SIZE } from '../lab/fixture/size';
+import { type Built, deployment } from '../lab/fixture/workloads';
 import { readOutages } from '../lab/launch';
 import { until } from '../lab/wait';
 import { type Bench, soon } from './bench';
-import { prepareMoveByHand, switchOffGates } from './by-hand';
+import { patchByHand } from './by-hand';
 import { figure, percentile, type Result } from './results';
 import { rollOut } from './site';
 
 const TENANT = 'tenant-a';
 
+type DrainPolicy = MaintenancePolicy['spec']['drain'];
+
 interface Sample {
   outageSeconds: number;
-  isJobComplete: boolean;
+  /** Undefined if there is no Job. */
+  isJobComplete?: boolean;
 }
 
-async function measure(bench: Bench, patchHosts: () => Promise<void>): Promise<Sample> {
+async function measure(bench: Bench, workloads: Built[], patchHosts: () => Promise<unknown>): Promise<Sample> {
   const [pods, jobs] = [await bench.watch(TENANT, Pods, { namespace: 'default' }), await bench.watch(TENANT, Jobs)];
-  const workloads = fullTenant({ 'complete-after': '20s' });
   for (const built of workloads) await bench.client(TENANT).create(...built);
   await soon(
     'the workloads',
@@ -38,11 +41,11 @@ async function measure(bench: Bench, patchHosts: () => Promise<void>): Promise<S
   });
   return {
     outageSeconds: outages().reduce<number>((sum, seconds) => sum + (seconds ?? 0), 0),
-    isJobComplete: hasCondition(jobs.list()[0], 'Complete'),
+    isJobComplete: jobs.size > 0 ? hasCondition(jobs.list()[0], 'Complete') : undefined,
   };
 }
 
-async function underPolicy(bench: Bench, drain: MaintenancePolicy['spec']['drain']): Promise<void> {
+async function underPolicy(bench: Bench, drain: DrainPolicy): Promise<void> {
   await bench.management.create(MaintenancePolicies, {
     metadata: { namespace: 'clusters', name: TENANT },
     spec: { drain },
@@ -50,35 +53,26 @@ async function underPolicy(bench: Bench, drain: MaintenancePolicy['spec']['drain
   await rollOut(bench);
 }
 
-/** For each host in turn, `kubectl drain` of each guest on it, and then of the host. */
-async function byHand(bench: Bench): Promise<void> {
-  await switchOffGates(bench);
-  for (const host of ['host-1', 'host-2', 'host-3']) {
-    await bench.kubectl('management', 'cordon', host);
-    const vmis = (await bench.management.list(VirtualMachineInstances)).filter(
-      ({ status }) => status?.nodeName === host,
-    );
-    for (const { metadata } of vmis) await (await prepareMoveByHand(bench, host, metadata))();
-    await bench.kubectl('management', 'uncordon', host);
-  }
-}
-
-export async function outages(bench: Bench): Promise<Result[]> {
+async function compare(bench: Bench, subject: string, workloads: Built[], drain: DrainPolicy): Promise<Result[]> {
   const samples = await bench.alternate({
-    'with surge and a spare': () =>
-      measure(bench, () => underPolicy(bench, { surge: 'WhenSafe', whenPodsDoNotFit: 'AddGuest' })),
-    'under the default policy': () => measure(bench, () => underPolicy(bench, {})),
-    'under kubectl drain': () => measure(bench, () => byHand(bench)),
+    'under the policy for it': () => measure(bench, workloads, () => underPolicy(bench, drain)),
+    'under the default policy': () => measure(bench, workloads, () => underPolicy(bench, {})),
+    'under kubectl drain': () => measure(bench, workloads, () => patchByHand(bench, DEFAULT_SIZE.hosts)),
   });
   return Object.entries(samples).map(([way, runs], index) => {
     const each = runs.map(({ outageSeconds }) => outageSeconds);
-    const job = `the Job completed in ${runs.filter(({ isJobComplete }) => isJobComplete).length} of ${runs.length}`;
-    return figure(
-      `Outage of a full tenant over 3 hosts, ${way} (${job})`,
-      percentile(each, 0.5),
-      's',
-      index === 0 ? 0 : undefined,
-      each,
-    );
+    const completed = runs.filter(({ isJobComplete }) => isJobComplete).length;
+    const job = runs[0]?.isJobComplete === undefined ? '' : ` (the Job completed in ${completed} of ${runs.length})`;
+    const name = `Outage of ${subject} over 3 hosts, ${way}${job}`;
+    return figure(name, percentile(each, 0.5), 's', index === 0 ? 0 : undefined, each);
   });
 }
+
+export const loneReplica = (bench: Bench): Promise<Result[]> =>
+  compare(bench, 'a lone replica', [deployment({ name: 'cart', node: 'worker-a1' })], { surge: 'WhenSafe' });
+
+export const noRoom = (bench: Bench): Promise<Result[]> =>
+  compare(bench, 'a full tenant', fullTenant({ 'complete-after': '20s' }), {
+    surge: 'WhenSafe',
+    whenPodsDoNotFit: 'AddGuest',
+  });

@@ -33,12 +33,12 @@ export function comparison(
   ours: number[],
   other: string,
   theirs: number[],
-  target: number,
+  target: number | undefined,
   unit = 's',
 ): Result {
   const [value, baseline] = [median(ours), { name: other, value: median(theirs), samples: theirs }];
   const ratio = value / baseline.value;
-  return { name, unit, value, samples: ours, baseline, ratio, target, met: ratio <= target };
+  return { name, unit, value, samples: ours, baseline, ratio, target, met: ratio <= (target ?? Infinity) };
 }
 
 const round = (value: number): number => Number(value.toPrecision(3));

@@ -51,7 +51,7 @@ export const OUTAGES_FILE = 'outages.jsonl';
 export const AUDIT_FILE = 'audit.jsonl';
 const PID_FILE = 'lab.pid';
 export const LOG_DIR = 'lab-logs';
-const STATE_DIR = 'lab-state';
+export const STATE_DIR = 'lab-state';
 export const BIN_DIR = 'lab-bin';
 export const CLI = 'kubectl-guest_drain';
 
