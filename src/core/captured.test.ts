@@ -17,6 +17,7 @@ import { planMove } from './pools/move/plan';
 import { isFinished, observeMove } from './pools/move/snapshot';
 import { planPool } from './pools/plan';
 import { observePool } from './pools/snapshot';
+import { answeredAtOnce } from './requests/inquiries';
 import { isOver } from './requests/records';
 import { CAPTURED, capturedAt, isOurs, MOMENTS } from './testing/captured';
 import { emptyManagement, emptyTenant } from './testing/objects';
@@ -39,7 +40,9 @@ function planAll(moment: string) {
   const attempts = new Map();
   const planEach = (requests, plan) => requests.map((request) => ({ request, ...plan(request) }));
   return [
-    ...planEach(management.hostMaintenances.list(), (one) => planHost(one, snapshot, { attempts })),
+    ...planEach(management.hostMaintenances.list(), (one) =>
+      planHost(one, snapshot, { inquiries: answeredAtOnce(withTenant), attempts }),
+    ),
     ...planEach(
       management.guestMaintenances.list().filter((one) => !isOver(one)),
       (one) => planGuest(one, snapshot, { access: accessTo(one.status.tenant.name), attempts }),

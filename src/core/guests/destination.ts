@@ -1,3 +1,4 @@
+import { keyOf } from '../../api/object';
 import type { GuestMaintenance } from '../../api/ours/maintenance';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
@@ -9,7 +10,7 @@ import { findMisfits } from '../placement/misfits';
 import { about, type Blocker, stuckOn } from '../requests/findings';
 import { isActive, slotHoldersFirst } from '../requests/records';
 import { blockedBy } from '../requests/waits';
-import { type GuestSnapshot, type GuestWait, type Homeless, isAhead, theVM } from './snapshot';
+import { type Exodus, type GuestSnapshot, type GuestWait, type Homeless, isAhead, theVM } from './snapshot';
 
 /** The room that was there before the drain may be gone. Only a person may strand a VM knowingly. */
 export const awaitDestination: GuestWait = (snapshot) =>
@@ -45,12 +46,12 @@ function targetHostBlockers(snapshot: GuestSnapshot, name: string): Blocker[] {
 }
 
 function lackOfRoom(snapshot: GuestSnapshot, way: Way, hosts: Node[]): Blocker[] {
-  const { target, vmi, management, sharedRoom } = snapshot;
+  const { target, vmi, management, exodus } = snapshot;
   const launcher = vmi && nextLauncher(vmi, way, management);
   // A target pod, placed or not, is the scheduler's own answer.
   if (!launcher || migrationUnderWay(target, management)) return [];
   const isEarlier = (other: GuestMaintenance): boolean => isAhead(other, snapshot, slotHoldersFirst);
-  const homeless = sharedRoom?.(way) ?? homelessAmong([launcher], isEarlier, hosts, management);
+  const homeless = exodus?.homeless(way) ?? homelessAmong([launcher], isEarlier, hosts, management);
   const { uid } = launcher.metadata;
   return homeless.has(uid) ? [stuckOn('NoRoom', theVM(snapshot), homeless.get(uid))] : [];
 }
@@ -69,13 +70,21 @@ function homelessAmong(
   return new Map([...misfits].map(([{ metadata }, why]) => [metadata.uid, why]));
 }
 
-/** One rehearsal for all the VMs of a host, in their order, made when the first of them asks. */
-export function roomForAll(vmis: VirtualMachineInstance[], snapshot: Snapshot): (way: Way) => Homeless {
+/** One rehearsal serves all the VMs, and is made when the first of them asks. */
+export function exodusOf(vmis: VirtualMachineInstance[], snapshot: Snapshot): Exodus {
   const { management } = snapshot;
+  const launchersOf = (some: VirtualMachineInstance[], way: Way): Pod[] =>
+    some.flatMap((vmi) => nextLauncher(vmi, way, management) ?? []);
   const rehearsals = new Map<Way, Homeless>();
-  return (way) =>
-    remembered(rehearsals, way, () => {
-      const launchers = vmis.flatMap((vmi) => nextLauncher(vmi, way, management) ?? []);
-      return homelessAmong(launchers, () => true, openHosts(snapshot), management);
-    });
+  return {
+    homeless: (way) =>
+      remembered(rehearsals, way, () =>
+        homelessAmong(launchersOf(vmis, way), () => true, openHosts(snapshot), management),
+      ),
+    launchersBefore: ({ metadata }) =>
+      launchersOf(
+        vmis.filter((other) => keyOf(other.metadata).localeCompare(keyOf(metadata)) < 0),
+        'Restart',
+      ),
+  };
 }

@@ -114,11 +114,12 @@ const hasJoined = (spare: NodePool, cluster: TenantCluster): boolean =>
 
 /** The VMs that have to move come first. */
 function hostsHaveRoom(snapshot: GuestSnapshot): boolean {
-  const { vmi, host, hostIsClosed, management, leavingFirst = [] } = snapshot;
+  const { vmi, host, hostIsClosed, management, exodus } = snapshot;
   const own = vmi && nextLauncher(vmi, 'Restart', management);
   if (!own) return true;
   const twin = { ...own, metadata: { ...own.metadata, uid: 'spare' }, spec: { ...own.spec, nodeName: undefined } };
   const claims = claimsOnRoom(management.unfinishedMaintenances().filter(isActive), management);
+  const leavingFirst = exodus?.launchersBefore(vmi) ?? [];
   const pods = withoutRepeats([...claims, ...leavingFirst, ...(hostIsClosed ? [own] : []), twin]);
   const hosts = openHosts(snapshot).filter((one) => one !== host || !hostIsClosed);
   return !findMisfits(pods, hosts, management).has(twin);

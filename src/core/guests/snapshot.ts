@@ -3,7 +3,7 @@ import { FORCED_BY_ANNOTATION } from '../../api/ours/labels';
 import type { GuestMaintenance, GuestStatus, Policy, Subject } from '../../api/ours/maintenance';
 import type { Action, Trigger } from '../../api/ours/reasons';
 import type { HostedCluster } from '../../api/upstream/hypershift';
-import type { Node } from '../../api/upstream/kubernetes';
+import type { Node, Pod } from '../../api/upstream/kubernetes';
 import type { VirtualMachine, VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { Attempt } from '../drain/evictions';
 import type { ManagementCluster, Settings, Snapshot, TenantAccess, TenantCluster } from '../objects/cluster';
@@ -21,14 +21,20 @@ import type { GuestStep } from './steps';
 /** Why each launcher finds no host, by its UID. */
 export type Homeless = Map<string, string | undefined>;
 
+/** All the VMs of one host, which leave it in the order of their names and share the room on the others. */
+export interface Exodus {
+  homeless(way: Way): Homeless;
+  launchersBefore(vmi: VirtualMachineInstance): Pod[];
+}
+
 /** What the controller knows beyond the management cluster's objects. All of it may be lost in a restart. */
 export interface Observations {
   access: TenantAccess;
   attempts: ReadonlyMap<string, Attempt>;
   /** KubeVirt has answered that it has no such call. */
   cannotCancelEvacuations?: boolean;
-  /** For a host's preview: the launchers that find no room when all of its VMs leave. */
-  sharedRoom?: (way: Way) => Homeless;
+  /** Only in a host's preview. */
+  exodus?: Exodus;
 }
 
 /** What is asked for. A host's preview asks it of each guest with no GuestMaintenance behind it. */

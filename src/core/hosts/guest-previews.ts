@@ -1,7 +1,7 @@
 import { keyOf, toRef } from '../../api/object';
 import type { HostGuest } from '../../api/ours/maintenance';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
-import { roomForAll } from '../guests/destination';
+import { exodusOf } from '../guests/destination';
 import { previewGuest } from '../guests/plan';
 import { type Ask, type Observations, observeGuest } from '../guests/snapshot';
 import type { Snapshot } from '../objects/cluster';
@@ -34,13 +34,13 @@ function previewLeaving(vmi: VirtualMachineInstance, base: Snapshot, observation
 export const previewGuests: HostWait = ({ request, hostName, status, inquiries, management, settings, now }) => {
   const base = { management, settings, now };
   const vmis = guestVMsOn(hostName, management).sort((a, b) => byName(a.metadata, b.metadata));
-  const sharedRoom = roomForAll(vmis, base);
+  const exodus = exodusOf(vmis, base);
 
   const previews = vmis.flatMap((vmi): GuestPreview | [] => {
     const tenant = findGuest(vmi.metadata, management)?.tenant;
     if (!tenant) return [];
     const found = inquiries.ofTenant(tenant, `VM ${vmi.metadata.uid} leaves ${hostName}`, (access) =>
-      previewLeaving(vmi, base, { access, attempts: new Map(), sharedRoom }),
+      previewLeaving(vmi, base, { access, attempts: new Map(), exodus }),
     );
     const row = toRow(vmi.metadata, { phase: 'Planned', tenant: toRef(tenant) });
     return found ?? { row, blockers: [], isConnecting: true };
