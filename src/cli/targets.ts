@@ -60,7 +60,7 @@ const KINDS = {
 type Kind = keyof typeof KINDS;
 
 /** The one at work comes first, then one that is ending, then one that is scheduled, and last the latest record. */
-export function currentAmong<T extends Maintenance>(requests: T[]): T | undefined {
+function currentAmong<T extends Maintenance>(requests: T[]): T | undefined {
   const active = requests.filter(isActive).reverse();
   return (
     active.find((one) => !isScheduled(one) && !isEnding(one)) ?? active.find(isEnding) ?? active.at(0) ?? requests.at(0)

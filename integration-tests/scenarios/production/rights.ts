@@ -62,7 +62,7 @@ export function unusedRights(chart: Rendered[], events: AuditEvent[]) {
     );
 }
 
-export const readAudit = (labDirs: string[]): AuditEvent[] =>
+const readAudit = (labDirs: string[]): AuditEvent[] =>
   labDirs
     .map((dir) => join(dir, 'audit.jsonl'))
     .filter(existsSync)

@@ -14,7 +14,7 @@ import {
 export type Submitted = KubeObject & { spec?: { dryRun?: boolean; force?: object; ended?: boolean } };
 
 /** Only the controller sets these. The chart's webhook lists them too, so that it is called when one changes. */
-export const GUARDED_LABELS = [TENANT_LABEL, HOST_LABEL, ROLLOUT_LABEL];
+const GUARDED_LABELS = [TENANT_LABEL, HOST_LABEL, ROLLOUT_LABEL];
 
 /** A JSON patch that records what this user does, and undoes their changes to what is on record. */
 export function stamp(request: Submitted, before: Submitted | undefined, user: string): object[] {

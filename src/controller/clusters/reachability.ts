@@ -8,9 +8,9 @@ import { type Context, snapshotOf } from '../runtime/context';
 import { startLoop } from '../runtime/loop';
 import { probeTenant } from './tenant';
 
-export const PROBE_EVERY_MS = 60_000;
+const PROBE_EVERY_MS = 60_000;
 /** Whoever is repairing a tenant wants to see soon that it has worked. */
-export const REPROBE_EVERY_MS = 10_000;
+const REPROBE_EVERY_MS = 10_000;
 /** One API server pod that restarts is no outage. */
 const SECOND_TRY_MS = 2000;
 /** Each probe is a TLS handshake, on the event loop that the gates share. */

@@ -33,7 +33,7 @@ export function planWithinLimit<T>(
 /** One pass's dealings with tenants. */
 export class TenantSession {
   /** The CPU that planning has taken. */
-  spentMs = 0;
+  private spentMs = 0;
   private readonly used = new Set<string>();
 
   constructor(

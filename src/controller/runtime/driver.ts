@@ -122,7 +122,7 @@ export class Driver<R extends Request, Step> {
   private async planAndStore(request: R, pass: Pass, mayClaim = false): Promise<Act> {
     const plan = await (request.spec.dryRun
       ? this.preview(request, pass)
-      : this.kind.plan(request, pass, answeredAtOnce(pass.withTenant)));
+      : pass.metered(() => this.kind.plan(request, pass, answeredAtOnce(pass.withTenant))));
     if ('deferUntil' in plan) return async () => plan.deferUntil;
     if (plan.claim && !mayClaim) return oneClaimAtATime(() => this.planAndStore(request, pass, true));
 

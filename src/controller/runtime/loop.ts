@@ -2,6 +2,7 @@ import { pause } from '../../kube/backoff';
 import { messageOf, retryAfterMs } from '../../kube/errors';
 import { Queue } from '../../kube/queue';
 import { evenIfStale, WatchLostError } from '../../kube/staleness';
+import { cpuMs } from '../clusters/cpu-limit';
 import { TenantSession } from '../clusters/tenant-session';
 import type { Context } from './context';
 import { Failures } from './failures';
@@ -11,6 +12,8 @@ export interface Pass {
   /** Connects if need be. The key is woken by that tenant's changes for as long as each pass asks again. */
   withTenant: TenantSession['withTenant'];
   session: TenantSession;
+  /** Counts the CPU that `plan` takes towards the rest after this pass. */
+  metered<T>(plan: () => T): T;
 }
 
 /** News that only people wait for is gathered for this long. */
@@ -59,15 +62,22 @@ export function startLoop(
 
   async function run(key: string): Promise<number | undefined> {
     const session = new TenantSession(tenants, `${name} ${key}`, () => queue.add(key, tenantNewsMs));
+    let planningMs = 0;
+    const metered: Pass['metered'] = (plan) => {
+      const before = cpuMs();
+      const result = plan();
+      planningMs += cpuMs() - before;
+      return result;
+    };
     let wakeAt: number | undefined;
     try {
-      wakeAt = await reconcile({ key, withTenant: session.withTenant, session });
+      wakeAt = await reconcile({ key, withTenant: session.withTenant, session, metered });
     } catch (error) {
       // A watch that comes back with no news wakes nobody.
       if (error instanceof WatchLostError) return RECHECK_MS;
       throw error;
     } finally {
-      if (session.spentMs > FREE_PLANNING_MS) await pause(REST_FACTOR * (session.spentMs - FREE_PLANNING_MS), signal);
+      if (planningMs > FREE_PLANNING_MS) await pause(REST_FACTOR * (planningMs - FREE_PLANNING_MS), signal);
     }
     failures.clear(key);
     session.end();

@@ -70,7 +70,7 @@ function site(size: number) {
     session.end();
     return result;
   }
-  return { tenants, seen, pass };
+  return { tenants, previews, hosted, seen, pass };
 }
 
 it('lets previews that wait at the same time share an answer, and no later pass use it', async () => {
@@ -106,6 +106,31 @@ it('dates a plan by its visit to a tenant that was let go, and visits again in t
   seen.news = 'newer';
   await vi.advanceTimersByTimeAsync(REVISIT_MS);
   expect(await finished(pass('a'))).toEqual({ plan: ['newer'] });
+});
+
+it('answers for the site first, in steps, so that what follows from it lists no tenant again', async () => {
+  world.bytes = MAX_FOLLOWED_BYTES + 1;
+  const { tenants, previews, hosted } = site(1);
+  const stepTimes = new Set<number>();
+  function* topics() {
+    for (const topic of ['second', 'third']) {
+      spentMs += 500;
+      stepTimes.add(Date.now());
+      yield topic;
+    }
+  }
+  const sitting = {
+    session: new TenantSession(tenants, 'a', () => undefined),
+    askedAt: 0,
+    mayGoOn: () => true,
+    signal,
+  };
+  const { plan } = await finished(
+    previews.plan(sitting, ({ inSteps, ofTenant }) =>
+      ['first', ...(inSteps('topics', topics) ?? [])].map((topic) => ofTenant(hosted[0], topic, () => topic)),
+    ),
+  );
+  expect([plan, world.listed.length, stepTimes.size]).toEqual([['first', 'second', 'third'], 1, 2]);
 });
 
 it('plans with what it has when it may not go on, and never waits for ever on a tenant', async () => {

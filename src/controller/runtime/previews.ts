@@ -5,7 +5,6 @@ import type { TenantAccess } from '../../core/objects/cluster';
 import { groupBy } from '../../core/objects/group-by';
 import type { Inquiries } from '../../core/requests/inquiries';
 import { pause } from '../../kube/backoff';
-import type { TenantCaches } from '../clusters/tenant-caches';
 import { planWithinLimit, type TenantSession } from '../clusters/tenant-session';
 import type { Tenants } from '../clusters/tenants';
 import { allOf } from './loop';
@@ -15,6 +14,8 @@ import { PreviewLane } from './preview-lane';
 export const MAX_FOLLOWED_BYTES = 40 * 2 ** 20;
 /** For how long the answers of such a tenant stand before it is listed again. */
 export const REVISIT_MS = 5 * 60_000;
+/** Other answers serve only the passes that are under way. */
+const SHARING_MS = 10_000;
 const MAX_ANSWERS = 20_000;
 const TENANTS_LISTED_AT_ONCE = 3;
 /** A tenant that takes longer to list is reported as still connecting. */
@@ -34,22 +35,28 @@ export interface Sitting {
 }
 
 interface Answer {
-  value: object;
+  value: unknown;
   at: number;
 }
 
-interface Question {
+interface Inquiry {
   key: string;
   tenant?: HostedCluster;
-  work(access: TenantAccess): object;
+}
+
+interface OfSite extends Inquiry {
+  steps(): Iterable<unknown>;
+}
+
+interface OfTenant extends Inquiry {
+  tenant: HostedCluster;
+  work(access: TenantAccess): unknown;
 }
 
 interface Round extends Sitting {
   startedAt: number;
   answers: Map<string, Answer>;
 }
-
-const NO_TENANT: TenantAccess<never> = { state: 'Connecting', since: 0 };
 
 /**
  * Plans previews at a pace that leaves real work alone, and answers their inquiries. A pass takes another preview's
@@ -66,26 +73,30 @@ export class Previews {
   async plan<P>(sitting: Sitting, make: (inquiries: Inquiries) => P): Promise<{ plan: Awaited<P>; asOf?: number }> {
     const round: Round = { ...sitting, startedAt: Date.now(), answers: new Map() };
     for (;;) {
-      const open: Question[] = [];
-      const ask = <T>(question: Question): T | undefined => {
-        if (!this.recall(question, round)) open.push(question);
-        return round.answers.get(question.key)?.value as T | undefined;
+      const [ofSite, ofTenants]: [OfSite[], OfTenant[]] = [[], []];
+      const ask = <I extends Inquiry, T>(inquiry: I, open: I[]): T | undefined => {
+        if (!this.recall(inquiry, round)) open.push(inquiry);
+        return round.answers.get(inquiry.key)?.value as T | undefined;
       };
       const inquiries: Inquiries = {
-        ofSite: (topic, work) => ask({ key: topic, work }),
-        ofTenant: (tenant, topic, work) => ask({ key: `${tenant.metadata.uid} ${topic}`, tenant, work }),
+        inSteps: (key, steps) => ask({ key, steps }, ofSite),
+        ofSite: (key, work) => inquiries.inSteps(key, () => [work()])?.[0],
+        ofTenant: (tenant, topic, work) => ask({ key: `${tenant.metadata.uid} ${topic}`, tenant, work }, ofTenants),
       };
       const plan = await this.lane.run(() => make(inquiries), round.signal, STORING_MS);
-      if (open.length === 0 || !round.mayGoOn()) {
+      if (ofSite.length + ofTenants.length === 0 || !round.mayGoOn()) {
         const oldest = Math.min(...[...round.answers.values()].map(({ at }) => at));
         return { plan, asOf: oldest < round.startedAt ? oldest : undefined };
       }
-      await allOf(groupBy(open, ({ tenant }) => tenant).map(([tenant, its]) => this.visit(tenant, its, round)));
+      // These first: their answers may lead to more inquiries of a tenant, which should be listed only once.
+      for (const inquiry of ofSite) await this.answerOfSite(inquiry, round);
+      if (ofSite.length > 0) continue;
+      await allOf(groupBy(ofTenants, ({ tenant }) => tenant).map(([tenant, its]) => this.visit(tenant, its, round)));
     }
   }
 
   /** Whether the round has the answer, which it may take from another. */
-  private recall({ key, tenant }: Question, round: Round): boolean {
+  private recall({ key, tenant }: Inquiry, round: Round): boolean {
     if (round.answers.has(key)) return true;
     const known = this.answers.get(key);
     const wasLetGo = tenant !== undefined && !this.tenants.isOpen(tenant);
@@ -97,41 +108,56 @@ export class Previews {
     return true;
   }
 
-  private async visit(tenant: HostedCluster | undefined, questions: Question[], round: Round): Promise<void> {
-    if (!tenant) return this.answer(questions, round, () => NO_TENANT);
+  private async answerOfSite(inquiry: OfSite, round: Round): Promise<void> {
+    const items: unknown[] = [];
+    let begun: { steps: Iterator<unknown>; at: number } | undefined;
+    const takeStep = (): void => {
+      begun ??= { at: Date.now(), steps: inquiry.steps()[Symbol.iterator]() };
+      const { done, value } = begun.steps.next();
+      if (done) this.note(inquiry, { value: items, at: begun.at }, round);
+      else items.push(value);
+    };
+    while (this.needsAnswer(inquiry, round)) await this.inTurn(inquiry, round, takeStep);
+  }
+
+  private async visit(tenant: HostedCluster, inquiries: OfTenant[], round: Round): Promise<void> {
     const { session, signal } = round;
     const isListing = (access: TenantAccess): boolean =>
       access.state === 'Connecting' && Date.now() < access.since + CONNECTING_MS;
 
+    // After one inquiry that was too costly, the others get the same answer without being tried.
+    let refusal: TenantAccess<never> | undefined;
+    const answer = (inquiry: OfTenant): void => {
+      const at = Date.now();
+      const value = planWithinLimit(refusal ?? session.use(tenant), (access) => {
+        if ('tooLarge' in access) refusal = access;
+        return inquiry.work(access);
+      });
+      this.note(inquiry, { value, at }, round);
+    };
+
     const stay = async (): Promise<void> => {
-      if (!round.mayGoOn() || questions.every((question) => this.recall(question, round))) return;
-      while (isListing(session.use(tenant))) {
-        if (!round.mayGoOn()) return;
-        await pause(POLL_MS, signal);
-      }
-      await this.answer(questions, round, () => session.use(tenant));
-      const isAnswered = questions.every(({ key }) => round.answers.has(key));
-      if (isAnswered && session.use(tenant).state === 'Connected' && this.holdsTooMuch()) session.letGo(tenant);
+      if (!inquiries.some((inquiry) => this.needsAnswer(inquiry, round))) return;
+      while (round.mayGoOn() && isListing(session.use(tenant))) await pause(POLL_MS, signal);
+      for (const inquiry of inquiries) await this.inTurn(inquiry, round, () => answer(inquiry));
+      if (round.mayGoOn() && session.use(tenant).state === 'Connected' && this.holdsTooMuch()) session.letGo(tenant);
     };
     return this.tenants.isOpen(tenant) ? stay() : this.listing(stay);
   }
 
-  private async answer(questions: Question[], round: Round, look: () => TenantAccess<TenantCaches>): Promise<void> {
-    // After one question that was too costly, the others get the same answer without being tried.
-    let refusal: TenantAccess<never> | undefined;
-    const settle = (question: Question): void => {
-      if (!round.mayGoOn() || this.recall(question, round)) return;
-      const at = Date.now();
-      const value = planWithinLimit(refusal ?? look(), (access) => {
-        if ('tooLarge' in access) refusal = access;
-        return question.work(access);
-      });
-      this.answers.set(question.key, { value, at });
-      round.answers.set(question.key, { value, at });
-    };
-    for (const question of questions) {
-      if (round.mayGoOn() && !this.recall(question, round)) await this.lane.run(() => settle(question), round.signal);
-    }
+  private needsAnswer(inquiry: Inquiry, round: Round): boolean {
+    return round.mayGoOn() && !this.recall(inquiry, round);
+  }
+
+  /** Another preview may have found the answer while this one waited. */
+  private async inTurn(inquiry: Inquiry, round: Round, work: () => void): Promise<void> {
+    if (this.needsAnswer(inquiry, round))
+      await this.lane.run(() => this.needsAnswer(inquiry, round) && work(), round.signal);
+  }
+
+  private note({ key, tenant }: Inquiry, answer: Answer, round: Round): void {
+    round.answers.set(key, answer);
+    this.answers.set(key, answer, { ttl: tenant ? REVISIT_MS : SHARING_MS });
   }
 
   private holdsTooMuch(): boolean {

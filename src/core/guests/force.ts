@@ -27,7 +27,7 @@ export function forceSourceOf(snapshot: GuestSnapshot): ForceSource | undefined 
 const HURRY_MS = 5 * 60_000;
 
 /** From this time on, no pod stays for the sake of another pod, a replacement or more room. */
-export function hurryAt({ force, policy, action, status }: GuestSnapshot): number {
+function hurryAt({ force, policy, action, status }: GuestSnapshot): number {
   if (force) return 0;
   if (policy.drain.onTimeout !== 'Force' || action === 'DrainOnly' || !status.deadline) return Infinity;
   return Date.parse(status.deadline) - Math.min(HURRY_MS, (parseDuration(policy.drain.timeout) ?? 0) / 2);

@@ -23,6 +23,10 @@ interface Occupancy {
   free: Amounts;
 }
 
+type Shift = [pod: Pod, node: Node, change: number];
+
+const scopesOf = ({ metadata: { namespace = '' } }: Pod): (string | undefined)[] => [namespace, undefined];
+
 interface Memory<K, V> {
   get(key: K): V | undefined;
   set(key: K, value: V): unknown;
@@ -53,7 +57,8 @@ function record({ group, counts }: Tally, pod: Pod, node: Node, change: number):
 export class Layout {
   private readonly occupancies = new Map<Node, Occupancy>();
   private readonly tallies = new Map<string | undefined, Map<string, Tally>>();
-  private readonly moves: [Pod, Node, number][] = [];
+  /** In order: all under `undefined`, and each namespace's under its name. */
+  private readonly moves = new Map<string | undefined, Shift[]>();
 
   constructor(
     readonly cluster: Cluster,
@@ -82,38 +87,45 @@ export class Layout {
         const node = this.nodes.get(pod.spec.nodeName);
         if (node) record(tally, pod, node, 1);
       }
-      for (const [pod, node, change] of this.moves) {
-        if (namespace === undefined || namespace === pod.metadata.namespace) record(tally, pod, node, change);
-      }
+      for (const shift of this.movesIn(namespace)) record(tally, ...shift);
       return tally;
     }).counts;
   }
 
   add(pod: Pod, node: Node): void {
-    this.moves.push([pod, node, 1]);
-    this.apply(pod, node, 1);
+    this.shift([pod, node, 1]);
   }
 
   remove(pod: Pod, node: Node): void {
-    this.moves.push([pod, node, -1]);
-    this.apply(pod, node, -1);
+    this.shift([pod, node, -1]);
   }
 
   /** Undoes whatever `work` moved. */
   tryOut<T>(work: () => T): T {
-    const before = this.moves.length;
+    const before = this.movesIn(undefined).length;
     const result = work();
-    for (const [pod, node, change] of this.moves.splice(before).reverse()) this.apply(pod, node, -change);
+    for (const [pod, node, change] of this.movesIn(undefined).slice(before).reverse()) {
+      for (const scope of scopesOf(pod)) this.movesIn(scope).pop();
+      this.apply(pod, node, -change);
+    }
     return result;
   }
 
+  private movesIn(scope: string | undefined): Shift[] {
+    return remembered(this.moves, scope, () => []);
+  }
+
+  private shift(shift: Shift): void {
+    for (const scope of scopesOf(shift[0])) this.movesIn(scope).push(shift);
+    this.apply(...shift);
+  }
+
   private apply(pod: Pod, node: Node, change: number): void {
-    const { namespace = '' } = pod.metadata;
     const { pods, free } = this.occupancyOf(node);
     if (change > 0) pods.add(pod);
     else pods.delete(pod);
     reserve(free, pod, change);
-    for (const scope of [namespace, undefined]) {
+    for (const scope of scopesOf(pod)) {
       for (const tally of this.tallies.get(scope)?.values() ?? []) record(tally, pod, node, change);
     }
   }

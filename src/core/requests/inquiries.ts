@@ -8,11 +8,14 @@ import type { TenantAccess, WithTenant } from '../objects/cluster';
  * The answer is undefined until then, and the plan is made again once it is known.
  */
 export interface Inquiries {
-  ofSite<T extends object>(topic: string, work: () => T): T | undefined;
-  ofTenant<T extends object>(tenant: HostedCluster, topic: string, work: (access: TenantAccess) => T): T | undefined;
+  ofSite<T>(topic: string, work: () => T): T | undefined;
+  /** For work that is too long for one turn. Each item is taken in a turn of its own. */
+  inSteps<T>(topic: string, work: () => Iterable<T>): T[] | undefined;
+  ofTenant<T>(tenant: HostedCluster, topic: string, work: (access: TenantAccess) => T): T | undefined;
 }
 
 export const answeredAtOnce = (withTenant: WithTenant): Inquiries => ({
   ofSite: (_topic, work) => work(),
+  inSteps: (_topic, work) => [...work()],
   ofTenant: (tenant, _topic, work) => withTenant(tenant, work),
 });

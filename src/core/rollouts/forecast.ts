@@ -4,12 +4,13 @@ import type { RolloutHost } from '../../api/ours/rollouts';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { Node, Pod } from '../../api/upstream/kubernetes';
 import { asOpen } from '../objects/cordon';
-import { Layout } from '../placement/layout';
+import { groupBy } from '../objects/group-by';
+import { Layout, remembered } from '../placement/layout';
 import { leastBy } from '../placement/rehearsal';
 import { describeShortfall, loadOf, requestsOf, shortfallOf } from '../placement/resources';
 import { judge, RESOURCES } from '../placement/rules';
 import { Homes } from './homes';
-import { type Mover, tenantOf } from './movers';
+import { type Mover, runningVMs, tenantOf } from './movers';
 import { concurrencyOf, withOneVoter } from './next-hosts';
 import { outagesAround } from './outages';
 import { isUnderWay, type RolloutSnapshot } from './snapshot';
@@ -39,46 +40,56 @@ const namesOf = (rows: RolloutHost[]): string[] => rows.map(({ name }) => name);
 
 const hasMisfit = ({ moves }: Round): boolean => moves.some(({ misfit }) => misfit);
 
-export function forecast(movers: Mover[], snapshot: RolloutSnapshot): Round[] {
+/** With `podsOn`, the pods that are no VM's are placed too. That is slow, so rounds are worked out as they are asked for. */
+export function* forecast(snapshot: RolloutSnapshot, podsOn: (host: string) => Mover[] = () => []): Generator<Round> {
   const { hosts } = snapshot.status;
   const underWay = hosts.filter(isUnderWay);
   let waiting = hosts.filter(({ phase }) => phase === 'Waiting');
   const out = new Set(outagesAround(snapshot).keys());
-  const site = new Site(movers, out, snapshot);
+  const site = new Site(
+    runningVMs(snapshot),
+    hosts.flatMap(({ name }) => podsOn(name)),
+    out,
+    snapshot,
+  );
 
   const rehearse = (rows: RolloutHost[]): Round =>
     site.rehearse(namesOf(rows), namesOf(waiting.filter((row) => !rows.includes(row))));
 
-  const rounds = underWay.length > 0 ? [site.take(rehearse(underWay))] : [];
+  if (underWay.length > 0) yield site.take(rehearse(underWay));
   while (waiting.length > 0) {
     const next = withOneVoter(waiting, snapshot).slice(0, Math.max(1, concurrencyOf(snapshot) - out.size));
     const together = rehearse(next);
     // Hosts that would leave each other no room take turns.
     const round = next.length > 1 && hasMisfit(together) ? rehearse(next.slice(0, 1)) : together;
-    rounds.push(site.take(round));
+    yield site.take(round);
     waiting = waiting.filter(({ name }) => !round.hosts.includes(name));
     // A host that is out now has to be back before its turn.
     for (const host of round.hosts) out.delete(host);
   }
-  return rounds;
 }
 
 class Site {
   private readonly layout: Layout;
   private readonly nodes: Node[];
   private homes: Homes;
+  /** By host. */
+  private readonly residents: Map<string, Set<Mover>>;
   /** Those whose next pod has replaced their first in the layout. */
   private readonly moved = new Set<Mover>();
 
   constructor(
-    movers: Mover[],
+    vms: Mover[],
+    pods: Mover[],
     private readonly out: ReadonlySet<string>,
     { management }: RolloutSnapshot,
   ) {
     this.nodes = management.nodes.list().map(asOpen);
+    const movers = [...vms, ...pods];
+    this.residents = new Map(groupBy(movers, ({ host }) => host).map(([host, group]) => [host, new Set(group)]));
     const arrivals = movers.map(({ next }) => next);
     this.layout = new Layout(management, new Map(this.nodes.map((node) => [nameOf(node), node])), arrivals);
-    this.homes = Homes.of(movers);
+    this.homes = Homes.of(vms);
   }
 
   /** Lifts the taint from one waiting host after another, for as long as that keeps a tenant on more hosts. */
@@ -102,6 +113,8 @@ class Site {
       this.shift('remove', this.podOf(mover), from);
       this.shift('add', mover.next, to);
       this.moved.add(mover);
+      this.residents.get(from)?.delete(mover);
+      remembered(this.residents, to, () => new Set()).add(mover);
     }
     this.homes = round.homes;
     return round;
@@ -116,8 +129,10 @@ class Site {
     const open = this.nodes.filter((node) => !hosts.includes(nameOf(node)) && !this.out.has(nameOf(node)));
     const tainted = new Set(waiting.filter((host) => !unsteered.includes(host)));
     const homes = this.homes.copy();
-    const moves = homes.on(hosts).map((mover): Move => {
-      const from = homes.hostOf(mover);
+    const leaving = hosts
+      .flatMap((from) => [...(this.residents.get(from) ?? [])].map((mover) => ({ mover, from })))
+      .sort((a, b) => Number(!a.mover.vm) - Number(!b.mover.vm));
+    const moves = leaving.map(({ mover, from }): Move => {
       if (mover.vm?.action === 'Stop' || mover.vm?.action === 'Wait') return { mover, from };
       this.shift('remove', this.podOf(mover), from);
       const move = { mover, from, ...this.place(mover, open, tainted, homes) };

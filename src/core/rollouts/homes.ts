@@ -2,17 +2,17 @@ import type { HostedCluster } from '../../api/upstream/hypershift';
 import { remembered } from '../placement/layout';
 import { type Mover, tenantOf } from './movers';
 
-/** On which host each mover is, at one point of a forecast. */
+/** On which host each VM is, at one point of a forecast. */
 export class Homes {
   private constructor(
     private readonly hosts: Map<Mover, string>,
     private readonly guests: Map<HostedCluster | undefined, Mover[]>,
   ) {}
 
-  static of(movers: Mover[]): Homes {
+  static of(vms: Mover[]): Homes {
     const guests = new Map<HostedCluster | undefined, Mover[]>();
-    for (const mover of movers) remembered(guests, tenantOf(mover), () => []).push(mover);
-    return new Homes(new Map(movers.map((mover) => [mover, mover.host])), guests);
+    for (const mover of vms) remembered(guests, tenantOf(mover), () => []).push(mover);
+    return new Homes(new Map(vms.map((mover) => [mover, mover.host])), guests);
   }
 
   copy(): Homes {
@@ -20,15 +20,11 @@ export class Homes {
   }
 
   move(mover: Mover, host: string): void {
-    this.hosts.set(mover, host);
+    if (mover.vm) this.hosts.set(mover, host);
   }
 
   hostOf(mover: Mover): string {
     return this.hosts.get(mover) ?? mover.host;
-  }
-
-  on(hosts: string[]): Mover[] {
-    return [...this.hosts.keys()].filter((mover) => hosts.includes(this.hostOf(mover)));
   }
 
   guestsOf(tenant: HostedCluster): Mover[] {
@@ -40,7 +36,7 @@ export class Homes {
     return new Set(this.guestsOf(tenant).map((guest) => this.hostOf(guest)));
   }
 
-  countByHost(movers: Mover[]): Map<string, number> {
+  countByHost(movers = [...this.hosts.keys()]): Map<string, number> {
     const counts = new Map<string, number>();
     for (const host of movers.map((mover) => this.hostOf(mover))) counts.set(host, (counts.get(host) ?? 0) + 1);
     return counts;

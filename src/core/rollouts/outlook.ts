@@ -1,17 +1,16 @@
 // What the forecast says of the turns that are left.
 
 import { keyOf, toRef } from '../../api/object';
-import type { Subject } from '../../api/ours/maintenance';
 import type { RolloutBlocker, RolloutHost, RolloutTenant, RolloutWarning } from '../../api/ours/rollouts';
 import type { HostedCluster } from '../../api/upstream/hypershift';
 import { hasServers, replicatedOn } from '../hosts/gathering';
-import type { TenantAccess } from '../objects/cluster';
+import { groupBy } from '../objects/group-by';
 import { about, inTenantsName } from '../requests/findings';
 import { DONE } from '../requests/waits';
 import { estimate } from './estimate';
 import { stuckOn, warn } from './findings';
 import { forecast, type Move, type Round } from './forecast';
-import { type Mover, podsLeaving, runningVMs, tenantOf } from './movers';
+import { podsLeaving, tenantOf } from './movers';
 import { mayOmitBlockers } from './preview';
 import { countVMs } from './selection';
 import type { RolloutSnapshot, RolloutWait } from './snapshot';
@@ -22,40 +21,36 @@ const tenantsIn = (moves: Move[]): HostedCluster[] => [...new Set(moves.flatMap(
 
 /** While the rollout runs, only VMs are rehearsed: the other pods are too many to place on every pass. */
 export const noteOutlook: RolloutWait = (snapshot) => {
-  const vms = runningVMs(snapshot);
-  const rounds = forecast(vms, snapshot);
+  const rounds = [...forecast(snapshot)];
   return {
     ...DONE,
-    notes: summarise(vms, rounds, snapshot),
+    notes: summarise(rounds, snapshot),
     warnings: rounds.flatMap((one) => sharedHosts(one, snapshot)),
   };
 };
 
 export const previewOutlook: RolloutWait = (snapshot) => {
-  const vms = runningVMs(snapshot);
-  const rounds = forecast(
-    [...vms, ...snapshot.status.hosts.flatMap(({ name }) => podsLeaving(name, snapshot))],
-    snapshot,
+  const rounds = snapshot.inquiries.inSteps(`forecast ${snapshot.request.metadata.uid}`, () =>
+    forecast(snapshot, (host) => podsLeaving(host, snapshot)),
   );
+  if (!rounds) return { notes: { isIncomplete: true } };
   const moves = rounds.flatMap((round) => round.moves);
-  const tenants = tenantsIn(moves)
-    .map((tenant) =>
-      prospectsOf(
-        tenant,
-        moves.filter(({ mover }) => tenantOf(mover) === tenant),
-        rounds,
-        snapshot,
-      ),
-    )
+  const tenants = groupBy(moves, ({ mover }) => tenantOf(mover))
+    .flatMap(([tenant, theirs]) => (tenant ? prospectsOf(tenant, theirs, rounds, snapshot) : []))
     .sort((a, b) => keyOf(a).localeCompare(keyOf(b)));
-  const isIncomplete = snapshot.status.isIncomplete === true || tenants.some(({ verdict }) => verdict === 'Unknown');
+  const gathered = rounds.flatMap((round) => gatheredReplicas(round, snapshot));
+  const isIncomplete =
+    snapshot.status.isIncomplete === true ||
+    gathered.includes(undefined) ||
+    tenants.some(({ verdict }) => verdict === 'Unknown');
 
   const misfits = moves.filter(({ misfit }) => misfit);
   return {
-    notes: { ...summarise(vms, rounds, snapshot), tenants, isIncomplete },
+    notes: { ...summarise(rounds, snapshot), tenants, isIncomplete },
     blockers: misfits.flatMap(lackOfRoom),
     warnings: [
-      ...rounds.flatMap((round) => [...sharedHosts(round, snapshot), ...gatheredReplicas(round, snapshot)]),
+      ...rounds.flatMap((round) => sharedHosts(round, snapshot)),
+      ...gathered.flatMap((warnings) => warnings ?? []),
       ...misfits.flatMap(({ mover: { vm, pod }, from: host, misfit }) =>
         vm ? [] : { ...warn('PodDoesNotFit', about('Pod', pod), misfit?.detail), host },
       ),
@@ -69,10 +64,10 @@ function lackOfRoom({ mover: { vm }, from: host, misfit }: Move): Omit<RolloutBl
   return [{ ...inTenantsName(blocker, vm.guest && toRef(vm.guest.tenant)), host }];
 }
 
-function summarise(movers: Mover[], rounds: Round[], snapshot: RolloutSnapshot): RolloutSnapshot['status'] {
+function summarise(rounds: Round[], snapshot: RolloutSnapshot): RolloutSnapshot['status'] {
   const { status, management } = snapshot;
   const moves = rounds.flatMap((round) => round.moves);
-  const atEnd = rounds.at(-1)?.homes.countByHost(movers);
+  const atEnd = rounds.at(-1)?.homes.countByHost();
   const hosts = status.hosts.map((row): RolloutHost => {
     const vms = countVMs(row.name, management);
     const leaving = rounds
@@ -129,8 +124,14 @@ const sharedHosts = ({ moves, homes, hosts: [host] }: Round, { management }: Rol
     return isGathered ? { ...warn('GuestsShareHost', about('HostedCluster', tenant), shared), host } : [];
   });
 
-/** The guest that is drained last comes back empty. If all the others share a host, so do all replicas. */
-const gatheredReplicas = ({ moves, homes }: Round, { management, inquiries }: RolloutSnapshot): RolloutWarning[] =>
+/**
+ * The guest that is drained last comes back empty. If all the others share a host, so do all replicas.
+ * Gives each guest's warnings, or undefined until they are known.
+ */
+const gatheredReplicas = (
+  { moves, homes }: Round,
+  { management, inquiries }: RolloutSnapshot,
+): (RolloutWarning[] | undefined)[] =>
   tenantsIn(moves.filter(isVMMove)).flatMap((tenant) => {
     const last = moves.findLast(({ mover }) => tenantOf(mover) === tenant);
     const guests = homes.guestsOf(tenant);
@@ -138,14 +139,14 @@ const gatheredReplicas = ({ moves, homes }: Round, { management, inquiries }: Ro
     const isSaidOfAllGuests = last?.to === shared;
     if (!shared || elsewhere.length > 0 || isSaidOfAllGuests || hasServers(tenant, guests.length, management))
       return [];
-    const workloads = guests.flatMap(({ vm }) => {
+    return guests.map(({ vm }) => {
       const name = vm?.guest?.nodeName ?? '';
-      const look = (access: TenantAccess): Subject[] =>
-        access.state === 'Connected' ? replicatedOn(name, access.cluster) : [];
-      return inquiries.ofTenant(tenant, `replicas on ${name}`, look) ?? [];
+      const workloads = inquiries.ofTenant(tenant, `replicas on ${name}`, (access) =>
+        access.state === 'Connected' ? replicatedOn(name, access.cluster) : [],
+      );
+      return workloads?.map((workload) => ({
+        ...inTenantsName(warn('ReplicasShareHost', workload, shared), toRef(tenant)),
+        host: last?.from,
+      }));
     });
-    return workloads.map((workload) => ({
-      ...inTenantsName(warn('ReplicasShareHost', workload, shared), toRef(tenant)),
-      host: last?.from,
-    }));
   });
