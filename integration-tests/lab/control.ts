@@ -12,8 +12,8 @@ export interface Commands {
    * `watchLag` takes the place of --watch-lag until the next reset.
    */
   reset(options: { plain?: boolean; unprotected?: boolean; watchLag?: string }): Promise<void>;
-  /** Installs the chart again, until the next reset. */
-  install(options: { values?: object; active?: boolean }): Promise<void>;
+  /** Installs the chart again, until the next reset. `release` is a built checkout of another release. */
+  install(options: { values?: object; active?: boolean; release?: string }): Promise<void>;
   /** Serves Cluster API's kinds in another way, until the next reset. */
   'serve-cluster-api'(options: Partial<Serving>): Promise<void>;
   /** Delays the product's watches, or those of one cluster or resource, until it comes again without `delay`. */

@@ -4,7 +4,7 @@ import { startConsole } from '../console/server';
 import { startAgents } from './agents';
 import { Cluster } from './cluster';
 import { type CapiVersions, ClusterApiServer, isClusterApi, parseVersions } from './cluster-api/serving';
-import { serveCommands } from './control';
+import { type Commands, serveCommands } from './control';
 import { ControlPlane, startEtcd } from './control-plane/control-plane';
 import { LOOPBACK } from './control-plane/ports';
 import { foreignDefinitions, installDefinitions } from './crds';
@@ -180,8 +180,8 @@ export async function startLab(site: Site, options: LabOptions): Promise<LabFile
   const originForProduct = (cluster: Cluster): string =>
     doors.find(({ tenant }) => tenant.cluster === cluster)?.origin ?? cluster.connection.server;
 
-  async function install({ values = {}, active = true }: { values?: object; active?: boolean }): Promise<void> {
-    await product.install({ values: [...installation.values, values], active });
+  async function install({ values = {}, active = true, release }: Parameters<Commands['install']>[0]): Promise<void> {
+    await product.install({ values: [...installation.values, values], active, release });
     await until(
       () => product.pending().join(', '),
       () => product.pending().length === 0,

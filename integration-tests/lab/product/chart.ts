@@ -24,21 +24,27 @@ function stage(site: Site, name: string, content: object): string {
 }
 
 /** Later sets of values win. Hooks are left out, since the lab runs no containers. */
-export async function renderChart(site: Site, values: object[]): Promise<Manifest[]> {
+export async function renderChart(site: Site, values: object[], root = site.root): Promise<Manifest[]> {
   const files = values.map((set, index) => `--values=${stage(site, `values-${index}`, set)}`);
-  const chart = join(site.root, 'charts', 'guest-drain');
+  const chart = join(root, 'charts', 'guest-drain');
   const args = ['template', 'guest-drain', chart, `--namespace=${PRODUCT_NAMESPACE}`, '--no-hooks', ...files];
   const documents = parseAllDocuments(await run(site.binaries.helm, args));
   return documents.map((document) => document.toJS() as Manifest | null).filter((manifest) => manifest !== null);
 }
 
-export async function applyManifests({ site, plane }: Cluster, items: Manifest[]): Promise<void> {
+/** The server refuses unknown fields itself. kubectl's own check has it build all its schemas, which can time out. */
+export const applyManifests = (cluster: Cluster, items: Manifest[]): Promise<void> =>
+  kubectl(cluster, items, 'apply', '--server-side', '--force-conflicts', '--validate=false');
+
+export const deleteManifests = (cluster: Cluster, items: Manifest[]): Promise<void> =>
+  kubectl(cluster, items, 'delete', '--ignore-not-found');
+
+async function kubectl({ site, plane }: Cluster, items: Manifest[], ...command: string[]): Promise<void> {
+  if (items.length === 0) return;
   await run(site.binaries.kubectl, [
     `--kubeconfig=${plane.kubeconfigPath}`,
     `--cache-dir=${join(site.stateDir, 'kubectl')}`,
-    'apply',
-    '--server-side',
-    '--force-conflicts',
+    ...command,
     `--filename=${stage(site, 'manifests', { apiVersion: 'v1', kind: 'List', items })}`,
   ]);
 }

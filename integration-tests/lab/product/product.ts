@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Deployments, Leases, Namespaces, Pods, Secrets } from '../../../src/api/upstream/kubernetes';
+import { Deployments, Leases, Namespaces, type Pod, Pods, Secrets } from '../../../src/api/upstream/kubernetes';
 import { PROTECTED_LABEL } from '../../../src/api/ours/labels';
 import { LEADER_LEASE, SETTINGS_CONFIG_MAP } from '../../../src/api/ours/installation';
-import { hasCondition } from '../../../src/api/object';
+import { hasCondition, keyOf, type Ref } from '../../../src/api/object';
 import type { Manifest } from '../../../src/kube/client';
 import type { Cluster } from '../cluster';
 import { base64 } from '../control-plane/kubeconfig';
@@ -13,7 +13,7 @@ import { LOOPBACK } from '../control-plane/ports';
 import { MutatingWebhooks } from '../kinds';
 import type { PodRuntime } from '../kubelet/pods';
 import type { World } from '../world';
-import { applyManifests, PRODUCT_NAMESPACE, renderChart } from './chart';
+import { applyManifests, deleteManifests, PRODUCT_NAMESPACE, renderChart } from './chart';
 import type { Replica } from './replica';
 import { Replicas } from './replicas';
 import { LAB_VALUES } from './values';
@@ -23,12 +23,18 @@ const CONTROLLER = { namespace: PRODUCT_NAMESPACE, name: 'guest-drain-controller
 export const CONTROLLER_USER = `system:serviceaccount:${CONTROLLER.namespace}:${CONTROLLER.name}`;
 const SERVING_CERT_ANNOTATION = 'service.beta.openshift.io/serving-cert-secret-name';
 const MAX_CRASHES = 4;
+const OTHER_RELEASE_TAG = 'other-release';
+
+const bundleIn = (root: string): string => join(root, 'dist', 'controller.cjs');
+const idOf = ({ kind, metadata }: Manifest): string => `${kind} ${keyOf(metadata as Ref)}`;
 
 export interface Installation {
   /** Over the lab's own chart values. */
   values: object[];
   /** False leaves out the webhooks and the controller's pods, and so all protection. */
   active: boolean;
+  /** A built checkout of another release, whose chart and controller take the place of ours. */
+  release?: string;
 }
 
 interface Webhook {
@@ -43,6 +49,7 @@ export class Product {
   private readonly webhookToken = randomUUID();
   private readonly port: Promise<number>;
   private readonly renderings = new Map<string, Manifest[]>();
+  private otherBundle = '';
   private installed: { installation: Installation; manifests: Manifest[]; fingerprint: string } | undefined;
 
   constructor(
@@ -52,8 +59,12 @@ export class Product {
     onChange: () => void,
   ) {
     this.cluster = world.management;
-    this.bundle = join(this.cluster.site.root, 'dist', 'controller.cjs');
-    this.replicas = new Replicas(world.hosts, runtime, () => [...watchLag.nodeOptions(), this.bundle], onChange);
+    this.bundle = bundleIn(this.cluster.site.root);
+    const program = ({ spec }: Pod): string[] => [
+      ...watchLag.nodeOptions(),
+      spec.containers[0]?.image?.endsWith(OTHER_RELEASE_TAG) ? this.otherBundle : this.bundle,
+    ];
+    this.replicas = new Replicas(world.hosts, runtime, program, onChange);
     this.port = this.replicas.serve();
     this.cluster.cache(Deployments);
     this.cluster.cache(Leases).onChange((lease, previous) => {
@@ -82,14 +93,20 @@ export class Product {
     if (installation.active && !existsSync(this.bundle))
       throw new Error(`${this.bundle} is missing; run npm run build.`);
 
-    const rendered = await this.render(installation.values);
+    if (installation.release) this.otherBundle = bundleIn(installation.release);
+    const rendered = await this.render(installation);
     for (const name of new Set(rendered.flatMap(({ metadata }) => metadata.namespace ?? []))) {
       await cluster.apply(Namespaces, { metadata: { name } });
     }
     const manifests: Manifest[] = [];
     for (const manifest of rendered) manifests.push(...(await this.adapt(manifest, installation.active)));
     const changed = manifests.filter((manifest) => !intact?.manifests.some((old) => isDeepStrictEqual(old, manifest)));
-    if (changed.length > 0) await applyManifests(cluster, changed);
+    await applyManifests(cluster, changed);
+    if (this.installed && this.installed.installation.release !== installation.release) {
+      const kept = new Set(rendered.map(idOf));
+      const dropped = this.installed.manifests.filter((old) => !kept.has(idOf(old)));
+      await deleteManifests(cluster, dropped);
+    }
     this.installed = { installation, manifests, fingerprint: await this.fingerprint() };
   }
 
@@ -130,11 +147,14 @@ export class Product {
       .map(({ name }) => `the gates to cover ${name}`);
   }
 
-  private async render(values: object[]): Promise<Manifest[]> {
-    const key = JSON.stringify(values);
-    const controller = { webhookToken: this.webhookToken };
+  private async render({ values, release }: Installation): Promise<Manifest[]> {
+    const key = JSON.stringify([values, release]);
+    const own = {
+      controller: { webhookToken: this.webhookToken },
+      ...(release && { image: { tag: OTHER_RELEASE_TAG } }),
+    };
     const rendered =
-      this.renderings.get(key) ?? (await renderChart(this.cluster.site, [LAB_VALUES, { controller }, ...values]));
+      this.renderings.get(key) ?? (await renderChart(this.cluster.site, [LAB_VALUES, own, ...values], release));
     this.renderings.set(key, rendered);
     return rendered;
   }

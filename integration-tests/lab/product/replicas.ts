@@ -16,7 +16,7 @@ export class Replicas {
   private readonly replicas = new Map<string, Replica>();
   private turn = 0;
 
-  constructor(hosts: Kubelets, runtime: PodRuntime, program: () => string[], onChange: () => void) {
+  constructor(hosts: Kubelets, runtime: PodRuntime, program: (pod: Pod) => string[], onChange: () => void) {
     const { cluster } = hosts;
     const report = (error: unknown): void => cluster.site.log(`controller: ${messageOf(error)}`);
     const of = ({ metadata }: Pod): Replica | undefined => this.replicas.get(metadata.uid);
@@ -26,7 +26,7 @@ export class Replicas {
     });
 
     const start = (pod: Pod): void => {
-      const replica = new Replica(cluster, pod, program(), () => {
+      const replica = new Replica(cluster, pod, program(pod), () => {
         wakeKubelet(pod.metadata);
         onChange();
       });

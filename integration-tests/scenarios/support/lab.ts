@@ -17,6 +17,7 @@ import { HybridNodePools, NodePoolMoves } from '../../../src/api/ours/pools';
 import { type HostRollout, HostRollouts } from '../../../src/api/ours/rollouts';
 import { ignoring } from '../../../src/kube/errors';
 import type { Serving } from '../../lab/cluster-api/serving';
+import type { Commands } from '../../lab/control';
 import { removePlatform } from '../../lab/fixture/remove-platform';
 import type { Faults } from '../../lab/fixture/workloads';
 import { command, readLabFile, readLedger, readOutages } from '../../lab/launch';
@@ -167,8 +168,8 @@ export class Lab {
     });
   }
 
-  /** Installs the chart with other values, or with no gates and no controller, until the next reset. */
-  async install(options: { values?: object; active?: boolean }) {
+  /** Installs the chart with other values, with no gates and no controller, or from another release, until the next reset. */
+  async install(options: Parameters<Commands['install']>[0]) {
     await command(this.directory, 'install', options);
   }
 

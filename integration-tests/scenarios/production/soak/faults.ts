@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { Nodes } from '../../../../src/api/upstream/kubernetes';
 import { VirtualMachineInstances } from '../../../../src/api/upstream/kubevirt';
+import { GuestMaintenances } from '../../../../src/api/ours/maintenance';
 import { hasCondition } from '../../../../src/api/object';
 import type { Lab } from '../../support';
 import { killLeader, removePodsOn } from '../helpers';
@@ -65,3 +66,20 @@ export const FAULTS = {
   crashHost,
   crashLeadersHost: async (blow) => crashHost({ ...blow, host: (await blow.lab.leader()).host }),
 } satisfies Record<string, (blow: Blow) => Promise<unknown>>;
+
+/** The controller hears of one cluster late, and of the others on time. */
+const lag = (clusterOf: (blow: Blow) => string) => async (blow: Blow) => {
+  const catchUp = await blow.lab.lagWatches('2s', { cluster: clusterOf(blow) });
+  await setTimeout(blow.pauseMs);
+  await catchUp();
+};
+
+export const LAGS = { lagTenant: lag(({ tenant }) => tenant), lagManagement: lag(() => 'management') };
+
+/** Replaces the installed release by today's, while that has a drain under way. */
+export async function upgrade(lab: Lab) {
+  await persist('a drain to upgrade under', async () =>
+    (await lab.management.list(GuestMaintenances)).some(({ status }) => status?.phase === 'Draining'),
+  );
+  await lab.install({});
+}

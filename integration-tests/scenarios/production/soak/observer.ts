@@ -1,45 +1,122 @@
+import { setMaxListeners } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { Machines } from '../../../../src/api/upstream/hypershift';
-import { type Node, Nodes } from '../../../../src/api/upstream/kubernetes';
-import { NOTICE_ANNOTATION } from '../../../../src/api/ours/labels';
-import { GuestMaintenances } from '../../../../src/api/ours/maintenance';
-import { hasCondition, isDeleting } from '../../../../src/api/object';
+import { type Node, Nodes, type Pod, Pods } from '../../../../src/api/upstream/kubernetes';
+import { VirtualMachineInstances } from '../../../../src/api/upstream/kubevirt';
+import { NOTICE_ANNOTATION, POSTPONE_ANNOTATION, SURGED_LABEL } from '../../../../src/api/ours/labels';
+import { GuestMaintenances, HostMaintenances } from '../../../../src/api/ours/maintenance';
+import { hasCondition, isDeleting, type KubeObject, keyOf, type Resource } from '../../../../src/api/object';
 import { Cache } from '../../../../src/kube/cache';
 import type { Lab } from '../../support';
+import { Diary } from './diary';
 import { MIXED_TENANT } from './pools';
+import { TENANTS } from './round';
 
-/** Watches the clusters for itself: the operations that began, and which nodes were out at the same moment. */
-export async function observe(lab: Lab, tenants: string[]) {
+/** What was seen in one round. */
+export class Sightings {
+  readonly startedAt = Date.now();
+  readonly diary = new Diary();
+
+  readonly operations = new Set<string>();
+  readonly surges = new Set<string>();
+  readonly spares = new Set<string>();
+  /** The nodes of one tenant that were out at the same moment, and likewise the hosts that were cordoned. */
+  readonly outTogether: string[][] = [];
+  readonly closedTogether: string[][] = [];
+  /** The host of each HostMaintenance, by its UID. */
+  readonly turns = new Map<string, string>();
+  /** By VM, the hosts that it left. */
+  readonly hostsLeft = new Map<string, Set<string>>();
+  /** The Ready pods that were told to stop. */
+  readonly evictions: { tenant: string; pod: string; node: string; at: number }[] = [];
+  /** The nodes that a move or Cluster API cordoned, and so drained. */
+  readonly drainedForPools = new Set<string>();
+  /** By guest: a postponement that its notice confirmed, and when it was cordoned after that. */
+  readonly postponements = new Map<string, { until: number; cordonedAt?: number }>();
+
+  /** `counted` has, by tenant, the nodes whose absence counts. */
+  constructor(readonly counted: Record<string, string[]> = {}) {}
+}
+
+const isForMove = ({ metadata }: Node) => metadata.annotations?.[NOTICE_ANNOTATION]?.startsWith('NodePoolMove');
+
+/** The server's own time, which a watch that is catching up does not change. */
+const toldToStopAt = ({ metadata }: Pod) =>
+  Date.parse(metadata.deletionTimestamp!) - (metadata.deletionGracePeriodSeconds ?? 0) * 1000;
+
+/** Watches the clusters for itself. Resolves to the function that begins the sightings of the next round. */
+export async function observe(lab: Lab) {
   const watching = new AbortController();
+  setMaxListeners(0, watching.signal);
   onTestFinished(() => watching.abort());
-  const seen = {
-    operations: new Set<string>(),
-    /** By tenant, the nodes whose absence counts. */
-    counted: {} as Record<string, string[]>,
-    outTogether: [] as string[][],
-  };
+  let seen = new Sightings();
 
-  const records = new Cache(lab.management, GuestMaintenances);
-  records.onChange(({ metadata, status }) => status?.phaseTimes?.Draining && seen.operations.add(metadata.uid));
-  const machines = new Cache(lab.management, Machines);
-  await Promise.all([records.start(watching.signal), machines.start(watching.signal)]);
+  async function watch<T extends KubeObject>(cluster: string, kind: Resource<T>) {
+    const cache = new Cache(lab.guest(cluster), kind);
+    await cache.start(watching.signal);
+    cache.onChange((object, _previous, deleted) => seen.diary.follow(cluster, kind, object, deleted));
+    return cache;
+  }
+  const [records, turns, machines, instances, hosts] = await Promise.all([
+    watch('management', GuestMaintenances),
+    watch('management', HostMaintenances),
+    watch('management', Machines),
+    watch('management', VirtualMachineInstances),
+    watch('management', Nodes),
+  ]);
 
-  // A move cordons its nodes before their turn, and takes no pod off them until it deletes their Machine.
-  const awaitsItsTurn = ({ metadata }: Node) =>
-    metadata.annotations?.[NOTICE_ANNOTATION]?.startsWith('NodePoolMove') &&
-    !machines.list().some((machine) => isDeleting(machine) && machine.status?.nodeRef?.name === metadata.name);
+  records.onChange(({ metadata, status }, previous) => {
+    // An earlier round's record changes once more, as it is deleted.
+    if (!status?.phaseTimes?.Draining || previous?.status?.phaseTimes?.Draining) return;
+    seen.operations.add(metadata.uid);
+    if (status.trigger === 'SpareRemoval') seen.spares.add(status.machine!.name);
+  });
+  turns.onChange(({ metadata, spec }, previous) => previous ?? seen.turns.set(metadata.uid, spec.nodeName));
+  machines.onChange((machine) => isDeleting(machine) && seen.drainedForPools.add(machine.status?.nodeRef?.name ?? ''));
+  instances.onChange(({ metadata: { name, uid }, status }, previous, deleted) => {
+    const host = previous?.status?.nodeName;
+    if (host && (deleted || host !== status?.nodeName || uid !== previous.metadata.uid))
+      seen.hostsLeft.set(name, (seen.hostsLeft.get(name) ?? new Set<string>()).add(host));
+  });
+  hosts.onChange(() => {
+    const closed = hosts.list().filter(({ spec }) => spec?.unschedulable);
+    // A cache that is catching up mixes old and new.
+    if (hosts.healthy) seen.closedTogether.push(closed.map(({ metadata }) => metadata.name));
+  });
 
-  for (const tenant of tenants) {
-    const nodes = new Cache(lab.guest(tenant), Nodes);
-    await nodes.start(watching.signal);
+  async function watchTenant(tenant: string) {
+    const [nodes, pods] = await Promise.all([watch(tenant, Nodes), watch(tenant, Pods)]);
+    // A move cordons its nodes before their turn, and keeps them cordoned after it until they are released.
+    const isIdleInMove = (node: Node, name = node.metadata.name) =>
+      isForMove(node) &&
+      !machines.list().some((machine) => isDeleting(machine) && machine.status?.nodeRef?.name === name) &&
+      !(pods.healthy && pods.list().some((pod) => pod.spec.nodeName === name && isDeleting(pod)));
     const isOut = (name: string) => {
       const node = nodes.get({ name });
       // A cloud controller deletes the Node of a stopped VM. Where there is none, a missing node has left for good.
       if (!node) return tenant !== MIXED_TENANT;
-      return !hasCondition(node, 'Ready') || (node.spec?.unschedulable && !awaitsItsTurn(node));
+      return !hasCondition(node, 'Ready') || (node.spec?.unschedulable && !isIdleInMove(node));
     };
-    // A cache that is catching up mixes old and new.
-    nodes.onChange(() => nodes.healthy && seen.outTogether.push((seen.counted[tenant] ?? []).filter(isOut)));
+    const noteOut = () => nodes.healthy && seen.outTogether.push((seen.counted[tenant] ?? []).filter(isOut));
+
+    nodes.onChange((node) => {
+      const { name, annotations = {} } = node.metadata;
+      noteOut();
+      if (isForMove(node)) seen.drainedForPools.add(name);
+      const asked = annotations[POSTPONE_ANNOTATION];
+      if (asked && annotations[NOTICE_ANNOTATION]?.includes(`from ${asked} on`) && !seen.postponements.has(name))
+        seen.postponements.set(name, { until: Date.parse(asked) });
+      const postponement = seen.postponements.get(name);
+      if (postponement && node.spec?.unschedulable) postponement.cordonedAt ??= Date.now();
+    });
+    pods.onChange((pod, previous) => {
+      if (pod.metadata.labels?.[SURGED_LABEL]) seen.surges.add(pod.metadata.uid);
+      if (!isDeleting(pod) || isDeleting(previous) || !hasCondition(previous, 'Ready')) return;
+      seen.evictions.push({ tenant, pod: keyOf(pod.metadata), node: pod.spec.nodeName!, at: toldToStopAt(pod) });
+      noteOut();
+    });
   }
-  return seen;
+  await Promise.all(TENANTS.map(watchTenant));
+
+  return (counted: Sightings['counted']) => (seen = new Sightings(counted));
 }

@@ -7,7 +7,7 @@ import { HybridNodePools, NodePoolMoves } from '../../../../src/api/ours/pools';
 import { inClusters, Pools, serverPool, vmPool } from '../../pools/support';
 import type { Lab } from '../../support';
 import { Worker } from '../../support/worker';
-import { create, insist, persist, remove, type Turn } from './triggers';
+import { change, create, end, insist, persist, remove, type Turn } from './triggers';
 
 export const MIXED_TENANT = 'tenant-c';
 const VM_NAMESPACE = 'pool-vms';
@@ -37,39 +37,51 @@ const scale =
   async ({ lab }: Turn) => {
     const size = await sizeOf(lab, pool);
     await insist(`${pool} to be scaled`, () =>
-      lab.patchPool(pool, { spec: { replicas: size + (size < most ? 1 : -1) } }),
+      lab.patchPool(pool, { spec: { replicas: size < most ? size + 1 : most - 1 } }),
     );
   };
 
 const move =
-  ({ cancel }: { cancel: boolean }) =>
-  async ({ lab, name, pauseMs }: Turn) => {
+  ({ cancel = false, isHeld = false }) =>
+  async (turn: Turn) => {
+    const { lab, name, pauseMs, keepsRecord } = turn;
     const [from, to] = (await sizeOf(lab, 'metal')) > 1 ? ['metal', 'vms'] : ['vms', 'metal'];
     const sizes = () => Promise.all([sizeOf(lab, from), sizeOf(lab, to)]);
     const [source, target] = await sizes();
     const metadata = inClusters(name);
-    await create(lab, NodePoolMoves, { metadata, spec: { from, to, nodes: 1 } });
-    if (cancel) await setTimeout(pauseMs);
-    else
-      await persist(
-        `${name} to end`,
-        async () => (await lab.management.get(NodePoolMoves, metadata)).status?.finishedAt,
-      );
+    const shows = (what: string, test: (status) => unknown) =>
+      persist(`${name} ${what}`, async () => test((await lab.management.get(NodePoolMoves, metadata)).status));
+
+    await create(lab, NodePoolMoves, { metadata, spec: { from, to, nodes: 1, ...(isHeld && { release: 'Manual' }) } });
+    if (isHeld) await shows('to be held', ({ phase }) => phase === 'Held');
+    if (isHeld || cancel) await setTimeout(pauseMs);
+    if (isHeld) expect(await sizes(), `the sizes of ${from} and ${to} while held`).toEqual([source, target + 1]);
+    if (cancel) await end(turn, NodePoolMoves, metadata);
+    else if (isHeld) await change(lab, NodePoolMoves, metadata, { release: 'Immediately' });
+    if (!cancel || keepsRecord) await shows('to end', ({ finishedAt }) => finishedAt);
     await remove(lab, NodePoolMoves, metadata);
     await persist(`${name} to go`, async () => !(await lab.management.find(NodePoolMoves, metadata)));
 
-    const moved = [source - 1, target + 1];
-    const outcomes = cancel ? [moved, [source, target + 1], [source, target]] : [moved];
+    const [moved, grown] = [
+      [source - 1, target + 1],
+      [source, target + 1],
+    ];
+    const outcomes = !cancel ? [moved] : isHeld ? [grown] : [moved, grown, [source, target]];
     expect(outcomes, `the sizes of ${from} and ${to}`).toContainEqual(await sizes());
   };
 
-/** Each adds or removes one node, in whichever direction keeps the pools small. */
+/** Each adds or removes nodes, in whichever direction keeps the pools small. */
 export const POOL_TRIGGERS = {
   scaleVMs: scale('vms', 2),
   scaleServers: scale('servers', 1),
-  move: move({ cancel: false }),
+  move: move({}),
   cancelledMove: move({ cancel: true }),
 } satisfies Record<string, (turn: Turn) => Promise<unknown>>;
+
+export const HELD_MOVES = {
+  releasedMove: move({ isHeld: true }),
+  revertedMove: move({ isHeld: true, cancel: true }),
+};
 
 /** Every pool has its size, with one VM and one Agent for each node of VMs. */
 export async function poolUnrest(lab: Lab) {

@@ -5,7 +5,7 @@ import { GuestMaintenances, HostMaintenances } from '../../../../src/api/ours/ma
 import { hasCondition, isDeleting, type KubeObject, type Ref, type Resource } from '../../../../src/api/object';
 import { FINAL_PHASES } from '../../../../src/api/ours/reasons';
 import type { Manifest } from '../../../../src/kube/client';
-import { ignoring } from '../../../../src/kube/errors';
+import { ignoring, messageOf } from '../../../../src/kube/errors';
 import { NodeMaintenances } from '../../../lab/kinds';
 import { evict } from '../../../lab/neighbours/drain';
 import { until } from '../../../lab/wait';
@@ -19,11 +19,16 @@ export interface Turn {
   name: string;
   /** For those that change their mind. */
   pauseMs: number;
+  /** It ends its request with spec.ended, and not by deleting it. */
+  keepsRecord: boolean;
 }
 
-/** Any request may meet a server or a gate that is down, so it is repeated. Past this limit an operation is stuck. */
+/** Past this limit an operation is stuck. */
+export const PATIENCE_MS = 300_000;
+
+/** Any request may meet a server or a gate that is down, so it is repeated. */
 export const persist = <T>(what: string, attempt: () => Promise<T>) =>
-  until(what, () => attempt().catch(() => undefined), { timeoutMs: 300_000, intervalMs: 300 });
+  until(what, () => attempt().catch(() => undefined), { timeoutMs: PATIENCE_MS, intervalMs: 300 });
 
 export const insist = (what: string, write: () => Promise<unknown>) => persist(what, () => write().then(() => true));
 
@@ -32,6 +37,18 @@ export const create = (lab: Lab, kind: Resource, manifest: Manifest) =>
 
 export const remove = (lab: Lab, kind: Resource, ref: Ref) =>
   insist(`a ${kind.kind} to be deleted`, () => lab.management.delete(kind, ref));
+
+export const change = (lab: Lab, kind: Resource, ref: Ref, spec: object) =>
+  insist(`a ${kind.kind} to be changed`, () => lab.management.patch(kind, ref, { spec }));
+
+export const end = ({ lab, keepsRecord }: Turn, kind: Resource, ref: Ref) =>
+  keepsRecord ? change(lab, kind, ref, { ended: true }) : remove(lab, kind, ref);
+
+/** Waits for a result of every one, so that a failure leaves none running and hides no other. */
+export async function allOf(tasks: unknown[]) {
+  const errors = (await Promise.allSettled(tasks)).flatMap((one) => (one.status === 'rejected' ? [one.reason] : []));
+  if (errors.length > 0) throw new AggregateError(errors, errors.map(messageOf).join('\n'));
+}
 
 /** As a drainer does: it keeps asking until the object has gone. */
 const pester = (lab: Lab, kind: Resource, { metadata }: KubeObject, ask: () => Promise<unknown>) =>
@@ -44,18 +61,19 @@ const pester = (lab: Lab, kind: Resource, { metadata }: KubeObject, ask: () => P
 const uidOf = ({ metadata: { namespace, name, uid } }: KubeObject) => ({ namespace, name, uid });
 
 function request(spec: object, { cancel = false } = {}) {
-  return async (worker: Worker, { lab, name, pauseMs }: Turn) => {
+  return async (worker: Worker, turn: Turn) => {
+    const { lab, name, pauseMs } = turn;
     const metadata = { namespace: worker.ref.namespace, name };
     await create(lab, GuestMaintenances, { metadata, spec: { virtualMachineName: worker.name, ...spec } });
     if (cancel) {
       await setTimeout(pauseMs);
-      return void (await remove(lab, GuestMaintenances, metadata));
+      return void (await end(turn, GuestMaintenances, metadata));
     }
     const phase = await persist(`${name} to be held or to end`, async () => {
       const { status } = await lab.management.get(GuestMaintenances, metadata);
       return ['Held', ...FINAL_PHASES].find((phase) => phase === status?.phase);
     });
-    if (phase === 'Held') await remove(lab, GuestMaintenances, metadata);
+    if (phase === 'Held') await end(turn, GuestMaintenances, metadata);
   };
 }
 
@@ -132,13 +150,14 @@ const isVacated = (lab: Lab, host: string) =>
 const isCordoned = (lab: Lab, host: string) => persist(`${host} to be cordoned`, () => lab.management.isCordoned(host));
 
 function hostMaintenance({ cancel }: { cancel: boolean }) {
-  return async (host: string, { lab, name, pauseMs }: Turn) => {
+  return async (host: string, turn: Turn) => {
+    const { lab, name, pauseMs } = turn;
     await create(lab, HostMaintenances, { metadata: { name }, spec: { nodeName: host } });
     await isCordoned(lab, host);
     return async () => {
       const isSafe = async () => hasCondition(await lab.management.get(HostMaintenances, { name }), 'SafeToPowerOff');
       await (cancel ? setTimeout(pauseMs) : persist(`${host} to be safe to power off`, isSafe));
-      await remove(lab, HostMaintenances, { name });
+      await end(turn, HostMaintenances, { name });
     };
   };
 }
