@@ -23,9 +23,9 @@ export function ResourceIcon({ groupVersionKind }: ResourceIconProps): ReactNode
 }
 
 export function ResourceLink(props: ResourceLinkProps): ReactNode {
-  const { groupVersionKind, name = '', namespace, displayName = name, linkTo = true } = props;
+  const { groupVersionKind, name = '', namespace, displayName = name, linkTo = true, className = '' } = props;
   return (
-    <span className="dev-resource">
+    <span className={`dev-resource ${className}`}>
       <ResourceIcon groupVersionKind={groupVersionKind} />
       {linkTo && groupVersionKind ? (
         <Link to={pathOf(groupVersionKind, name, namespace)}>{displayName}</Link>

@@ -109,6 +109,10 @@ it('adds up what an observed tenant has lost, and says when it cannot be drained
   visit('/guest-drain/tenants');
   row('tenant-b').should('contain', 'Only observed').and('contain', 'Cannot be drained');
   row('tenant-a').should('not.contain', 'Cannot be drained');
+
+  cy.contains('a', /^Maintenance$/).click();
+  cy.viewport(400, 800);
+  cy.contains('button', 'Observed').should(([last]) => expect(last.getBoundingClientRect().right).to.be.below(400));
 });
 
 it("shows a tenant's owner only that tenant, in Japanese too", () => {

@@ -88,7 +88,7 @@ export function MaintenanceList({ query }: { query: Query }): ReactNode {
     <>
       <Search label={t('Filter by host, VM, tenant or reason')} view={view} />
       <ToolbarItem>
-        <ToggleGroup aria-label={t('Status')}>
+        <ToggleGroup aria-label={t('Status')} className="pf-v6-u-flex-wrap">
           {filters.map((name) => (
             <ToggleGroupItem
               key={name}

@@ -16,12 +16,18 @@ interface Props {
   tab?: string;
 }
 
+/** The console's own link needs it too: a narrow column would break its name anywhere. */
+const LINK = 'guest-drain-link';
+
 export function ObjectLink({ resource, to, tab }: Props): ReactNode {
   if (!to) return '-';
   const groupVersionKind = groupVersionKindOf(resource);
-  if (!tab) return <ResourceLink groupVersionKind={groupVersionKind} name={to.name} namespace={to.namespace} />;
+  if (!tab) {
+    const { name, namespace } = to;
+    return <ResourceLink className={LINK} groupVersionKind={groupVersionKind} name={name} namespace={namespace} />;
+  }
   return (
-    <span className="guest-drain-link">
+    <span className={LINK}>
       <ResourceIcon groupVersionKind={groupVersionKind} />
       <Link to={pathOf(resource, to, tab)}>{to.name}</Link>
     </span>

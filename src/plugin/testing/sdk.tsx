@@ -129,7 +129,9 @@ function Console({ children }) {
 /** Renders inside a router and an overlay host, as the console does. */
 export const render = (element) => renderInDom(element, { wrapper: Console });
 
-export const ResourceLink = ({ name, displayName = name }) => <span>{displayName}</span>;
+export const ResourceLink = ({ name, displayName = name, className }) => (
+  <span className={className}>{displayName}</span>
+);
 export const ResourceIcon = () => null;
 export const Timestamp = ({ timestamp }) => <time>{timestamp}</time>;
 export const DocumentTitle = () => null;
