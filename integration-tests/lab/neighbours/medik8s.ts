@@ -1,6 +1,6 @@
 import { type Lease, Leases, type Node, Nodes } from '../../../src/api/upstream/kubernetes';
 import { isDeleting, ownerReferenceTo, type Ref } from '../../../src/api/object';
-import { microNow } from '../conditions';
+import { microNow, now } from '../conditions';
 import { delayOf } from '../faults';
 import { type NodeMaintenance, NodeMaintenances } from '../kinds';
 import { Retries } from '../loop';
@@ -94,7 +94,8 @@ export function startMedik8s(world: World): void {
     if (errorOnLeaseCount > MAX_LEASE_ERRORS) {
       await release(node, leaseRef, holder);
       const lastError = `maintenance failed: lease could not be extended after ${errorOnLeaseCount} attempts`;
-      return report(maintenance, { phase: 'Failed', lastError });
+      // A new time brings another pass, which opens the host again.
+      return report(maintenance, { phase: 'Failed', lastError, lastUpdate: now() });
     }
     if (holder && holder !== HOLDER) {
       // Any progress makes it believe that the Lease was once its own.

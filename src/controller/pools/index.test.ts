@@ -184,7 +184,7 @@ describe('a move', () => {
     cluster.nodes.onChange((node) => node.spec.unschedulable && cluster.nodes.set(uncordon(node)));
     await elapse(30_000);
 
-    expect(requests.filter((one) => one === 'patch guests').length).toBeLessThanOrEqual(16);
+    expect(requests.filter((one) => one === 'patch guests').length).toBeLessThanOrEqual(26);
     expect(stored.nodepoolmoves[0].status.blockers).toMatchObject([
       { reason: 'RequestFailed', detail: 'something keeps undoing the change to Node old-1' },
     ]);

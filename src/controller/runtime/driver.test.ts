@@ -116,16 +116,31 @@ it.each([403, 429, 500])('reports a %i at once', async (code) => {
   expect(request().status!.blockers).toMatchObject([{ reason: 'RequestFailed', detail: 'no' }]);
 });
 
-it('slows down, and says why, when a cordon keeps being undone', async () => {
-  const { log, nodes, request } = drive(() => {
-    const guest = nodes.get({ name: 'guest' })!;
-    const patch = takeHold(guest, 'us', { cordon: true }, Date.now());
-    return { steps: patch ? [(holds) => holds.write(nodes, guest, patch)] : [], wakeAt: Date.now() + 5 };
+function keepCordoned() {
+  const guest = () => nodes.get({ name: 'guest' })!;
+  const { nodes, ...rest } = drive(() => {
+    const patch = takeHold(guest(), 'us', { cordon: true }, Date.now());
+    return { steps: patch ? [(holds) => holds.write(nodes, guest(), patch)] : [], wakeAt: Date.now() + 5 };
   });
   nodes.set(node('guest'));
-  nodes.onChange((guest) => guest.spec?.unschedulable && nodes.set(patched(guest, { spec: { unschedulable: null } })));
+  return { ...rest, nodes, guest, uncordon: () => nodes.set(patched(guest(), { spec: { unschedulable: null } })) };
+}
+
+it('puts a cordon back promptly each time in a short burst of undoing', async () => {
+  const { guest, uncordon } = keepCordoned();
+  await elapse(100);
+  for (let undone = 1; undone <= 12; undone++) {
+    uncordon();
+    await elapse(1500);
+    expect([undone, guest().spec?.unschedulable]).toEqual([undone, true]);
+  }
+});
+
+it('slows down, and says why, when a cordon keeps being undone', async () => {
+  const { log, nodes, request, uncordon } = keepCordoned();
+  nodes.onChange((guest) => guest.spec?.unschedulable && uncordon());
   await elapse(30_000);
-  expect(log.filter((write) => write === 'Node').length).toBeLessThanOrEqual(10);
+  expect(log.filter((write) => write === 'Node').length).toBeLessThanOrEqual(26);
   expect(request().status!.blockers).toMatchObject([{ detail: 'something keeps undoing the change to Node guest' }]);
 });
 
