@@ -27,11 +27,13 @@ export function outagesAround(snapshot: RolloutSnapshot): Map<string, Outage> {
   );
 }
 
-function outageOf(host: Node, snapshot: RolloutSnapshot): Outage | undefined {
-  const { management, settings } = snapshot;
+const closedBy = (host: Node, cause: string): Outage => stuckOn('HostClosed', about('Node', host), cause);
+
+/** Another request or program that has the host. */
+export function otherWorkOn(host: Node, snapshot: RolloutSnapshot): Outage | undefined {
+  const { management } = snapshot;
   const { name } = host.metadata;
   const theHost = about('Node', host);
-  const closedBy = (cause: string): Outage => stuckOn('HostClosed', theHost, cause);
 
   const rollout = rivalsOf(snapshot).find(({ status }) =>
     status?.hosts?.some((row) => row.name === name && isUnderWay(row)),
@@ -39,12 +41,17 @@ function outageOf(host: Node, snapshot: RolloutSnapshot): Outage | undefined {
   if (rollout) return waitFor('HostClosed', theHost, `HostRollout ${rollout.metadata.name}`);
   if (isUpgrading(host)) return waitFor('HostClosed', theHost, 'an upgrade');
   const [maintenance] = maintenancesOfHost(name, management);
-  if (maintenance) return closedBy(`HostMaintenance ${maintenance.metadata.name}`);
+  if (maintenance) return closedBy(host, `HostMaintenance ${maintenance.metadata.name}`);
   const isInMedik8s = management.nodeMaintenances.list().some((one) => one.spec.nodeName === name && !isDeleting(one));
-  if (isInMedik8s || hasMedik8sTaint(host)) return closedBy('a medik8s NodeMaintenance');
-  if (!isNodeReady(host)) return stuckOn('HostDown', theHost);
-  if (isCordoned(host)) return closedBy(`a cordon from ${cordonManagerOf(host) ?? 'someone else'}`);
-  return hasDrainTaint(host, settings.drainTaints) ? closedBy('a drain taint') : undefined;
+  return isInMedik8s || hasMedik8sTaint(host) ? closedBy(host, 'a medik8s NodeMaintenance') : undefined;
+}
+
+function outageOf(host: Node, snapshot: RolloutSnapshot): Outage | undefined {
+  const work = otherWorkOn(host, snapshot);
+  if (work) return work;
+  if (!isNodeReady(host)) return stuckOn('HostDown', about('Node', host));
+  if (isCordoned(host)) return closedBy(host, `a cordon from ${cordonManagerOf(host) ?? 'someone else'}`);
+  return hasDrainTaint(host, snapshot.settings.drainTaints) ? closedBy(host, 'a drain taint') : undefined;
 }
 
 const SCHEDULABLE_LABEL = 'kubevirt.io/schedulable';

@@ -92,6 +92,27 @@ describe('a turn', () => {
     expect(started({}, (other) => other.changeHost('host-1', patch)).patchAll()).toHaveLength(3);
   });
 
+  it.each<[string, (site: Site) => unknown]>([
+    [
+      'a medik8s NodeMaintenance',
+      ({ management }) => management.nodeMaintenances.set({ metadata: meta('nm'), spec: { nodeName: 'host-1' } }),
+    ],
+    [
+      'HostMaintenance disk',
+      ({ management }) =>
+        management.hostMaintenances.set({ metadata: meta('disk'), spec: { nodeName: 'host-1', dryRun: false } }),
+    ],
+  ])('names %s that its host has passed to', (detail, arrange) => {
+    const { site, phases, endTurn, status } = started();
+    arrange(site);
+    endTurn('host-1');
+    site.run();
+    expect([phases(), status().blockers]).toMatchObject([
+      FIRST_IS_RETURNING,
+      [{ reason: 'HostClosed', detail, selfResolving: false }],
+    ]);
+  });
+
   it('lasts until its guests have recovered', () => {
     const { site, phases, endTurn, blockers } = started({}, ({ lost }) => lost.add('a1'));
     endTurn('host-1');

@@ -12,7 +12,7 @@ import { CONTROLLER_NAME, endingOf, holdsSlot, isEnded } from '../requests/recor
 import { blockedBy, combine, DONE } from '../requests/waits';
 import { delaysOn } from './delays';
 import { stuckOn, waitFor } from './findings';
-import { limitsOf } from './outages';
+import { limitsOf, otherWorkOn } from './outages';
 import { isDue } from './preconditions';
 import { whySkipped } from './selection';
 import {
@@ -138,7 +138,8 @@ function awaitReturn(
   const isDeleted = !maintenance || isDeleting(maintenance);
   if (isDeleted && lacksHeartbeatSince(host, row.endedAt, snapshot.management)) return {};
   const [limit] = limitsOf(host).filter((one) => !row.priorLimits?.includes(one));
-  return limit ? { blockers: [waitFor('HostCannotTakeVMs', about('Node', host), limit)] } : guests;
+  if (!limit) return guests;
+  return { blockers: [otherWorkOn(host, snapshot) ?? waitFor('HostCannotTakeVMs', about('Node', host), limit)] };
 }
 
 /** A guest that is held because someone wants it down is not coming back, whatever the host does. */
