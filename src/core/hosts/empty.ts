@@ -1,13 +1,15 @@
-import { hasCondition } from '../../api/object';
+import { controllerOf, hasCondition } from '../../api/object';
 import { NOTICE_ANNOTATION, ROLLOUT_LABEL } from '../../api/ours/labels';
+import type { Pod } from '../../api/upstream/kubernetes';
 import { budgetsOf } from '../drain/budgets';
 import { foreignCordonOn } from '../drain/costs';
 import { isLasting } from '../drain/evictions';
 import { newOperation, operationMoving } from '../gates/operations';
+import type { ManagementCluster } from '../objects/cluster';
 import { holderName, holdOn, SETTLE_MS, takeHold } from '../objects/holds';
 import { isFinished } from '../objects/pods';
 import { toTimestamp } from '../objects/units';
-import { isRunning } from '../objects/vms';
+import { instanceOf, isLauncher, isRunning } from '../objects/vms';
 import { needsAPerson, tidy } from '../requests/findings';
 import { requesterOf } from '../requests/records';
 import { DONE } from '../requests/waits';
@@ -17,9 +19,15 @@ import { type HostSnapshot, type HostWait, onHost } from './snapshot';
 
 export const holderOf = ({ request }: HostSnapshot): string => (request ? holderName('HostMaintenance', request) : '');
 
-export const noteOccupants = onHost(({ status, occupants }, host) => {
+function isGuestsPod(pod: Pod, management: ManagementCluster): boolean {
+  const name = isLauncher(pod) ? controllerOf(pod)?.name : instanceOf(pod, management)?.metadata.name;
+  return name !== undefined && findGuest({ namespace: pod.metadata.namespace, name }, management) !== undefined;
+}
+
+export const noteOccupants = onHost(({ status, occupants, management }, host) => {
   const { others, warnings } = occupants();
-  const remaining = others.remaining.length;
+  // A guest's launcher stays a moment after its VM has gone, and has been counted as that guest.
+  const remaining = others.remaining.filter(({ pod }) => !isGuestsPod(pod, management)).length;
   // Such as the launcher that a migration left behind. They are evicted too, and nothing waits for them.
   const finished = others.evictions.filter(({ pod }) => isFinished(pod)).length;
   return {

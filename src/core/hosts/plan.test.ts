@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
-import { answeredAtOnce } from '../requests/inquiries';
 import { rulePodRemoval } from '../gates/rulings';
+import { answeredAtOnce } from '../requests/inquiries';
 import { Model, update } from '../testing/model';
 import { budget, meta, node, ownedBy, pod } from '../testing/objects';
 import { at, guard, replicated, TOLERATES_ALL } from '../testing/workloads';
@@ -262,4 +262,15 @@ it.each(['w1', 'w2'])("a preview counts the launcher that %s's migration left be
   });
   model.pass();
   expect(status().pods!.total).toBe(before + 1);
+});
+
+it('the count of other pods does not grow while the launcher of a guest that has migrated is stopping', () => {
+  const model = new Model();
+  const status = model.maintainHost('host-1');
+  model.passHosts();
+  model.passHosts();
+  const before = status().pods;
+  update(model.management.vmis, model.vmi('w1'), { status: { nodeName: 'host-2' } });
+  model.passHosts();
+  expect([status().pods, conditionOf({ status: status() }, 'SafeToPowerOff')?.status]).toEqual([before, 'False']);
 });
