@@ -1,4 +1,4 @@
-import { controllerOf, hasCondition } from '../../api/object';
+import { controllerOf, hasCondition, isDeleting } from '../../api/object';
 import { NOTICE_ANNOTATION, ROLLOUT_LABEL } from '../../api/ours/labels';
 import type { Pod } from '../../api/upstream/kubernetes';
 import { budgetsOf } from '../drain/budgets';
@@ -20,7 +20,9 @@ import { type HostSnapshot, type HostWait, onHost } from './snapshot';
 export const holderOf = ({ request }: HostSnapshot): string => (request ? holderName('HostMaintenance', request) : '');
 
 function isGuestsPod(pod: Pod, management: ManagementCluster): boolean {
-  const name = isLauncher(pod) ? controllerOf(pod)?.name : instanceOf(pod, management)?.metadata.name;
+  // After a restart the instance goes before its launcher does.
+  const name =
+    isLauncher(pod) && isDeleting(pod) ? controllerOf(pod)?.name : instanceOf(pod, management)?.metadata.name;
   return name !== undefined && findGuest({ namespace: pod.metadata.namespace, name }, management) !== undefined;
 }
 
