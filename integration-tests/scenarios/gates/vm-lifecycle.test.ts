@@ -102,3 +102,17 @@ it('says that a held restart keeps volumes from a budget that needs them, and a 
   await (await a1.maintain({ action: 'Restart' })).reaches('Succeeded');
   await expectCleanRun(lab, ['worker-a1 stopped']);
 });
+
+it('keeps no last replica for replacements whose volumes a held restart keeps plugged in', async () => {
+  const a1 = lab.worker('a1');
+  // A replacement would be awaited for longer than this test may take.
+  const containers = [
+    { name: 'main', image: 'queue', readinessProbe: { tcpSocket: { port: 80 }, initialDelaySeconds: 600 } },
+  ];
+  await a1.guest.run(statefulSet({ name: 'queue', node: a1.name, replicas: 2, spec: { containers } }));
+
+  await a1.call('restart');
+
+  await a1.reaches('Succeeded');
+  await expectCleanRun(lab, ['worker-a1 stopped']);
+});

@@ -19,6 +19,8 @@ export interface Keeping {
   cluster: Cluster;
   familyOf: FamilyOf;
   rankOf(pod: Pod): Rank;
+  /** It, or its replacement, can start on another node only once this one is down. */
+  awaitsShutdown(pod: Pod): boolean;
   /** The nodes whose pods do not count as staying up: this one, and those whose drains come before it. */
   leaving: string[];
   closedAt: number;
@@ -53,10 +55,13 @@ export function keepLastReady(pods: Pod[], keeping: Keeping): RemainingPod[] {
   });
 }
 
-function expectsSuccessor(kept: Pod, { pods, wanted, refusal }: Family, { rankOf, closedAt, now }: Keeping): boolean {
+function expectsSuccessor(kept: Pod, { pods, wanted, refusal }: Family, keeping: Keeping): boolean {
+  const { rankOf, awaitsShutdown, closedAt, now } = keeping;
   const isComing = (pod: Pod): boolean =>
     pod.spec.nodeName === kept.spec.nodeName
       ? !rankOf(pod).isStranded
       : isReady(pod) || !(whyUnschedulable(pod) ?? whyStalled(pod, closedAt, now));
-  return pods.some((pod) => pod !== kept && isComing(pod)) || (pods.length < wanted && !refusal);
+  return (
+    pods.some((pod) => pod !== kept && isComing(pod) && !awaitsShutdown(pod)) || (pods.length < wanted && !refusal)
+  );
 }

@@ -105,6 +105,28 @@ describe('a workload with all its replicas on the guest', () => {
     expect(model.evicted()).toEqual(['web-0']);
   });
 
+  it.each([
+    ['a held stop keeps their volumes plugged in', 'Halted', 'disk-1', ['db-0', 'db-1']],
+    ['nobody is stopping the VM', 'Always', 'disk-1', ['db-1']],
+    ['their volumes are not hotplugged', 'Halted', 'another', ['db-1']],
+  ])(
+    'loses its last at once only if the others cannot start before the VM is down: %s',
+    (_, runStrategy, name, evicted) => {
+      const model = emptyModel();
+      for (const [index, one] of replicated(model.tenant, 'db', ['w1', 'w1'], { kind: 'StatefulSet' }).entries()) {
+        model.tenant.volumes.set({ metadata: meta(`pv-${index}`), spec: { csi: { volumeHandle: `disk-${index}` } } });
+        model.tenant.claims.set({ metadata: meta(`app/data-${index}`), spec: { volumeName: `pv-${index}` } });
+        update(model.tenant.pods, one, {
+          spec: { volumes: [{ persistentVolumeClaim: { claimName: `data-${index}` } }] },
+        });
+      }
+      update(model.management.vmis, model.vmi('w1'), { status: { volumeStatus: [{ name, hotplugVolume: {} }] } });
+      update(model.management.vms, model.vm('w1'), { spec: { runStrategy } });
+      drain(model);
+      expect(model.evicted()).toEqual(evicted);
+    },
+  );
+
   it('is foreseen to go down if its pods tolerate the cordon', () => {
     const model = emptyModel();
     replicated(model.tenant, 'web', ['w1', 'w1'], { spec: TOLERATES_ALL });

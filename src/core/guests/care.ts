@@ -21,6 +21,7 @@ import { hasBegunEvicting, holdsSlot } from '../requests/records';
 import { activeMaintenancesIn } from '../tenants/budget';
 import { destinationBlockers } from './destination';
 import { isHurried } from './force';
+import { awaitsShutdown } from './hotplug';
 import { expectsGuests, strandedOn } from './prospects';
 import { type GuestSnapshot, isAhead, isAnother } from './snapshot';
 
@@ -81,6 +82,7 @@ export function careFor(snapshot: GuestSnapshot, node: Node, cluster: TenantClus
     ...surging,
     familyOf,
     rankOf: rank,
+    awaitsShutdown: (pod) => awaitsShutdown(pod, snapshot),
     leaving: [node.metadata.name, ...drainedEarlier(snapshot)],
     since,
     latest: (since + (Date.parse(status.deadline ?? '') || Infinity)) / 2,

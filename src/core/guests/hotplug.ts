@@ -2,6 +2,7 @@ import type { Pod, Taint } from '../../api/upstream/kubernetes';
 import { whyUnschedulable } from '../drain/startup';
 import { unmountedVolumes } from '../drain/volumes';
 import { about, type Blocker, stuckOn } from '../requests/findings';
+import { volumesOf } from '../objects/pods';
 import { untoleratedTaints } from '../objects/selectors';
 import { instanceOf, isAttachmentPod } from '../objects/vms';
 import type { GuestSnapshot } from './snapshot';
@@ -38,3 +39,12 @@ export function hotplugMayStall(snapshot: GuestSnapshot): boolean {
  */
 export const volumesHeldByTheGate = ({ intent, node, cluster }: GuestSnapshot): string[] =>
   intent && node && cluster ? unmountedVolumes(node, cluster) : [];
+
+/** For the same reason, a pod whose volume is plugged into this VM cannot start elsewhere until the VM is down. */
+export function awaitsShutdown(pod: Pod, { intent, vmi, cluster }: GuestSnapshot): boolean {
+  if (!intent || !cluster) return false;
+  const plugged = (vmi?.status?.volumeStatus ?? []).flatMap(({ name, hotplugVolume }) => (hotplugVolume ? name : []));
+  return volumesOf(pod, cluster).some(({ metadata, spec }) =>
+    plugged.some((name) => name === spec?.csi?.volumeHandle || name === metadata.name),
+  );
+}

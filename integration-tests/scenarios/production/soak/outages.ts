@@ -36,6 +36,10 @@ export async function excuseFor(outage: Outage, played: Played, lab: Lab) {
     return 'no budget, and its pool was shrunk';
   if (spec.template.spec.tolerations?.some(({ key, effect }) => !key && effect === 'NoSchedule'))
     return 'no budget, and tolerates the cordon';
+  const isStoppedByOwner = (node: string) =>
+    round.vms.some(({ trigger, worker }) => worker.name === node && /^virtctl(Stop|Restart)$/.test(trigger));
+  // KubeVirt unplugs nothing from a VM that it has been told to stop.
+  if (spec.volumeClaimTemplates && lostOn.some(isStoppedByOwner)) return 'no budget, and a stop kept its volumes';
   if (spec.replicas === 1 && round.care === 'none') return 'one replica, and the policy does not surge';
   return undefined;
 }
