@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { Nodes } from '../../../src/api/upstream/kubernetes';
+import { Leases, Nodes } from '../../../src/api/upstream/kubernetes';
 import { cordonManagerOf } from '../../../src/core/objects/nodes';
 import { faultAnnotations, type Faults } from '../../lab/fixture/workloads';
 import { NodeMaintenances } from '../../lab/kinds';
-import { useLab } from '../support';
+import { LEASE_NAMESPACE } from '../../lab/neighbours/medik8s';
+import { eventually, useLab } from '../support';
 
 const lab = useLab({ plain: true });
 
@@ -80,4 +81,15 @@ describe('a medik8s NodeMaintenance', () => {
     expect(await lab.worker('a1').isCordoned()).toBe(true);
     expect((await lab.worker('a1').maintenances()).map(({ status }) => status?.phase)).toEqual(['Draining']);
   });
+});
+
+it('a maintenance that is ended before it has seen its own Lease leaves none behind', async () => {
+  await lab.lagWatches('3s', { cluster: 'management', kind: Leases });
+  const ours = await lab.maintain('host-1');
+  await eventually('the Lease', () => lab.management.find(Leases, { namespace: LEASE_NAMESPACE, name: 'node-host-1' }));
+
+  await ours.change({ ended: true });
+
+  await ours.reaches('Ended');
+  expect(await lab.leftovers()).toEqual([]);
 });

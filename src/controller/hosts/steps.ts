@@ -15,6 +15,8 @@ export async function takeHostStep(step: HostStep, holds: HoldWriter, context: C
   switch (step.do) {
     case 'ConfirmEmpty':
       return confirmEmpty(step.host, context);
+    case 'ConfirmLease':
+      return management.nodeLeases.confirm(step.ref, step.seen);
     case 'TakeLease':
       return takeLease(step, context);
     case 'DropLease':

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
 import { Model, update } from '../testing/model';
-import { meta, pod } from '../testing/objects';
+import { meta, pod, settings } from '../testing/objects';
 import { at } from '../testing/workloads';
 
 const ENDED_BY_ANNA = { metadata: { annotations: { 'guestdrain.io/ended-by': 'anna' } }, spec: { ended: true } };
@@ -39,6 +39,18 @@ describe('ending a host', () => {
       {},
       'False',
     ]);
+  });
+
+  it('while its Lease is not yet in the cache looks for that before it finishes', () => {
+    const { model, request, change } = site();
+    const namespace = settings.medik8s.leaseNamespace;
+    model.management.namespaces.set({ metadata: meta(namespace) });
+    expect(model.planHost(request()).steps).toMatchObject([{ do: 'TakeLease' }]);
+    change(ENDED_BY_ANNA);
+    expect(model.planHost(request())).toMatchObject({
+      status: { phase: 'Ended' },
+      checks: [{ do: 'ConfirmLease', ref: { namespace, name: 'node-host-1' }, seen: undefined }],
+    });
   });
 
   it('before it was safe cancels its guests, and says so', () => {

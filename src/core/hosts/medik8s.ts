@@ -1,6 +1,6 @@
 // medik8s' operators take a Lease on a node before they work on it, and so do we.
 
-import { isDeleting } from '../../api/object';
+import { isDeleting, type Ref } from '../../api/object';
 import type { Lease } from '../../api/upstream/kubernetes';
 import type { NodeMaintenance } from '../../api/upstream/medik8s';
 import { hasMedik8sTaint } from '../objects/nodes';
@@ -13,8 +13,12 @@ export const NODE_LEASE_SECONDS = 3600;
 
 export const nodeLeaseName = (host: string): string => `node-${host}`;
 
-const leaseOf = ({ hostName, management, settings }: HostSnapshot): Lease | undefined =>
-  management.nodeLeases.get({ namespace: settings.medik8s.leaseNamespace, name: nodeLeaseName(hostName) });
+const leaseRefOf = ({ hostName, settings }: HostSnapshot): Ref => ({
+  namespace: settings.medik8s.leaseNamespace,
+  name: nodeLeaseName(hostName),
+});
+
+const leaseOf = (snapshot: HostSnapshot): Lease | undefined => snapshot.management.nodeLeases.get(leaseRefOf(snapshot));
 
 const isOurs = (lease: Lease | undefined): lease is Lease => lease?.spec?.holderIdentity === LEASE_HOLDER;
 
@@ -63,3 +67,9 @@ export const dropLease: HostWait = (snapshot) => {
   const lease = leaseOf(snapshot);
   return isOurs(lease) && !hasSuccessor(snapshot) ? { steps: [{ do: 'DropLease', lease }] } : DONE;
 };
+
+/** A Lease that was taken a moment ago may not be in the cache yet. Left behind, it would keep medik8s out for an hour. */
+export const confirmLeaseDropped: HostWait = (snapshot) =>
+  snapshot.management.namespaces.get({ name: snapshot.settings.medik8s.leaseNamespace })
+    ? { ...DONE, checks: [{ do: 'ConfirmLease', ref: leaseRefOf(snapshot), seen: leaseOf(snapshot) }] }
+    : DONE;

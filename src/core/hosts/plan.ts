@@ -18,7 +18,7 @@ import { foreseeGathering } from './gathering';
 import { awaitGuestsBack, awaitHostReady, finish, noteEnding, releaseHost } from './give-back';
 import { previewGuests } from './guest-previews';
 import { noteGuests } from './guest-rows';
-import { awaitLease, awaitMedik8s, dropLease, keepLease } from './medik8s';
+import { awaitLease, awaitMedik8s, confirmLeaseDropped, dropLease, keepLease } from './medik8s';
 import { awaitEarlierRequest, awaitHost, awaitNotBefore, awaitQuorum, awaitRoom, start } from './preconditions';
 import { reportHost } from './report';
 import { type HostObservations, type HostSnapshot, type HostStep, type HostWait, observeHost } from './snapshot';
@@ -42,7 +42,13 @@ const EMPTY: HostWait[] = [
 ];
 
 /** Ending, then Ended. */
-const GIVE_BACK: HostWait[] = [noteGuests, awaitHostReady, together(releaseHost, dropLease, awaitGuestsBack), finish];
+const GIVE_BACK: HostWait[] = [
+  noteGuests,
+  awaitHostReady,
+  together(releaseHost, dropLease, awaitGuestsBack),
+  confirmLeaseDropped,
+  finish,
+];
 
 const LIFE: HostWait = inOrder(
   noteEnding,

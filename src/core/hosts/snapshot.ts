@@ -1,3 +1,4 @@
+import type { Ref } from '../../api/object';
 import type { HostMaintenance, HostStatus } from '../../api/ours/maintenance';
 import type { Lease, Node } from '../../api/upstream/kubernetes';
 import type { Attempt, Eviction } from '../drain/evictions';
@@ -12,6 +13,8 @@ import { NO_OCCUPANTS, type Occupants, occupantsOf } from './occupants';
 export type HostStep =
   /** A check: the host is as it was seen, and has no pod that a drain would have to remove. */
   | { do: 'ConfirmEmpty'; host: Node }
+  /** A check: the host's Lease is as it was seen, or still absent. */
+  | { do: 'ConfirmLease'; ref: Ref; seen?: Lease }
   | { do: 'TakeLease'; host: Node; lease?: Lease }
   | { do: 'DropLease'; lease: Lease }
   | { do: 'PatchHost'; host: Node; patch: HoldPatch }

@@ -232,6 +232,7 @@ export class Model {
 
   private holds(check: GuestStep | HostStep) {
     if (check.do === 'ConfirmUnchanged') return this.management[check.among].get(check.ref) === check.seen;
+    if (check.do === 'ConfirmLease') return this.management.nodeLeases.get(check.ref) === check.seen;
     if (check.do !== 'ConfirmEmpty') throw new Error(`${check.do} is no check`);
     const [cluster, name] = 'host' in check ? [this.management, check.host.metadata.name] : [this.tenant, check.guest];
     const live = cluster.nodes.get({ name });
