@@ -3,7 +3,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { tmpdir, totalmem } from 'node:os';
+import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import pMap from 'p-map';
 
@@ -12,7 +12,8 @@ const BYTES_PER_LAB = 4e9;
 
 const { env } = process;
 const seeds = (env.SOAK_SEED ?? '1,2,3,4,5').split(',');
-const labs = Number(env.LABS ?? Math.max(1, Math.floor(totalmem() / BYTES_PER_LAB)));
+/** A busy lab takes a core. */
+const labs = Number(env.LABS ?? Math.max(1, Math.min(availableParallelism(), Math.floor(totalmem() / BYTES_PER_LAB))));
 const results = resolve(env.SOAK_DIR ?? mkdtempSync(join(tmpdir(), 'guest-drain-soak-')));
 
 /** A line of SEED.jsonl. A round that failed has no operations. */
