@@ -9,7 +9,8 @@ import { reachabilityOf, reachableVerdict } from '../../core/tenants/reachabilit
 import { evenIfStale, WatchLostError } from '../../kube/staleness';
 import { saveStatus } from '../../kube/writes';
 import { type Context, snapshotOf } from '../runtime/context';
-import { allOf, startLoop } from '../runtime/loop';
+import { allOf } from '../runtime/all-of';
+import { startLoop } from '../runtime/loop';
 import type { OffSwitch } from './off-switch';
 
 /** Most broken watches are back sooner, and telling every namespace and policy of them would be a burst of writes. */

@@ -29,7 +29,7 @@ import { awaitRolloutsOver, endRollouts } from '../rollouts/release';
 import { awaitNone } from '../runtime/await-none';
 import { loadConfig } from '../runtime/config';
 import type { Context } from '../runtime/context';
-import { allOf } from '../runtime/loop';
+import { allOf } from '../runtime/all-of';
 import { setPluginActive } from './activate-plugin';
 import { createReplica, type ReplicaOptions } from './replica';
 

@@ -8,7 +8,8 @@ import type { Cache } from '../../kube/cache';
 import { openForNotices } from '../clusters/tenant-caches';
 import { Tenants } from '../clusters/tenants';
 import { type Context, snapshotOf } from '../runtime/context';
-import { allOf, startLoop, UNHURRIED_MS } from '../runtime/loop';
+import { allOf } from '../runtime/all-of';
+import { startLoop, UNHURRIED_MS } from '../runtime/loop';
 import { announce } from '../telemetry/events';
 
 /** Each survey looks at every guest with planned work, so news is gathered for this long. */

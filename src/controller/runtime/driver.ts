@@ -14,7 +14,8 @@ import type { Context } from './context';
 import { expire } from './expiry';
 import { Failures } from './failures';
 import { HoldWriter } from './hold-writer';
-import { allOf, type Loop, type Pass, RECHECK_MS, startLoop } from './loop';
+import { allOf } from './all-of';
+import { type Loop, type Pass, RECHECK_MS, startLoop } from './loop';
 import type { Planned, ReadyPlan, RequestKind, StatusOf } from './request-kind';
 import { postponement } from './status-throttle';
 

@@ -28,12 +28,6 @@ const REST_AFTER_FAILURE_MS = 1000;
 const FREE_PLANNING_MS = 20;
 const REST_FACTOR = 4;
 
-/** Like `Promise.all`, but one failure does not leave the other work running unseen. */
-export async function allOf<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
-}
-
 const passesUnderWay = new Set<Promise<unknown>>();
 
 /** Once the loops' signal has aborted, nothing of theirs runs after this resolves. */

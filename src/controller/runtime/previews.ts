@@ -7,7 +7,7 @@ import type { Inquiries } from '../../core/requests/inquiries';
 import { pause } from '../../kube/backoff';
 import { planWithinLimit, type TenantSession } from '../clusters/tenant-session';
 import type { Tenants } from '../clusters/tenants';
-import { allOf } from './loop';
+import { allOf } from './all-of';
 import { PreviewLane } from './preview-lane';
 
 /** While the connected tenants take more than this as JSON, a preview lets go of each as soon as it has its answers. */
