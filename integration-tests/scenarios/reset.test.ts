@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { HostedClusters, NodePools } from '../../src/api/upstream/hypershift';
 import { Pods } from '../../src/api/upstream/kubernetes';
 import { useLab } from './support';
 
@@ -13,4 +14,14 @@ it('a reset in the moment that a migration hands over leaves no second launcher 
 
   const selection = { namespace: b1.ref.namespace, labelSelector: `vm.kubevirt.io/name=${b1.name}` };
   await expect.poll(() => lab.management.list(Pods, selection)).toHaveLength(1);
+});
+
+it('a reset brings back a deleted tenant of servers, with its nodes', async () => {
+  const tenant = { namespace: 'clusters', name: 'tenant-c' };
+  await lab.management.delete(HostedClusters, tenant);
+  await expect.poll(() => lab.management.find(HostedClusters, tenant)).toBeUndefined();
+
+  await lab.reset({ plain: true, unprotected: false });
+
+  expect((await lab.management.get(NodePools, { ...tenant, name: 'metal' })).status.replicas).toBe(2);
 });

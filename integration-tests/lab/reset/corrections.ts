@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { AgentClusters, AgentMachines } from '../../../src/api/upstream/agents';
 import { HostedClusters, Machines, NetworkConfigs, NodePools } from '../../../src/api/upstream/hypershift';
 import { Namespaces, Nodes, type Pod, PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
 import { MIGRATION_JOB_LABEL } from '../../../src/api/upstream/kubevirt';
@@ -190,6 +191,22 @@ export function unreadyNodes({ cluster }: Kubelets): string[] {
     .list()
     .filter((node) => !hasCondition(node, 'Ready') || node.spec?.unschedulable || node.spec?.taints?.length)
     .map(({ metadata }) => `Node ${metadata.name} in ${cluster.name}`);
+}
+
+/** The provider lets an AgentMachine idle if it came before its AgentCluster, as it can when a tenant is created again. */
+export async function wakeAgentMachines({ management }: World): Promise<string[]> {
+  const isReadyIn = (namespace?: string): boolean =>
+    management
+      .cache(AgentClusters)
+      .list()
+      .some(({ metadata, status }) => metadata.namespace === namespace && status?.ready);
+  const idle = management
+    .cache(AgentMachines)
+    .list()
+    .filter(({ metadata, status }) => !status?.agentRef && isReadyIn(metadata.namespace));
+  const metadata = { annotations: { [`${FAULT_PREFIX}woken`]: 'true' } };
+  for (const agentMachine of idle) await management.update(AgentMachines, agentMachine, { metadata });
+  return idle.map(({ metadata }) => `AgentMachine ${keyOf(metadata)}`);
 }
 
 export const unreadyPools = ({ management }: World): string[] =>

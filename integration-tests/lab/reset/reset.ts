@@ -83,6 +83,7 @@ export class Reset {
         ...everywhere.map((kubelets) => () => corrections.correctPods(kubelets)),
         ...everywhere.map((kubelets) => () => corrections.correctNodeConditions(kubelets)),
         ...everywhere.map((kubelets) => () => corrections.unreadyNodes(kubelets)),
+        () => corrections.wakeAgentMachines(world),
         () => corrections.unreadyPools(world),
       ],
       world.tenants.flatMap((tenant) => [
