@@ -177,7 +177,10 @@ test('a stopped VM is not shown under an earlier recovery', () => {
   cluster.put(guestMaintenance({ phase: 'Succeeded', phaseTimes, outcome: { reason: 'GuestRecovered' } }));
   const { container, rerender } = render(<GuestTab obj={vm} />);
   expect(container.textContent).toContain('back in service');
-  rerender(<GuestTab obj={{ ...vm, spec: { runStrategy: 'Halted' } }} />);
+  const halted = (printableStatus) => ({ ...vm, spec: { runStrategy: 'Halted' }, status: { printableStatus } });
+  rerender(<GuestTab obj={halted('Running')} />);
+  expect(container.textContent).not.toContain('The VM is stopped');
+  rerender(<GuestTab obj={halted('Stopping')} />);
   expect(container.textContent).toContain('The VM is stopped');
   expect(container.textContent).not.toContain('back in service');
 });

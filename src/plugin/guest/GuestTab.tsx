@@ -32,7 +32,9 @@ function Guest({ vm }: { vm: VirtualMachine }): ReactNode {
   );
   const current = currentOf(records, name);
   const recent = records.find((record) => Date.parse(finishedAt(record) ?? '') > openedAt - RECENT_MS);
-  const isStopped = isHalted(vm) || vm.status?.printableStatus === 'Stopped';
+  const state = vm.status?.printableStatus;
+  // A halted VM runs on while its stop is held, and the record of a cancelled stop can arrive before the VM's change.
+  const isStopped = state === 'Stopped' || (isHalted(vm) && state !== 'Running');
   // "The guest is back in service" would read as the present.
   const isOutdated = isStopped && recent?.status?.outcome?.reason === 'GuestRecovered';
   return (
