@@ -5,7 +5,7 @@ import { recordObservedVMs } from '../guests/observe';
 import { loadConfig } from '../runtime/config';
 import { lead } from './leader';
 import { watchOffSwitch } from '../admission/off-switch';
-import { giveBackMemoryWhenQuiet } from '../runtime/memory';
+import { giveBackMemoryWhenQuiet, limitHeapGrowth } from '../runtime/memory';
 import { listen } from '../runtime/serving';
 import { registerGauges } from '../telemetry/gauges';
 import { createTelemetryServer } from '../telemetry/server';
@@ -25,6 +25,7 @@ export async function run(options: RunOptions): Promise<void> {
   const { tlsDir, tokenFile, bindAddress } = options;
   if ((tlsDir === undefined) !== (tokenFile === undefined)) throw new Error('--tls-dir and --token-file go together');
 
+  limitHeapGrowth();
   giveBackMemoryWhenQuiet();
   const stop = new AbortController();
   for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => stop.abort(name));
