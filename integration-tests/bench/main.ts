@@ -12,7 +12,7 @@ import { answerTime } from './gates';
 import { besideAHangingTenant, crowded, paced } from './guest';
 import { fullHost } from './host';
 import { loneReplica, noRoom } from './outages';
-import { besideGuestPreviews, busyTenant, fullerHost, manyTenants } from './previews';
+import { besideGuestPreviews, busyTenant, fullerHost, manyTenants, rolloutPreview } from './previews';
 import { firstReaction } from './reaction';
 import { describe, type Result } from './results';
 import { flagsOf, LARGE_SITE, largeSite, SITE, wholeSite } from './site';
@@ -35,6 +35,7 @@ const LABS: { flags: string[]; benchmarks: Record<string, (bench: Bench) => Prom
   },
   { flags: [], benchmarks: { restart: besideGuestPreviews, busy: busyTenant, fuller: fullerHost } },
   { flags: [], benchmarks: { tenants: manyTenants } },
+  { flags: [], benchmarks: { 'rollout-preview': rolloutPreview } },
   { flags: flagsOf(SITE), benchmarks: { site: wholeSite } },
   { flags: flagsOf(LARGE_SITE), benchmarks: { 'large-site': largeSite } },
 ];

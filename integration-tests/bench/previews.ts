@@ -159,39 +159,44 @@ export async function fullerHost(bench: Bench): Promise<Result[]> {
   return [comparison("CPU for a host's preview with 200 VMs", await costWith(200), '20 VMs', few, 12, 'ms')];
 }
 
-export async function manyTenants(bench: Bench): Promise<Result[]> {
-  await bench.reset();
-  const hosts = times(20, (index) => `shared-host-${index}`);
-  const names = times(40, (index) => `large-${index}`);
-  const hostSelector = { matchExpressions: [{ key: HOSTNAME, operator: 'In', values: hosts }] };
-  const KINDS = {
-    host: [HostMaintenances, { nodeName: hosts[0] }],
-    rollout: [HostRollouts, { hostSelector }],
-  } as const;
+const SHARED_HOSTS = times(20, (index) => `shared-host-${index}`);
+const LARGE_TENANTS = times(40, (index) => `large-${index}`);
 
-  async function measure(tenants: number): Promise<Record<string, { cpuSeconds: number; megabytes: number }>> {
-    await addLargeTenants(bench, names.slice(tenants - 20, tenants), 5000, hosts);
-    const proxy = await padWith(controlPlanesOf(names.slice(0, tenants), hosts), bench.kubeconfig('management'));
-    const costs: Awaited<ReturnType<typeof measure>> = {};
-    for (const [kind, [resource, spec]] of Object.entries(KINDS)) {
-      costs[kind] = await behind(proxy, bench, async (leader) => {
-        const cpuSeconds = await cpuSecondsFor(leader, async () => {
-          const close = await openPreviews(bench, resource, [spec]);
-          await setTimeout(5000).then(close);
-        });
-        return { cpuSeconds, megabytes: megabytesOf(leader).peak };
-      });
-    }
-    return costs;
-  }
-
-  const [twenty, forty] = [await measure(20), await measure(40)];
-  return Object.entries(twenty).flatMap(([kind, { cpuSeconds, megabytes }]) => {
-    const name = (tenants: number): string => `A ${kind}'s preview over ${tenants} tenants of 5,000 pods`;
-    return [
-      figure(`${name(20)}, peak memory`, megabytes, 'MB', 350),
-      figure(`${name(20)}, CPU`, cpuSeconds, 's', 15),
-      comparison(`${name(40)}, peak memory`, [forty[kind]?.megabytes ?? NaN], '20 tenants', [megabytes], 1.2, 'MB'),
-    ];
+/** What one preview costs a fresh leader, once the first `tenants` of the large tenants have been added. */
+async function costOfPreview(
+  bench: Bench,
+  tenants: number,
+  resource: Resource<Request>,
+  spec: object,
+): Promise<{ cpuSeconds: number; megabytes: number }> {
+  const controlPlanes = controlPlanesOf(LARGE_TENANTS.slice(0, tenants), SHARED_HOSTS);
+  return behind(await padWith(controlPlanes, bench.kubeconfig('management')), bench, async (leader) => {
+    const cpuSeconds = await cpuSecondsFor(leader, async () => {
+      const close = await openPreviews(bench, resource, [spec]);
+      await setTimeout(5000).then(close);
+    });
+    return { cpuSeconds, megabytes: megabytesOf(leader).peak };
   });
 }
+
+async function overTwentyTenants(bench: Bench, resource: Resource<Request>, spec: object): Promise<[Result, Result]> {
+  await bench.reset();
+  await addLargeTenants(bench, LARGE_TENANTS.slice(0, 20), 5000, SHARED_HOSTS);
+  const { cpuSeconds, megabytes } = await costOfPreview(bench, 20, resource, spec);
+  const name = `A ${resource.kind}'s preview over 20 tenants of 5,000 pods`;
+  return [figure(`${name}, peak memory`, megabytes, 'MB', 350), figure(`${name}, CPU`, cpuSeconds, 's', 15)];
+}
+
+export async function manyTenants(bench: Bench): Promise<Result[]> {
+  const spec = { nodeName: SHARED_HOSTS[0] };
+  const [memory, cpu] = await overTwentyTenants(bench, HostMaintenances, spec);
+  await addLargeTenants(bench, LARGE_TENANTS.slice(20), 5000, SHARED_HOSTS);
+  const { megabytes } = await costOfPreview(bench, 40, HostMaintenances, spec);
+  const name = 'The same over 40 tenants, peak memory';
+  return [memory, cpu, comparison(name, [megabytes], '20 tenants', [memory.value], 1.2, 'MB')];
+}
+
+export const rolloutPreview = (bench: Bench): Promise<Result[]> =>
+  overTwentyTenants(bench, HostRollouts, {
+    hostSelector: { matchExpressions: [{ key: HOSTNAME, operator: 'In', values: SHARED_HOSTS }] },
+  });
