@@ -113,6 +113,16 @@ describe('a cache', () => {
     expect(cache.get({ name: 'a' })?.metadata.resourceVersion).toBe('200');
   });
 
+  it('catches up with an object that refuses a write, without waiting for the watch', async () => {
+    const { api, cache } = await follow({}, (api) => api.store(thing('a')));
+    api.watches.clear();
+    api.store(thing('a'));
+    const approve = () => cache.patch(cache.get({ name: 'a' })!, { spec: { approved: true } });
+
+    await expect(approve()).rejects.toMatchObject({ code: 409 });
+    await expect(approve()).resolves.toMatchObject({ spec: { approved: true } });
+  });
+
   it('limits what it holds, not what has passed through it', async () => {
     const { api, errors, holds } = await follow({ maxHeldBytes: 2000 });
     const bulk = { data: 'x'.repeat(1000) };

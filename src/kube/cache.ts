@@ -120,9 +120,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
 
   /** Reads the object live, and throws StaleViewError unless it is as it was seen: the same version, or still absent. */
   async confirm(ref: Ref, seen: KubeObject | undefined): Promise<void> {
-    // A list needs no right beyond those that the cache has already.
-    const selection = { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` };
-    const [live] = (await this.client.list(this.resource, selection).catch(ignoring(404))) ?? [];
+    const live = await this.readLive(ref);
     if (live?.metadata.resourceVersion === seen?.metadata.resourceVersion) return;
     if (live) this.absorb(live);
     throw new StaleViewError(`${this.resource.kind} ${keyOf(ref)} has changed since it was last seen`);
@@ -131,11 +129,24 @@ export class Cache<T extends KubeObject> extends Store<T> {
   /** A merge patch that fails with 409 unless the object is still as we saw it. */
   async patch(seen: T, patch: { metadata?: object; spec?: object }): Promise<T> {
     const metadata = { ...patch.metadata, resourceVersion: seen.metadata.resourceVersion };
-    return this.absorb(await this.client.patch(this.resource, seen.metadata, { ...patch, metadata }));
+    try {
+      return this.absorb(await this.client.patch(this.resource, seen.metadata, { ...patch, metadata }));
+    } catch (error) {
+      // An object that changes faster than its watch delivers would otherwise refuse every try.
+      const live = hasCode(error, 409) && (await this.readLive(seen.metadata));
+      if (live) this.absorb(live);
+      throw error;
+    }
   }
 
   protected override beforeRead(): void {
     if (this.options.refusesStaleReads && this.following && !areStaleReadsAllowed()) this.checkHealth();
+  }
+
+  /** As a list, which needs no right beyond those that the cache has already. */
+  private async readLive({ namespace, name }: Ref): Promise<T | undefined> {
+    const selection = { namespace, fieldSelector: `metadata.name=${name}` };
+    return (await this.client.list(this.resource, selection).catch(ignoring(404)))?.[0];
   }
 
   private isNeeded(): boolean {
