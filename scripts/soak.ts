@@ -6,6 +6,7 @@ import { existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, sym
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import pMap from 'p-map';
+import { findBinaries } from '../integration-tests/lab/control-plane/binaries';
 
 const FIRST_RELEASE = '67b5c41';
 const BYTES_PER_LAB = 4e9;
@@ -55,6 +56,8 @@ async function soak(seed: string, release: string): Promise<boolean> {
 
 const release = mkdtempSync(join(tmpdir(), 'guest-drain-release-'));
 try {
+  // Labs that start together would each install them, into the same folder.
+  await findBinaries();
   buildFirstRelease(release);
   mkdirSync(results, { recursive: true });
   console.log(`Seeds ${seeds.join(', ')}, ${Math.min(labs, seeds.length)} at a time. Results go to ${results}.`);
