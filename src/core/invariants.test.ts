@@ -5,7 +5,8 @@ import { ACTIONS } from '../api/ours/reasons';
 import { ruleInstanceDeletion, rulePodRemoval } from './gates/rulings';
 import { operationMoving } from './gates/operations';
 import { holdsSlot } from './requests/records';
-import { Model, NAMESPACE, update, WORKERS } from './testing/model';
+import { Model } from './testing/model';
+import { NAMESPACE, update, WORKERS } from './testing/simulation';
 import { meta, pod } from './testing/objects';
 import { isRunning } from './objects/vms';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { Pod } from '../../api/upstream/kubernetes';
 import { takeHold } from '../objects/holds';
-import { update } from '../testing/model';
+import { update } from '../testing/simulation';
 import { emptyTenant, node, patched, T0 } from '../testing/objects';
 import { at, guard, notReady, replicated, TOLERATES_ALL, unschedulable } from '../testing/workloads';
 import { planEvictions } from './evictions';

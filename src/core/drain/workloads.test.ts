@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { update } from '../testing/model';
+import { update } from '../testing/simulation';
 import { emptyTenant } from '../testing/objects';
 import { at, notReady, replicated } from '../testing/workloads';
 import { displacedWorkloads, takeHeadcounts, unrecovered } from './workloads';

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { controllerOf } from '../../api/object';
-import { Model, type ModelOptions, update } from '../testing/model';
+import { Model, type ModelOptions } from '../testing/model';
+import { update } from '../testing/simulation';
 import { meta, ownedBy, pod } from '../testing/objects';
 import { guard, notReady, replicated, TOLERATES_ALL, unschedulable } from '../testing/workloads';
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
-import { Model, type ModelOptions, update, WORKERS } from '../testing/model';
+import { Model, type ModelOptions } from '../testing/model';
+import { update, WORKERS } from '../testing/simulation';
 import { meta, ownedBy, pod } from '../testing/objects';
 import { at, guard, notReady, replicated, TOLERATES_ALL, unschedulable } from '../testing/workloads';
 import { planGuest } from './plan';

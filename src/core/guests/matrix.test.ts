@@ -3,7 +3,8 @@ import { MIGRATION_JOB_LABEL } from '../../api/upstream/kubevirt';
 import { CAUSE_ANNOTATION } from '../../api/ours/labels';
 import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval, type Ruling } from '../gates/rulings';
 import { unannouncedOperation } from '../gates/operations';
-import { Model, NAMESPACE, update } from '../testing/model';
+import { Model } from '../testing/model';
+import { NAMESPACE, update } from '../testing/simulation';
 import { meta, patched } from '../testing/objects';
 
 const host = (model: Model, spec: object) =>

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { MIGRATION_JOB_LABEL } from '../../api/upstream/kubevirt';
 import { rulePodRemoval } from '../gates/rulings';
-import { Model, NAMESPACE, update } from '../testing/model';
+import { Model } from '../testing/model';
+import { NAMESPACE, update } from '../testing/simulation';
 import { meta, pod } from '../testing/objects';
 
 it.each([

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
 import { DRAIN_CONDITION, POSTPONE_ANNOTATION } from '../../api/ours/labels';
-import { Model, type ModelOptions, update } from '../testing/model';
+import { Model, type ModelOptions } from '../testing/model';
+import { update } from '../testing/simulation';
 import { node } from '../testing/objects';
 import { at, guard, replicated } from '../testing/workloads';
 

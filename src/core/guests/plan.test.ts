@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { EVACUATION_ANNOTATION, MIGRATION_JOB_LABEL } from '../../api/upstream/kubevirt';
 import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval } from '../gates/rulings';
 import { operationMoving, unannouncedOperation } from '../gates/operations';
-import { Model, NAMESPACE, update } from '../testing/model';
+import { Model } from '../testing/model';
+import { NAMESPACE, update } from '../testing/simulation';
 import { meta, node, pod } from '../testing/objects';
 
 function requested(model: Model, spec: object = {}) {

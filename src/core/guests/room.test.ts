@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { NODE_POOL_KEY } from '../../api/upstream/hypershift';
 import { planRemoval } from '../spares/removal';
-import { Model, update } from '../testing/model';
+import { Model } from '../testing/model';
+import { update } from '../testing/simulation';
 import { meta, node } from '../testing/objects';
 import { replicated } from '../testing/workloads';
 

@@ -2,7 +2,8 @@
 
 import { describe, expect, it } from 'vitest';
 import { rulePodRemoval } from '../gates/rulings';
-import { Model, update } from '../testing/model';
+import { Model } from '../testing/model';
+import { update } from '../testing/simulation';
 import { T0 } from '../testing/objects';
 import { at } from '../testing/workloads';
 

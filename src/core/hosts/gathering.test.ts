@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { Model, update } from '../testing/model';
+import { Model } from '../testing/model';
+import { update } from '../testing/simulation';
 import { replicated } from '../testing/workloads';
 
 function warningsFor(arrange: (model: Model) => void) {

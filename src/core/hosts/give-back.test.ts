@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
-import { Model, update } from '../testing/model';
+import { Model } from '../testing/model';
+import { update } from '../testing/simulation';
 import { meta, pod, settings } from '../testing/objects';
 import { at } from '../testing/workloads';
 

@@ -8,7 +8,8 @@ import { planGuest } from '../guests/plan';
 import type { TenantAccess } from '../objects/cluster';
 import { launcherOf } from '../objects/vms';
 import { isActive } from '../requests/records';
-import { Model, type ModelOptions, NAMESPACE, update } from '../testing/model';
+import { Model, type ModelOptions } from '../testing/model';
+import { NAMESPACE, update } from '../testing/simulation';
 import { meta, patched, pod, T0 } from '../testing/objects';
 import { recordOfChange } from './sighting';
 

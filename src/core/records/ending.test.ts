@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { ruleInstanceDeletion } from '../gates/rulings';
-import { Model, update } from '../testing/model';
+import { Model } from '../testing/model';
+import { update } from '../testing/simulation';
 import { effectOfEnding, standingCauseOf } from './ending';
 
 const halt = (model: Model) => update(model.management.vms, model.vm('w1'), { spec: { runStrategy: 'Halted' } });

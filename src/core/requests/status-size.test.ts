@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import type { HostMaintenance } from '../../api/ours/maintenance';
 import { planGuest } from '../guests/plan';
-import { Model, NAMESPACE } from '../testing/model';
+import { Model } from '../testing/model';
+import { NAMESPACE } from '../testing/simulation';
 import { budget, meta, ownedBy, pod } from '../testing/objects';
 
 const KIB = 1024;

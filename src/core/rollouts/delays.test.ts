@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { ANNOUNCEMENT_ANNOTATION } from '../../api/ours/labels';
-import { update } from '../testing/model';
+import { update } from '../testing/simulation';
 import { meta } from '../testing/objects';
 import { Site } from '../testing/site';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
 import type { RolloutSpec } from '../../api/ours/rollouts';
-import { update } from '../testing/model';
+import { update } from '../testing/simulation';
 import { meta, T0 } from '../testing/objects';
 import { Site } from '../testing/site';
 import { at } from '../testing/workloads';

@@ -11,7 +11,7 @@ import { isNodeReady, isOpen } from '../objects/nodes';
 import { answeredAtOnce } from '../requests/inquiries';
 import { planRollout } from '../rollouts/plan';
 import { isOver, type RolloutStep } from '../rollouts/snapshot';
-import { update } from './model';
+import { update } from './simulation';
 import { emptyManagement, emptyTenant, meta, node, ownedBy, patched, pod, settings, T0 } from './objects';
 
 const VM_GIB = 8;
