@@ -10,15 +10,23 @@ export const confirmEmpty = (snapshot: GuestSnapshot): GuestStep => ({
   terms: snapshot.cluster?.terms,
 });
 
+export const confirmInstance = ({ target, vmi }: GuestSnapshot): GuestStep => ({
+  do: 'ConfirmUnchanged',
+  among: 'vmis',
+  ref: target,
+  seen: vmi,
+});
+
 /**
  * The VM, its host and its migration are as they were seen. Our caches may be behind our own last step, or behind those
  * of the replica whose gate began the maintenance.
  */
-export function confirmVM({ target, cause, status, vm, vmi, host, management }: GuestSnapshot): GuestStep[] {
+export function confirmVM(snapshot: GuestSnapshot): GuestStep[] {
+  const { target, cause, status, vm, host, management } = snapshot;
   const check = { do: 'ConfirmUnchanged' } as const;
   const checks: GuestStep[] = [
     { ...check, among: 'vms', ref: target, seen: vm },
-    { ...check, among: 'vmis', ref: target, seen: vmi },
+    confirmInstance(snapshot),
   ];
   if (host) checks.push({ ...check, among: 'nodes', ref: host.metadata, seen: host });
   const name = status.migrations?.at(-1)?.name ?? cause.migration;

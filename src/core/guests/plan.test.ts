@@ -205,6 +205,19 @@ test('a VM that its owner starts before Halted has been put back is not stopped 
   expect(model.vm('w1').spec.runStrategy).toBe('Always');
 });
 
+test('nor is it when the controller has seen the start carried out, and not yet the new instance', () => {
+  const model = new Model({ lags: true });
+  const name = ownerStops(model);
+  while (model.vmi('w1')) model.run(1);
+  model.catchUp();
+  update(model.management.vms, model.vm('w1'), { status: { stateChangeRequests: [{ action: 'Start' }] } });
+  model.tick();
+  model.catchUp('virtualmachines');
+  model.pass();
+  model.run(10);
+  expect([model.vm('w1').spec.runStrategy, model.maintenance(name).status?.phase]).toEqual(['Always', 'Succeeded']);
+});
+
 test('a tenant that undoes every cordon cannot veto a force', () => {
   const model = new Model();
   const status = requested(model, { force: { reason: 'Now' } });

@@ -1,6 +1,7 @@
 import { isDeleting } from '../../api/object';
 import { hasQueued, runStrategyOf } from '../objects/vms';
 import { DONE } from '../requests/waits';
+import { confirmInstance } from './checks';
 import type { GuestProgress, GuestSnapshot, GuestWait } from './snapshot';
 import type { GuestStep } from './steps';
 
@@ -28,14 +29,18 @@ export const awaitSafeRunStrategy: GuestWait = (snapshot) => {
 };
 
 /** Unless someone has chosen another since we switched it. */
-export function restoreRunStrategy({ vm, vmi, status: { prior, treatment } }: GuestSnapshot): GuestStep[] {
+export function restoreRunStrategy(snapshot: GuestSnapshot): GuestStep[] {
+  const { vm, vmi } = snapshot;
+  const { prior, treatment } = snapshot.status;
   if (!vm || !prior?.runStrategy || isDeleting(vm) || runStrategyOf(vm) !== 'Manual') return [];
   // KubeVirt takes a change to RerunOnFailure for a start, and this VM's owner stopped it.
   const wouldStart = prior.runStrategy === 'RerunOnFailure' && treatment?.reason === 'StopRequested' && !vmi;
   const spec = prior.usesRunning
     ? { runStrategy: null, running: prior.runStrategy === 'Always' }
     : { runStrategy: wouldStart ? 'Halted' : prior.runStrategy, running: null };
-  return [{ do: 'SetRunStrategy', vm, spec }];
+  // Its owner may have started it since. Once KubeVirt has done that, only the new instance shows it.
+  const wouldStop = wouldStart || prior.runStrategy === 'Halted';
+  return [...(wouldStop ? [confirmInstance(snapshot)] : []), { do: 'SetRunStrategy', vm, spec }];
 }
 
 /** For a VM that has no live instance. Always starts it by itself; Manual has to be asked. */

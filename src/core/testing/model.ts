@@ -201,6 +201,8 @@ export class Model extends Simulation {
     const { management } = this;
     const name = by.spec.virtualMachineName;
     switch (step.do) {
+      case 'ConfirmUnchanged':
+        return this.holds(step);
       case 'PatchHost':
         return this.write('management', 'nodes', step.host, step.patch);
       case 'StartOperations':
