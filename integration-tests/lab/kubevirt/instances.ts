@@ -129,6 +129,8 @@ export class InstanceController {
       for (const pod of pods) if (!isDeleting(pod)) await this.client.delete(Pods, identityOf(pod));
     }
     if (isFinal(vmi)) {
+      const domain = this.world.hypervisor.get(vmi.metadata);
+      if (domain?.uid === vmi.metadata.uid) await this.destroy(domain);
       for (const pod of pods) await this.finish(pod, vmi.status?.phase === 'Failed' ? 'Failed' : 'Succeeded');
       if (pods.length === 0) await this.cluster.setFinalizer(Instances, vmi, INSTANCE_FINALIZER, false, this.client);
       return;
@@ -188,8 +190,7 @@ export class InstanceController {
     const wait = pod ? cluster.remaining(vmi, 'shutdown', delayOf(vm, 'shutdown-after', SHUTDOWN_MS)) : 0;
     const notReady = [condition('Ready', false, 'PodTerminating')];
     if (wait) return (await this.report(vmi, {}, notReady)) ?? wait;
-    await this.report(vmi, { phase: pod ? 'Succeeded' : 'Failed' }, notReady);
-    await this.destroy(domain);
+    return this.report(vmi, { phase: pod ? 'Succeeded' : 'Failed' }, notReady);
   }
 
   private migratability(vmi: Instance): Condition {

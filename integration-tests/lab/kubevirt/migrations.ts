@@ -62,6 +62,9 @@ export class MigrationController {
     const { cluster, client } = this;
     const vmi = await cluster.lookUp(Instances, instanceOf(seen));
     if (isFinal(seen)) {
+      const name = seen.status?.migrationState?.sourcePod ?? '';
+      const source = cluster.cache(Pods).get({ namespace: seen.metadata.namespace, name });
+      if (source && seen.status?.phase === 'Succeeded') await this.instances.finish(source, 'Succeeded');
       await cluster.setFinalizer(Migrations, seen, FINALIZER, false, client);
       if (!vmi) await client.delete(Migrations, identityOf(seen));
       return;
@@ -105,6 +108,10 @@ export class MigrationController {
       const wait = cluster.remaining(migration, 'copying', delayOf(vm, 'migrate-after', MIGRATION_MS));
       if (wait) return wait;
       if (hasFault(vm, 'migration', 'fail')) return this.fail(migration, vmi, 'live migration stuck and was aborted');
+      // The new launcher runs the current version.
+      const annotations = { [`${FAULT_PREFIX}outdated`]: null };
+      await cluster.update(Instances, vmi, { metadata: { annotations } }, client);
+      // No request may come between this and the hand-over: if it failed, the move would be announced twice.
       await this.world.hypervisor.announce(domain, 'migrated');
     }
     return this.complete(migration, vmi, domain, target);
@@ -119,13 +126,6 @@ export class MigrationController {
   ): Promise<number | undefined> {
     const { cluster, client } = this;
     if (vmi.status?.nodeName !== target.spec.nodeName) {
-      // The new launcher runs the current version.
-      await cluster.update(
-        Instances,
-        vmi,
-        { metadata: { annotations: { [`${FAULT_PREFIX}outdated`]: null } } },
-        client,
-      );
       await this.instances.handOver(vmi, domain, target, { migrationState: { completed: true, endTimestamp: now() } });
     }
     const wait = cluster.remaining(migration, 'hand-over', HAND_OVER_MS);
@@ -133,10 +133,6 @@ export class MigrationController {
 
     const migrationState = { completed: true, endTimestamp: now() };
     await cluster.setStatus(Migrations, migration, { phase: 'Succeeded', migrationState }, client);
-    const source = cluster
-      .cache(Pods)
-      .get({ namespace: vmi.metadata.namespace, name: vmi.status?.migrationState?.sourcePod ?? '' });
-    if (source) await this.instances.finish(source, 'Succeeded');
   }
 
   /** Returns when to try again, unless the pod now exists. */

@@ -35,7 +35,7 @@ export type Instance = {
   status?: { interfaces?: { name?: string; ipAddress?: string }[] };
 } & api.VirtualMachineInstance & {
     spec: InstanceSpec;
-    status?: { migrationState?: { completed?: boolean; sourcePod?: string } };
+    status?: { migrationState?: { completed?: boolean } };
   };
 
 export type Vm = api.VirtualMachine & {
@@ -49,7 +49,10 @@ export type Vm = api.VirtualMachine & {
   status?: { conditions?: Condition[]; runStrategy?: string };
 };
 
-export type Migration = api.Migration & { spec: { addedNodeSelector?: Record<string, string> } };
+export type Migration = api.Migration & {
+  spec: { addedNodeSelector?: Record<string, string> };
+  status?: { migrationState?: { sourcePod?: string } };
+};
 
 export const Vms = resource<Vm>('kubevirt.io/v1', 'VirtualMachine');
 export const Instances = resource<Instance>('kubevirt.io/v1', 'VirtualMachineInstance');
