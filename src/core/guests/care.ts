@@ -83,7 +83,7 @@ export function careFor(snapshot: GuestSnapshot, node: Node, cluster: TenantClus
     familyOf,
     rankOf: rank,
     awaitsShutdown: (pod) => awaitsShutdown(pod, snapshot),
-    leaving: [node.metadata.name, ...drainedEarlier(snapshot)],
+    leaving: [node.metadata.name, ...drainedEarlier(snapshot), ...snapshot.othersGoingDown],
     since,
     latest: (since + (Date.parse(status.deadline ?? '') || Infinity)) / 2,
   });

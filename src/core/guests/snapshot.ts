@@ -16,6 +16,7 @@ import { type Cause, isUnderMaintenance, oldestFirst, vmOf } from '../requests/r
 import { DONE, type Wait } from '../requests/waits';
 import { findGuest, type Guest, policyOf } from '../tenants/guest';
 import { extendTimeout, reviseDeadline } from './deadline';
+import { budgetsWithout, guestsGoingDown } from './going-down';
 import type { GuestStep } from './steps';
 
 /** Why each launcher finds no host, by its UID. */
@@ -71,6 +72,8 @@ export interface GuestSnapshot extends Snapshot, Observations, Ask {
   tenant?: HostedCluster;
   policy: Policy;
   cluster?: TenantCluster;
+  /** The names of other guests whose pods must not count as Ready, whatever the tenant says. */
+  othersGoingDown: string[];
   /** Absent while the tenant is unreachable, and while the cloud controller has deleted it. */
   node?: Node;
 }
@@ -150,12 +153,18 @@ export function observeGuest(ask: Ask, snapshot: Snapshot, observations: Observa
     request?.spec.extendBy,
   );
   const { access } = observations;
+  const nodeName = guest?.nodeName ?? status.guestNode ?? '';
+  const othersGoingDown = tenant ? guestsGoingDown(tenant, management).filter((name) => name !== nodeName) : [];
   const cluster =
     access.state === 'Connected'
-      ? { ...access.cluster, terms: termsOf(guest?.machine, policy, management) }
+      ? {
+          ...access.cluster,
+          terms: termsOf(guest?.machine, policy, management),
+          budgetsIn: budgetsWithout(othersGoingDown, access.cluster),
+        }
       : undefined;
   const providerID = status.prior?.providerID ?? guest?.providerID;
-  const named = cluster?.nodes.get({ name: guest?.nodeName ?? status.guestNode ?? '' });
+  const named = cluster?.nodes.get({ name: nodeName });
 
   return {
     ...snapshot,
@@ -181,6 +190,7 @@ export function observeGuest(ask: Ask, snapshot: Snapshot, observations: Observa
     tenant,
     policy,
     cluster,
+    othersGoingDown,
     // A Node that has just registered again has no provider ID yet, and already takes pods.
     node: cluster?.nodes.list().find(({ spec }) => providerID && spec?.providerID === providerID) ?? ownNode(named),
   };
