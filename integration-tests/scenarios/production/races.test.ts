@@ -3,7 +3,7 @@
 import { expect, it } from 'vitest';
 import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import { VIRT_HANDLER } from '../../lab/kubevirt/types';
-import { useLab } from '../support';
+import { budget, deployment, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 
 const lab = useLab();
@@ -29,4 +29,24 @@ it("ends a restart though KubeVirt never heard that it had recorded the instance
 
   await a1.reaches('Succeeded');
   await expectCleanRun(lab, ['worker-a1 stopped']);
+});
+
+it('does not spend a budget on the strength of a pod whose VM is down', async () => {
+  const [b1, b2] = [lab.worker('b1'), lab.worker('b2')];
+  await lab.setPolicy('tenant-b', { maxUnavailable: 2 });
+  await b1.guest.run(deployment({ name: 'trio', replicas: 3 }), budget({ name: 'trio' }, { minAvailable: 2 }));
+  const pods = async () => (await b1.guest.podsOf('trio')).map(({ metadata }) => metadata.name);
+  const before = await pods();
+
+  await b1.fault({ 'shutdown-after': '1h' });
+  await b1.maintain({ action: 'Restart', force: { reason: 'Hung' } });
+  await b1.reaches('Moving');
+  await b2.maintain({ action: 'DrainOnly' });
+  await expect
+    .poll(async () => (await b2.maintenances())[0].status?.blockers?.map(({ object }) => object?.name))
+    .toContain('trio');
+  expect(await pods()).toEqual(before);
+
+  await b1.fault({ 'shutdown-after': null });
+  await b2.reaches('Held');
 });
