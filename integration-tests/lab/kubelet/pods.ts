@@ -15,6 +15,7 @@ export interface Occupant {
 
 const READY_MS = 1_000;
 const STOP_MS = 500;
+const RETRY_MS = 1_000;
 
 /** Starts and stops the pods on every working kubelet of a cluster. */
 export class PodRuntime {
@@ -46,8 +47,12 @@ export class PodRuntime {
 
   private async stop(pod: Pod, node: string): Promise<number | undefined> {
     const { cluster } = this.kubelets;
-    if (pod.metadata.deletionGracePeriodSeconds === 0) return;
-    const wait = cluster.remaining(pod, 'stop', delayOf(pod, 'stop-after', STOP_MS));
+    // With no grace left and no finalizer it goes at once, unless the API server died halfway through deleting it.
+    const isLastDeletion = pod.metadata.deletionGracePeriodSeconds === 0;
+    if (isLastDeletion && pod.metadata.finalizers?.length) return;
+    const wait = isLastDeletion
+      ? cluster.remaining(pod, 'retry', RETRY_MS)
+      : cluster.remaining(pod, 'stop', delayOf(pod, 'stop-after', STOP_MS));
     if (wait) return wait;
     if (this.occupants.some((occupant) => occupant.isRunning(pod))) return;
 
