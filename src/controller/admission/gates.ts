@@ -2,7 +2,7 @@ import { type Pod, Pods } from '../../api/upstream/kubernetes';
 import type { VirtualMachineInstance } from '../../api/upstream/kubevirt';
 import type { Metadata } from '../../api/object';
 import { ruleInstanceDeletion, ruleMigrationTarget, rulePodRemoval, type Ruling } from '../../core/gates/rulings';
-import { taintsToTolerate } from '../../core/guests/hotplug';
+import { ATTACHMENT_TOLERATION } from '../../core/guests/hotplug';
 import { messageOf } from '../../kube/errors';
 import { type Context, snapshotOf } from '../runtime/context';
 import { createOperation } from '../guests/create';
@@ -62,13 +62,8 @@ export function createGates(context: Context): Record<string, Webhook> {
     },
 
     async hotplug(request) {
-      const pod = request.object as Pod;
-      const added = taintsToTolerate(pod, context.config.drainTaints).map((taint) => ({
-        ...taint,
-        operator: 'Exists',
-      }));
-      const value = [...(pod.spec.tolerations ?? []), ...added];
-      return { allowed: true, patch: added.length > 0 ? [{ op: 'add', path: '/spec/tolerations', value }] : undefined };
+      const value = [...((request.object as Pod).spec.tolerations ?? []), ATTACHMENT_TOLERATION];
+      return { allowed: true, patch: [{ op: 'add', path: '/spec/tolerations', value }] };
     },
   };
 }

@@ -1,21 +1,20 @@
-import type { Pod, Taint } from '../../api/upstream/kubernetes';
+import type { Pod, Toleration } from '../../api/upstream/kubernetes';
 import { whyUnschedulable } from '../drain/startup';
 import { unmountedVolumes } from '../drain/volumes';
 import { about, type Blocker, stuckOn } from '../requests/findings';
+import { toleratesCordon } from '../objects/cordon';
 import { volumesOf } from '../objects/pods';
-import { untoleratedTaints } from '../objects/selectors';
 import { instanceOf, isAttachmentPod } from '../objects/vms';
 import type { GuestSnapshot } from './snapshot';
 
 // A guest's volumes are hotplugged into its VM through one attachment pod on the VM's host. To unplug one of several,
 // KubeVirt replaces that pod, and before version 1.8 the new one cannot be scheduled on a cordoned host.
 
-/** The taints of a closed host that an attachment pod must learn to tolerate. */
-export const taintsToTolerate = (pod: Pod, drainTaints: string[]): Taint[] =>
-  untoleratedTaints(
-    pod,
-    ['node.kubernetes.io/unschedulable', ...drainTaints].map((key) => ({ key, effect: 'NoSchedule' })),
-  );
+/**
+ * Every drainer closes a host with a taint of its own, and so may an administrator. The pod is bound to its VM's host,
+ * so tolerating them all lets it in nowhere else.
+ */
+export const ATTACHMENT_TOLERATION: Toleration = { operator: 'Exists', effect: 'NoSchedule' };
 
 const attachmentPodsOn = (host: string, { vmi, management }: GuestSnapshot): Pod[] =>
   management.podsOn(host).filter((pod) => vmi && isAttachmentPod(pod) && instanceOf(pod, management) === vmi);
@@ -25,12 +24,12 @@ export const hotplugBlockers = (snapshot: GuestSnapshot): Blocker[] =>
     .filter((pod) => snapshot.hostIsClosed && whyUnschedulable(pod))
     .map((pod) => stuckOn('HotplugPodUnschedulable', about('Pod', pod)));
 
-/** Our webhook adds the tolerations, but only in the namespaces that the gates guard. */
+/** Our webhook adds the toleration, but only in the namespaces that the gates guard. */
 export function hotplugMayStall(snapshot: GuestSnapshot): boolean {
   const { vmi, host, hostIsClosed, policy } = snapshot;
   const hasSeveral = (vmi?.status?.volumeStatus?.filter(({ hotplugVolume }) => hotplugVolume).length ?? 0) > 1;
   if (!hasSeveral || !host || !hostIsClosed || policy.protection === 'Enabled') return false;
-  return attachmentPodsOn(host.metadata.name, snapshot).some((pod) => taintsToTolerate(pod, []).length > 0);
+  return attachmentPodsOn(host.metadata.name, snapshot).some((pod) => !toleratesCordon(pod));
 }
 
 /**

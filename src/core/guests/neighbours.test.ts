@@ -6,7 +6,6 @@ import { Model } from '../testing/model';
 import { NAMESPACE, update } from '../testing/simulation';
 import { meta, ownedBy, patched, pod } from '../testing/objects';
 import { replicated, unschedulable } from '../testing/workloads';
-import { taintsToTolerate } from './hotplug';
 
 const SKIP_REMEDIATION = 'cluster.x-k8s.io/skip-remediation';
 const host = (model: Model, name = 'host-1') => model.management.nodes.get({ name })!;
@@ -160,19 +159,12 @@ it('keeps a stopped VM exempt from auto-repair after its record is deleted, unti
   expect(exemption()).toBeUndefined();
 });
 
-it("names KubeVirt's attachment pod when the closed host keeps it out, and knows what it lacks", () => {
+it("names KubeVirt's attachment pod when the closed host keeps it out", () => {
   const model = new Model();
   const ownerReferences = ownedBy('Pod', 'virt-launcher-w1');
   const attachment = patched(pod(`${NAMESPACE}/hp-volume-x`, '', { ownerReferences }), unschedulable('cordoned'));
   model.management.pods.set(attachment);
   expect(drainHostOf(model)().blockers).toMatchObject([{ reason: 'HotplugPodUnschedulable', selfResolving: false }]);
-
-  const tolerations = taintsToTolerate(attachment, ['kubevirt.io/drain']).map((taint) => ({
-    ...taint,
-    operator: 'Exists',
-  }));
-  expect(tolerations.map(({ key }) => key)).toEqual(['node.kubernetes.io/unschedulable', 'kubevirt.io/drain']);
-  expect(taintsToTolerate(patched(attachment, { spec: { tolerations } }), ['kubevirt.io/drain'])).toEqual([]);
 });
 
 it("starts a host's drain for a VM's attachment pod too, since a drainer may ask for nothing else until that has gone", () => {
