@@ -191,6 +191,7 @@ export type DepartureStage = (typeof DEPARTURE_STAGES)[number];
 /** What a move has in common with a guest's maintenance, in the same meaning and words. */
 export const SHARED_BLOCKER_REASONS = [
   'TenantBudgetFull',
+  'NodeWithoutMachine',
   'DisruptionBudgetClosed',
   'DisruptionBudgetUnsatisfiable',
   'DisruptionBudgetInvalid',

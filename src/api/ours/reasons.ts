@@ -83,6 +83,8 @@ export const BLOCKER_REASONS = [
   'TenantUnreachable',
   /** The GuestMaintenance or guest Node that uses up the budget; maxUnavailable as a count. */
   'TenantBudgetFull',
+  /** A dead Node of the tenant that uses up the budget, and that nothing will bring back or remove. */
+  'NodeWithoutMachine',
   /** The VirtualMachine; what the nearest host lacks ("host-2: memory 4Gi") or the rule in the way, if any is open. */
   'NoRoom',
   /** The VirtualMachine; the treatment's reason. */

@@ -46,6 +46,8 @@ export const BLOCKER_TEXT: Record<BlockerReason, FindingText> = {
   TenantUnreachable: (tenant, error) => `Tenant ${tenant} cannot be reached${aside(error)}. Check its API server.`,
   TenantBudgetFull: (user, limit) =>
     `The tenant allows ${limit} of its nodes to be out at once, and ${user} counts as one. Wait for it, or raise maxUnavailable in its MaintenancePolicy.`,
+  NodeWithoutMachine: (node) =>
+    `Node ${node} is down and has no Machine, and the tenant can spare no further node. Repair it, or delete that Node in the tenant if its machine is gone.`,
   NoRoom: (vm, shortfall) =>
     shortfall
       ? `No host has room for VM ${vm}. The closest fit falls short (${shortfall}). Free or add capacity.`

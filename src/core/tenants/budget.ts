@@ -6,7 +6,7 @@ import { MOVE_ANNOTATION } from '../../api/ours/pools';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { policyOf } from './guest';
-import { isNodeReady, isUpgrading } from '../objects/nodes';
+import { isNodeReady, isSilent, isUpgrading } from '../objects/nodes';
 import { countOf } from '../objects/units';
 import { holdsSlot, isActive } from '../requests/records';
 
@@ -67,6 +67,9 @@ export function budgetBlockers({ tenant, nodes, nodeName, ahead = [] }: SlotRequ
   const otherOperations = new Set(slotHolders.map(({ status }) => status?.guestNode));
   if (otherOperations.has(nodeName) || (users.has(nodeName) && otherOperations.size < limit)) return [];
   users.delete(nodeName);
+  // Cluster API leaves a Node behind if its Machine is deleted while it joins.
+  const strays = (nodes ?? []).filter((node) => isSilent(node) && !joined.includes(node.metadata.name));
+  if (strays.length >= limit) return strays.map((node) => stuckOn('NodeWithoutMachine', about('Node', node, true)));
   if (users.size >= limit) return [...users.values()];
 
   const waiting = ahead.filter(({ status }) => status?.guestNode !== nodeName && !users.has(status?.guestNode));

@@ -389,6 +389,7 @@ spec:
                           - VirtualMachineReturned
                           - TenantUnreachable
                           - TenantBudgetFull
+                          - NodeWithoutMachine
                           - NoRoom
                           - CannotMigrate
                           - CannotRestart

@@ -314,6 +314,7 @@ spec:
                                 - VirtualMachineReturned
                                 - TenantUnreachable
                                 - TenantBudgetFull
+                                - NodeWithoutMachine
                                 - NoRoom
                                 - CannotMigrate
                                 - CannotRestart
@@ -552,6 +553,7 @@ spec:
                           - VirtualMachineReturned
                           - TenantUnreachable
                           - TenantBudgetFull
+                          - NodeWithoutMachine
                           - NoRoom
                           - CannotMigrate
                           - CannotRestart

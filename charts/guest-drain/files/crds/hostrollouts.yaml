@@ -388,6 +388,7 @@ spec:
                                 - VirtualMachineReturned
                                 - TenantUnreachable
                                 - TenantBudgetFull
+                                - NodeWithoutMachine
                                 - NoRoom
                                 - CannotMigrate
                                 - CannotRestart
@@ -722,6 +723,7 @@ spec:
                           - VirtualMachineReturned
                           - TenantUnreachable
                           - TenantBudgetFull
+                          - NodeWithoutMachine
                           - NoRoom
                           - CannotMigrate
                           - CannotRestart

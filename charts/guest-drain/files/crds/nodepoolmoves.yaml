@@ -484,6 +484,7 @@ spec:
                           - MachineMissing
                           - Paused
                           - TenantBudgetFull
+                          - NodeWithoutMachine
                           - DisruptionBudgetClosed
                           - DisruptionBudgetUnsatisfiable
                           - DisruptionBudgetInvalid

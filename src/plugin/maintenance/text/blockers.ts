@@ -43,6 +43,12 @@ export const blockerText = findingTexts<BlockerReason>((t) => ({
     ),
     describe: (limit) => t('at most {{limit}} out at once', { limit }),
   },
+  NodeWithoutMachine: {
+    title: t('A node that is down has no Machine'),
+    remedy: t(
+      'The tenant can spare no further node. Repair it, or delete that Node in the tenant if its machine is gone.',
+    ),
+  },
   NoRoom: {
     title: t('No other host has room for the VM'),
     remedy: t('Free resources on another host, or bring one back into service.'),
