@@ -1,9 +1,11 @@
-// Orders of events that are rare in the soak, made certain.
+// What is rare in the soak, made certain.
 
 import { expect, it } from 'vitest';
+import { Nodes } from '../../../src/api/upstream/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
+import { NodeMaintenances } from '../../lab/kinds';
 import { VIRT_HANDLER } from '../../lab/kubevirt/types';
-import { budget, deployment, useLab } from '../support';
+import { budget, deployment, statefulSet, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 
 const lab = useLab();
@@ -25,7 +27,9 @@ it("ends a restart though KubeVirt never heard that it had recorded the instance
   await a1.fault({ 'shutdown-after': '1h' });
   await a1.call('restart');
   await expect.poll(() => lab.moves()).toEqual(['worker-a1 stopped']);
-  await lab.management.as(VIRT_HANDLER).patch(VirtualMachineInstances, a1.ref, { status: { phase: 'Succeeded' } });
+  const asTheLabsHandler = [`--as=${VIRT_HANDLER}`, '--as-group=system:masters'];
+  const patch = ['--type=merge', '-p', JSON.stringify({ status: { phase: 'Succeeded' } })];
+  await lab.management.kubectl('patch', 'vmi', a1.name, '-n', a1.ref.namespace, ...patch, ...asTheLabsHandler);
 
   await a1.reaches('Succeeded');
   await expectCleanRun(lab, ['worker-a1 stopped']);
@@ -49,4 +53,28 @@ it('does not spend a budget on the strength of a pod whose VM is down', async ()
 
   await b1.fault({ 'shutdown-after': null });
   await b2.reaches('Held');
+});
+
+it("plugs volumes into a guest whose host has medik8s' taint", async () => {
+  const a1 = lab.worker('a1');
+  await a1.blockDrain('stubborn');
+  await lab.management.create(NodeMaintenances, { metadata: { name: 'firmware' }, spec: { nodeName: 'host-1' } });
+  await a1.reaches('Draining');
+
+  await a1.guest.run(statefulSet({ name: 'late', spec: { nodeName: a1.name } }));
+  expect((await a1.guest.podsOf('late')).map(({ status }) => status?.phase)).toEqual(['Running']);
+});
+
+it('names a dead Node that has no Machine, and goes on once that is deleted', async () => {
+  const a1 = lab.worker('a1');
+  const status = { conditions: [{ type: 'Ready', status: 'Unknown' }] };
+  const { metadata } = await a1.guest.create(Nodes, { metadata: { name: 'abandoned' }, status });
+  await a1.maintain({ action: 'DrainOnly' });
+  expect(await a1.isBlockedBy('NodeWithoutMachine')).toMatchObject({
+    object: { name: 'abandoned' },
+    selfResolving: false,
+  });
+
+  await a1.guest.delete(Nodes, { name: metadata.name });
+  await a1.reaches('Held');
 });

@@ -9,6 +9,7 @@ import { expectPromisesKept } from './promises';
 import { clearRecords, comeToRest } from './rest';
 import { allWorkers, describeRound, play, type Round, roundsOf, TENANTS } from './round';
 import { addServices, CARES, fillTenant, NOTICE, relieveTenant } from './services';
+import { deleteStrayNodes } from './strays';
 
 const SEED = process.env.SOAK_SEED ?? 'guest-drain';
 const OPERATIONS = Number(process.env.SOAK_OPERATIONS ?? 6);
@@ -70,6 +71,7 @@ it(
     if (RELEASE) await lab.install({ active: false }).then(() => lab.install({ release: RELEASE }));
     await addPools(lab);
     const beginSightings = await observe(lab);
+    const blockedByStrays = await deleteStrayNodes(lab);
     const nextRound = roundsOf(SEED, lab);
     for (let number = 1; number < FIRST_ROUND; number++) nextRound([]);
     const failures: string[] = [];
@@ -90,7 +92,8 @@ it(
         // An operation is a guest's maintenance that left its queue, or a change to a pool.
         const operations = seen.operations.size + 1;
         done += operations;
-        tally(round, seen, { operations, moves: played.ledger.length, excuses });
+        tally(round, seen, { operations, moves: played.ledger.length, excuses, blockedByStrays: blockedByStrays.size });
+        blockedByStrays.clear();
       } catch (error) {
         if (!RESULTS) throw error;
         failures.push(`Round ${round.number}: ${error}`);
