@@ -1,10 +1,14 @@
 // What is rare in the soak, made certain.
 
 import { expect, it } from 'vitest';
+import { MAINTENANCE_LABEL } from '../../../src/api/ours/labels';
+import { GuestMaintenances } from '../../../src/api/ours/maintenance';
+import { NodePoolMoves } from '../../../src/api/ours/pools';
 import { Nodes } from '../../../src/api/upstream/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import { NodeMaintenances } from '../../lab/kinds';
 import { VIRT_HANDLER } from '../../lab/kubevirt/types';
+import { inClusters, Pools, vmPool } from '../pools/support';
 import { budget, deployment, statefulSet, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 
@@ -77,4 +81,26 @@ it('names a dead Node that has no Machine, and goes on once that is deleted', as
 
   await a1.guest.delete(Nodes, { name: metadata.name });
   await a1.reaches('Held');
+});
+
+it('leaves no notice on a guest whose planned work was called off while a move held it', async () => {
+  const [pools, guest] = [new Pools(lab), lab.guest('tenant-c')];
+  await pools.add(vmPool());
+  const [{ vm, node }] = (await pools.hasReady('vms', 1)).members;
+  const label = async () => (await guest.get(Nodes, { name: node })).metadata.labels?.[MAINTENANCE_LABEL];
+  const [planned, move] = [{ namespace: vm.namespace, name: 'planned' }, inClusters('held')];
+
+  const spec = { virtualMachineName: vm.name, action: 'Restart', notBefore: '2999-01-01T00:00:00Z' };
+  await lab.management.create(GuestMaintenances, { metadata: planned, spec });
+  await expect.poll(label).toBe('scheduled');
+  await lab.management.create(NodePoolMoves, {
+    metadata: move,
+    spec: { from: 'vms', to: 'metal', nodes: 1, release: 'Manual' },
+  });
+  await expect.poll(() => guest.isCordoned(node)).toBe(true);
+  await lab.management.delete(GuestMaintenances, planned);
+  await expect.poll(label).toBeUndefined();
+  await lab.management.delete(NodePoolMoves, move);
+
+  await expect.poll(() => lab.leftovers()).toEqual([]);
 });

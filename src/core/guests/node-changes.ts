@@ -50,20 +50,11 @@ export function holdMachine(snapshot: GuestSnapshot): GuestStep[] {
   return patch ? [{ do: 'PatchMachine', machine, patch }] : [];
 }
 
-/** The hold takes the place of a notice of planned work, and must not put that back at its end. */
-function withoutNotice(node: Node): Node {
-  if (holdOn(node)) return node;
-  const { [MAINTENANCE_LABEL]: label, ...labels } = node.metadata.labels ?? {};
-  const { [NOTICE_ANNOTATION]: notice, ...annotations } = node.metadata.annotations ?? {};
-  return { ...node, metadata: { ...node.metadata, labels, annotations } };
-}
-
 export function holdGuest(snapshot: GuestSnapshot): GuestStep[] {
   const { node, status, request, now } = snapshot;
   const reason = tidy(request?.spec.reason) || 'no reason was given';
   const message = `Cordoned since ${status.phaseTimes?.Draining ?? toTimestamp(now)} for maintenance of its virtual machine: ${reason}`;
-  const patch =
-    node && takeHold(withoutNotice(node), holderOf(snapshot), guestMarks(node, message, hasCapksCordon(snapshot)), now);
+  const patch = node && takeHold(node, holderOf(snapshot), guestMarks(node, message, hasCapksCordon(snapshot)), now);
   return patch ? [{ do: 'PatchGuest', node, patch, event: { reason: 'GuestDrainStarted', message } }] : [];
 }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { HOLD_ANNOTATION } from '../../api/ours/labels';
+import { HOLD_ANNOTATION, NOTICE_ANNOTATION } from '../../api/ours/labels';
 import { hasTakenEffect, holdOn, releaseHold, takeHold } from './holds';
 import { node, patched, T0 } from '../testing/objects';
 
@@ -39,6 +39,12 @@ test('a patch has taken effect once it is applied, and not before', () => {
       expect([hasTakenEffect(release, held), hasTakenEffect(release, patched(held, release))]).toEqual([false, true]);
     }),
   );
+});
+
+test('a notice of planned work that a hold has replaced is not put back', () => {
+  const noticed = patched(node('n'), { metadata: { annotations: { [NOTICE_ANNOTATION]: 'Planned' } } });
+  const held = patched(noticed, takeHold(noticed, 'move', { annotations: { [NOTICE_ANNOTATION]: 'Leaving' } }, T0)!);
+  expect(patched(held, releaseHold(held, 'move')!).metadata.annotations ?? {}).toEqual({});
 });
 
 test('a holder that has vanished does not keep the node closed for ever', () => {

@@ -1,5 +1,5 @@
-import { keyOf, type KubeObject } from '../../api/object';
-import { HOLD_ANNOTATION } from '../../api/ours/labels';
+import { keyOf, type KubeObject, type Metadata } from '../../api/object';
+import { HOLD_ANNOTATION, MAINTENANCE_LABEL, NOTICE_ANNOTATION } from '../../api/ours/labels';
 import type { ManagementCluster } from './cluster';
 import { toTimestamp } from './units';
 
@@ -96,10 +96,17 @@ function unmet(wanted: Values = {}, present: Values = {}, recorded: Values = {})
 const valuesBefore = (changes: Values, present: Values = {}): Values =>
   Object.fromEntries(Object.keys(changes).map((key) => [key, present[key] ?? null]));
 
+/** A hold takes the place of a notice of planned work, which may be over by the time that the hold ends. */
+function withoutNotice(metadata: Metadata): Metadata {
+  const { [MAINTENANCE_LABEL]: label, ...labels } = metadata.labels ?? {};
+  const { [NOTICE_ANNOTATION]: notice, ...annotations } = metadata.annotations ?? {};
+  return { ...metadata, labels, annotations };
+}
+
 /** The patch that makes the marks true, if they are not. It must be sent with the object's resourceVersion. */
 export function takeHold(object: Holdable, holder: string, marks: Marks, now: number): HoldPatch | undefined {
-  const { metadata } = object;
   const hold = holdOn(object);
+  const metadata = hold ? object.metadata : withoutNotice(object.metadata);
   const labels = unmet(marks.labels, metadata.labels, hold?.labels);
   const annotations = unmet(marks.annotations, metadata.annotations, hold?.annotations);
   const cordon = marks.cordon === true && (!isUnschedulable(object) || (marks.adoptsCordon === true && !hold?.cordon));
