@@ -1,10 +1,10 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { controllerOf, isDeleting, resource } from '../../../src/api/object';
+import { controllerOf, hasCondition, isDeleting, resource } from '../../../src/api/object';
 import { SURGE_ANNOTATION } from '../../../src/api/ours/labels';
-import { Deployments } from '../../../src/api/upstream/kubernetes';
+import { Deployments, PodDisruptionBudgets } from '../../../src/api/upstream/kubernetes';
 import { ResourceQuotas } from '../../lab/kinds';
 import { killLeader } from '../production/helpers';
-import { budget, deployment, outlastLag, statefulSet, type TestCluster, useLab } from '../support';
+import { budget, deployment, eventually, outlastLag, statefulSet, type TestCluster, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 import { eventOf, makeReady, runSlowStarters, subjectsOf, surged } from './support';
 
@@ -126,4 +126,23 @@ it('evicts, as kubectl would, where a quota or an admission rule stands in the w
     { detail: 'Refused' },
   ]);
   expect(await surged(guest)).toEqual([]);
+});
+
+it("surges a replacement in its turn, if its guest's drain begins before the first pod has gone", async () => {
+  const { guest } = lab.worker('a1');
+  await guest.run(deployment({ name: 'till', node }), budget({ name: 'till' }, { minAvailable: 3 }));
+  await lab.setPolicy('tenant-a', { maxUnavailable: 2, drain: { surge: 'WhenSafe' } });
+
+  const first = await lab.worker('a1').maintain({ action: 'DrainOnly' });
+  const replacement = await eventually('a Ready replacement', async () =>
+    (await guest.podsOf('till')).find((pod) => pod.spec.nodeName !== node && hasCondition(pod, 'Ready')),
+  );
+  const second = await lab
+    .worker(replacement.spec.nodeName === 'worker-a2' ? 'a2' : 'a3')
+    .maintain({ action: 'DrainOnly' });
+  await expect.poll(() => surged(guest)).toHaveLength(2);
+  await guest.delete(PodDisruptionBudgets, { namespace: 'default', name: 'till' });
+
+  await Promise.all([first.reaches('Held'), second.reaches('Held')]);
+  expect(lab.outages().filter(({ name }) => name === 'till')).toEqual([]);
 });

@@ -55,5 +55,6 @@ export function familiesIn(cluster: Cluster): FamilyOf {
   };
 }
 
+/** A surged pod goes as soon as another is Ready, so that other must not count on it in turn. */
 export const isReadyBeyond = (nodeNames: (string | undefined)[], { pods }: Family): boolean =>
-  pods.some((pod) => isReady(pod) && !nodeNames.includes(pod.spec.nodeName));
+  pods.some((pod) => isReady(pod) && !isSurged(pod) && !nodeNames.includes(pod.spec.nodeName));

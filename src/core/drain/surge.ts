@@ -32,6 +32,8 @@ export interface Surging {
   attempts: ReadonlyMap<string, Attempt>;
   /** A node is on its way, or an autoscaler may add one. */
   expectsNodes: boolean;
+  /** The nodes whose pods only seem to be Ready. */
+  goingDown: string[];
   closedAt: number;
   now: number;
 }
@@ -76,10 +78,11 @@ export function planSurge(pod: Pod, family: Family | undefined, surging: Surging
   return { blocker: starting, step: surging.closedAt < Infinity ? letGo(pod, family.deployment) : undefined };
 }
 
-function awaitReplacement(pod: Pod, family: Family, { cluster, policy, expectsNodes, closedAt, now }: Surging): Surge {
-  if (!isReady(pod) || isReadyBeyond([pod.spec.nodeName], family)) return {};
+function awaitReplacement(pod: Pod, family: Family, surging: Surging): Surge {
+  const { cluster, policy, expectsNodes, goingDown, closedAt, now } = surging;
+  if (!isReady(pod) || isReadyBeyond([pod.spec.nodeName, ...goingDown], family)) return {};
   const subject = about('Pod', pod, true);
-  const replacements = family.pods.filter((other) => other !== pod);
+  const replacements = family.pods.filter((other) => !isSurged(other));
   // A budget spares none of its pods while none has a controller, so the pod goes back before it is evicted.
   const fail = (failure: SurgeObstacle): Surge => ({ failure, step: giveBack(pod, cluster) });
   if (replacements.length === 0 && family.refusal) return fail('Refused');

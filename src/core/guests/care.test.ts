@@ -219,6 +219,17 @@ describe('a lone replica', () => {
     expect(model.evicted()).toEqual(obstacle ? ['cart-0'] : []);
   });
 
+  it('is not evicted together with its replacement, when the guest of that is drained too', () => {
+    const { model, replace } = surging();
+    update(model.management.policies, model.management.policies.list()[0]!, { spec: { maxUnavailable: 2 } });
+    replace({ ...notReady, metadata: { labels: { 'pod-template-hash': 'abc' } } });
+    // It turns Ready between two passes, so both guests' plans see both pods.
+    update(model.tenant.pods, { metadata: meta('app/cart-new') }, { status: pod('app/ready', 'w2').status });
+    model.request('w2', { virtualMachineName: 'w2' });
+    const second = model.plan(model.maintenance('w2'));
+    expect(second.status.remainingPods).toMatchObject([{ name: 'cart-new', waitingFor: 'Replacement' }]);
+  });
+
   it('stays while its replacement fails, and asks for a person', () => {
     const { model, status, replace } = surging();
     replace({ status: { ...notReady.status, reason: 'ImagePullBackOff' } });

@@ -51,6 +51,7 @@ export function surgingOf(snapshot: GuestSnapshot, node: Node, cluster: TenantCl
     isStranded: ({ metadata }) => stranded.has(idOf(metadata)),
     attempts: snapshot.attempts,
     expectsNodes: expectsGuests(snapshot),
+    goingDown: snapshot.othersGoingDown,
     closedAt: closedSince(node),
     now: snapshot.now,
   };
