@@ -73,6 +73,15 @@ function site(size: number) {
   return { tenants, previews, hosted, seen, pass };
 }
 
+/** One tenant, while another that is large is connected for a drain. */
+function crowdedSite() {
+  world.bytes = MAX_FOLLOWED_BYTES;
+  const made = site(1);
+  made.tenants.use({ metadata: meta('clusters/draining') }, 'drain', () => undefined);
+  world.listed = [];
+  return made;
+}
+
 it('lets previews that wait at the same time share an answer, and no later pass use it', async () => {
   const { seen, pass } = site(2);
   const results = await finished(Promise.all(['a', 'b', 'c'].map((name) => pass(name))));
@@ -88,13 +97,20 @@ it('holds only a few large tenants at a time, and lists each once', async () => 
   const { tenants, seen, pass } = site(40);
   expect((await finished(pass('a'))).plan).toEqual(Array(40).fill('old'));
   expect(world.listed).toHaveLength(40);
-  expect(seen.mostConnected).toBeLessThanOrEqual(5);
+  expect(seen.mostConnected).toBeLessThanOrEqual(4);
   expect(tenants.size).toBeLessThanOrEqual(2);
 });
 
-it('dates a plan by its visit to a tenant that was let go, and visits again in time or for a new preview', async () => {
-  world.bytes = MAX_FOLLOWED_BYTES + 1;
+it('follows a tenant of any size while it is the only one', async () => {
+  world.bytes = 2 * MAX_FOLLOWED_BYTES;
   const { seen, pass } = site(1);
+  await finished(pass('a'));
+  seen.news = 'new';
+  expect(await finished(pass('a'))).toEqual({ plan: ['new'] });
+});
+
+it('dates a plan by its visit to a tenant that was let go, and visits again in time or for a new preview', async () => {
+  const { seen, pass } = crowdedSite();
   await finished(pass('a'));
   const visitedBy = Date.now();
   seen.news = 'new';
@@ -109,8 +125,7 @@ it('dates a plan by its visit to a tenant that was let go, and visits again in t
 });
 
 it('answers for the site first, in steps, so that what follows from it lists no tenant again', async () => {
-  world.bytes = MAX_FOLLOWED_BYTES + 1;
-  const { tenants, previews, hosted } = site(1);
+  const { tenants, previews, hosted } = crowdedSite();
   const stepTimes = new Set<number>();
   function* topics() {
     for (const topic of ['second', 'third']) {

@@ -10,14 +10,15 @@ import type { Tenants } from '../clusters/tenants';
 import { allOf } from './all-of';
 import { PreviewLane } from './preview-lane';
 
-/** While the connected tenants take more than this as JSON, a preview lets go of each as soon as it has its answers. */
-export const MAX_FOLLOWED_BYTES = 40 * 2 ** 20;
+/** While several tenants take more than this as JSON, a preview lets go of each as soon as it has its answers. */
+export const MAX_FOLLOWED_BYTES = 16 * 2 ** 20;
 /** For how long the answers of such a tenant stand before it is listed again. */
 export const REVISIT_MS = 5 * 60_000;
 /** Other answers serve only the passes that are under way. */
 const SHARING_MS = 10_000;
 const MAX_ANSWERS = 20_000;
-const TENANTS_LISTED_AT_ONCE = 3;
+/** More would take memory, and one would let a slow tenant hold up the rest. */
+const TENANTS_LISTED_AT_ONCE = 2;
 /** A tenant that takes longer to list is reported as still connecting. */
 const CONNECTING_MS = 60_000;
 const POLL_MS = 20;
@@ -161,6 +162,6 @@ export class Previews {
   }
 
   private holdsTooMuch(): boolean {
-    return this.tenants.heldBytes > MAX_FOLLOWED_BYTES;
+    return this.tenants.size > 1 && this.tenants.heldBytes > MAX_FOLLOWED_BYTES;
   }
 }
