@@ -36,8 +36,8 @@ function membersOf({ uid }: OwnerReference, cluster: Cluster): Pod[] {
     .filter((pod) => headOf(pod, cluster)?.uid === uid);
 }
 
-/** Good for one pass. */
-export function familiesIn(cluster: Cluster): FamilyOf {
+/** Good for one pass. `isEvicted` knows of the evictions that the cache may not show yet. */
+export function familiesIn(cluster: Cluster, isEvicted: (pod: Pod) => boolean = () => false): FamilyOf {
   const families = new Map<string, Family>();
   return (pod) => {
     const { namespace = '' } = pod.metadata;
@@ -50,7 +50,8 @@ export function familiesIn(cluster: Cluster): FamilyOf {
       const deployment = found?.metadata.uid === head.uid && !isDeleting(found) ? found : undefined;
       const wanted = (deployment ?? replicatorOf(pod, cluster))?.spec?.replicas ?? members.length;
       const refusal = refusalOf(deployment ?? replicatorOf(pod, cluster));
-      return { subject: about(head.kind, ref, true), deployment, pods: members.filter(isLive), wanted, refusal };
+      const pods = members.filter((one) => isLive(one) && !isEvicted(one));
+      return { subject: about(head.kind, ref, true), deployment, pods, wanted, refusal };
     });
   };
 }

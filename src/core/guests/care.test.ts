@@ -4,6 +4,7 @@ import { Model, type ModelOptions } from '../testing/model';
 import { update } from '../testing/simulation';
 import { meta, ownedBy, pod } from '../testing/objects';
 import { guard, notReady, replicated, TOLERATES_ALL, unschedulable } from '../testing/workloads';
+import { planGuest } from './plan';
 
 function emptyModel(policy?: ModelOptions['policy']) {
   const model = new Model({ policy });
@@ -228,6 +229,16 @@ describe('a lone replica', () => {
     model.request('w2', { virtualMachineName: 'w2' });
     const second = model.plan(model.maintenance('w2'));
     expect(second.status.remainingPods).toMatchObject([{ name: 'cart-new', waitingFor: 'Replacement' }]);
+  });
+
+  it('does not count on a replacement that turned Ready just as it was evicted', () => {
+    const { model, replace } = surging();
+    replace(notReady);
+    update(model.tenant.pods, { metadata: meta('app/cart-new') }, { status: pod('app/ready', 'w2').status });
+    const { uid } = model.tenant.pods.get({ namespace: 'app', name: 'cart-new' })!.metadata;
+    const attempts = new Map([[uid, { answer: 'Accepted', at: model.now, basis: '' } as const]]);
+    const { status } = planGuest(model.maintenance('w1'), model.snapshot, { access: model.access, attempts });
+    expect(status.remainingPods).toMatchObject([{ name: 'cart-0', waitingFor: 'Replacement' }]);
   });
 
   it('stays while its replacement fails, and asks for a person', () => {

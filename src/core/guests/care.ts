@@ -61,7 +61,7 @@ export function careFor(snapshot: GuestSnapshot, node: Node, cluster: TenantClus
   const { policy, status, attempts, now } = snapshot;
   if (isHurried(snapshot) || isSilent(node)) return { steps: [], blockers: [], warnings: [], notes: {} };
   const surging = surgingOf(snapshot, node, cluster);
-  const familyOf = familiesIn(cluster);
+  const familyOf = familiesIn(cluster, ({ metadata }) => attempts.get(metadata.uid)?.answer === 'Accepted');
   const pods = workloadsOn(node.metadata.name, cluster).filter(
     (pod) => !isDeleting(pod) && !POD_RULES.some(({ applies }) => applies(pod, { rules: policy.drain, node, cluster })),
   );
