@@ -73,12 +73,14 @@ it('names a dead Node that has no Machine, and goes on once that is deleted', as
   const a1 = lab.worker('a1');
   const status = { conditions: [{ type: 'Ready', status: 'Unknown' }] };
   const { metadata } = await a1.guest.create(Nodes, { metadata: { name: 'abandoned' }, status });
-  await a1.maintain({ action: 'DrainOnly' });
+  const request = await a1.maintain({ action: 'DrainOnly', dryRun: true });
   expect(await a1.isBlockedBy('NodeWithoutMachine')).toMatchObject({
     object: { name: 'abandoned' },
     selfResolving: false,
   });
 
+  await request.change({ dryRun: false });
+  await request.reaches('Queued');
   await a1.guest.delete(Nodes, { name: metadata.name });
   await a1.reaches('Held');
 });
