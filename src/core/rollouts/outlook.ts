@@ -35,14 +35,16 @@ export const previewOutlook: RolloutWait = (snapshot) => {
   );
   if (!rounds) return { notes: { isIncomplete: true } };
   const moves = rounds.flatMap((round) => round.moves);
-  const tenants = groupBy(moves, ({ mover }) => tenantOf(mover))
-    .flatMap(([tenant, theirs]) => (tenant ? prospectsOf(tenant, theirs, rounds, snapshot) : []))
-    .sort((a, b) => keyOf(a).localeCompare(keyOf(b)));
   const gathered = rounds.flatMap((round) => gatheredReplicas(round, snapshot));
-  const isIncomplete =
-    snapshot.status.isIncomplete === true ||
-    gathered.includes(undefined) ||
-    tenants.some(({ verdict }) => verdict === 'Unknown');
+  const unanswered = new Set(gathered.flatMap(({ tenant, warnings }) => (warnings ? [] : tenant)));
+  const tenants = groupBy(moves, ({ mover }) => tenantOf(mover))
+    .flatMap(([tenant, theirs]) => {
+      if (!tenant) return [];
+      const verdict = verdictOn(tenant, theirs, snapshot);
+      return { ...prospectsOf(tenant, theirs, rounds), verdict: unanswered.has(tenant) ? 'Unknown' : verdict } as const;
+    })
+    .sort((a, b) => keyOf(a).localeCompare(keyOf(b)));
+  const isIncomplete = snapshot.status.isIncomplete === true || tenants.some(({ verdict }) => verdict === 'Unknown');
 
   const misfits = moves.filter(({ misfit }) => misfit);
   return {
@@ -50,7 +52,7 @@ export const previewOutlook: RolloutWait = (snapshot) => {
     blockers: misfits.flatMap(lackOfRoom),
     warnings: [
       ...rounds.flatMap((round) => sharedHosts(round, snapshot)),
-      ...gathered.flatMap((warnings) => warnings ?? []),
+      ...gathered.flatMap(({ warnings = [] }) => warnings),
       ...misfits.flatMap(({ mover: { vm, pod }, from: host, misfit }) =>
         vm ? [] : { ...warn('PodDoesNotFit', about('Pod', pod), misfit?.detail), host },
       ),
@@ -86,13 +88,12 @@ function summarise(rounds: Round[], snapshot: RolloutSnapshot): RolloutSnapshot[
   return { hosts, moves: moves.filter(isVMMove).length, estimate: estimate(rounds, snapshot) };
 }
 
-function prospectsOf(tenant: HostedCluster, moves: Move[], rounds: Round[], snapshot: RolloutSnapshot): RolloutTenant {
+function prospectsOf(tenant: HostedCluster, moves: Move[], rounds: Round[]): Omit<RolloutTenant, 'verdict'> {
   const atEnd = rounds.at(-1)?.homes;
   const count = (...actions: string[]): number =>
     moves.filter(({ mover }) => actions.includes(mover.vm?.action ?? '')).length;
   return {
     ...toRef(tenant),
-    verdict: verdictOn(tenant, moves, snapshot),
     migrations: count('LiveMigrate'),
     restarts: count('Restart', 'Stop'),
     hosts: new Set(atEnd?.guestsOf(tenant).map(({ host }) => host)).size,
@@ -126,12 +127,12 @@ const sharedHosts = ({ moves, homes, hosts: [host] }: Round, { management }: Rol
 
 /**
  * The guest that is drained last comes back empty. If all the others share a host, so do all replicas.
- * Gives each guest's warnings, or undefined until they are known.
+ * Gives each guest's warnings, which are undefined until they are known.
  */
 const gatheredReplicas = (
   { moves, homes }: Round,
   { management, inquiries }: RolloutSnapshot,
-): (RolloutWarning[] | undefined)[] =>
+): { tenant: HostedCluster; warnings?: RolloutWarning[] }[] =>
   tenantsIn(moves.filter(isVMMove)).flatMap((tenant) => {
     const last = moves.findLast(({ mover }) => tenantOf(mover) === tenant);
     const guests = homes.guestsOf(tenant);
@@ -144,9 +145,10 @@ const gatheredReplicas = (
       const workloads = inquiries.ofTenant(tenant, `replicas on ${name}`, (access) =>
         access.state === 'Connected' ? replicatedOn(name, access.cluster) : [],
       );
-      return workloads?.map((workload) => ({
+      const warnings = workloads?.map((workload) => ({
         ...inTenantsName(warn('ReplicasShareHost', workload, shared), toRef(tenant)),
         host: last?.from,
       }));
+      return { tenant, warnings };
     });
   });

@@ -1,8 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { conditionOf } from '../../api/object';
 import type { RolloutSpec } from '../../api/ours/rollouts';
+import { answeredAtOnce } from '../requests/inquiries';
+import { settings } from '../testing/objects';
 import { Site } from '../testing/site';
 import { at, guard, replicated } from '../testing/workloads';
+import { planRollout } from './plan';
 
 const MINUTE = 60;
 const THREE = ['ab', 'ab', 'ab'];
@@ -92,6 +95,20 @@ describe('a preview', () => {
     expect(warningsFor(['a', 'a'])).toEqual(['GuestsShareHost a']);
     expect(warningsFor(['a', 'a', 'a'])).toEqual(['ReplicasShareHost web']);
     expect(warningsFor(['a', 'a', 'a', 'a'])).toEqual([]);
+  });
+
+  it('does not call a tenant clear while it has yet to learn where its replicas would run', () => {
+    const site = new Site(['a', 'a', 'a']);
+    expect(preview(site).verdicts()).toEqual(['a Clear']);
+    const atOnce = answeredAtOnce(site.withTenant);
+    const ofTenant = (tenant, topic, work) =>
+      topic.startsWith('replicas') ? undefined : atOnce.ofTenant(tenant, topic, work);
+    const { status } = planRollout(
+      site.management.rollouts.list()[0]!,
+      { management: site.management, settings, now: site.now },
+      { inquiries: { ...atOnce, ofTenant }, attempts: new Map() },
+    );
+    expect(status.tenants).toMatchObject([{ verdict: 'Unknown' }]);
   });
 
   it('that is kept follows the site', () => {
