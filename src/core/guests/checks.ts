@@ -24,10 +24,7 @@ export const confirmInstance = ({ target, vmi }: GuestSnapshot): GuestStep => ({
 export function confirmVM(snapshot: GuestSnapshot): GuestStep[] {
   const { target, cause, status, vm, host, management } = snapshot;
   const check = { do: 'ConfirmUnchanged' } as const;
-  const checks: GuestStep[] = [
-    { ...check, among: 'vms', ref: target, seen: vm },
-    confirmInstance(snapshot),
-  ];
+  const checks: GuestStep[] = [{ ...check, among: 'vms', ref: target, seen: vm }, confirmInstance(snapshot)];
   if (host) checks.push({ ...check, among: 'nodes', ref: host.metadata, seen: host });
   const name = status.migrations?.at(-1)?.name ?? cause.migration;
   if (name) {
