@@ -36,13 +36,10 @@ export const previewOutlook: RolloutWait = (snapshot) => {
   if (!rounds) return { notes: { isIncomplete: true } };
   const moves = rounds.flatMap((round) => round.moves);
   const gathered = rounds.flatMap((round) => gatheredReplicas(round, snapshot));
-  const unanswered = new Set(gathered.flatMap(({ tenant, warnings }) => (warnings ? [] : tenant)));
   const tenants = groupBy(moves, ({ mover }) => tenantOf(mover))
-    .flatMap(([tenant, theirs]) => {
-      if (!tenant) return [];
-      const verdict = verdictOn(tenant, theirs, snapshot);
-      return { ...prospectsOf(tenant, theirs, rounds), verdict: unanswered.has(tenant) ? 'Unknown' : verdict } as const;
-    })
+    .flatMap(([tenant, theirs]) =>
+      tenant ? { ...prospectsOf(tenant, theirs, rounds), verdict: verdictOn(tenant, theirs, gathered, snapshot) } : [],
+    )
     .sort((a, b) => keyOf(a).localeCompare(keyOf(b)));
   const isIncomplete = snapshot.status.isIncomplete === true || tenants.some(({ verdict }) => verdict === 'Unknown');
 
@@ -104,6 +101,7 @@ function prospectsOf(tenant: HostedCluster, moves: Move[], rounds: Round[]): Omi
 function verdictOn(
   tenant: HostedCluster,
   moves: Move[],
+  gathered: Gathering[],
   { status, inquiries }: RolloutSnapshot,
 ): RolloutTenant['verdict'] {
   const isReachable = inquiries.ofTenant(tenant, 'state', ({ state }) => ({ state }))?.state === 'Connected';
@@ -112,7 +110,8 @@ function verdictOn(
     .flatMap(({ blockers = [] }) => blockers)
     .filter((blocker) => blocker.tenant && keyOf(blocker.tenant) === keyOf(tenant.metadata));
   const wasUnreachable = blockers.some(({ reason }) => reason === 'TenantUnreachable' || reason === 'TenantTooLarge');
-  if (!isReachable || wasUnreachable || rows.some(({ checkedAt }) => !checkedAt)) return 'Unknown';
+  const isUnanswered = gathered.some((gathering) => gathering.tenant === tenant && !gathering.warnings);
+  if (!isReachable || wasUnreachable || isUnanswered || rows.some(({ checkedAt }) => !checkedAt)) return 'Unknown';
   if (blockers.length > 0 || moves.some(({ misfit }) => misfit)) return 'Blocked';
   return rows.some(mayOmitBlockers) ? 'Unknown' : 'Clear';
 }
@@ -125,14 +124,14 @@ const sharedHosts = ({ moves, homes, hosts: [host] }: Round, { management }: Rol
     return isGathered ? { ...warn('GuestsShareHost', about('HostedCluster', tenant), shared), host } : [];
   });
 
-/**
- * The guest that is drained last comes back empty. If all the others share a host, so do all replicas.
- * Gives each guest's warnings, which are undefined until they are known.
- */
-const gatheredReplicas = (
-  { moves, homes }: Round,
-  { management, inquiries }: RolloutSnapshot,
-): { tenant: HostedCluster; warnings?: RolloutWarning[] }[] =>
+/** One guest's workloads whose replicas would share a host. `warnings` is undefined until the tenant has answered. */
+interface Gathering {
+  tenant: HostedCluster;
+  warnings?: RolloutWarning[];
+}
+
+/** The guest that is drained last comes back empty. If all the others share a host, so do all replicas. */
+const gatheredReplicas = ({ moves, homes }: Round, { management, inquiries }: RolloutSnapshot): Gathering[] =>
   tenantsIn(moves.filter(isVMMove)).flatMap((tenant) => {
     const last = moves.findLast(({ mover }) => tenantOf(mover) === tenant);
     const guests = homes.guestsOf(tenant);
