@@ -5,6 +5,7 @@ import { type Node, Nodes, type Pod, Pods } from '../../../../src/api/upstream/k
 import { VirtualMachineInstances } from '../../../../src/api/upstream/kubevirt';
 import { NOTICE_ANNOTATION, POSTPONE_ANNOTATION, SURGED_LABEL } from '../../../../src/api/ours/labels';
 import { GuestMaintenances, HostMaintenances } from '../../../../src/api/ours/maintenance';
+import { NodePoolMoves } from '../../../../src/api/ours/pools';
 import { hasCondition, isDeleting, type KubeObject, keyOf, type Resource } from '../../../../src/api/object';
 import { Cache } from '../../../../src/kube/cache';
 import type { Lab } from '../../support';
@@ -20,6 +21,8 @@ export class Sightings {
   readonly operations = new Set<string>();
   readonly surges = new Set<string>();
   readonly spares = new Set<string>();
+  /** The requests that reported NodeWithoutMachine. */
+  readonly blockedByStrays = new Set<string>();
   /** The nodes of one tenant that were out at the same moment, and likewise the hosts that were cordoned. */
   readonly outTogether: string[][] = [];
   readonly closedTogether: string[][] = [];
@@ -45,7 +48,7 @@ const toldToStopAt = ({ metadata }: Pod) =>
   Date.parse(metadata.deletionTimestamp!) - (metadata.deletionGracePeriodSeconds ?? 0) * 1000;
 
 /** Watches the clusters for itself. Resolves to the function that begins the sightings of the next round. */
-export async function observe(lab: Lab) {
+export async function observe(lab: Lab, onStrayNode: (name: string) => void) {
   const watching = new AbortController();
   setMaxListeners(0, watching.signal);
   onTestFinished(() => watching.abort());
@@ -57,8 +60,9 @@ export async function observe(lab: Lab) {
     cache.onChange((object, _previous, deleted) => seen.diary.follow(cluster, kind, object, deleted));
     return cache;
   }
-  const [records, turns, machines, instances, hosts] = await Promise.all([
+  const [records, moves, turns, machines, instances, hosts] = await Promise.all([
     watch('management', GuestMaintenances),
+    watch('management', NodePoolMoves),
     watch('management', HostMaintenances),
     watch('management', Machines),
     watch('management', VirtualMachineInstances),
@@ -71,6 +75,13 @@ export async function observe(lab: Lab) {
     seen.operations.add(metadata.uid);
     if (status.trigger === 'SpareRemoval') seen.spares.add(status.machine!.name);
   });
+  for (const requests of [records, moves])
+    requests.onChange(({ metadata, status }) => {
+      const stray = status?.blockers?.find(({ reason }) => reason === 'NodeWithoutMachine')?.object;
+      if (!stray) return;
+      seen.blockedByStrays.add(metadata.uid);
+      onStrayNode(stray.name);
+    });
   turns.onChange(({ metadata, spec }, previous) => previous ?? seen.turns.set(metadata.uid, spec.nodeName));
   machines.onChange((machine) => isDeleting(machine) && seen.drainedForPools.add(machine.status?.nodeRef?.name ?? ''));
   instances.onChange(({ metadata: { name, uid }, status }, previous, deleted) => {

@@ -9,7 +9,7 @@ import { expectPromisesKept } from './promises';
 import { clearRecords, comeToRest } from './rest';
 import { allWorkers, describeRound, play, type Round, roundsOf, TENANTS } from './round';
 import { addServices, CARES, fillTenant, NOTICE, relieveTenant } from './services';
-import { deleteStrayNodes } from './strays';
+import { deleteStrayNode } from './strays';
 
 const SEED = process.env.SOAK_SEED ?? 'guest-drain';
 const OPERATIONS = Number(process.env.SOAK_OPERATIONS ?? 6);
@@ -51,13 +51,14 @@ async function keepEvidence({ number }: Round, { diary }: Sightings, error: unkn
   writeFileSync(join(RESULTS!, `${SEED}-round-${number}.txt`), parts.join('\n'));
 }
 
-function tally(round: Round, { startedAt, surges, spares, postponements }: Sightings, result: object) {
+function tally(round: Round, { startedAt, surges, spares, postponements, blockedByStrays }: Sightings, result: object) {
   const line = {
     round: round.number,
     seconds: Math.round((Date.now() - startedAt) / 1000),
     surges: surges.size,
     spares: spares.size,
     postponements: postponements.size,
+    blockedByStrays: blockedByStrays.size,
     ...result,
     plan: describeRound(round),
   };
@@ -70,8 +71,7 @@ it(
   async () => {
     if (RELEASE) await lab.install({ active: false }).then(() => lab.install({ release: RELEASE }));
     await addPools(lab);
-    const beginSightings = await observe(lab);
-    const blockedByStrays = await deleteStrayNodes(lab);
+    const beginSightings = await observe(lab, (name) => deleteStrayNode(lab, name));
     const nextRound = roundsOf(SEED, lab);
     for (let number = 1; number < FIRST_ROUND; number++) nextRound([]);
     const failures: string[] = [];
@@ -92,8 +92,7 @@ it(
         // An operation is a guest's maintenance that left its queue, or a change to a pool.
         const operations = seen.operations.size + 1;
         done += operations;
-        tally(round, seen, { operations, moves: played.ledger.length, excuses, blockedByStrays: blockedByStrays.size });
-        blockedByStrays.clear();
+        tally(round, seen, { operations, moves: played.ledger.length, excuses });
       } catch (error) {
         if (!RESULTS) throw error;
         failures.push(`Round ${round.number}: ${error}`);
