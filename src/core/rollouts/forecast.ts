@@ -9,10 +9,10 @@ import { Layout, remembered } from '../placement/layout';
 import { leastBy } from '../placement/rehearsal';
 import { describeShortfall, loadOf, requestsOf, shortfallOf } from '../placement/resources';
 import { judge, RESOURCES } from '../placement/rules';
+import { absencesAround } from './absences';
 import { Homes } from './homes';
 import { type Mover, runningVMs, tenantOf } from './movers';
 import { concurrencyOf, withOneVoter } from './next-hosts';
-import { outagesAround } from './outages';
 import { isUnderWay, type RolloutSnapshot } from './snapshot';
 
 export interface Move {
@@ -45,7 +45,7 @@ export function* forecast(snapshot: RolloutSnapshot, podsOn: (host: string) => M
   const { hosts } = snapshot.status;
   const underWay = hosts.filter(isUnderWay);
   let waiting = hosts.filter(({ phase }) => phase === 'Waiting');
-  const out = new Set(outagesAround(snapshot).keys());
+  const out = new Set(absencesAround(snapshot).keys());
   const site = new Site(
     runningVMs(snapshot),
     hosts.flatMap(({ name }) => podsOn(name)),

@@ -3,8 +3,8 @@ import { hasVote } from '../objects/nodes';
 import { countOf, toTimestamp } from '../objects/units';
 import { toLabelValue } from '../requests/labels';
 import { blockedBy } from '../requests/waits';
+import { absencesAround, limitsOf } from './absences';
 import { type Delay, delaysOn } from './delays';
-import { limitsOf, outagesAround } from './outages';
 import { isUnderWay, nodeOf, type RolloutSnapshot, type RolloutWait } from './snapshot';
 
 export const concurrencyOf = ({ request, status }: RolloutSnapshot): number =>
@@ -13,16 +13,16 @@ export const concurrencyOf = ({ request, status }: RolloutSnapshot): number =>
 /** Storing the turns claims their part of `maxConcurrent`, which other rollouts count too. */
 export const startTurns: RolloutWait = (snapshot) => {
   const { status, now } = snapshot;
-  const outages = outagesAround(snapshot);
+  const absences = absencesAround(snapshot);
   const underWay = status.hosts.filter(isUnderWay);
-  const free = concurrencyOf(snapshot) - underWay.length - outages.size;
-  const waiting = status.hosts.filter(({ name, phase }) => free > 0 && phase === 'Waiting' && !outages.has(name));
+  const free = concurrencyOf(snapshot) - underWay.length - absences.size;
+  const waiting = status.hosts.filter(({ name, phase }) => free > 0 && phase === 'Waiting' && !absences.has(name));
   const { ready, delays } = passOverDelayed(waiting, snapshot);
   const next = withOneVoter([...underWay, ...ready], snapshot)
     .filter((row) => !isUnderWay(row))
     .slice(0, Math.max(0, free));
   if (next.length === 0) {
-    const blockers = underWay.length === 0 ? [...outages.values(), ...delays.map(({ blocker }) => blocker)] : [];
+    const blockers = underWay.length === 0 ? [...absences.values(), ...delays.map(({ blocker }) => blocker)] : [];
     return { blockers, wakeAt: Math.min(...delays.map(({ until }) => until)) };
   }
 
@@ -68,10 +68,10 @@ function begin(row: RolloutHost, snapshot: RolloutSnapshot): RolloutHost {
   };
 }
 
-/** The outages that `startTurns` would stop at, at once or when their hosts are all that is left. */
-export const foreseeOutages: RolloutWait = (snapshot) => {
-  const outages = outagesAround(snapshot);
+/** The absences that `startTurns` would stop at, at once or when their hosts are all that is left. */
+export const foreseeAbsences: RolloutWait = (snapshot) => {
+  const absences = absencesAround(snapshot);
   const isToDo = (name: string): boolean => snapshot.status.hosts.some((row) => row.name === name && !row.skipped);
-  const leaveNoRoom = outages.size >= concurrencyOf(snapshot);
-  return blockedBy([...outages].flatMap(([name, outage]) => (leaveNoRoom || isToDo(name) ? outage : [])));
+  const leaveNoRoom = absences.size >= concurrencyOf(snapshot);
+  return blockedBy([...absences].flatMap(([name, absence]) => (leaveNoRoom || isToDo(name) ? absence : [])));
 };

@@ -127,7 +127,7 @@ describe('a turn', () => {
 describe('maxConcurrent', () => {
   const FIVE = ['a', 'a', 'a', 'a', 'a'];
   const upgrade = { 'machineconfiguration.openshift.io/desiredConfig': 'next' };
-  const OUTAGES: [string, (site: Site) => unknown][] = [
+  const ABSENCES: [string, (site: Site) => unknown][] = [
     ['is not Ready', (site) => site.powerOff('host-5')],
     ['closed by an upgrade', (site) => site.changeHost('host-5', { metadata: { annotations: upgrade } })],
     ['closed by a cordon', (site) => site.changeHost('host-5', { spec: { unschedulable: true } })],
@@ -150,7 +150,7 @@ describe('maxConcurrent', () => {
     ],
   ];
 
-  it.each(OUTAGES)('counts a host that %s, selected or not', (cause, arrange) => {
+  it.each(ABSENCES)('counts a host that %s, selected or not', (cause, arrange) => {
     const others = [{ key: 'kubernetes.io/hostname', operator: 'NotIn' as const, values: ['host-5'] }];
     const { site, hostsIn, status, change } = started({ hostSelector: { matchExpressions: others } }, arrange, FIVE);
     expect([hostsIn('Waiting').length, status().message]).toEqual([4, expect.stringContaining(cause)]);

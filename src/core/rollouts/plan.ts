@@ -7,7 +7,7 @@ import { previewDates } from '../requests/expiry';
 import type { Plan } from '../requests/plan';
 import { during, inOrder, together } from '../requests/waits';
 import { askForHosts, giveHostsBack } from './maintenances';
-import { foreseeOutages, startTurns } from './next-hosts';
+import { foreseeAbsences, startTurns } from './next-hosts';
 import { noteOutlook, previewOutlook } from './outlook';
 import { awaitEarlierRollout, awaitResumption, awaitSchedule, awaitValidSpec, noteNextStart } from './preconditions';
 import { previewHosts } from './preview';
@@ -46,7 +46,7 @@ const LIFE: RolloutWait = inOrder(
 const PREVIEW: RolloutWait = inOrder(
   HOSTS,
   awaitValidSpec,
-  together(noteNextStart, awaitEarlierRollout, foreseeOutages, previewHosts, previewOutlook),
+  together(noteNextStart, awaitEarlierRollout, foreseeAbsences, previewHosts, previewOutlook),
 );
 
 export type RolloutPlan = Plan<RolloutStatus, RolloutStep>;

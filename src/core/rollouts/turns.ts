@@ -10,9 +10,9 @@ import { parseDuration, toTimestamp } from '../objects/units';
 import { about, inTenantsName } from '../requests/findings';
 import { CONTROLLER_NAME, endingOf, holdsSlot, isEnded } from '../requests/records';
 import { blockedBy, combine, DONE } from '../requests/waits';
+import { limitsOf, otherWorkOn } from './absences';
 import { delaysOn } from './delays';
 import { stuckOn, waitFor } from './findings';
-import { limitsOf, otherWorkOn } from './outages';
 import { isDue } from './preconditions';
 import { whySkipped } from './selection';
 import {

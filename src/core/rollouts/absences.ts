@@ -13,24 +13,25 @@ import { maintenancesOfHost } from '../requests/records';
 import { stuckOn, waitFor } from './findings';
 import { isUnderWay, rivalsOf, type RolloutSnapshot } from './snapshot';
 
-export type Outage = ReturnType<typeof waitFor>;
+/** Why a host is out of service, as a blocker. */
+export type Absence = ReturnType<typeof waitFor>;
 
 /** The hosts of the whole cluster that are down or closed, and not because it is their turn in this rollout. */
-export function outagesAround(snapshot: RolloutSnapshot): Map<string, Outage> {
+export function absencesAround(snapshot: RolloutSnapshot): Map<string, Absence> {
   const ours = new Set(snapshot.status.hosts.filter(isUnderWay).map(({ name }) => name));
   const others = snapshot.management.nodes.list().filter(({ metadata }) => !ours.has(metadata.name));
   return new Map(
     others.flatMap((host) => {
-      const outage = outageOf(host, snapshot);
-      return outage ? [[host.metadata.name, outage]] : [];
+      const absence = absenceOf(host, snapshot);
+      return absence ? [[host.metadata.name, absence]] : [];
     }),
   );
 }
 
-const closedBy = (host: Node, cause: string): Outage => stuckOn('HostClosed', about('Node', host), cause);
+const closedBy = (host: Node, cause: string): Absence => stuckOn('HostClosed', about('Node', host), cause);
 
 /** Another request or program that has the host. */
-export function otherWorkOn(host: Node, snapshot: RolloutSnapshot): Outage | undefined {
+export function otherWorkOn(host: Node, snapshot: RolloutSnapshot): Absence | undefined {
   const { management } = snapshot;
   const { name } = host.metadata;
   const theHost = about('Node', host);
@@ -46,7 +47,7 @@ export function otherWorkOn(host: Node, snapshot: RolloutSnapshot): Outage | und
   return isInMedik8s || hasMedik8sTaint(host) ? closedBy(host, 'a medik8s NodeMaintenance') : undefined;
 }
 
-function outageOf(host: Node, snapshot: RolloutSnapshot): Outage | undefined {
+function absenceOf(host: Node, snapshot: RolloutSnapshot): Absence | undefined {
   const work = otherWorkOn(host, snapshot);
   if (work) return work;
   if (!isNodeReady(host)) return stuckOn('HostDown', about('Node', host));
