@@ -23,6 +23,8 @@ export interface Keeping {
   awaitsShutdown(pod: Pod): boolean;
   /** The nodes whose pods do not count as staying up: this one, and those whose drains come before it. */
   leaving: string[];
+  /** A node is on its way, so a replacement that finds no place now may find one. */
+  expectsNodes: boolean;
   closedAt: number;
   /** When the wait began. */
   since: number;
@@ -56,11 +58,11 @@ export function keepLastReady(pods: Pod[], keeping: Keeping): RemainingPod[] {
 }
 
 function expectsSuccessor(kept: Pod, { pods, wanted, refusal }: Family, keeping: Keeping): boolean {
-  const { rankOf, awaitsShutdown, closedAt, now } = keeping;
-  const isComing = (pod: Pod): boolean =>
-    pod.spec.nodeName === kept.spec.nodeName
-      ? !rankOf(pod).isStranded
-      : isReady(pod) || !(whyUnschedulable(pod) ?? whyStalled(pod, closedAt, now));
+  const { rankOf, awaitsShutdown, expectsNodes, closedAt, now } = keeping;
+  function isComing(pod: Pod): boolean {
+    if (pod.spec.nodeName === kept.spec.nodeName) return !rankOf(pod).isStranded || expectsNodes;
+    return whyUnschedulable(pod) ? expectsNodes : isReady(pod) || !whyStalled(pod, closedAt, now);
+  }
   return (
     pods.some((pod) => pod !== kept && isComing(pod) && !awaitsShutdown(pod)) || (pods.length < wanted && !refusal)
   );

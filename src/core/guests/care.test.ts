@@ -107,6 +107,24 @@ describe('a workload with all its replicas on the guest', () => {
     expect(model.evicted()).toEqual(['web-0']);
   });
 
+  it('is waited for when its replacement lacks only a guest that is on its way back', () => {
+    const model = emptyModel({ maxUnavailable: 2 });
+    drain(model, 'w2');
+    const [, other] = replicated(model.tenant, 'web', ['w1', 'w2']);
+    update(model.tenant.pods, other!, unschedulable('0/3 nodes are available'));
+    const status = drain(model);
+    expect([model.evicted(), status().blockers]).toMatchObject([[], [{ reason: 'LastReadyReplica' }]]);
+  });
+
+  it('keeps one Ready while the others wait for a guest that is on its way back', () => {
+    const model = emptyModel({ maxUnavailable: 2 });
+    drain(model, 'w2');
+    update(model.tenant.nodes, model.guest('w3'), { spec: { unschedulable: true } });
+    replicated(model.tenant, 'web', ['w1', 'w1']);
+    drain(model);
+    expect(model.evicted()).toEqual(['web-1']);
+  });
+
   it.each([
     ['a held stop keeps their volumes plugged in', 'Halted', 'disk-1', ['db-0', 'db-1']],
     ['nobody is stopping the VM', 'Always', 'disk-1', ['db-1']],
