@@ -54,6 +54,27 @@ it('awaits a marked Job, then keeps a replica Ready, and evicts what fits nowher
   expect(hasCondition(await guest.get(Jobs, { namespace: 'default', name: 'report' }), 'Complete')).toBe(true);
 });
 
+it('keeps a last replica while its replacement waits for a guest to come back', async () => {
+  const [a1, a2] = [lab.worker('a1'), lab.worker('a2')];
+  const { guest } = a1;
+  await lab.setPolicy('tenant-a', { maxUnavailable: 2 });
+  await a2.fault({ 'shutdown-after': '1h' });
+  await (await a2.maintain({ action: 'Restart' })).reaches('Moving');
+  const matchExpressions = [{ key: 'kubernetes.io/hostname', operator: 'In', values: [a1.name, a2.name] }];
+  const nodeAffinity = {
+    requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchExpressions }] },
+  };
+  await guest.run(deployment({ name: 'pair', replicas: 2, spec: { affinity: { nodeAffinity } } }));
+
+  const request = await a1.maintain({ action: 'DrainOnly' });
+  await request.shows('one pod', ({ pods }) => pods?.remaining === 1);
+  await request.isBlockedBy('LastReadyReplica');
+  await a2.fault({ 'shutdown-after': null });
+
+  await request.reaches('Held');
+  expect(lab.outages()).toEqual([]);
+});
+
 it("follows Cluster API's MachineDrainRules, and awaits every Job under All", async () => {
   const a1 = lab.worker('a1');
   const { guest, name: node } = a1;
