@@ -207,7 +207,8 @@ export class Cache<T extends KubeObject> extends Store<T> {
     for await (const page of this.client.pages(this.resource, this.options)) {
       signal.throwIfAborted();
       attempt.listMs = performance.now() - startedAt;
-      const trimmed = page.items.map((item) => this.trim(item));
+      // Emptied, or the whole page would outlive the download of the next, and be copied at each collection.
+      const trimmed = page.items.splice(0).map((item) => this.trim(item));
       this.client.checkRoom(this.resource, (bytes += this.client.weigh(trimmed)));
       objects.push(...trimmed);
       resourceVersion = page.metadata.resourceVersion;
