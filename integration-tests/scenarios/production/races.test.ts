@@ -1,7 +1,7 @@
 // What is rare in the soak, made certain.
 
 import { expect, it } from 'vitest';
-import { MAINTENANCE_LABEL } from '../../../src/api/ours/labels';
+import { FINALIZER, MAINTENANCE_LABEL } from '../../../src/api/ours/labels';
 import { GuestMaintenances } from '../../../src/api/ours/maintenance';
 import { NodePoolMoves } from '../../../src/api/ours/pools';
 import { Nodes } from '../../../src/api/upstream/kubernetes';
@@ -57,6 +57,21 @@ it('does not spend a budget on the strength of a pod whose VM is down', async ()
 
   await b1.fault({ 'shutdown-after': null });
   await b2.reaches('Held');
+});
+
+it('has its finalizer on a request before a deletion can be in flight', async () => {
+  const a1 = lab.worker('a1');
+  const catchUp = await lab.lagWatches('30s', { cluster: 'management', kind: GuestMaintenances });
+  const finalizersOf = async ({ ref }) => (await lab.management.get(GuestMaintenances, ref)).metadata.finalizers;
+  const [real, preview] = [await a1.maintain(), await a1.maintain({ dryRun: true })];
+  expect([await finalizersOf(real), await finalizersOf(preview)]).toEqual([[FINALIZER], undefined]);
+  await preview.change({ dryRun: false });
+  expect(await finalizersOf(preview)).toEqual([FINALIZER]);
+
+  for (const { ref } of [real, preview]) await lab.management.delete(GuestMaintenances, ref);
+  await catchUp();
+  await expect.poll(() => a1.maintenances()).toEqual([]);
+  await expect.poll(() => lab.leftovers()).toEqual([]);
 });
 
 it("plugs volumes into a guest whose host has medik8s' taint", async () => {

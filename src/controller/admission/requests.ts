@@ -12,7 +12,7 @@ import type { Context } from '../runtime/context';
 import { whyNoMorePreviews } from './open-previews';
 import { guestPermissions, hostPermissions, missingPermissions, type Permission } from './permissions';
 import type { AdmissionRequest, Answer } from './review';
-import { type Submitted, stamp } from './stamps';
+import { addFinalizer, stamp, startsWork, type Submitted } from './stamps';
 
 /** Our own kinds: nobody gets the controller to do what they may not, or to name someone else as the requester. */
 export async function admitRequest(review: AdmissionRequest, context: Context): Promise<Answer> {
@@ -33,7 +33,7 @@ export async function admitRequest(review: AdmissionRequest, context: Context): 
   const refusal = asksForSomething ? await refusalOf(request, before, context) : undefined;
   if (refusal) return { allowed: false, code: 400, message: refusal };
   const warning = asksForSomething ? warningFor(request) : undefined;
-  return { allowed: true, warning, patch: stamp(request, before, username) };
+  return { allowed: true, warning, patch: [...stamp(request, before, username), ...addFinalizer(request, before)] };
 }
 
 export function permissionsFor(
@@ -65,9 +65,8 @@ async function refusalOf(
   if (excess) return excess;
   if (request.kind === HostRollouts.kind)
     return whyRefused(request as HostRollout, before as HostRollout | undefined, context.management);
-  // A request that is ended from the outset, as one restored from Git may be, starts nothing.
-  const starts = !request.spec?.dryRun && !request.spec?.ended && (!before || before.spec?.dryRun === true);
-  return starts && request.kind === HostMaintenances.kind ? wrongHost(request as HostMaintenance, context) : undefined;
+  const closesHost = request.kind === HostMaintenances.kind && startsWork(request, before);
+  return closesHost ? wrongHost(request as HostMaintenance, context) : undefined;
 }
 
 async function wrongHost({ metadata, spec }: HostMaintenance, context: Context): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { ENDED_BY_ANNOTATION, HOST_LABEL, REQUESTER_ANNOTATION, ROLLOUT_LABEL } from '../../api/ours/labels';
+import { ENDED_BY_ANNOTATION, FINALIZER, HOST_LABEL, REQUESTER_ANNOTATION, ROLLOUT_LABEL } from '../../api/ours/labels';
 import { HostMaintenances } from '../../api/ours/maintenance';
 import type { HostRollout } from '../../api/ours/rollouts';
 import { toLabels } from '../../core/requests/labels';
@@ -20,6 +20,7 @@ export function takeRolloutStep(step: RolloutStep, rollout: HostRollout, context
         name: step.name,
         labels: toLabels({ [ROLLOUT_LABEL]: rollout.metadata.name, [HOST_LABEL]: step.spec.nodeName }),
         annotations: { [REQUESTER_ANNOTATION]: requesterOf(rollout) ?? '' },
+        finalizers: [FINALIZER],
       };
       return client.create(HostMaintenances, { metadata, spec: step.spec }).catch(ignoring(409));
     }
