@@ -59,7 +59,7 @@ async function lead(stored, pools = {}, refusals = {}, firstMs = 1000) {
     replace: (kind, object) => write('update', kind, object.metadata, () => object),
     patch: (kind, ref, patch) => write('patch', kind, ref, (object) => mergePatch(object, patch)),
     async *pages(kind) {
-      yield { metadata: { resourceVersion: '1' }, items: await ask('list', kind) };
+      yield { metadata: { resourceVersion: '1' }, items: [...(await ask('list', kind))] };
     },
     watch: (kind) => ask('watch', kind).then(() => new Promise(() => undefined)),
     request: async () => ({ resources: KINDS.map((name) => ({ name })) }),
