@@ -69,7 +69,7 @@ controller:
   nodeSelector: {}
   tolerations: []
   resources:
-    requests: { cpu: 100m, memory: 200Mi }
+    requests: { cpu: 100m, memory: 256Mi }
 
 plugin:
   # It is left out all the same before OpenShift 4.20, whose console is the first that can load it.
