@@ -15,3 +15,14 @@ it.each([
   const { blockers = [] } = model.maintenance('m').status!;
   expect(blockers.map(({ reason, selfResolving }) => [reason, selfResolving])).toEqual(expected);
 });
+
+it('calls no Node abandoned while a Machine has yet to be paired with one', () => {
+  const model = new Model();
+  const [sibling] = model.management.machines.list();
+  const metadata = { ...sibling!.metadata, name: 'joining', uid: 'joining' };
+  model.management.machines.set({ metadata, spec: { ...sibling!.spec, providerID: undefined } });
+  model.tenant.nodes.set(node('new', { ready: 'Unknown' }));
+  model.request('m', { virtualMachineName: 'w1' });
+  model.pass();
+  expect(model.maintenance('m').status!.blockers).toMatchObject([{ reason: 'TenantBudgetFull', selfResolving: true }]);
+});

@@ -69,7 +69,10 @@ export function budgetBlockers({ tenant, nodes, nodeName, ahead = [] }: SlotRequ
   users.delete(nodeName);
   // Cluster API leaves a Node behind if its Machine is deleted while it joins.
   const strays = (nodes ?? []).filter((node) => isSilent(node) && !joined.includes(node.metadata.name));
-  if (strays.length >= limit) return strays.map((node) => stuckOn('NodeWithoutMachine', about('Node', node, true)));
+  // The blocker asks for the Node's deletion, so it must never name one that a new Machine is about to claim.
+  const isOneJoining = joined.length < machines.length;
+  if (strays.length >= limit && !isOneJoining)
+    return strays.map((node) => stuckOn('NodeWithoutMachine', about('Node', node, true)));
   if (users.size >= limit) return [...users.values()];
 
   const waiting = ahead.filter(({ status }) => status?.guestNode !== nodeName && !users.has(status?.guestNode));
