@@ -101,7 +101,7 @@ function prospectsOf(tenant: HostedCluster, moves: Move[], rounds: Round[]): Omi
 function verdictOn(
   tenant: HostedCluster,
   moves: Move[],
-  gathered: Gathering[],
+  gathered: GatheredReplicas[],
   { status, inquiries }: RolloutSnapshot,
 ): RolloutTenant['verdict'] {
   const isReachable = inquiries.ofTenant(tenant, 'state', ({ state }) => ({ state }))?.state === 'Connected';
@@ -110,7 +110,7 @@ function verdictOn(
     .flatMap(({ blockers = [] }) => blockers)
     .filter((blocker) => blocker.tenant && keyOf(blocker.tenant) === keyOf(tenant.metadata));
   const wasUnreachable = blockers.some(({ reason }) => reason === 'TenantUnreachable' || reason === 'TenantTooLarge');
-  const isUnanswered = gathered.some((gathering) => gathering.tenant === tenant && !gathering.warnings);
+  const isUnanswered = gathered.some((replicas) => replicas.tenant === tenant && !replicas.warnings);
   if (!isReachable || wasUnreachable || isUnanswered || rows.some(({ checkedAt }) => !checkedAt)) return 'Unknown';
   if (blockers.length > 0 || moves.some(({ misfit }) => misfit)) return 'Blocked';
   return rows.some(mayOmitBlockers) ? 'Unknown' : 'Clear';
@@ -125,13 +125,13 @@ const sharedHosts = ({ moves, homes, hosts: [host] }: Round, { management }: Rol
   });
 
 /** One guest's workloads whose replicas would share a host. `warnings` is undefined until the tenant has answered. */
-interface Gathering {
+interface GatheredReplicas {
   tenant: HostedCluster;
   warnings?: RolloutWarning[];
 }
 
 /** The guest that is drained last comes back empty. If all the others share a host, so do all replicas. */
-const gatheredReplicas = ({ moves, homes }: Round, { management, inquiries }: RolloutSnapshot): Gathering[] =>
+const gatheredReplicas = ({ moves, homes }: Round, { management, inquiries }: RolloutSnapshot): GatheredReplicas[] =>
   tenantsIn(moves.filter(isVMMove)).flatMap((tenant) => {
     const last = moves.findLast(({ mover }) => tenantOf(mover) === tenant);
     const guests = homes.guestsOf(tenant);
