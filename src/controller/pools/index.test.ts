@@ -124,7 +124,7 @@ describe('a pool', () => {
     expect(pool().status.blockers).toMatchObject([{ reason: 'ProviderNotReady' }]);
   });
 
-  it('that a check blocks has it as a blocker, and neither a finalizer nor anything else', async () => {
+  it('that a check blocks has it as a blocker, keeps its finalizer and creates nothing', async () => {
     const stored = withServers(objects.serverPool({ bareMetal: { agentNamespace: 'elsewhere' } }));
     const { requests } = await lead(stored, SERVERS);
     const [{ metadata, status }] = stored.hybridnodepools;
@@ -132,8 +132,17 @@ describe('a pool', () => {
       phase: 'Blocked',
       blockers: [{ reason: 'NamespaceAllowed', detail: 'elsewhere', selfResolving: false }],
     });
-    expect([metadata.finalizers, metadata.labels]).toEqual([[], { [TENANT_LABEL]: 'shop' }]);
+    expect([metadata.finalizers, metadata.labels]).toEqual([[FINALIZER], { [TENANT_LABEL]: 'shop' }]);
     expect(requests.filter((one) => /^create (?!events|nodepoolreports)/.test(one))).toEqual([]);
+  });
+
+  it('that is deleted while a check blocks it loses its finalizer, and deletes nothing', async () => {
+    const metadata = { finalizers: [FINALIZER], deletionTimestamp: '2026-03-01T12:00:00Z' };
+    const blocked = objects.serverPool({ bareMetal: { agentNamespace: 'elsewhere' } });
+    const stored = withServers(mergePatch(blocked, { metadata }));
+    const { requests } = await lead(stored, SERVERS);
+    expect(stored.hybridnodepools[0].metadata.finalizers).toEqual([]);
+    expect(requests.filter((one) => one.startsWith('delete'))).toEqual([]);
   });
 
   it('whose write is refused is Degraded, and does not repeat an address from the answer', async () => {

@@ -74,7 +74,8 @@ export function planPool(snapshot: PoolSnapshot): Plan<PoolStatus, PoolStep> {
     steps,
     wakeAt,
     checks,
-    needsFinalizer: status.agentNamespace !== undefined && !(isDeleting(pool) && isDone),
+    // A blocked pool keeps it too: one that is added when the pool starts could come too late for a deletion.
+    needsFinalizer: isDeleting(pool) ? hasStarted(pool) && !isDone : !pool.spec.dryRun,
     // A member that is coming or going has a limit of its own for each stage.
     isAtRest: status.phase === 'Ready' || status.members?.some(({ stage }) => stage !== 'Ready'),
   };
