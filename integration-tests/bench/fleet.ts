@@ -6,7 +6,7 @@ import { command } from '../lab/launch';
 import { until } from '../lab/wait';
 import type { Bench } from './bench';
 import { addIdleTenants, type IdleTenant } from './idle-tenants';
-import { behind, cpuSecondsOf, freshLeader, megabytesOf, sumOf } from './leader';
+import { behind, cpuSecondsOf, freshLeader, megabytesOf } from './leader';
 import { maintainHost } from './requests';
 import { comparison, figure, type Result } from './results';
 import { CONTROL_PLANE_PODS, controlPlanesOf, padWith } from './stand-ins/control-planes';
@@ -21,22 +21,36 @@ const TENANTS = times(400, (index) => ({
   hosts: times(VMS_PER_TENANT, () => `idle-host-${Math.floor(index / TENANTS_PER_HOST)}`),
 }));
 
+const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
+
 interface Footprint {
   megabytes: number;
   /** With a control plane's pods for each tenant. */
   padded: ReturnType<typeof megabytesOf>;
   startCpuSeconds: number;
   idleCpuSeconds: number;
-  writes: number;
+  writes: Record<string, number>;
   connections: number;
   maintenanceSeconds: number[];
 }
 
-/** Everyone's writes to the management cluster but Leases, so an upper bound on the controller's. */
-async function countWrites(bench: Bench): Promise<number> {
+/** By resource, everyone's writes to the management cluster but Leases, so an upper bound on the controller's. */
+async function countWrites(bench: Bench): Promise<Footprint['writes']> {
   const metrics = await bench.kubectl('management', 'get', '--raw', '/metrics');
-  return sumOf(metrics, /^apiserver_request_total\{(?!.*resource="leases").*verb="(POST|PUT|PATCH|APPLY|DELETE)"/);
+  const series =
+    /^apiserver_request_total\{.*?[{,]resource="(?!leases")(\w*)".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".* (\S+)$/gm;
+  const writes: Footprint['writes'] = {};
+  for (const [, resource = '', count] of metrics.matchAll(series))
+    writes[resource] = (writes[resource] ?? 0) + Number(count);
+  return writes;
 }
+
+const increases = (before: Footprint['writes'], after: Footprint['writes']): Footprint['writes'] =>
+  Object.fromEntries(
+    Object.entries(after)
+      .map(([resource, count]) => [resource, count - (before[resource] ?? 0)] as const)
+      .filter(([, count]) => count > 0),
+  );
 
 async function measure(bench: Bench, tenants: number): Promise<Footprint> {
   await until(
@@ -57,8 +71,8 @@ async function measure(bench: Bench, tenants: number): Promise<Footprint> {
     idleCpuSeconds: (await cpuSecondsOf(leader)) - startCpuSeconds,
     startCpuSeconds,
     megabytes: megabytesOf(leader).now,
-    writes: (await countWrites(bench)) - writesBefore,
-    connections: Object.values(await command(bench.dir, 'connections')).reduce((sum, count) => sum + count, 0),
+    writes: increases(writesBefore, await countWrites(bench)),
+    connections: sum(Object.values(await command(bench.dir, 'connections'))),
     maintenanceSeconds,
     padded: await withControlPlanes(bench, TENANTS.slice(0, tenants)),
   };
@@ -75,7 +89,12 @@ const idleResults = (tenants: number, { megabytes, writes, connections }: Footpr
   const name = `Idle with ${tenants} tenants and ${tenants * VMS_PER_TENANT} VMs`;
   return [
     figure(`${name}, the leader's memory`, megabytes, 'MB', limit),
-    figure(`${name}, in ${IDLE_SECONDS} s`, writes, 'writes', 0),
+    figure(
+      [`${name}, in ${IDLE_SECONDS} s`, ...Object.keys(writes)].join(', to '),
+      sum(Object.values(writes)),
+      'writes',
+      0,
+    ),
     figure(`${name}, to guests`, connections, 'connections', 0),
   ];
 };

@@ -7,13 +7,9 @@ import { STATE_DIR } from '../lab/site';
 import { until } from '../lab/wait';
 import type { Bench, Replica } from './bench';
 
-export function sumOf(metrics: string, series: RegExp): number {
-  const lines = metrics.split('\n').filter((line) => series.test(line));
-  return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
-}
-
 async function read({ metrics }: Replica, name: string): Promise<number> {
-  return sumOf(await (await fetch(metrics)).text(), new RegExp(`^${name} `));
+  const text = await (await fetch(metrics)).text();
+  return Number(new RegExp(`^${name} (.+)$`, 'm').exec(text)?.[1]);
 }
 
 export const cpuSecondsOf = (replica: Replica): Promise<number> => read(replica, 'process_cpu_seconds_total');
