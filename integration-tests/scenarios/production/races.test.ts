@@ -8,7 +8,7 @@ import { Nodes } from '../../../src/api/upstream/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import { NodeMaintenances } from '../../lab/kinds';
 import { VIRT_HANDLER } from '../../lab/kubevirt/types';
-import { inClusters, Pools, vmPool } from '../pools/support';
+import { inClusters, Pools, serverPool, vmPool } from '../pools/support';
 import { budget, deployment, statefulSet, useLab } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 
@@ -98,6 +98,25 @@ it('names a dead Node that has no Machine, and goes on once that is deleted', as
   await request.reaches('Queued');
   await a1.guest.delete(Nodes, { name: metadata.name });
   await a1.reaches('Held');
+});
+
+it('asks for the deletion of no dead Node that a new Machine may yet claim', async () => {
+  const [pools, b1] = [new Pools(lab), lab.worker('b1')];
+  await pools.add(serverPool({}, { hardware: 'gpu' }));
+  await pools.hasReady('servers', 1);
+  await pools.scale('servers', 2);
+  await pools.stalls('servers', 'NoFreeServer');
+  const status = { conditions: [{ type: 'Ready', status: 'Unknown' }] };
+  await b1.guest.create(Nodes, { metadata: { name: 'returning' }, status });
+
+  const preview = await b1.maintain({ dryRun: true });
+  const { blockers } = await preview.shows('a blocker', ({ blockers }) =>
+    blockers?.some(({ object }) => object?.name === 'returning'),
+  );
+  expect(blockers).toMatchObject([{ reason: 'TenantBudgetFull', selfResolving: true }]);
+
+  await pools.scale('servers', 1);
+  await preview.isBlockedBy('NodeWithoutMachine');
 });
 
 it('leaves no notice on a guest whose planned work was called off while a move held it', async () => {
