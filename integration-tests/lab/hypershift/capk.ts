@@ -46,7 +46,9 @@ export class Capk {
     const cluster = (this.cluster = world.management);
     this.user = `system:serviceaccount:${tenant.namespace}:capi-provider`;
     this.drainer = new Drainer(tenant.cluster, 'system:admin');
-    cluster.cache(Instances).onChange((vmi) => {
+    cluster.cache(Instances).onChange((vmi, _previous, deleted) => {
+      // A VMI that has gone is not terminal.
+      if (deleted) return;
       const vm = vmi.metadata.namespace === tenant.namespace ? cluster.cache(Vms).get(vmi.metadata) : undefined;
       const reason = vm && terminalReason(vm, vmi);
       if (reason) this.terminal.set(vmi.metadata.name, reason);

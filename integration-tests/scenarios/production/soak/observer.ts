@@ -34,6 +34,10 @@ export class Sightings {
   readonly evictions: { tenant: string; pod: string; node: string; at: number }[] = [];
   /** The nodes that a move or Cluster API cordoned, and so drained. */
   readonly drainedForPools = new Set<string>();
+  /** The VMs that were shut down for a restart. */
+  readonly restarted = new Set<string>();
+  /** The guests whose Machine CAPK declared failed. */
+  readonly failedMachines = new Set<string>();
   /** By guest: a postponement that its notice confirmed, and when it was cordoned after that. */
   readonly postponements = new Map<string, { until: number; cordonedAt?: number }>();
 
@@ -69,7 +73,9 @@ export async function observe(lab: Lab, onStrayNode: (name: string) => void) {
     watch('management', Nodes),
   ]);
 
-  records.onChange(({ metadata, status }, previous) => {
+  records.onChange(({ metadata, spec, status }, previous) => {
+    if (status?.phase === 'Moving' && status.treatment?.action === 'Restart')
+      seen.restarted.add(spec.virtualMachineName);
     // An earlier round's record changes once more, as it is deleted.
     if (!status?.phaseTimes?.Draining || previous?.status?.phaseTimes?.Draining) return;
     seen.operations.add(metadata.uid);
@@ -83,7 +89,11 @@ export async function observe(lab: Lab, onStrayNode: (name: string) => void) {
       onStrayNode(stray.name);
     });
   turns.onChange(({ metadata, spec }, previous) => previous ?? seen.turns.set(metadata.uid, spec.nodeName));
-  machines.onChange((machine) => isDeleting(machine) && seen.drainedForPools.add(machine.status?.nodeRef?.name ?? ''));
+  machines.onChange((machine, previous) => {
+    const node = machine.status?.nodeRef?.name ?? '';
+    if (isDeleting(machine)) seen.drainedForPools.add(node);
+    if (machine.status?.phase === 'Failed' && previous?.status?.phase !== 'Failed') seen.failedMachines.add(node);
+  });
   instances.onChange(({ metadata: { name, uid }, status }, previous, deleted) => {
     const host = previous?.status?.nodeName;
     if (host && (deleted || host !== status?.nodeName || uid !== previous.metadata.uid))

@@ -57,6 +57,13 @@ const hurried = ({ seen, isForcedOrCrashed }: Played) =>
     .filter(([guest, { until, cordonedAt = Infinity }]) => cordonedAt < until && !isForcedOrCrashed(guest))
     .map(([guest]) => guest);
 
+/** An owner's stop can still fail the Machine of a VM that is going down for another cause. */
+function failedNeedlessly({ round, seen, crashed }: Played) {
+  const isStopped = (vm: string) =>
+    round.vms.some(({ worker, trigger }) => worker.name === vm && trigger === 'virtctlStop');
+  return [...seen.failedMachines].filter((vm) => !(isStopped(vm) && (crashed.has(vm) || seen.restarted.has(vm))));
+}
+
 /** Resolves to the excuses of the round's outages. */
 export async function expectPromisesKept(played: Played, lab: Lab) {
   const { seen, ledger, isForcedOrCrashed } = played;
@@ -67,6 +74,7 @@ export async function expectPromisesKept(played: Played, lab: Lab) {
     'avoidable outage': outages.filter((_outage, index) => !excuses[index]),
     'over budget': [...new Set(overBudget(played))],
     moves: miscounted(played),
+    'Machine failed': failedNeedlessly(played),
     'cordoned while postponed': hurried(played),
   };
   const lines = Object.entries(broken).flatMap(([what, all]) => all.map((one) => `${what}: ${JSON.stringify(one)}`));

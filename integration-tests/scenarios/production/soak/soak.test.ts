@@ -51,7 +51,11 @@ async function keepEvidence({ number }: Round, { diary }: Sightings, error: unkn
   writeFileSync(join(RESULTS!, `${SEED}-round-${number}.txt`), parts.join('\n'));
 }
 
-function tally(round: Round, { startedAt, surges, spares, postponements, blockedByStrays }: Sightings, result: object) {
+function tally(
+  round: Round,
+  { startedAt, surges, spares, postponements, blockedByStrays, failedMachines }: Sightings,
+  result: object,
+) {
   const line = {
     round: round.number,
     seconds: Math.round((Date.now() - startedAt) / 1000),
@@ -59,6 +63,7 @@ function tally(round: Round, { startedAt, surges, spares, postponements, blocked
     spares: spares.size,
     postponements: postponements.size,
     blockedByStrays: blockedByStrays.size,
+    failedMachines: failedMachines.size,
     ...result,
     plan: describeRound(round),
   };
