@@ -100,7 +100,13 @@ export class TenantConnection<V extends View> {
 
   close(): void {
     this.lifetime.abort();
+    // The Secret's watch refers to this connection until the server ends it, and must not keep the caches alive.
+    this.unlink();
+  }
+
+  private unlink(): void {
     this.link?.abort.abort();
+    this.link = undefined;
   }
 
   private secretProblem(): string | undefined {
@@ -109,8 +115,7 @@ export class TenantConnection<V extends View> {
   }
 
   private connect(): void {
-    this.link?.abort.abort();
-    this.link = undefined;
+    this.unlink();
     const kubeconfig = this.secrets.list()[0]?.data?.kubeconfig;
     try {
       if (kubeconfig) this.follow(kubeconfig);
