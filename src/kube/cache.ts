@@ -90,9 +90,6 @@ export class Cache<T extends KubeObject> extends Store<T> {
 
   /** Follows the cluster until the signal aborts, and takes in nothing after that. Resolves after the first list. */
   start(signal: AbortSignal): Promise<void> {
-    this.onChange((object, previous, deleted) => {
-      this.heldBytes += (deleted ? 0 : this.client.weigh(object)) - this.client.weigh(previous);
-    });
     signal.addEventListener('abort', () => this.following?.stop.abort(), { once: true });
     this.restart(signal);
     return this.firstSync;
@@ -186,7 +183,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
     const mayForget = (): boolean => this.size === 0 || (failures > TRIES_BEFORE_FORGETTING && !this.isNeeded());
     if (hasCode(error, 404) && mayForget()) {
       this.served = false;
-      this.swapIn([]);
+      this.swapIn([], 0);
       this.setError(undefined);
     } else if (!hasCode(error, 410) || failures > ROUTINE_EXPIRIES) {
       this.setError(error);
@@ -209,19 +206,21 @@ export class Cache<T extends KubeObject> extends Store<T> {
       attempt.listMs = performance.now() - startedAt;
       // Emptied, or the whole page would outlive the download of the next, and be copied at each collection.
       const trimmed = page.items.splice(0).map((item) => this.trim(item));
-      this.client.checkRoom(this.resource, (bytes += this.client.weigh(trimmed)));
+      for (const object of trimmed) bytes += this.client.weigh(object);
+      this.client.checkRoom(this.resource, bytes);
       objects.push(...trimmed);
       resourceVersion = page.metadata.resourceVersion;
     }
     signal.throwIfAborted();
     const hasAppeared = !this.served;
     this.served = true;
-    this.swapIn(objects);
+    this.swapIn(objects, bytes);
     if (hasAppeared) this.options.onHealth?.();
     return (this.resourceVersion = resourceVersion);
   }
 
-  private swapIn(objects: T[]): void {
+  private swapIn(objects: T[], bytes: number): void {
+    this.heldBytes = bytes;
     const listed = new Map(objects.map((object) => [keyOf(object.metadata), object.metadata.uid]));
     for (const old of evenIfStale(() => this.list())) {
       if (listed.get(keyOf(old.metadata)) !== old.metadata.uid) this.delete(old);
@@ -247,7 +246,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
     if (!signal.aborted) this.setError(undefined);
     for await (const { type, object } of events) {
       signal.throwIfAborted();
-      if (type === 'DELETED') this.delete(this.trim(object));
+      if (type === 'DELETED') this.forget(this.trim(object));
       else if (type !== 'BOOKMARK') this.update(this.trim(object));
       this.resourceVersion = object.metadata.resourceVersion;
       this.client.checkRoom(this.resource, this.heldBytes);
@@ -256,7 +255,14 @@ export class Cache<T extends KubeObject> extends Store<T> {
 
   private update(object: T): void {
     const known = this.peek(object.metadata);
-    if (!known || isNewer(object, known)) this.set(object);
+    if (known && !isNewer(object, known)) return;
+    this.heldBytes += this.client.weigh(object) - this.client.weigh(known);
+    this.set(object);
+  }
+
+  private forget(object: T): void {
+    this.heldBytes -= this.client.weigh(this.peek(object.metadata));
+    this.delete(object);
   }
 
   private trim(object: T): T {
