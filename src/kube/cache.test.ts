@@ -123,6 +123,22 @@ describe('a cache', () => {
     await expect(approve()).resolves.toMatchObject({ spec: { approved: true } });
   });
 
+  it('weighs what it holds after a list, a change, a deletion and another list', async () => {
+    const { api, cache, holds } = await follow({ maxHeldBytes: 2000 });
+    const weight = () => cache.list().reduce((sum, object) => sum + JSON.stringify(object).length, 0);
+    expect(cache.heldBytes).toBe(weight());
+
+    api.send('MODIFIED', thing('b', '101', { data: 'more' }));
+    api.send('DELETED', thing('a', '102', { data: 'never held' }));
+    await holds('b');
+    expect(cache.heldBytes).toBe(weight());
+
+    api.items = [thing('c'), thing('d')];
+    api.reset();
+    await holds('c', 'd');
+    expect(cache.heldBytes).toBe(weight());
+  });
+
   it('limits what it holds, not what has passed through it', async () => {
     const { api, errors, holds } = await follow({ maxHeldBytes: 2000 });
     const bulk = { data: 'x'.repeat(1000) };
