@@ -45,6 +45,9 @@ spec:
             - --token-file=/etc/guest-drain/webhook/token
             - --bind-address=any
             - --log-level={{ .Values.controller.logLevel }}
+          env:
+            # glibc would otherwise keep freed memory for each of V8's threads, about a tenth of the whole.
+            - { name: MALLOC_ARENA_MAX, value: '1' }
           ports:
             - { name: webhook, containerPort: 9443 }
             - { name: metrics, containerPort: 8080 }

@@ -47,13 +47,11 @@ export class Replica {
 
   async run(): Promise<void> {
     const { site } = this.cluster;
-    const args = await this.prepare();
+    const args = [...this.program, ...(await this.prepare())];
+    const env = Object.fromEntries(this.pod.spec.containers[0]?.env?.map(({ name, value }) => [name, value]) ?? []);
     while (!this.ending && !site.signal.aborted) {
       this.startedAt = Date.now();
-      const child = (this.child = site.processes.start(this.pod.metadata.name, process.execPath, [
-        ...this.program,
-        ...args,
-      ]));
+      const child = (this.child = site.processes.start(this.pod.metadata.name, process.execPath, args, env));
       this.onChange();
       await Promise.race([child.exited, this.probe(child)]);
       this.ready = false;
