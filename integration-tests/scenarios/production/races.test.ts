@@ -1,10 +1,11 @@
 // What is rare in the soak, made certain.
 
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
+import { GATES } from '../../../src/api/ours/installation';
 import { FINALIZER, MAINTENANCE_LABEL } from '../../../src/api/ours/labels';
 import { GuestMaintenances } from '../../../src/api/ours/maintenance';
 import { NodePoolMoves } from '../../../src/api/ours/pools';
-import { Nodes } from '../../../src/api/upstream/kubernetes';
+import { Nodes, Pods, Webhooks } from '../../../src/api/upstream/kubernetes';
 import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import { NodeMaintenances } from '../../lab/kinds';
 import { VIRT_HANDLER } from '../../lab/kubevirt/types';
@@ -82,6 +83,28 @@ it("plugs volumes into a guest whose host has medik8s' taint", async () => {
 
   await a1.guest.run(statefulSet({ name: 'late', spec: { nodeName: a1.name } }));
   expect((await a1.guest.podsOf('late')).map(({ status }) => status?.phase)).toEqual(['Running']);
+});
+
+it('has a hotplug pod made again that was created while its webhook was out of reach', async () => {
+  const a1 = lab.worker('a1');
+  const { webhooks } = await lab.management.get(Webhooks, GATES);
+  const path = `/webhooks/${webhooks.findIndex(({ name }) => name.startsWith('hotplug'))}/objectSelector/matchLabels`;
+  const select = (app: string) =>
+    lab.management.patch(Webhooks, GATES, [{ op: 'replace', path, value: { 'kubevirt.io': app } }]);
+  const waiting = () =>
+    lab.management.list(Pods, { labelSelector: 'kubevirt.io=hotplug-disk', fieldSelector: 'spec.nodeName=' });
+
+  await select('nothing');
+  onTestFinished(() => select('hotplug-disk'));
+  // Meanwhile the API server hears of that.
+  await a1.guest.run(deployment({ name: 'early' }));
+  await lab.management.cordon('host-1');
+  const started = a1.guest.run(statefulSet({ name: 'late', spec: { nodeName: a1.name } }));
+  await expect.poll(waiting).toMatchObject([{ status: { conditions: [{ reason: 'Unschedulable' }] } }]);
+
+  await select('hotplug-disk');
+  await started;
+  expect(await waiting()).toEqual([]);
 });
 
 it('names a dead Node that has no Machine, and goes on once that is deleted', async () => {

@@ -6,6 +6,7 @@ import { type Context, snapshotOf } from '../runtime/context';
 import { Driver } from '../runtime/driver';
 import { startLoop } from '../runtime/loop';
 import { createOperation } from './create';
+import { followAttachmentPods } from './hotplug';
 import { guestKind } from './kind';
 import { followNotices } from './notices';
 import { followSpares } from './spares';
@@ -14,6 +15,7 @@ import { followStoppedVMs } from './stopped';
 export function runGuests(context: Context): void {
   followMaintenances(context);
   followEvacuations(context);
+  followAttachmentPods(context);
   followStoppedVMs(context);
   followSpares(context);
   followNotices(context);

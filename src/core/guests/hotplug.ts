@@ -1,7 +1,10 @@
+import { PROTECTED_LABEL } from '../../api/ours/labels';
 import type { Pod, Toleration } from '../../api/upstream/kubernetes';
+import type { Eviction } from '../drain/evictions';
 import { whyUnschedulable } from '../drain/startup';
 import { unmountedVolumes } from '../drain/volumes';
 import { about, type Blocker, stuckOn } from '../requests/findings';
+import type { Snapshot } from '../objects/cluster';
 import { toleratesCordon } from '../objects/cordon';
 import { volumesOf } from '../objects/pods';
 import { instanceOf, isAttachmentPod } from '../objects/vms';
@@ -15,6 +18,27 @@ import type { GuestSnapshot } from './snapshot';
  * so tolerating them all lets it in nowhere else.
  */
 export const ATTACHMENT_TOLERATION: Toleration = { operator: 'Exists', effect: 'NoSchedule' };
+
+/** While the webhook stays out of reach, a VM's pod is made again no more often than this. */
+const REPLACE_AFTER_MS = 10_000;
+
+/** The webhook is skipped if it cannot be reached, as when a replica has just crashed. */
+export const lacksAttachmentToleration = ({ metadata, spec }: Pod): boolean =>
+  metadata.labels?.['kubevirt.io'] === 'hotplug-disk' &&
+  !spec.tolerations?.some(({ key, effect }) => !key && effect === ATTACHMENT_TOLERATION.effect);
+
+/** A pod with no host carries no volume yet. KubeVirt replaces it once it is evicted, and the webhook gets another try. */
+export function planAttachmentPod(
+  pod: Pod | undefined,
+  { management, now }: Pick<Snapshot, 'management' | 'now'>,
+): { evictions?: Eviction[]; wakeAt?: number } {
+  const stuck = pod && lacksAttachmentToleration(pod) && whyUnschedulable(pod);
+  if (!stuck) return {};
+  const namespace = management.namespaces.get({ name: pod.metadata.namespace ?? '' });
+  if (namespace?.metadata.labels?.[PROTECTED_LABEL] !== 'true') return {};
+  const dueAt = stuck.since + REPLACE_AFTER_MS;
+  return now < dueAt ? { wakeAt: dueAt } : { evictions: [{ pod, basis: '' }], wakeAt: now + REPLACE_AFTER_MS };
+}
 
 const attachmentPodsOn = (host: string, { vmi, management }: GuestSnapshot): Pod[] =>
   management.podsOn(host).filter((pod) => vmi && isAttachmentPod(pod) && instanceOf(pod, management) === vmi);
