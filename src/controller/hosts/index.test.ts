@@ -19,6 +19,7 @@ it('starts no second control-plane host while the start of the first is still be
     replace: (_, object) => new Promise((resolve) => answers.push(() => resolve(stored(object)))),
     patch: () => new Promise(() => undefined),
     create: async () => undefined,
+    weigh: () => 0,
   } as unknown as Client;
   const management = new ManagementCaches(client, settings);
   for (const cache of management.all) cache.synced = true;

@@ -69,7 +69,7 @@ async function lead(stored, pools = {}, refusals = {}, firstMs = 1000) {
 
   const cluster = emptyTenant();
   for (const node of stored.guests ?? []) cluster.nodes.set(node);
-  cluster.nodes.client = { patch: (_, ref, patch) => client.patch({ plural: 'guests' }, ref, patch) };
+  cluster.nodes.client = { ...client, patch: (_, ref, patch) => client.patch({ plural: 'guests' }, ref, patch) };
   const tenants = {
     use: (_, __, wake) => (cluster.nodes.onChange(wake), { state: 'Connected', cluster }),
     keepOnly: () => undefined,

@@ -41,6 +41,7 @@ function drive(plan: (request) => object, stored: object = {}) {
     replace: (_, object) => write('status', object),
     patch: (kind, ref, patch) => write(kind.kind, patched((kind === Nodes ? nodes : cache).get(ref), patch)),
     create: async () => undefined,
+    weigh: () => 0,
   };
   const [cache, nodes] = [new Cache(client, GuestMaintenances), new Cache(client, Nodes)];
   cache.set(patched({ metadata: meta('ns/work'), spec: {} }, stored));
