@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { keyOf, type Ref } from '../../api/object';
 import { SETTINGS_CONFIG_MAP } from '../../api/ours/installation';
-import { CAPK_MACHINE_LABEL, GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
+import { CAPK_MACHINE_LABEL } from '../../api/ours/labels';
 import { type GuestMaintenance, GuestMaintenances, MaintenancePolicies } from '../../api/ours/maintenance';
 import { HybridNodePools } from '../../api/ours/pools';
 import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/upstream/hypershift';
@@ -11,7 +11,7 @@ import { needsAPerson } from '../../core/requests/findings';
 import { plural } from '../../core/requests/messages';
 import { hasExternalInfrastructure } from '../../core/tenants/guest';
 import { DEFAULT_POLICY, effectivePolicy } from '../../core/tenants/policy';
-import { WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
+import { isGated, WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
 import { ignoring } from '../../kube/errors';
 import { explain } from '../errors';
 import { outlookOf, preview } from '../preview';
@@ -55,13 +55,13 @@ async function checkProtection(
   if (protection === 'Disabled') return note('Protection is switched off, so its VMs go down undrained.', enable);
 
   for (const name of new Set(workers.map(({ namespace = '' }) => namespace))) {
-    const { labels, annotations } = (await client.get(Namespaces, { name })).metadata;
-    if (labels?.[PROTECTED_LABEL] !== 'true' || annotations?.[GATES_REMOVED_ANNOTATION])
+    const namespace = await client.get(Namespaces, { name });
+    if (!isGated(namespace))
       return trouble(
         `Nothing holds the VMs in namespace ${name}.`,
         "Clear the install's trouble above, or read the controller's log.",
       );
-    if (annotations?.[WATCH_LOST_ANNOTATION])
+    if (namespace.metadata.annotations?.[WATCH_LOST_ANNOTATION])
       return trouble(
         'The controller cannot watch the cluster, so it holds every VM and drains none.',
         "Read the controller's log.",

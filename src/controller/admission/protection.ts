@@ -4,7 +4,7 @@ import type { HostedCluster } from '../../api/upstream/hypershift';
 import type { Namespace } from '../../api/upstream/kubernetes';
 import { hasTakenEffect, type HoldPatch } from '../../core/objects/holds';
 import { toConditions, type Verdict } from '../../core/requests/conditions';
-import { needsGates, protectionOf, WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
+import { isLabelledProtected, needsGates, protectionOf, WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
 import { reachabilityOf, reachableVerdict } from '../../core/tenants/reachability';
 import { evenIfStale, WatchLostError } from '../../kube/staleness';
 import { saveStatus } from '../../kube/writes';
@@ -85,10 +85,10 @@ function isToBeProtected(name: string, context: Context): boolean {
 }
 
 async function labelNamespace(namespace: Namespace, trouble: GateTrouble, context: Context): Promise<void> {
-  const { name, labels } = namespace.metadata;
+  const { name } = namespace.metadata;
   const metadata = unlessWatchLost(
     () => protectionMarks(isToBeProtected(name, context), trouble),
-    (lostWatch) => protectionMarks(labels?.[PROTECTED_LABEL] === 'true', { ...trouble, lostWatch }),
+    (lostWatch) => protectionMarks(isLabelledProtected(namespace), { ...trouble, lostWatch }),
   );
   if (!hasTakenEffect({ metadata }, namespace)) await context.management.namespaces.patch(namespace, { metadata });
 }

@@ -3,7 +3,7 @@ import { lacksAttachmentToleration, planAttachmentPod } from '../../core/guests/
 import { type Context, snapshotOf } from '../runtime/context';
 import { startLoop } from '../runtime/loop';
 
-/** Has KubeVirt make again each attachment pod that our webhook missed, and that cannot be scheduled for that reason. */
+/** Has KubeVirt make again each attachment pod that our webhook missed and that cannot be scheduled. */
 export function followAttachmentPods(context: Context): void {
   const { management } = context;
   const missed = management.pods.index((pod) => (lacksAttachmentToleration(pod) ? 'missed' : undefined));

@@ -1,6 +1,5 @@
 import { Gauge } from 'prom-client';
 import { controlPlaneNamespaceOf, type HostedCluster } from '../../api/upstream/hypershift';
-import { PROTECTED_LABEL } from '../../api/ours/labels';
 import {
   type GuestMaintenance,
   GuestMaintenances,
@@ -9,7 +8,7 @@ import {
 } from '../../api/ours/maintenance';
 import type { Snapshot } from '../../core/objects/cluster';
 import { findGuest } from '../../core/tenants/guest';
-import { protectionOf } from '../../core/tenants/protection';
+import { isLabelledProtected, protectionOf } from '../../core/tenants/protection';
 import { reachabilityOf } from '../../core/tenants/reachability';
 import type { Request } from '../../core/requests/plan';
 import { isActive, isOver } from '../../core/requests/records';
@@ -137,9 +136,7 @@ function unprotected(snapshot: Snapshot, isSwitchedOff: boolean): Sample[] {
     const { holds, reason } = protectionOf(guest.tenant, snapshot, isSwitchedOff);
     if (!holds) return [sample(reason, guest.tenant)];
     const namespace = management.namespaces.get({ name: metadata.namespace ?? '' });
-    return namespace?.metadata.labels?.[PROTECTED_LABEL] === 'true'
-      ? []
-      : [sample('NamespaceNotLabelled', guest.tenant)];
+    return isLabelledProtected(namespace) ? [] : [sample('NamespaceNotLabelled', guest.tenant)];
   });
   return [...elsewhere, ...here];
 }

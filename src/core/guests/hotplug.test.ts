@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { PROTECTED_LABEL } from '../../api/ours/labels';
+import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
 import { emptyManagement, meta, ownedBy, patched, T0 } from '../testing/objects';
 import { ATTACHMENT_TOLERATION, planAttachmentPod } from './hotplug';
 
@@ -20,7 +20,11 @@ const missed = {
 
 function planAfter(seconds: number, pod) {
   const management = emptyManagement();
-  management.namespaces.set({ metadata: meta('guarded', { labels: { [PROTECTED_LABEL]: 'true' } }) });
+  const labels = { [PROTECTED_LABEL]: 'true' };
+  management.namespaces.set({ metadata: meta('guarded', { labels }) });
+  management.namespaces.set({
+    metadata: meta('switched-off', { labels, annotations: { [GATES_REMOVED_ANNOTATION]: 'true' } }),
+  });
   management.namespaces.set({ metadata: meta('other') });
   return planAttachmentPod(pod, { management, now: T0 + seconds * 1000 });
 }
@@ -34,6 +38,7 @@ it.each([
   ['has the toleration', { spec: { tolerations: [ATTACHMENT_TOLERATION] } }],
   ['has a host', { spec: { nodeName: 'host-1' } }],
   ['is in a namespace that the webhook leaves alone', { metadata: { namespace: 'other' } }],
+  ['no webhook would see again, after the off switch', { metadata: { namespace: 'switched-off' } }],
   ["is another program's", { metadata: { labels: { 'kubevirt.io': 'other' } } }],
 ])('leaves a pod alone that %s', (_case, patch) => {
   expect(planAfter(60, patched(missed, patch))).toEqual({});

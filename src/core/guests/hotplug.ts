@@ -1,4 +1,3 @@
-import { PROTECTED_LABEL } from '../../api/ours/labels';
 import type { Pod, Toleration } from '../../api/upstream/kubernetes';
 import type { Eviction } from '../drain/evictions';
 import { whyUnschedulable } from '../drain/startup';
@@ -8,6 +7,7 @@ import type { Snapshot } from '../objects/cluster';
 import { toleratesCordon } from '../objects/cordon';
 import { volumesOf } from '../objects/pods';
 import { instanceOf, isAttachmentPod } from '../objects/vms';
+import { isGated } from '../tenants/protection';
 import type { GuestSnapshot } from './snapshot';
 
 // A guest's volumes are hotplugged into its VM through one attachment pod on the VM's host. To unplug one of several,
@@ -22,7 +22,7 @@ export const ATTACHMENT_TOLERATION: Toleration = { operator: 'Exists', effect: '
 /** While the webhook stays out of reach, a VM's pod is made again no more often than this. */
 const REPLACE_AFTER_MS = 10_000;
 
-/** The webhook is skipped if it cannot be reached, as when a replica has just crashed. */
+/** The webhook selects pods by this label. It is skipped if it cannot be reached, as when a replica has just crashed. */
 export const lacksAttachmentToleration = ({ metadata, spec }: Pod): boolean =>
   metadata.labels?.['kubevirt.io'] === 'hotplug-disk' &&
   !spec.tolerations?.some(({ key, effect }) => !key && effect === ATTACHMENT_TOLERATION.effect);
@@ -33,9 +33,7 @@ export function planAttachmentPod(
   { management, now }: Pick<Snapshot, 'management' | 'now'>,
 ): { evictions?: Eviction[]; wakeAt?: number } {
   const stuck = pod && lacksAttachmentToleration(pod) && whyUnschedulable(pod);
-  if (!stuck) return {};
-  const namespace = management.namespaces.get({ name: pod.metadata.namespace ?? '' });
-  if (namespace?.metadata.labels?.[PROTECTED_LABEL] !== 'true') return {};
+  if (!stuck || !isGated(management.namespaces.get({ name: pod.metadata.namespace ?? '' }))) return {};
   const dueAt = stuck.since + REPLACE_AFTER_MS;
   return now < dueAt ? { wakeAt: dueAt } : { evictions: [{ pod, basis: '' }], wakeAt: now + REPLACE_AFTER_MS };
 }

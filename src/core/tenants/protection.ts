@@ -1,10 +1,19 @@
+import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL } from '../../api/ours/labels';
 import type { HostedCluster } from '../../api/upstream/hypershift';
+import type { Namespace } from '../../api/upstream/kubernetes';
 import type { Snapshot } from '../objects/cluster';
 import type { Verdict } from '../requests/conditions';
 import { hasExternalInfrastructure, policyOf } from './guest';
 
 /** On a protected namespace, while its gates hold everything because a watch is lost. The console reads it. */
 export const WATCH_LOST_ANNOTATION = 'guestdrain.io/watch-lost';
+
+export const isLabelledProtected = (namespace: Namespace | undefined): boolean =>
+  namespace?.metadata.labels?.[PROTECTED_LABEL] === 'true';
+
+/** Our webhooks see what happens in the namespace. Its label alone does not say so, since it outlasts the off switch. */
+export const isGated = (namespace: Namespace | undefined): boolean =>
+  isLabelledProtected(namespace) && !namespace?.metadata.annotations?.[GATES_REMOVED_ANNOTATION];
 
 const UNPROTECTED = {
   Observe: "The tenant's VMs are only observed: none is held, and each one that goes down leaves a record.",

@@ -1,8 +1,8 @@
 import { useMemo } from 'react';
-import { GATES_REMOVED_ANNOTATION, PROTECTED_LABEL, REACHABLE_LABEL } from '../../api/ours/labels';
+import { PROTECTED_LABEL, REACHABLE_LABEL } from '../../api/ours/labels';
 import type { Policy } from '../../api/ours/maintenance';
 import { Namespaces } from '../../api/upstream/kubernetes';
-import { WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
+import { isGated, WATCH_LOST_ANNOTATION } from '../../core/tenants/protection';
 import { reachabilityOn } from '../../core/tenants/reachability';
 import { useList } from '../shared/cluster/watch';
 
@@ -45,7 +45,7 @@ export function protectionOf({ isExternal, setting, vmNamespaces, gated, isLoadi
 export function useGatedNamespaces(): Pick<Evidence, 'gated' | 'isLoading'> {
   const { data, state } = useList(Namespaces, { labels: { [PROTECTED_LABEL]: 'true' } });
   return useMemo(() => {
-    const gated = data.filter(({ metadata }) => !metadata.annotations?.[GATES_REMOVED_ANNOTATION]);
+    const gated = data.filter(isGated);
     if (state !== 'ready') return { gated: undefined, isLoading: state === 'loading' };
     const byName: Gated = new Map(
       gated.map(({ metadata: { name, annotations } }) => [
