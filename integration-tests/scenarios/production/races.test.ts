@@ -27,6 +27,24 @@ it('leaves a VM running that its owner starts the moment that it has stopped', a
   await expectCleanRun(lab, ['worker-a1 stopped']);
 });
 
+it('does not leave a VM down that crashed as its owner started it again', async () => {
+  const a1 = lab.worker('a1');
+  const catchUp = await lab.lagWatches('60s', { cluster: 'management', kind: VirtualMachineInstances });
+  await a1.call('stop');
+  await expect.poll(() => a1.vmi()).toBeUndefined();
+  await a1.fault({ 'boot-after': '1h' });
+  await a1.call('start');
+  await expect.poll(async () => (await a1.vmi())?.status?.phase).toBe('Scheduling');
+  await lab.management.kubectl('delete', 'pods', '-n', a1.ref.namespace, '-l', `vm.kubevirt.io/name=${a1.name}`);
+  await expect.poll(async () => (await a1.vmi())?.status?.phase).toBe('Failed');
+  await a1.fault({ 'boot-after': null });
+  await catchUp();
+
+  await a1.reaches('Succeeded');
+  expect((await a1.vm()).spec.runStrategy).toBe('Always');
+  await expectCleanRun(lab, ['worker-a1 stopped']);
+});
+
 it("ends a restart though KubeVirt never heard that it had recorded the instance's end", async () => {
   const a1 = lab.worker('a1');
   await a1.fault({ 'shutdown-after': '1h' });

@@ -65,14 +65,24 @@ export const noteDeletion: GuestWait = (snapshot) => {
 
 /** Keeps a VM down for as long as that is wanted, and then starts it. */
 export const holdStoppedVM: GuestWait = (snapshot) => {
-  const { vmi, status, intent, endedAs } = snapshot;
+  const { endedAs } = snapshot;
   if (isUp(snapshot) || hasSuccessor(snapshot)) return DONE;
   if (!staysDown(snapshot)) return { ...DONE, steps: startVM(snapshot) };
   if (endedAs) return { notes: { phase: 'Held', outcome: { reason: endedAs } } };
-  // Halted can go back as soon as no finished instance is there to make the Machine terminal.
-  const halt = intent === 'Stop' && !vmi && status.prior?.runStrategy === 'Halted' ? restoreRunStrategy(snapshot) : [];
-  return { notes: { phase: 'Held' }, steps: [...halt, ...keepHolds(snapshot)] };
+  const restore = mayHaltAgain(snapshot) || hasFailedToStart(snapshot) ? restoreRunStrategy(snapshot) : [];
+  return { notes: { phase: 'Held' }, steps: [...restore, ...keepHolds(snapshot)] };
 };
+
+/** Halted can go back as soon as no finished instance is there to make the Machine terminal. */
+const mayHaltAgain = ({ intent, vmi, status }: GuestSnapshot): boolean =>
+  intent === 'Stop' && !vmi && status.prior?.runStrategy === 'Halted';
+
+/** Its owner stopped it and started it again. The owner's strategy would retry that start, and our Manual does not. */
+function hasFailedToStart(snapshot: GuestSnapshot): boolean {
+  const { vmi, status, intent } = snapshot;
+  const hasCrashed = vmi?.status?.phase === 'Failed' && !isDeleting(vmi) && !isOriginal(snapshot);
+  return hasCrashed && !intent && status.treatment?.reason === 'StopRequested';
+}
 
 /** The VM came back and went down again, under another operation that now decides when it starts. */
 const hasSuccessor = (snapshot: GuestSnapshot): boolean =>
