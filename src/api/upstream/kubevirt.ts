@@ -27,7 +27,7 @@ export interface VirtualMachineInstance extends KubeObject {
     phase?: 'Pending' | 'Scheduling' | 'Scheduled' | 'Running' | 'Succeeded' | 'Failed' | 'Unknown';
     nodeName?: string;
     evacuationNodeName?: string;
-    migrationState?: { migrationUid?: string };
+    migrationState?: { migrationUid?: string; sourcePod?: string };
     conditions?: Condition[];
     interfaces?: { name?: string; mac?: string; ipAddress?: string; ipAddresses?: string[] }[];
     volumeStatus?: { name: string; hotplugVolume?: object }[];

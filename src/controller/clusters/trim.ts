@@ -244,7 +244,9 @@ export function trimVMI(vmi: VirtualMachineInstance): VirtualMachineInstance {
       nodeName,
       evacuationNodeName,
       interfaces,
-      ...(migrationState && { migrationState: { migrationUid: migrationState.migrationUid } }),
+      ...(migrationState && {
+        migrationState: { migrationUid: migrationState.migrationUid, sourcePod: migrationState.sourcePod },
+      }),
       conditions: conditions?.map(({ type, status, reason }) => ({ type, status, reason })),
       volumeStatus: volumeStatus?.filter(({ hotplugVolume }) => hotplugVolume),
     },

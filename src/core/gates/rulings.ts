@@ -86,6 +86,8 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, sna
 
 /** A migration's target pod runs the VM from the moment that it succeeds, which the instance's cache may not show yet. */
 function mayHaveArrivedIn(pod: Pod, vmi: VirtualMachineInstance, management: ManagementCluster): boolean {
+  // The pod that the VM has left keeps the label of the migration that once brought it there.
+  if (vmi.status?.migrationState?.sourcePod === pod.metadata.name) return false;
   const uid = isDeleting(pod) ? undefined : pod.metadata.labels?.[MIGRATION_JOB_LABEL];
   const migration = management.migrationsOf(vmi.metadata).find(({ metadata }) => metadata.uid === uid);
   return uid !== undefined && migration?.status?.phase !== 'Failed';

@@ -80,3 +80,15 @@ it.each([
     );
   },
 );
+
+it('lets go of a pod that the VM once migrated to, and has left since', () => {
+  const model = new Model();
+  const { ownerReferences } = model.launcher('w1').metadata;
+  const source = pod(`${NAMESPACE}/source`, 'host-2', {
+    ownerReferences,
+    labels: { [MIGRATION_JOB_LABEL]: 'long-ago' },
+  });
+  model.management.pods.set(source);
+  update(model.management.vmis, model.vmi('w1')!, { status: { migrationState: { sourcePod: 'source' } } });
+  expect(rulePodRemoval({ pod: source, by: 'LauncherDeletion', user: 'u' }, model.snapshot)).toEqual({});
+});
