@@ -38,8 +38,8 @@ export class Sightings {
   readonly restarted = new Set<string>();
   /** The guests whose Machine CAPK declared failed. */
   readonly failedMachines = new Set<string>();
-  /** By guest: a postponement that its notice confirmed, and when it was cordoned after that. */
-  readonly postponements = new Map<string, { until: number; cordonedAt?: number }>();
+  /** By guest: a postponement that its notice confirmed, and when it was cordoned, or its work called off, after that. */
+  readonly postponements = new Map<string, { until: number; cordonedAt?: number; calledOffAt?: number }>();
 
   /** `counted` has, by tenant, the nodes whose absence counts. */
   constructor(readonly counted: Record<string, string[]> = {}) {}
@@ -76,6 +76,9 @@ export async function observe(lab: Lab, onStrayNode: (name: string) => void) {
   records.onChange(({ metadata, spec, status }, previous) => {
     if (status?.phase === 'Moving' && status.treatment?.action === 'Restart')
       seen.restarted.add(spec.virtualMachineName);
+    const postponement = seen.postponements.get(spec.virtualMachineName);
+    if (postponement && previous?.status?.phase === 'Queued' && status?.phase === 'Cancelled')
+      postponement.calledOffAt ??= Date.now();
     // An earlier round's record changes once more, as it is deleted.
     if (!status?.phaseTimes?.Draining || previous?.status?.phaseTimes?.Draining) return;
     seen.operations.add(metadata.uid);

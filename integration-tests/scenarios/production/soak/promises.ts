@@ -52,10 +52,11 @@ function miscounted({ round, seen, ledger, homes, remaining, crashed }: Played) 
   });
 }
 
+/** A postponement ends with the work that it put off. Other work is announced afresh. */
 const hurried = ({ seen, isForcedOrCrashed }: Played) =>
   [...seen.postponements]
-    .filter(([guest, { until, cordonedAt = Infinity }]) => cordonedAt < until && !isForcedOrCrashed(guest))
-    .map(([guest]) => guest);
+    .filter(([, { until, cordonedAt = Infinity, calledOffAt = Infinity }]) => cordonedAt < Math.min(until, calledOffAt))
+    .flatMap(([guest]) => (isForcedOrCrashed(guest) ? [] : guest));
 
 /** An owner's stop can still fail the Machine of a VM that is going down for another cause. */
 function failedNeedlessly({ round, seen, crashed }: Played) {
