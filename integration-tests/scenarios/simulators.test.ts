@@ -177,6 +177,18 @@ describe('KubeVirt', () => {
     expect(conditionOf(await host(), 'Ready')?.lastTransitionTime).not.toBe(before?.lastTransitionTime);
   });
 
+  it("ends a migration's source pod if its host crashed before it could say so", async () => {
+    const b1 = lab.worker('b1');
+    const { metadata } = await b1.launcher();
+    await lab.management.fault(Nodes, { name: 'host-1' }, { kubelet: 'silent', 'notice-after': '1h' });
+    await lab.management.create(Migrations, { metadata: b1.ref, spec: { vmiName: b1.name } });
+    await expect.poll(async () => (await lab.management.get(Migrations, b1.ref)).status?.phase).toBe('Succeeded');
+    await lab.management.kubectl('delete', 'vmim', b1.name, '-n', b1.ref.namespace);
+
+    await lab.reboot('host-1');
+    await expect.poll(async () => (await lab.management.get(Pods, metadata)).status?.phase).toBe('Failed');
+  });
+
   it('cannot unplug one of several volumes on a cordoned host', async () => {
     const a1 = lab.worker('a1');
     await a1.guest.run(statefulSet({ name: 'second', node: a1.name }));

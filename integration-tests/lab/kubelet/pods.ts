@@ -79,6 +79,9 @@ export class PodRuntime {
     if (!untilComplete) return void (await cluster.setStatus(Pods, pod, finished(pod, 'Succeeded'), client));
 
     const started = pod.status?.phase === 'Running';
+    // Its containers died with the machine, and nothing starts them again.
+    if (started && !startedUnder(pod, boot) && pod.spec.restartPolicy === 'Never')
+      return void (await cluster.setStatus(Pods, pod, finished(pod, 'Failed'), client));
     if (!started && untilRunning) return untilRunning;
     if (!started && !hasVolumes(cluster, pod)) return;
 
