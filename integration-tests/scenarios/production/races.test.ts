@@ -10,10 +10,16 @@ import { VirtualMachineInstances } from '../../../src/api/upstream/kubevirt';
 import { NodeMaintenances } from '../../lab/kinds';
 import { VIRT_HANDLER } from '../../lab/kubevirt/types';
 import { inClusters, Pools, serverPool, vmPool } from '../pools/support';
-import { budget, deployment, statefulSet, useLab } from '../support';
+import { budget, deployment, statefulSet, useLab, type Worker } from '../support';
 import { expectCleanRun } from '../support/maintenance';
 
 const lab = useLab();
+
+async function endInstance({ name, ref }: Worker, phase: string) {
+  const asTheLabsHandler = [`--as=${VIRT_HANDLER}`, '--as-group=system:masters'];
+  const patch = ['--type=merge', '-p', JSON.stringify({ status: { phase } })];
+  await lab.management.kubectl('patch', 'vmi', name, '-n', ref.namespace, ...patch, ...asTheLabsHandler);
+}
 
 it('leaves a VM running that its owner starts the moment that it has stopped', async () => {
   const a1 = lab.worker('a1');
@@ -35,8 +41,7 @@ it('does not leave a VM down that crashed as its owner started it again', async 
   await a1.fault({ 'boot-after': '1h' });
   await a1.call('start');
   await expect.poll(async () => (await a1.vmi())?.status?.phase).toBe('Scheduling');
-  await lab.management.kubectl('delete', 'pods', '-n', a1.ref.namespace, '-l', `vm.kubevirt.io/name=${a1.name}`);
-  await expect.poll(async () => (await a1.vmi())?.status?.phase).toBe('Failed');
+  await endInstance(a1, 'Failed');
   await a1.fault({ 'boot-after': null });
   await catchUp();
 
@@ -50,9 +55,7 @@ it("ends a restart though KubeVirt never heard that it had recorded the instance
   await a1.fault({ 'shutdown-after': '1h' });
   await a1.call('restart');
   await expect.poll(() => lab.moves()).toEqual(['worker-a1 stopped']);
-  const asTheLabsHandler = [`--as=${VIRT_HANDLER}`, '--as-group=system:masters'];
-  const patch = ['--type=merge', '-p', JSON.stringify({ status: { phase: 'Succeeded' } })];
-  await lab.management.kubectl('patch', 'vmi', a1.name, '-n', a1.ref.namespace, ...patch, ...asTheLabsHandler);
+  await endInstance(a1, 'Succeeded');
 
   await a1.reaches('Succeeded');
   await expectCleanRun(lab, ['worker-a1 stopped']);
