@@ -117,14 +117,17 @@ export async function observe(lab: Lab, onStrayNode: (name: string) => void) {
       !(pods.healthy && pods.list().some((pod) => pod.spec.nodeName === name && isDeleting(pod)));
     const isOut = (name: string) => {
       const node = nodes.get({ name });
-      // A cloud controller deletes the Node of a stopped VM. Where there is none, a missing node has left for good.
+      // A cloud controller deletes the Node of a stopped VM.
       if (!node) return tenant !== MIXED_TENANT;
       return !hasCondition(node, 'Ready') || (node.spec?.unschedulable && !isIdleInMove(node));
     };
     const noteOut = () => nodes.healthy && seen.outTogether.push((seen.counted[tenant] ?? []).filter(isOut));
 
-    nodes.onChange((node) => {
+    nodes.onChange((node, _previous, deleted) => {
       const { name, annotations = {} } = node.metadata;
+      // Where there is no cloud controller, a deleted node has left for good. One that joins may have the same name.
+      if (deleted && tenant === MIXED_TENANT)
+        seen.counted[tenant] = seen.counted[tenant]?.filter((one) => one !== name);
       noteOut();
       if (isForMove(node)) seen.drainedForPools.add(name);
       const asked = annotations[POSTPONE_ANNOTATION];
