@@ -10,7 +10,7 @@ import { budgetsOf } from './budgets';
 import type { RemainingPod } from './evictions';
 import { type Family, type FamilyOf, isReadyBeyond } from './families';
 import { compareRanks, type Rank } from './order';
-import { declaredStartMs, whyStalled, whyUnschedulable } from './startup';
+import { awaitsRescheduling, declaredStartMs, RESCHEDULING_MS, whyStalled, whyUnschedulable } from './startup';
 
 /** Beyond what the replacements' own probes allow. After that the pod goes, as it would have under kubectl. */
 const PATIENCE_MS = 90_000;
@@ -25,6 +25,8 @@ export interface Keeping {
   leaving: string[];
   /** A node is on its way, so a replacement that finds no place now may find one. */
   expectsNodes: boolean;
+  /** When another node last came back from a maintenance. */
+  nodeBackAt: number;
   closedAt: number;
   /** When the wait began. */
   since: number;
@@ -37,7 +39,8 @@ export const leaveTogether = (pod: Pod, { subject }: Family, cluster: Cluster): 
   subject.kind !== 'StatefulSet' && hasSingleWriterClaim(pod, cluster);
 
 export function keepLastReady(pods: Pod[], keeping: Keeping): RemainingPod[] {
-  const { cluster, familyOf, rankOf, leaving, since, latest, now } = keeping;
+  const { cluster, familyOf, rankOf, leaving, nodeBackAt, since, latest, now } = keeping;
+  const rescheduledAt = now < nodeBackAt + RESCHEDULING_MS ? nodeBackAt + RESCHEDULING_MS : Infinity;
   const groups = new Map<Family, Pod[]>();
   for (const pod of pods.filter((one) => isReady(one) && !ignoresCordon(one))) {
     const family = familyOf(pod);
@@ -51,17 +54,18 @@ export function keepLastReady(pods: Pod[], keeping: Keeping): RemainingPod[] {
     if (isReadyBeyond(leaving, family) || budgetsOf(pod, cluster).length > 0) return [];
     if (leaveTogether(pod, family, cluster) || !expectsSuccessor(pod, family, keeping)) return [];
     const startMs = Math.max(...family.pods.map(declaredStartMs));
-    const wakeAt = Math.min(since + PATIENCE_MS + startMs, latest);
+    const wakeAt = Math.min(since + PATIENCE_MS + startMs, latest, rescheduledAt);
     const blocker = waitFor('LastReadyReplica', about('Pod', pod, true));
     return now < wakeAt ? [{ pod, waitingFor: 'Replacement', blocker, wakeAt }] : [];
   });
 }
 
 function expectsSuccessor(kept: Pod, { pods, wanted, refusal }: Family, keeping: Keeping): boolean {
-  const { rankOf, awaitsShutdown, expectsNodes, closedAt, now } = keeping;
+  const { rankOf, awaitsShutdown, expectsNodes, nodeBackAt, closedAt, now } = keeping;
   function isComing(pod: Pod): boolean {
     if (pod.spec.nodeName === kept.spec.nodeName) return !rankOf(pod).isStranded || expectsNodes;
-    return whyUnschedulable(pod) ? expectsNodes : isReady(pod) || !whyStalled(pod, closedAt, now);
+    if (whyUnschedulable(pod)) return expectsNodes || awaitsRescheduling(pod, nodeBackAt, now);
+    return isReady(pod) || !whyStalled(pod, closedAt, now);
   }
   return (
     pods.some((pod) => pod !== kept && isComing(pod) && !awaitsShutdown(pod)) || (pods.length < wanted && !refusal)

@@ -7,6 +7,8 @@ const FAILURE = /BackOff$|^Err|Error$|^InvalidImageName$/;
 const STARTING_MS = 10 * 60_000;
 /** For a pod that was running, and not Ready, before the drain began. */
 const RUNNING_MS = 20_000;
+/** For the scheduler to try a pod again once a node has opened. Its backoff is at most 10 s. */
+export const RESCHEDULING_MS = 15_000;
 
 /** The scheduler's words, if it has found no node for the pod and is not making room for it. */
 export function whyUnschedulable(pod: Pod): { message: string; since: number } | undefined {
@@ -16,6 +18,10 @@ export function whyUnschedulable(pod: Pod): { message: string; since: number } |
   const [cause = ''] = message.split(/ (?:no new claims|preemption:)/);
   return isStuck ? { message: cause, since: Date.parse(lastTransitionTime) || 0 } : undefined;
 }
+
+/** The scheduler found no node for the pod before one came back, and may not have looked since. */
+export const awaitsRescheduling = (pod: Pod, nodeBackAt: number, now: number): boolean =>
+  (whyUnschedulable(pod)?.since ?? Infinity) <= nodeBackAt && now < nodeBackAt + RESCHEDULING_MS;
 
 export const failureOf = ({ status }: Pod): string | undefined =>
   FAILURE.test(status?.reason ?? '') ? status?.reason : undefined;

@@ -18,7 +18,7 @@ import { hasSingleWriterClaim } from '../placement/storage';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import type { Attempt } from './evictions';
 import { type Family, isReadyBeyond } from './families';
-import { whyStalled, whyUnschedulable } from './startup';
+import { awaitsRescheduling, whyStalled, whyUnschedulable } from './startup';
 
 export type SurgeStep =
   | { do: 'Surge' | 'Unsurge'; pod: Pod; patch: { metadata: object }; event: { reason: string; message: string } }
@@ -32,6 +32,8 @@ export interface Surging {
   attempts: ReadonlyMap<string, Attempt>;
   /** A node is on its way, or an autoscaler may add one. */
   expectsNodes: boolean;
+  /** When another node last came back from a maintenance. */
+  nodeBackAt: number;
   /** The nodes whose pods only seem to be Ready. */
   goingDown: string[];
   closedAt: number;
@@ -79,7 +81,7 @@ export function planSurge(pod: Pod, family: Family | undefined, surging: Surging
 }
 
 function awaitReplacement(pod: Pod, family: Family, surging: Surging): Surge {
-  const { cluster, policy, expectsNodes, goingDown, closedAt, now } = surging;
+  const { cluster, policy, expectsNodes, nodeBackAt, goingDown, closedAt, now } = surging;
   if (!isReady(pod) || isReadyBeyond([pod.spec.nodeName, ...goingDown], family)) return {};
   const subject = about('Pod', pod, true);
   const replacements = family.pods.filter((other) => !isSurged(other));
@@ -89,8 +91,9 @@ function awaitReplacement(pod: Pod, family: Family, surging: Surging): Surge {
 
   const unplaced = replacements.map(whyUnschedulable);
   if (unplaced[0] && unplaced.every(Boolean)) {
-    if (policy.whenPodsDoNotFit === 'Evict' && !expectsNodes) return fail('NowhereToRun');
-    return { blocker: (expectsNodes ? waitFor : stuckOn)('SurgeStalled', subject, unplaced[0].message) };
+    const mayYetFit = expectsNodes || replacements.some((one) => awaitsRescheduling(one, nodeBackAt, now));
+    if (policy.whenPodsDoNotFit === 'Evict' && !mayYetFit) return fail('NowhereToRun');
+    return { blocker: (mayYetFit ? waitFor : stuckOn)('SurgeStalled', subject, unplaced[0].message) };
   }
   const states = replacements.map((one) => (isReady(one) ? undefined : whyStalled(one, closedAt, now)));
   const isStalled = states.length > 0 && states.every(Boolean);

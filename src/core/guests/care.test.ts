@@ -116,6 +116,18 @@ describe('a workload with all its replicas on the guest', () => {
     expect([model.evicted(), status().blockers]).toMatchObject([[], [{ reason: 'LastReadyReplica' }]]);
   });
 
+  it('is waited for until the scheduler has had time to see that a guest is back', () => {
+    const model = emptyModel();
+    drain(model, 'w2');
+    model.runUntil('w2', 'Succeeded');
+    const [, other] = replicated(model.tenant, 'web', ['w1', 'w2']);
+    update(model.tenant.pods, other!, unschedulable('0/3 nodes are available'));
+    drain(model);
+    expect(model.evicted()).toEqual([]);
+    passAfter(model, 15);
+    expect(model.evicted()).toEqual(['web-0']);
+  });
+
   it('keeps one Ready while the others wait for a guest that is on its way back', () => {
     const model = emptyModel({ maxUnavailable: 2 });
     drain(model, 'w2');

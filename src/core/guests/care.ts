@@ -22,7 +22,7 @@ import { activeMaintenancesIn } from '../tenants/budget';
 import { destinationBlockers } from './destination';
 import { isHurried } from './force';
 import { awaitsShutdown } from './hotplug';
-import { expectsGuests, strandedOn } from './prospects';
+import { expectsGuests, lastReturnOf, strandedOn } from './prospects';
 import { type GuestSnapshot, isAhead, isAnother } from './snapshot';
 
 /** A replacement that stalls changes no object, so the verdict is reviewed by the clock. */
@@ -51,6 +51,7 @@ export function surgingOf(snapshot: GuestSnapshot, node: Node, cluster: TenantCl
     isStranded: ({ metadata }) => stranded.has(idOf(metadata)),
     attempts: snapshot.attempts,
     expectsNodes: expectsGuests(snapshot),
+    nodeBackAt: lastReturnOf(snapshot),
     goingDown: snapshot.othersGoingDown,
     closedAt: closedSince(node),
     now: snapshot.now,

@@ -1,4 +1,5 @@
 import { keyOf } from '../../api/object';
+import type { GuestStatus } from '../../api/ours/maintenance';
 import type { NodePool } from '../../api/upstream/hypershift';
 import type { Node } from '../../api/upstream/kubernetes';
 import { type DeadEnd, deadEndsOf, firstOutage, lastReplicasOn, type Misfits, strandedBy } from '../drain/forecast';
@@ -34,6 +35,14 @@ export function guestsOut({ tenant, management, request }: GuestSnapshot): Guest
     }));
 }
 
+/** Those of finished maintenances too. */
+const statusesInTenant = ({ tenant, management }: GuestSnapshot): GuestStatus[] =>
+  management.guestMaintenances
+    .list()
+    .flatMap(({ status }) =>
+      status?.tenant && tenant && keyOf(status.tenant) === keyOf(tenant.metadata) ? status : [],
+    );
+
 function openGuests(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): Node[] {
   const out = new Set(guestsOut(snapshot).map(({ name }) => name));
   return cluster.nodes.list().filter((other) => other !== node && isOpen(other) && !out.has(other.metadata.name));
@@ -64,6 +73,14 @@ export const isGrowing = (snapshot: GuestSnapshot): boolean =>
 
 export const expectsGuests = (snapshot: GuestSnapshot): boolean =>
   mayAutoscale(snapshot) || isGrowing(snapshot) || guestsOut(snapshot).some(({ returnsByItself }) => returnsByItself);
+
+/** `backAt` is there only while a maintenance goes on after it has reopened its guest. */
+const returnedAt = ({ prior, phaseTimes }: GuestStatus): number =>
+  phaseTimes?.Draining ? Date.parse(prior?.backAt ?? phaseTimes.Succeeded ?? phaseTimes.Cancelled ?? '') || 0 : 0;
+
+/** When one of the tenant's guests last came back from a maintenance. */
+export const lastReturnOf = (snapshot: GuestSnapshot): number =>
+  Math.max(0, ...statusesInTenant(snapshot).map(returnedAt));
 
 const beforeCordon = (snapshot: GuestSnapshot, open: Node[], cluster: TenantCluster): Circumstances => ({
   cluster,
@@ -96,12 +113,10 @@ function unfinishable(snapshot: GuestSnapshot, node: Node, cluster: TenantCluste
 }
 
 /** The wait for a workload's recovery has a timeout. That must not let one guest after another take it down to nothing. */
-function lastOfTheUnrecovered({ tenant, management }: GuestSnapshot, node: Node, cluster: TenantCluster): DeadEnd[] {
+function lastOfTheUnrecovered(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster): DeadEnd[] {
   const unrecovered = new Set(
-    management.guestMaintenances
-      .list()
-      .filter(({ status }) => status?.tenant && tenant && keyOf(status.tenant) === keyOf(tenant.metadata))
-      .flatMap(({ status }) => status?.warnings ?? [])
+    statusesInTenant(snapshot)
+      .flatMap(({ warnings = [] }) => warnings)
       .flatMap(({ reason, object }) => (reason === 'WorkloadsNotRecovered' && object ? keyOf(object) : [])),
   );
   if (unrecovered.size === 0) return [];
