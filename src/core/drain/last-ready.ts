@@ -10,7 +10,7 @@ import { budgetsOf } from './budgets';
 import type { RemainingPod } from './evictions';
 import { type Family, type FamilyOf, isReadyBeyond } from './families';
 import { compareRanks, type Rank } from './order';
-import { awaitsRescheduling, declaredStartMs, RESCHEDULING_MS, whyStalled, whyUnschedulable } from './startup';
+import { declaredStartMs, mayYetFit, type NodeSupply, REVIEW_MS, whyStalled, whyUnschedulable } from './startup';
 
 /** Beyond what the replacements' own probes allow. After that the pod goes, as it would have under kubectl. */
 const PATIENCE_MS = 90_000;
@@ -23,10 +23,7 @@ export interface Keeping {
   awaitsShutdown(pod: Pod): boolean;
   /** The nodes whose pods do not count as staying up: this one, and those whose drains come before it. */
   leaving: string[];
-  /** A node is on its way, so a replacement that finds no place now may find one. */
-  expectsNodes: boolean;
-  /** When another node last came back from a maintenance. */
-  nodeBackAt: number;
+  supply: NodeSupply;
   closedAt: number;
   /** When the wait began. */
   since: number;
@@ -39,8 +36,7 @@ export const leaveTogether = (pod: Pod, { subject }: Family, cluster: Cluster): 
   subject.kind !== 'StatefulSet' && hasSingleWriterClaim(pod, cluster);
 
 export function keepLastReady(pods: Pod[], keeping: Keeping): RemainingPod[] {
-  const { cluster, familyOf, rankOf, leaving, nodeBackAt, since, latest, now } = keeping;
-  const rescheduledAt = now < nodeBackAt + RESCHEDULING_MS ? nodeBackAt + RESCHEDULING_MS : Infinity;
+  const { cluster, familyOf, rankOf, leaving, since, latest, now } = keeping;
   const groups = new Map<Family, Pod[]>();
   for (const pod of pods.filter((one) => isReady(one) && !ignoresCordon(one))) {
     const family = familyOf(pod);
@@ -54,17 +50,19 @@ export function keepLastReady(pods: Pod[], keeping: Keeping): RemainingPod[] {
     if (isReadyBeyond(leaving, family) || budgetsOf(pod, cluster).length > 0) return [];
     if (leaveTogether(pod, family, cluster) || !expectsSuccessor(pod, family, keeping)) return [];
     const startMs = Math.max(...family.pods.map(declaredStartMs));
-    const wakeAt = Math.min(since + PATIENCE_MS + startMs, latest, rescheduledAt);
+    const giveUpAt = Math.min(since + PATIENCE_MS + startMs, latest);
+    const wakeAt = Math.min(giveUpAt, now + REVIEW_MS);
     const blocker = waitFor('LastReadyReplica', about('Pod', pod, true));
-    return now < wakeAt ? [{ pod, waitingFor: 'Replacement', blocker, wakeAt }] : [];
+    return now < giveUpAt ? [{ pod, waitingFor: 'Replacement', blocker, wakeAt }] : [];
   });
 }
 
 function expectsSuccessor(kept: Pod, { pods, wanted, refusal }: Family, keeping: Keeping): boolean {
-  const { rankOf, awaitsShutdown, expectsNodes, nodeBackAt, closedAt, now } = keeping;
+  const { rankOf, awaitsShutdown, supply, closedAt, now } = keeping;
   function isComing(pod: Pod): boolean {
-    if (pod.spec.nodeName === kept.spec.nodeName) return !rankOf(pod).isStranded || expectsNodes;
-    if (whyUnschedulable(pod)) return expectsNodes || awaitsRescheduling(pod, nodeBackAt, now);
+    if (pod.spec.nodeName === kept.spec.nodeName) return !rankOf(pod).isStranded || supply.isExpected;
+    const unplaced = whyUnschedulable(pod);
+    if (unplaced) return mayYetFit(unplaced.since, supply, now);
     return isReady(pod) || !whyStalled(pod, closedAt, now);
   }
   return (

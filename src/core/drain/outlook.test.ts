@@ -14,9 +14,10 @@ function site(cordonedAt = 0) {
   const cluster = emptyTenant();
   const guest = patched(node('n'), takeHold(node('n'), 'us', { cordon: true }, T0 + cordonedAt)!);
   cluster.nodes.set(guest);
-  const plan = (after: number, expectsNodes = false) => {
+  const plan = (after: number, { isExpected = false, reopenedAt = 0 } = {}) => {
     const input = { cluster, inTenant: true, node: guest, pods: cluster.podsOn('n'), rules, attempts: new Map() };
-    const result = planEvictions({ ...input, expectsNodes, now: T0 + after });
+    const supply = { isExpected, reopenedAt: () => reopenedAt };
+    const result = planEvictions({ ...input, supply, now: T0 + after });
     return {
       ...result,
       evicted: result.evictions.map(({ pod }) => pod.metadata.name),
@@ -65,8 +66,19 @@ describe('whether waiting for a budget will help', () => {
         detail: "budget web; 2 node(s) didn't match pod topology spread constraints.",
       },
     ]);
-    expect(plan(14 * MINUTE, true).verdicts).toEqual(['DisruptionBudgetClosed passes']);
-    expect(plan(15 * MINUTE, true).verdicts).toEqual(['ReplacementUnschedulable stays']);
+    expect(plan(14 * MINUTE, { isExpected: true }).verdicts).toEqual(['DisruptionBudgetClosed passes']);
+    expect(plan(15 * MINUTE, { isExpected: true }).verdicts).toEqual(['ReplacementUnschedulable stays']);
+  });
+
+  it.each([
+    [14_000, 0, 'DisruptionBudgetClosed passes'],
+    [15_000, 0, 'ReplacementUnschedulable stays'],
+    [14_000, 1000, 'ReplacementUnschedulable stays'],
+  ])('%i ms after a guest reopened, for a replacement that was refused at %i ms: %s', (after, refusedAt, verdict) => {
+    const { cluster, plan, change } = site();
+    change(replicated(cluster, 'web', ['n', 'm'])[1], unschedulable('0/3 nodes are available', at(refusedAt)));
+    guard(cluster, 'web', 1);
+    expect(plan(after, { reopenedAt: T0 }).verdicts).toEqual([verdict]);
   });
 
   it('does not for pods that were never Ready, once their own probes have had their time', () => {

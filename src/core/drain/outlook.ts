@@ -4,7 +4,7 @@ import type { Cluster } from '../objects/cluster';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { isFinished, isReady } from '../objects/pods';
 import { allowanceOf, isCurrent, operatorOf, selects } from './budgets';
-import { whyStalled, whyUnschedulable } from './startup';
+import { mayYetFit, type NodeSupply, whyStalled, whyUnschedulable } from './startup';
 import { stuckAt, stuckStopping } from './stopping';
 import { aboutWorkload, countPodsByOwner, isLive, refusalOf, replicatorOf, shortage } from './workloads';
 
@@ -18,8 +18,7 @@ export interface Circumstances {
   inTenant: boolean;
   /** When the node was cordoned; Infinity if it has not been. */
   closedAt: number;
-  /** A node is on its way, or an autoscaler may add one. */
-  expectsNodes?: boolean;
+  supply?: NodeSupply;
   /** The other nodes that are being drained at the same time. */
   draining?: string[];
   now: number;
@@ -74,14 +73,14 @@ function whyNotComing(
   pod: Pod,
   budget: PodDisruptionBudget,
   isStopping: boolean,
-  { inTenant, closedAt, expectsNodes, now }: Circumstances,
+  { inTenant, closedAt, supply, now }: Circumstances,
 ): Blocker | undefined {
   const report = (reason: Blocker['reason'], why: string): Blocker =>
     stuckOn(reason, about('Pod', pod, inTenant), `budget ${budget.metadata.name}; ${why}`);
   const unschedulable = whyUnschedulable(pod);
   if (unschedulable) {
-    const mayYetFit = isStopping || (expectsNodes && now < unschedulable.since + NEW_NODE_MS);
-    return mayYetFit ? undefined : report('ReplacementUnschedulable', unschedulable.message);
+    const isComing = isStopping || (supply && mayYetFit(unschedulable.since, supply, now, NEW_NODE_MS));
+    return isComing ? undefined : report('ReplacementUnschedulable', unschedulable.message);
   }
   const state = whyStalled(pod, closedAt, now);
   return state === undefined ? undefined : report('ReplicaNotReady', state);

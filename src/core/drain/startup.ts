@@ -8,7 +8,17 @@ const STARTING_MS = 10 * 60_000;
 /** For a pod that was running, and not Ready, before the drain began. */
 const RUNNING_MS = 20_000;
 /** For the scheduler to try a pod again once a node has opened. Its backoff is at most 10 s. */
-export const RESCHEDULING_MS = 15_000;
+const RESCHEDULING_MS = 15_000;
+/** A replacement that stalls changes no object, so the verdict on it is reviewed by the clock. */
+export const REVIEW_MS = 5000;
+
+/** What could give a place to a pod that has none. */
+export interface NodeSupply {
+  /** A node is on its way, or an autoscaler may add one. */
+  isExpected: boolean;
+  /** When an open node last came back from a maintenance. Finding that reads every record, so it is done on demand. */
+  reopenedAt(): number;
+}
 
 /** The scheduler's words, if it has found no node for the pod and is not making room for it. */
 export function whyUnschedulable(pod: Pod): { message: string; since: number } | undefined {
@@ -19,9 +29,12 @@ export function whyUnschedulable(pod: Pod): { message: string; since: number } |
   return isStuck ? { message: cause, since: Date.parse(lastTransitionTime) || 0 } : undefined;
 }
 
-/** The scheduler found no node for the pod before one came back, and may not have looked since. */
-export const awaitsRescheduling = (pod: Pod, nodeBackAt: number, now: number): boolean =>
-  (whyUnschedulable(pod)?.since ?? Infinity) <= nodeBackAt && now < nodeBackAt + RESCHEDULING_MS;
+/** For a pod that has had no place since `since`: a node is expected, or has opened and the scheduler may not have looked yet. */
+export function mayYetFit(since: number, supply: NodeSupply, now: number, patienceMs = Infinity): boolean {
+  if (supply.isExpected && now < since + patienceMs) return true;
+  const reopenedAt = supply.reopenedAt();
+  return since <= reopenedAt && now < reopenedAt + RESCHEDULING_MS;
+}
 
 export const failureOf = ({ status }: Pod): string | undefined =>
   FAILURE.test(status?.reason ?? '') ? status?.reason : undefined;

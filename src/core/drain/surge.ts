@@ -18,7 +18,7 @@ import { hasSingleWriterClaim } from '../placement/storage';
 import { about, type Blocker, stuckOn, waitFor } from '../requests/findings';
 import type { Attempt } from './evictions';
 import { type Family, isReadyBeyond } from './families';
-import { awaitsRescheduling, whyStalled, whyUnschedulable } from './startup';
+import { mayYetFit, type NodeSupply, whyStalled, whyUnschedulable } from './startup';
 
 export type SurgeStep =
   | { do: 'Surge' | 'Unsurge'; pod: Pod; patch: { metadata: object }; event: { reason: string; message: string } }
@@ -30,10 +30,7 @@ export interface Surging {
   isStranded(pod: Pod): boolean;
   /** By pod UID. */
   attempts: ReadonlyMap<string, Attempt>;
-  /** A node is on its way, or an autoscaler may add one. */
-  expectsNodes: boolean;
-  /** When another node last came back from a maintenance. */
-  nodeBackAt: number;
+  supply: NodeSupply;
   /** The nodes whose pods only seem to be Ready. */
   goingDown: string[];
   closedAt: number;
@@ -81,7 +78,7 @@ export function planSurge(pod: Pod, family: Family | undefined, surging: Surging
 }
 
 function awaitReplacement(pod: Pod, family: Family, surging: Surging): Surge {
-  const { cluster, policy, expectsNodes, nodeBackAt, goingDown, closedAt, now } = surging;
+  const { cluster, policy, supply, goingDown, closedAt, now } = surging;
   if (!isReady(pod) || isReadyBeyond([pod.spec.nodeName, ...goingDown], family)) return {};
   const subject = about('Pod', pod, true);
   const replacements = family.pods.filter((other) => !isSurged(other));
@@ -91,9 +88,9 @@ function awaitReplacement(pod: Pod, family: Family, surging: Surging): Surge {
 
   const unplaced = replacements.map(whyUnschedulable);
   if (unplaced[0] && unplaced.every(Boolean)) {
-    const mayYetFit = expectsNodes || replacements.some((one) => awaitsRescheduling(one, nodeBackAt, now));
-    if (policy.whenPodsDoNotFit === 'Evict' && !mayYetFit) return fail('NowhereToRun');
-    return { blocker: (mayYetFit ? waitFor : stuckOn)('SurgeStalled', subject, unplaced[0].message) };
+    const isComing = unplaced.some((one) => one && mayYetFit(one.since, supply, now));
+    if (policy.whenPodsDoNotFit === 'Evict' && !isComing) return fail('NowhereToRun');
+    return { blocker: (isComing ? waitFor : stuckOn)('SurgeStalled', subject, unplaced[0].message) };
   }
   const states = replacements.map((one) => (isReady(one) ? undefined : whyStalled(one, closedAt, now)));
   const isStalled = states.length > 0 && states.every(Boolean);

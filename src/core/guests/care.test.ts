@@ -24,6 +24,12 @@ function passAfter(model: Model, seconds: number) {
   model.pass();
 }
 
+/** Takes another guest through a maintenance, so that it has only just reopened. */
+function reopenAnother(model: Model) {
+  drain(model, 'w2');
+  model.runUntil('w2', 'Succeeded');
+}
+
 const addJob = (model: Model, options: object = {}) =>
   model.tenant.pods.set(
     pod('app/etl', 'w1', { ownerReferences: ownedBy('Job', 'etl'), spec: { restartPolicy: 'Never' }, ...options }),
@@ -118,13 +124,22 @@ describe('a workload with all its replicas on the guest', () => {
 
   it('is waited for until the scheduler has had time to see that a guest is back', () => {
     const model = emptyModel();
-    drain(model, 'w2');
-    model.runUntil('w2', 'Succeeded');
+    reopenAnother(model);
     const [, other] = replicated(model.tenant, 'web', ['w1', 'w2']);
     update(model.tenant.pods, other!, unschedulable('0/3 nodes are available'));
     drain(model);
     expect(model.evicted()).toEqual([]);
     passAfter(model, 15);
+    expect(model.evicted()).toEqual(['web-0']);
+  });
+
+  it('is not waited for if the guest that came back is closed', () => {
+    const model = emptyModel();
+    reopenAnother(model);
+    update(model.tenant.nodes, model.guest('w2'), { spec: { unschedulable: true } });
+    const [, other] = replicated(model.tenant, 'web', ['w1', 'w2']);
+    update(model.tenant.pods, other!, unschedulable('0/3 nodes are available'));
+    drain(model);
     expect(model.evicted()).toEqual(['web-0']);
   });
 
@@ -215,8 +230,9 @@ describe('a pod that fits nowhere else', () => {
 });
 
 describe('a lone replica', () => {
-  function surging({ strategy = {}, policy = {}, accessModes = ['ReadWriteMany'] } = {}) {
+  function surging({ strategy = {}, policy = {}, accessModes = ['ReadWriteMany'], afterAnother = false } = {}) {
     const model = emptyModel({ drain: { surge: 'WhenSafe', ...policy } });
+    if (afterAnother) reopenAnother(model);
     const { tenant } = model;
     const labels = { 'pod-template-hash': 'abc' };
     const spec = { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] };
@@ -288,6 +304,16 @@ describe('a lone replica', () => {
     replace(unschedulable('0/3 nodes are available'));
     model.pass();
     expect(model.evicted()).toEqual(evicted);
+  });
+
+  it('stays until the scheduler has had time to see that a guest is back', () => {
+    const { model, status, replace } = surging({ afterAnother: true });
+    replace(unschedulable('0/3 nodes are available'));
+    model.pass();
+    expect([model.evicted(), status().blockers]).toMatchObject([[], [{ reason: 'SurgeStalled', selfResolving: true }]]);
+    passAfter(model, 15);
+    model.pass();
+    expect(model.evicted()).toEqual(['cart-0']);
   });
 
   it('goes back to its ReplicaSet and is evicted, if a quota has no room for two', () => {

@@ -9,6 +9,7 @@ import { familiesIn } from '../drain/families';
 import { keepLastReady } from '../drain/last-ready';
 import { type Rank, rankOf } from '../drain/order';
 import { POD_RULES } from '../drain/pod-rules';
+import { REVIEW_MS } from '../drain/startup';
 import { planSurge, type Surging, type SurgeStep } from '../drain/surge';
 import { idOf } from '../drain/workloads';
 import type { TenantCluster } from '../objects/cluster';
@@ -22,11 +23,9 @@ import { activeMaintenancesIn } from '../tenants/budget';
 import { destinationBlockers } from './destination';
 import { isHurried } from './force';
 import { awaitsShutdown } from './hotplug';
-import { expectsGuests, lastReturnOf, strandedOn } from './prospects';
+import { strandedOn, supplyOf } from './prospects';
 import { type GuestSnapshot, isAhead, isAnother } from './snapshot';
 
-/** A replacement that stalls changes no object, so the verdict is reviewed by the clock. */
-const REVIEW_MS = 5000;
 const MAX_STRANDED = 250;
 
 export interface GuestCare {
@@ -50,8 +49,7 @@ export function surgingOf(snapshot: GuestSnapshot, node: Node, cluster: TenantCl
     policy: snapshot.policy.drain,
     isStranded: ({ metadata }) => stranded.has(idOf(metadata)),
     attempts: snapshot.attempts,
-    expectsNodes: expectsGuests(snapshot),
-    nodeBackAt: lastReturnOf(snapshot),
+    supply: supplyOf(snapshot, cluster),
     goingDown: snapshot.othersGoingDown,
     closedAt: closedSince(node),
     now: snapshot.now,

@@ -20,7 +20,7 @@ import { costsOfDraining } from './costs';
 import { forceSourceOf, isHurried } from './force';
 import { hotplugBlockers, volumesHeldByTheGate } from './hotplug';
 import { hasCapksCordon, holdGuest, holdMachine } from './node-changes';
-import { deadEnds, expectsGuests } from './prospects';
+import { deadEnds, supplyOf } from './prospects';
 import { type GuestSnapshot, type GuestWait, MAX_LISTED_PODS, onGuest, theGuest, unreachable } from './snapshot';
 import type { GuestStep } from './steps';
 
@@ -158,8 +158,8 @@ const evict = (evictions: Eviction[]): GuestStep[] => (evictions.length > 0 ? [{
 function planGuestEvictions(snapshot: GuestSnapshot, node: Node, cluster: TenantCluster, care?: Care): DrainPlan {
   const { policy, attempts, now } = snapshot;
   const pods = cluster.podsOn(node.metadata.name);
-  const expectsNodes = expectsGuests(snapshot);
-  return planEvictions({ cluster, inTenant: true, node, pods, rules: policy.drain, attempts, care, expectsNodes, now });
+  const supply = supplyOf(snapshot, cluster);
+  return planEvictions({ cluster, inTenant: true, node, pods, rules: policy.drain, attempts, care, supply, now });
 }
 
 function countPods({ remaining }: DrainPlan, { pods }: GuestStatus): GuestStatus {

@@ -4,6 +4,7 @@ import type { NodePool } from '../../api/upstream/hypershift';
 import type { Node } from '../../api/upstream/kubernetes';
 import { type DeadEnd, deadEndsOf, firstOutage, lastReplicasOn, type Misfits, strandedBy } from '../drain/forecast';
 import type { Circumstances } from '../drain/outlook';
+import type { NodeSupply } from '../drain/startup';
 import type { TenantCluster } from '../objects/cluster';
 import { isOpen } from '../objects/nodes';
 import { remembered } from '../placement/layout';
@@ -71,16 +72,23 @@ export const isGrowing = (snapshot: GuestSnapshot): boolean =>
   poolsOf(snapshot).some(({ spec, status }) => (spec.replicas ?? 0) > (status?.replicas ?? Infinity)) &&
   guestsOut(snapshot).length === 0;
 
-export const expectsGuests = (snapshot: GuestSnapshot): boolean =>
+const expectsGuests = (snapshot: GuestSnapshot): boolean =>
   mayAutoscale(snapshot) || isGrowing(snapshot) || guestsOut(snapshot).some(({ returnsByItself }) => returnsByItself);
 
 /** `backAt` is there only while a maintenance goes on after it has reopened its guest. */
-const returnedAt = ({ prior, phaseTimes }: GuestStatus): number =>
-  phaseTimes?.Draining ? Date.parse(prior?.backAt ?? phaseTimes.Succeeded ?? phaseTimes.Cancelled ?? '') || 0 : 0;
+function reopeningOf({ guestNode = '', prior, phaseTimes }: GuestStatus, cluster: TenantCluster): number {
+  const node = cluster.nodes.get({ name: guestNode });
+  if (!phaseTimes?.Draining || !node || !isOpen(node)) return 0;
+  return Date.parse(prior?.backAt ?? phaseTimes.Succeeded ?? phaseTimes.Cancelled ?? '') || 0;
+}
 
-/** When one of the tenant's guests last came back from a maintenance. */
-export const lastReturnOf = (snapshot: GuestSnapshot): number =>
-  Math.max(0, ...statusesInTenant(snapshot).map(returnedAt));
+export function supplyOf(snapshot: GuestSnapshot, cluster: TenantCluster): NodeSupply {
+  let latest: number | undefined;
+  return {
+    isExpected: expectsGuests(snapshot),
+    reopenedAt: () => (latest ??= Math.max(0, ...statusesInTenant(snapshot).map((one) => reopeningOf(one, cluster)))),
+  };
+}
 
 const beforeCordon = (snapshot: GuestSnapshot, open: Node[], cluster: TenantCluster): Circumstances => ({
   cluster,
