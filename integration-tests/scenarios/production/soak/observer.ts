@@ -118,16 +118,16 @@ export async function observe(lab: Lab, onStrayNode: (name: string) => void) {
     const isOut = (name: string) => {
       const node = nodes.get({ name });
       // A cloud controller deletes the Node of a stopped VM.
-      if (!node) return tenant !== MIXED_TENANT;
-      return !hasCondition(node, 'Ready') || (node.spec?.unschedulable && !isIdleInMove(node));
+      return !node || !hasCondition(node, 'Ready') || (node.spec?.unschedulable && !isIdleInMove(node));
     };
-    const noteOut = () => nodes.healthy && seen.outTogether.push((seen.counted[tenant] ?? []).filter(isOut));
-
-    nodes.onChange((node, _previous, deleted) => {
-      const { name, annotations = {} } = node.metadata;
+    function noteOut() {
       // Where there is no cloud controller, a deleted node has left for good. One that joins may have the same name.
-      if (deleted && tenant === MIXED_TENANT)
-        seen.counted[tenant] = seen.counted[tenant]?.filter((one) => one !== name);
+      if (tenant === MIXED_TENANT) seen.counted[tenant] = seen.counted[tenant]?.filter((name) => nodes.get({ name }));
+      if (nodes.healthy) seen.outTogether.push((seen.counted[tenant] ?? []).filter(isOut));
+    }
+
+    nodes.onChange((node) => {
+      const { name, annotations = {} } = node.metadata;
       noteOut();
       if (isForMove(node)) seen.drainedForPools.add(name);
       const asked = annotations[POSTPONE_ANNOTATION];
