@@ -75,11 +75,13 @@ test('while bare metal is off its pools are blocked and its rights withheld, and
   expect(await pools.made()).toEqual([]);
 });
 
-test('with both providers off nothing of the pools is watched, and a guest is still drained', async () => {
+test('with both providers off no pool is watched or accepted, and a guest is still drained', async () => {
   await lab.install({ values: { pools: { virtualMachines: { enabled: false }, bareMetal: { enabled: false } } } });
   await expect.poll(() => lab.management.list(NodePoolReports)).toEqual([]);
   const metrics = await scrape(await lab.leader());
   expect([metrics.includes('"nodepools"'), metrics.includes('"hybridnodepools"')]).toEqual([true, false]);
+  await expect(pools.add(vmPool())).rejects.toThrow('switched off');
+  await expect(pools.move('late', { from: 'metal', to: 'vms', nodes: 1 })).rejects.toThrow('switched off');
 
   const a1 = lab.worker('a1');
   await a1.call('restart');

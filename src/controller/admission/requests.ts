@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../api/object';
 import { type GuestMaintenance, type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
+import { HybridNodePools, NodePoolMoves } from '../../api/ours/pools';
 import { type HostRollout, HostRollouts } from '../../api/ours/rollouts';
 import { targetBlocker } from '../../core/hosts/preconditions';
 import { about, warn } from '../../core/requests/findings';
@@ -13,6 +14,9 @@ import { whyNoMorePreviews } from './open-previews';
 import { guestPermissions, hostPermissions, missingPermissions, type Permission } from './permissions';
 import type { AdmissionRequest, Answer } from './review';
 import { addFinalizer, stamp, startsWork, type Submitted } from './stamps';
+
+const POOLS_ARE_OFF =
+  'Mixed pools and moves are switched off. Set the chart value pools.virtualMachines.enabled or pools.bareMetal.enabled.';
 
 /** Our own kinds: nobody gets the controller to do what they may not, or to name someone else as the requester. */
 export async function admitRequest(review: AdmissionRequest, context: Context): Promise<Answer> {
@@ -65,6 +69,9 @@ async function refusalOf(
   if (excess) return excess;
   if (request.kind === HostRollouts.kind)
     return whyRefused(request as HostRollout, before as HostRollout | undefined, context.management);
+  const isForPools = request.kind === HybridNodePools.kind || request.kind === NodePoolMoves.kind;
+  // No loop would give it a status, or remove its finalizer.
+  if (isForPools && !context.management.followsPools && (!before || startsWork(request, before))) return POOLS_ARE_OFF;
   const closesHost = request.kind === HostMaintenances.kind && startsWork(request, before);
   return closesHost ? wrongHost(request as HostMaintenance, context) : undefined;
 }
