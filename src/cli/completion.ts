@@ -5,10 +5,10 @@ import { HostRollouts } from '../api/ours/rollouts';
 import { HostedClusters } from '../api/upstream/hypershift';
 import { Namespaces, Nodes } from '../api/upstream/kubernetes';
 import { VirtualMachines } from '../api/upstream/kubevirt';
-import { isActive, targetOf } from '../core/records/maintenance';
+import { isUnfinished, targetOf } from '../core/records/maintenance';
 import { loadKubeconfig } from '../kube/credentials';
 import { type CommonOptions, Session } from './session';
-import { isUnfinished, listRequests } from './targets';
+import { isUnfinishedRollout, listRequests } from './targets';
 
 /** A shell is waiting. */
 const TIMEOUT_MS = 3000;
@@ -25,8 +25,8 @@ const rollouts: Lookup = ({ client }) => client.list(HostRollouts).then(namesOf)
 const work: Lookup = async (session) => {
   const requests = await listRequests(session);
   return [
-    ...namesOf(requests.rollouts.filter(isUnfinished)),
-    ...[...requests.hosts, ...requests.guests].filter(isActive).map(targetOf),
+    ...namesOf(requests.rollouts.filter(isUnfinishedRollout)),
+    ...[...requests.hosts, ...requests.guests].filter(isUnfinished).map(targetOf),
   ];
 };
 

@@ -4,7 +4,7 @@ import { keyOf } from '../api/object';
 import type { GuestMaintenance, GuestStatus, HostMaintenance } from '../api/ours/maintenance';
 import type { HostRollout, RolloutHost } from '../api/ours/rollouts';
 import { describeForce } from '../core/guests/report';
-import { isActive, isSafeToPowerOff } from '../core/records/maintenance';
+import { isUnfinished, isSafeToPowerOff } from '../core/records/maintenance';
 import { inTenantsName } from '../core/requests/findings';
 import { plural } from '../core/requests/messages';
 import { isUnderWay } from '../core/rollouts/snapshot';
@@ -118,7 +118,7 @@ function describeHost(request: HostMaintenance): Text {
   const { spec, status = {} } = request;
   const host = `Host ${spec.nodeName}`;
   if (isSafeToPowerOff(request)) return toned('good', `${host} is safe to power off`);
-  if (status.endedAt) return toned('heading', `${host} is ${isActive(request) ? 'going ' : ''}back in service`);
+  if (status.endedAt) return toned('heading', `${host} is ${isUnfinished(request) ? 'going ' : ''}back in service`);
   return toned(
     'heading',
     status.startedAt ? `${host} is being emptied: ${status.drainProgress ?? 0}%` : `${host} waits to start`,

@@ -9,7 +9,7 @@ import {
 } from '../api/ours/maintenance';
 import { type HostRollout, HostRollouts } from '../api/ours/rollouts';
 import { groupBy } from '../core/objects/group-by';
-import { isActive, isEnding, isScheduled, type Maintenance, newestFirst } from '../core/records/maintenance';
+import { isUnfinished, isEnding, isScheduled, type Maintenance, newestFirst } from '../core/records/maintenance';
 import { vmOf } from '../core/requests/records';
 import { isUnderWay } from '../core/rollouts/snapshot';
 import { ignoring } from '../kube/errors';
@@ -36,7 +36,7 @@ export async function listRequests(session: Session): Promise<Requests> {
   return { rollouts: real(rollouts), hosts: real(hosts), guests: real(guests) };
 }
 
-export const isUnfinished = ({ status }: HostRollout): boolean => status?.finishedAt === undefined;
+export const isUnfinishedRollout = ({ status }: HostRollout): boolean => status?.finishedAt === undefined;
 
 /** The work on one thing. Of `rollout`, `host` and `guest` at most one is set: the request that stands for all of it. */
 export interface Target {
@@ -47,7 +47,7 @@ export interface Target {
   guest?: GuestMaintenance;
   /** The unfinished work on its VMs. A host under a plain drain has only this. */
   guests: GuestMaintenance[];
-  isActive: boolean;
+  isUnfinished: boolean;
 }
 
 const KINDS = {
@@ -61,7 +61,7 @@ type Kind = keyof typeof KINDS;
 
 /** The one at work comes first, then one that is ending, then one that is scheduled, and last the latest record. */
 function currentAmong<T extends Maintenance>(requests: T[]): T | undefined {
-  const active = requests.filter(isActive).reverse();
+  const active = requests.filter(isUnfinished).reverse();
   return (
     active.find((one) => !isScheduled(one) && !isEnding(one)) ?? active.find(isEnding) ?? active.at(0) ?? requests.at(0)
   );
@@ -69,22 +69,22 @@ function currentAmong<T extends Maintenance>(requests: T[]): T | undefined {
 
 function targetsNamed(name: string, { rollouts, hosts, guests }: Requests): Record<Kind, Target[]> {
   const leaving = (host: string): GuestMaintenance[] =>
-    guests.filter((one) => isActive(one) && !isScheduled(one) && one.status?.fromHost === host);
+    guests.filter((one) => isUnfinished(one) && !isScheduled(one) && one.status?.fromHost === host);
   const ofGuest = (id: string, guest: GuestMaintenance): Target => ({
     id: `${id} -n ${guest.metadata.namespace}`,
     guest,
-    guests: [guest].filter(isActive),
-    isActive: isActive(guest),
+    guests: [guest].filter(isUnfinished),
+    isUnfinished: isUnfinished(guest),
   });
   const ofHost = (id: string, host: HostMaintenance): Target => ({
     id,
     host,
-    guests: isActive(host) && host.status?.startedAt ? leaving(host.spec.nodeName) : [],
-    isActive: isActive(host),
+    guests: isUnfinished(host) && host.status?.startedAt ? leaving(host.spec.nodeName) : [],
+    isUnfinished: isUnfinished(host),
   });
 
   const host = currentAmong(hosts.filter(({ spec }) => spec.nodeName === name));
-  const isDrainedByOthers = leaving(name).length > 0 && !(host && isActive(host) && !isScheduled(host));
+  const isDrainedByOthers = leaving(name).length > 0 && !(host && isUnfinished(host) && !isScheduled(host));
   const id = `host/${name}`;
   const vms = groupBy(
     guests.filter((one) => vmOf(one).name === name),
@@ -92,7 +92,7 @@ function targetsNamed(name: string, { rollouts, hosts, guests }: Requests): Reco
   );
   const named = <T extends KubeObject>(requests: T[]): T[] => requests.filter(({ metadata }) => metadata.name === name);
   return {
-    host: isDrainedByOthers ? [{ id, guests: leaving(name), isActive: true }] : host ? [ofHost(id, host)] : [],
+    host: isDrainedByOthers ? [{ id, guests: leaving(name), isUnfinished: true }] : host ? [ofHost(id, host)] : [],
     vm: vms.flatMap(([, records]) => currentAmong(records) ?? []).map((one) => ofGuest(`vm/${name}`, one)),
     hm: named(hosts).map((one) => ofHost(`hm/${name}`, one)),
     gm: named(guests).map((one) => ofGuest(`gm/${name}`, one)),
@@ -100,7 +100,7 @@ function targetsNamed(name: string, { rollouts, hosts, guests }: Requests): Reco
       id: `rollout/${name}`,
       rollout,
       guests: (rollout.status?.hosts ?? []).filter(isUnderWay).flatMap((turn) => leaving(turn.name)),
-      isActive: isUnfinished(rollout),
+      isUnfinished: isUnfinishedRollout(rollout),
     })),
   };
 }
@@ -121,7 +121,7 @@ export function findTarget(words: string[], requests: Requests): Target {
 
   const byKind = targetsNamed(name, requests);
   const all = kind ? byKind[kind] : Object.values(byKind).flat();
-  const likely = all.some((one) => one.isActive) ? all.filter((one) => one.isActive) : all;
+  const likely = all.some((one) => one.isUnfinished) ? all.filter((one) => one.isUnfinished) : all;
   // A request that is named after its host or VM is still one thing.
   const [target, ...others] = groupBy(likely, (one) => one.rollout ?? one.host ?? one.guest).flatMap(([, same]) =>
     same.slice(0, 1),

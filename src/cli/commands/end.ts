@@ -10,7 +10,7 @@ import type { Trigger } from '../../api/ours/reasons';
 import { HostRollouts } from '../../api/ours/rollouts';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
 import { effectOfEnding, type EndEffect, standingCauseOf } from '../../core/records/ending';
-import { canBeEnded, isActive, isCancellation, isScheduled } from '../../core/records/maintenance';
+import { canBeEnded, isUnfinished, isCancellation, isScheduled } from '../../core/records/maintenance';
 import type { Request } from '../../core/requests/plan';
 import { vmOf } from '../../core/requests/records';
 import { ignoring } from '../../kube/errors';
@@ -18,7 +18,7 @@ import { EXIT, type ExitCode } from '../errors';
 import { follow } from '../follow';
 import { guestsScreen, hostScreen, rolloutScreen } from '../screens';
 import type { Session } from '../session';
-import { findTarget, isUnfinished, listRequests, type Requests, type Target } from '../targets';
+import { findTarget, isUnfinishedRollout, listRequests, type Requests, type Target } from '../targets';
 import type { Screen } from '../terminal';
 import { emitRequest } from './start';
 
@@ -107,10 +107,10 @@ export async function endWork(session: Session, words: string[], options: EndOpt
   ): Promise<ExitCode> {
     const { namespace, name, uid } = request.metadata;
     const what = `${resource.kind} ${keyOf(request.metadata)}`;
-    const ended = target.isActive
+    const ended = target.isUnfinished
       ? await client.patch(resource, request.metadata, { metadata: { uid }, spec: { ended: true } })
       : request;
-    terminal.show(target.isActive ? `Ended ${what}. ${consequence}` : `${what} is over already.`);
+    terminal.show(target.isUnfinished ? `Ended ${what}. ${consequence}` : `${what} is over already.`);
     const resume = ['end', `${resource.plural}/${name}`, ...(namespace ? ['-n', namespace] : []), '--wait'];
     const following = { resource, request: ended, resume, screenOf, isDone };
     emitRequest(session, resource, options.wait ? await follow(session, following, options.timeout) : ended);
@@ -124,10 +124,10 @@ export async function endWork(session: Session, words: string[], options: EndOpt
       rollout,
       consequence,
       (seen) => rolloutScreen(seen, () => undefined),
-      (seen) => !isUnfinished(seen),
+      (seen) => !isUnfinishedRollout(seen),
     );
   }
-  if (host) return end(HostMaintenances, host, consequenceFor(host), hostScreen, (seen) => !isActive(seen));
+  if (host) return end(HostMaintenances, host, consequenceFor(host), hostScreen, (seen) => !isUnfinished(seen));
   target.guests.forEach(refuseIfItComesBack);
   if (!guest)
     throw new Error(`No HostMaintenance is emptying ${target.id}, so end the work on each of its VMs instead.`);
@@ -137,6 +137,6 @@ export async function endWork(session: Session, words: string[], options: EndOpt
     guest,
     EFFECTS[effectOfEnding(guest, vm)],
     (seen) => guestsScreen([seen]),
-    (seen) => !isActive(seen),
+    (seen) => !isUnfinished(seen),
   );
 }

@@ -1,7 +1,7 @@
 import { ROLLOUT_LABEL } from '../../api/ours/labels';
 import { type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
 import type { EndWhen } from '../../api/ours/reasons';
-import { canBeEnded, isActive, isSafeToPowerOff, isScheduled } from '../../core/records/maintenance';
+import { canBeEnded, isUnfinished, isSafeToPowerOff, isScheduled } from '../../core/records/maintenance';
 import { EXIT, type ExitCode } from '../errors';
 import { follow } from '../follow';
 import { preview } from '../preview';
@@ -64,7 +64,7 @@ export async function followHost(session: Session, request: HostMaintenance, tim
       resume: ['status', `hm/${name}`, '--follow'],
       screenOf: hostScreen,
       isDone: (seen, pulse) =>
-        !isActive(seen) || (seen.status?.phase === 'Succeeded' && isSafeToPowerOff(seen) && pulse.hasBeatenSince()),
+        !isUnfinished(seen) || (seen.status?.phase === 'Succeeded' && isSafeToPowerOff(seen) && pulse.hasBeatenSince()),
     },
     timeoutMs,
   );

@@ -17,7 +17,7 @@ import { LiveScreen } from '../live';
 import { awaitPlan, preview } from '../preview';
 import { rolloutPlanScreen, rolloutScreen } from '../screens';
 import type { Session } from '../session';
-import { isUnfinished } from '../targets';
+import { isUnfinishedRollout } from '../targets';
 import { emitRequest, start, type StartOptions } from './start';
 
 export interface RolloutOptions extends StartOptions {
@@ -65,7 +65,7 @@ export async function rollOut(session: Session, name: string | undefined, option
   if (existing && !existing.spec.dryRun) return resume(session, existing, options);
 
   // Or typing the same line again after Ctrl-C would patch every host twice.
-  const unfinished = rollouts.find((one) => !one.spec.dryRun && isUnfinished(one));
+  const unfinished = rollouts.find((one) => !one.spec.dryRun && isUnfinishedRollout(one));
   if (unfinished && !name && !options.dryRun)
     throw new Error(
       `Rollout ${unfinished.metadata.name} has not finished. Give its name to go on with it, or a new name to start another.`,
@@ -93,16 +93,20 @@ export async function rollOut(session: Session, name: string | undefined, option
 
 async function resume(session: Session, rollout: HostRollout, options: RolloutOptions): Promise<ExitCode> {
   const { name } = rollout.metadata;
+  const { notBefore } = options;
   if (options.dryRun)
     throw new Error(
       `Rollout ${name} has been started already. To see it: ${session.commandLine('status', `rollout/${name}`)}`,
     );
-  if (!isUnfinished(rollout))
+  if (notBefore && !rollout.spec.paused)
+    session.terminal.show(`Rollout ${name} has been started already, so --not-before changes nothing.`);
+  if (!isUnfinishedRollout(rollout))
     session.terminal.show(`Rollout ${name} has finished already. To patch the hosts again, choose a new name.`);
   else if (rollout.spec.paused || options.command) {
     const then = options.command ? `, and run ${options.command[0]} for each host that is left` : '';
     await session.confirm(`Go on with the ${rollout.spec.paused ? 'paused ' : ''}rollout ${name}${then}?`);
-    if (rollout.spec.paused) await session.client.patch(HostRollouts, rollout.metadata, { spec: { paused: false } });
+    if (rollout.spec.paused)
+      await session.client.patch(HostRollouts, rollout.metadata, { spec: { paused: false, notBefore } });
   }
   return options.follow ? followRollout(session, rollout, options) : EXIT.ok;
 }
@@ -139,7 +143,7 @@ export async function followRollout(
       screenOf: (seen) => [...rolloutScreen(seen, maintenanceOf), ...hintsFor(seen)],
       isDone(seen, pulse) {
         commands?.offer(handedOver(seen), pulse);
-        return !isUnfinished(seen) || commands?.failure !== undefined;
+        return !isUnfinishedRollout(seen) || commands?.failure !== undefined;
       },
     },
     timeout,

@@ -2,7 +2,7 @@ import { type KubeObject, keyOf } from '../../api/object';
 import { LEADER_LEASE } from '../../api/ours/installation';
 import { Leases } from '../../api/upstream/kubernetes';
 import { toList, withoutManagedFields } from '../../core/records/export';
-import { isActive } from '../../core/records/maintenance';
+import { isUnfinished } from '../../core/records/maintenance';
 import { vmOf } from '../../core/requests/records';
 import { ignoring } from '../../kube/errors';
 import { EXIT, type ExitCode } from '../errors';
@@ -10,7 +10,7 @@ import { SILENT_CONTROLLER } from '../follow';
 import { findControllerNamespace, looksSilent } from '../installation';
 import { guestsScreen, hostScreen, phaseText, rolloutScreen } from '../screens';
 import type { Session } from '../session';
-import { findTarget, isUnfinished, listRequests, type Requests, type Target } from '../targets';
+import { findTarget, isUnfinishedRollout, listRequests, type Requests, type Target } from '../targets';
 import type { Screen, Text } from '../terminal';
 import { followHost } from './host';
 import { followRollout } from './rollout';
@@ -30,9 +30,9 @@ export async function showStatus(session: Session, words: string[], options: Sta
   const request = target?.rollout ?? target?.host ?? target?.guest;
   const { rollouts, hosts, guests } = requests;
   const active = {
-    rollouts: rollouts.filter(isUnfinished),
-    hosts: hosts.filter(isActive),
-    guests: guests.filter(isActive),
+    rollouts: rollouts.filter(isUnfinishedRollout),
+    hosts: hosts.filter(isUnfinished),
+    guests: guests.filter(isUnfinished),
   };
   const lease = { namespace: await findControllerNamespace(session), name: LEADER_LEASE };
   if (looksSilent(await client.find(Leases, lease).catch(ignoring(403)))) terminal.show(SILENT_CONTROLLER);

@@ -2,7 +2,7 @@ import { keyOf, type Ref } from '../../api/object';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
 import type { Action } from '../../api/ours/reasons';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
-import { canBeEnded, isActive, isScheduled } from '../../core/records/maintenance';
+import { canBeEnded, isUnfinished, isScheduled } from '../../core/records/maintenance';
 import { EXIT, type ExitCode } from '../errors';
 import { follow } from '../follow';
 import { preview } from '../preview';
@@ -64,7 +64,7 @@ export async function maintainVM(session: Session, name: string, options: VmOpti
 
 /** A guest that is held stays so until someone acts, so there is no more to wait for. */
 export const isAtRest = (request: GuestMaintenance): boolean =>
-  !isActive(request) || (request.status?.phase === 'Held' && canBeEnded(request));
+  !isUnfinished(request) || (request.status?.phase === 'Held' && canBeEnded(request));
 
 export async function followGuest(session: Session, request: GuestMaintenance, timeoutMs?: number): Promise<ExitCode> {
   const { namespace = '', name } = request.metadata;

@@ -11,6 +11,7 @@ import { Deployments, Leases, type Pod, Webhooks } from '../../api/upstream/kube
 import { hasTakenEffect } from '../../core/objects/holds';
 import { isNodeReady } from '../../core/objects/nodes';
 import { isFinished } from '../../core/objects/pods';
+import { isForHost } from '../../core/records/maintenance';
 import { causeOf, hasFinalizer, isOver } from '../../core/requests/records';
 import { isSpare } from '../../core/spares/pool';
 import { reachabilityMarks } from '../../core/tenants/reachability';
@@ -155,6 +156,3 @@ function needsDeleting(request: HostMaintenance | GuestMaintenance, { management
   const isEnding = spec.ended === true || status?.endedAt !== undefined;
   return status?.phase !== 'Ended' && !(isEnding && isNodeReady(management.nodes.get({ name: spec.nodeName })));
 }
-
-const isForHost = (request: HostMaintenance | GuestMaintenance): request is HostMaintenance =>
-  'nodeName' in request.spec;

@@ -7,7 +7,7 @@ import type { Action } from '../../api/ours/reasons';
 import type { HostRollout } from '../../api/ours/rollouts';
 import { foreseeTreatment } from '../guests/treatment';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
-import { causeOf, isActive, isEnded, isObserved, isOver, maintenancesOfHost, vmOf } from '../requests/records';
+import { causeOf, isEnded, isObserved, isScheduled, maintenancesOfHost, vmOf } from '../requests/records';
 import { whyInvalid } from '../rollouts/validation';
 import { nextStart } from '../rollouts/windows';
 
@@ -46,8 +46,8 @@ const hostsAheadOf = (rollout: HostRollout): string[] =>
 const isPending = (request: HostMaintenance): boolean =>
   !request.spec.dryRun && !isEnded(request) && !request.status?.endedAt;
 
-const isScheduled = (request: GuestMaintenance): boolean =>
-  !request.spec.dryRun && !isActive(request) && !isOver(request) && !isEnded(request) && !isObserved(request);
+const isUpcoming = (request: GuestMaintenance): boolean =>
+  !request.spec.dryRun && isScheduled(request) && !isEnded(request) && !isObserved(request);
 
 export function vmsWithPlannedWork(management: ManagementCluster): Ref[] {
   const hosts = new Set([
@@ -56,7 +56,7 @@ export function vmsWithPlannedWork(management: ManagementCluster): Ref[] {
   ]);
   return [
     ...[...hosts].flatMap((host) => management.vmisOn(host).map(({ metadata }) => metadata)),
-    ...management.unfinishedMaintenances().filter(isScheduled).map(vmOf),
+    ...management.unfinishedMaintenances().filter(isUpcoming).map(vmOf),
   ];
 }
 
@@ -82,7 +82,7 @@ export function plannedWorkOn(vm: Ref, snapshot: Snapshot): Work | undefined {
       .map((request) => planOf(idOf(request), request.spec)),
     ...management
       .maintenancesOf(vm)
-      .filter(isScheduled)
+      .filter(isUpcoming)
       .map((request) => planOf(idOf(request), request.spec)),
   ].sort((a, b) => a.dueAt - b.dueAt);
   if (!first) return undefined;

@@ -1,6 +1,7 @@
 import type { PoolBlockerReason } from '../../api/ours/pool-reasons';
 import type { Check, HybridNodePool, Member } from '../../api/ours/pools';
-import { about, type Blocker, findingsOf, type FindingText, tidy } from '../requests/findings';
+import { about, type Blocker, findingsOf, tidy } from '../requests/findings';
+import type { FindingText } from '../requests/messages';
 import { machineNamespaceOf } from './ownership';
 
 export type PoolBlocker = Blocker<PoolBlockerReason>;

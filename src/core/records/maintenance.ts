@@ -32,13 +32,13 @@ const isFinal = (phase: string | undefined): boolean => FINAL_PHASES.some((final
 const isOver = (record: Maintenance): boolean =>
   isForHost(record) ? record.status?.phase === 'Ended' : isFinal(record.status?.phase);
 
-export const isActive = (record: Maintenance): boolean => isReal(record) && !isOver(record);
+export const isUnfinished = (record: Maintenance): boolean => isReal(record) && !isOver(record);
 
 /** It was ended or deleted, or has ended itself, and has not given everything back yet. */
 export const isEnding = (record: Maintenance): boolean =>
-  isActive(record) && (isEnded(record) || record.status?.endedAt !== undefined);
+  isUnfinished(record) && (isEnded(record) || record.status?.endedAt !== undefined);
 
-export const canBeEnded = (record: Maintenance): boolean => isActive(record) && !isEnding(record);
+export const canBeEnded = (record: Maintenance): boolean => isUnfinished(record) && !isEnding(record);
 
 export const isAwaited = (record: GuestMaintenance): boolean => canBeEnded(record) && !record.spec.force;
 
@@ -62,10 +62,10 @@ export const isScheduled = (record: Maintenance): boolean =>
 export const isCancellation = (record: Maintenance): boolean =>
   isForHost(record) ? isScheduled(record) || record.status?.phase === 'Planned' : record.status?.phase !== 'Held';
 
-export const isUnderWay = (record: Maintenance): boolean => isActive(record) && !isScheduled(record);
+export const isUnderWay = (record: Maintenance): boolean => isUnfinished(record) && !isScheduled(record);
 
 export const needsAction = (record: Maintenance): boolean =>
-  isActive(record) && (record.status?.blockers ?? []).some(({ selfResolving }) => !selfResolving);
+  isUnfinished(record) && (record.status?.blockers ?? []).some(({ selfResolving }) => !selfResolving);
 
 export const isSafeToPowerOff = (record: HostMaintenance): boolean =>
   canBeEnded(record) && hasCondition(record, 'SafeToPowerOff');
@@ -73,7 +73,7 @@ export const isSafeToPowerOff = (record: HostMaintenance): boolean =>
 /** Lower is more urgent. */
 export function urgencyOf(record: Maintenance): number {
   if (needsAction(record)) return 0;
-  if (!isActive(record)) return 4;
+  if (!isUnfinished(record)) return 4;
   if (isScheduled(record)) return 3;
   return record.status?.blockers?.length ? 1 : 2;
 }

@@ -4,7 +4,7 @@ import { type BlockerReason, OUTAGE_REASONS } from '../../api/ours/reasons';
 import { cut } from '../../api/text';
 import { toTimestamp } from '../objects/units';
 import type { Verdict } from './conditions';
-import { BLOCKER_TEXT, WARNING_TEXT } from './messages';
+import { BLOCKER_TEXT, type FindingText, WARNING_TEXT } from './messages';
 
 /** A blocker before it is known how long it has been there. */
 export type Blocker<Reason extends string = BlockerReason> = Omit<StoredBlocker, 'since' | 'reason'> & {
@@ -40,7 +40,6 @@ export const tidy = (text: string | undefined): string | undefined =>
   text && cut(text, MAX_DETAIL_LENGTH).replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ');
 
 /** A finding's message, from its object's name and its detail. */
-export type FindingText = (name: string, detail: string | undefined) => string;
 
 export interface Findings<B extends string, W extends string> {
   /** A blocker that may pass by itself. */

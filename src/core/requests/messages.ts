@@ -7,7 +7,7 @@ import type {
   WarningReason,
 } from '../../api/ours/reasons';
 
-type FindingText = (name: string, detail: string | undefined) => string;
+export type FindingText = (name: string, detail: string | undefined) => string;
 type ReasonText = (detail: string | undefined) => string;
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

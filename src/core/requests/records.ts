@@ -64,7 +64,7 @@ export const vmOf = ({ metadata, spec }: GuestMaintenance): Ref => ({
 export const isOver = ({ status }: GuestMaintenance): boolean => FINAL_PHASES.some((phase) => phase === status?.phase);
 
 /** It waits for its `notBefore`, and until then stands in nobody's way. */
-const isScheduled = ({ spec, status }: GuestMaintenance): boolean =>
+export const isScheduled = ({ spec, status }: GuestMaintenance): boolean =>
   spec.notBefore !== undefined && (status?.phase ?? 'Planned') === 'Planned';
 
 /** Its cause says so, until its status does. */

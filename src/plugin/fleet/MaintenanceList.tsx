@@ -5,7 +5,7 @@ import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance'
 import {
   forcesOf,
   guestStatusOf,
-  isActive,
+  isUnfinished,
   isReal,
   type Maintenance,
   needsAction,
@@ -28,8 +28,8 @@ import { matches, NoMatches, Search } from './Search';
 const FILTERS = {
   all: () => true,
   needsAction,
-  active: isActive,
-  finished: (record) => !isActive(record),
+  active: isUnfinished,
+  finished: (record) => !isUnfinished(record),
   forced: (record) => forcesOf(record).length > 0,
   observed: (record) => guestStatusOf(record).observed !== undefined,
 } satisfies Record<string, (record: Maintenance) => boolean>;

@@ -3,7 +3,7 @@ import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { OUTAGE_REASONS, OUTCOMES, type WarningReason } from '../../api/ours/reasons';
-import { finishedAt, isActive, isReal, isScheduled, isUnderWay, needsAction } from '../../core/records/maintenance';
+import { finishedAt, isUnfinished, isReal, isScheduled, isUnderWay, needsAction } from '../../core/records/maintenance';
 import { DownloadRecords } from '../maintenance/DownloadRecords';
 import { besideOutages, downtimeOfGuest } from '../maintenance/downtime';
 import { EndButton } from '../maintenance/EndButton';
@@ -92,7 +92,7 @@ export function GuestProgress({ record, title }: { record: GuestMaintenance; tit
             }
           />
         )}
-        {outcome && !isActive(record) && (
+        {outcome && !isUnfinished(record) && (
           <InlineAlert
             variant={status.forced && phase === 'Succeeded' ? 'info' : OUTCOME_VARIANTS[OUTCOMES[outcome.reason]]}
             title={withDetail(outcomeLabel(t, outcome.reason), outcome.detail)}

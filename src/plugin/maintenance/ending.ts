@@ -1,4 +1,4 @@
-import { isActive, isCancellation, isEnding, type Maintenance, targetOf } from '../../core/records/maintenance';
+import { isUnfinished, isCancellation, isEnding, type Maintenance, targetOf } from '../../core/records/maintenance';
 import type { Subject } from '../shared/cluster/useSubject';
 import type { FormDialogProps } from '../shared/forms/FormDialog';
 import type { Translate } from '../shared/i18n';
@@ -9,7 +9,7 @@ export const endLabel = (t: Translate, record: Maintenance): string =>
 
 /** Undefined while the maintenance can still be changed. */
 export function whyEnded(t: Translate, record: Maintenance): string | undefined {
-  if (!isActive(record)) return t('The maintenance is already over');
+  if (!isUnfinished(record)) return t('The maintenance is already over');
   return isEnding(record) ? t('The maintenance is already ending') : undefined;
 }
 

@@ -160,3 +160,23 @@ export const observedAt = time.describe(
   'For a dry run: when the plan was last checked. That is at least every 30 seconds, or every 5 minutes if it covers many large tenants.',
 );
 export const expiresAt = time.describe('When the controller will delete this dry run or finished record.');
+
+interface LabelRequirement {
+  key: string;
+  operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist';
+  values?: string[];
+}
+
+export const labelRequirement = (maxValues: number): z.ZodType<LabelRequirement> =>
+  z
+    .object({
+      key: z.string().max(317).describe("The label's key."),
+      operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']).describe('How it is compared.'),
+      values: z.array(z.string().max(63)).max(maxValues).optional().describe('The values, for In and NotIn.'),
+    })
+    .meta(
+      rules([
+        "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
+        'In and NotIn need values; Exists and DoesNotExist take none',
+      ]),
+    );

@@ -15,26 +15,17 @@ import * as common from './common';
 import { type Definition, ourKind, rules } from './definition';
 import { COUNT_OR_PERCENTAGE, NOT_A_COUNT_OR_PERCENTAGE } from './maintenance-policy';
 
-const requirement = z
-  .object({
-    key: z.string().max(317).describe("The label's key."),
-    operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']).describe('How it is compared.'),
-    values: z.array(z.string().max(63)).max(500).optional().describe('The values, for In and NotIn.'),
-  })
-  .meta(
-    rules([
-      "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
-      'In and NotIn need values; Exists and DoesNotExist take none',
-    ]),
-  );
-
 const hostSelector = z.object({
   matchLabels: z
     .record(z.string(), z.string().max(63))
     .meta({ maxProperties: 64 })
     .optional()
     .describe('Labels that a host must have.'),
-  matchExpressions: z.array(requirement).max(16).optional().describe('Rules that its labels must meet.'),
+  matchExpressions: z
+    .array(common.labelRequirement(500))
+    .max(16)
+    .optional()
+    .describe('Rules that its labels must meet.'),
 });
 
 const window = z.object({

@@ -38,25 +38,16 @@ export const kubeVirt = z.object({
     .describe("A Secret in the tenant's Agent namespace. Unset, the one that an InfraEnv there already uses."),
 });
 
-const requirement = z
-  .object({
-    key: z.string().max(317).describe("The label's key."),
-    operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']).describe('How it is compared.'),
-    values: z.array(z.string().max(63)).max(64).optional().describe('The values, for In and NotIn.'),
-  })
-  .meta(
-    rules([
-      "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
-      'In and NotIn need values; Exists and DoesNotExist take none',
-    ]),
-  );
-
 export const bareMetal = z.object({
   agentNamespace: namespaceName.describe("Where the servers' Agents are. All of a tenant's pools use the same one."),
   agentSelector: z
     .object({
       matchLabels: labels.optional().describe('Labels that an Agent must have.'),
-      matchExpressions: z.array(requirement).max(16).optional().describe('Rules that its labels must meet.'),
+      matchExpressions: z
+        .array(common.labelRequirement(64))
+        .max(16)
+        .optional()
+        .describe('Rules that its labels must meet.'),
     })
     .optional()
     .describe("Which Agents the pool may take. Unset, any free one that is not another pool's VM."),

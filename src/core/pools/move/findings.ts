@@ -7,8 +7,8 @@ import {
   SHARED_WARNING_REASONS,
 } from '../../../api/ours/pool-reasons';
 import type { MoveWarning } from '../../../api/ours/pools';
-import { type Blocker, findingsOf, type FindingText } from '../../requests/findings';
-import { BLOCKER_TEXT, WARNING_TEXT } from '../../requests/messages';
+import { type Blocker, findingsOf } from '../../requests/findings';
+import { BLOCKER_TEXT, type FindingText, WARNING_TEXT } from '../../requests/messages';
 
 export type MoveBlocker = Blocker<MoveBlockerReason>;
 
