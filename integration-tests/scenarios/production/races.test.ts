@@ -21,6 +21,23 @@ async function endInstance({ name, ref }: Worker, phase: string) {
   await lab.management.kubectl('patch', 'vmi', name, '-n', ref.namespace, ...patch, ...asTheLabsHandler);
 }
 
+it('keeps KubeVirt from marking a VM that is evicted as it starts', async () => {
+  const a1 = lab.worker('a1');
+  const crashed = (await a1.vmi())!.metadata.uid;
+  await lab.lagWatches('2s', { cluster: 'management', kind: VirtualMachineInstances });
+  await lab.management.fault(VirtualMachineInstances, a1.ref, { power: 'off' });
+  await expect.poll(async () => (await a1.vmi())?.metadata.uid ?? crashed).not.toBe(crashed);
+
+  const evictAndList = () =>
+    a1.evict().then(
+      () => 'evicted',
+      () => a1.maintenances(),
+    );
+  await expect.poll(evictAndList).toMatchObject([{ status: { trigger: expect.any(String) } }]);
+  expect((await a1.vmi())?.status?.evacuationNodeName).toBeUndefined();
+  expect((await a1.reaches('Succeeded')).status?.trigger).toBe('Eviction');
+});
+
 it('leaves a VM running that its owner starts the moment that it has stopped', async () => {
   const a1 = lab.worker('a1');
   await lab.lagWatches('2s', { cluster: 'management', kind: VirtualMachineInstances });

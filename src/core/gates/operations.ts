@@ -59,14 +59,18 @@ export function operationMoving(
 }
 
 /** The guest that the gates guard in this instance. None of them may stand in the way of removal or recovery. */
-export function protectedGuestOf(vmi: VirtualMachineInstance, snapshot: Snapshot): Guest | undefined {
+export function protectedGuestOf(
+  vmi: VirtualMachineInstance,
+  snapshot: Snapshot,
+  host = vmi.status?.nodeName,
+): Guest | undefined {
   const { management } = snapshot;
   const guest = findGuest(vmi.metadata, management);
   if (!guest || policyOf(guest.tenant, snapshot).protection !== 'Enabled') return undefined;
   const isAbandoned =
     isTenantGoing(guest.tenant, management) ||
     isDeleting(management.namespaces.get({ name: vmi.metadata.namespace ?? '' }));
-  return isAbandoned || isDeadHost(management.nodes.get({ name: vmi.status?.nodeName ?? '' })) ? undefined : guest;
+  return isAbandoned || isDeadHost(management.nodes.get({ name: host ?? '' })) ? undefined : guest;
 }
 
 /** The two ways of asking a VM to leave that pass through no gate: a drain taint, and KubeVirt's own mark. */

@@ -13,7 +13,7 @@ import { drainsSafeMigration, whyMigrationIsUnsafe } from '../guests/treatment';
 import type { ManagementCluster, Snapshot } from '../objects/cluster';
 import { hasDrainTaint, isCordoned } from '../objects/nodes';
 import { isFinished } from '../objects/pods';
-import { hasEnded, instanceOf, intentOf, isLauncher, isRunning, migrationUnderWay } from '../objects/vms';
+import { hasEnded, instanceOf, intentOf, isLauncher, isRunning, isStarting, migrationUnderWay } from '../objects/vms';
 import { type Guest, isBeingRemoved, policyOf } from '../tenants/guest';
 import { type NewOperation, newOperation, operationMoving, protectedGuestOf } from './operations';
 
@@ -35,6 +35,9 @@ const MIGRATION_HELD = 'guest-drain holds this migration until the guest is drai
 const NOT_EVACUATING = 'guest-drain: this VM is no longer being evacuated, so it stays.';
 const NOT_CAUGHT_UP = 'guest-drain has not seen this VM yet, and holds this until it has.';
 
+/** After that, a VM that cannot start must not hold up the drain of its host. */
+const STARTING_MS = 10 * 60_000;
+
 export interface PodRemoval {
   pod: Pod | undefined;
   by: 'Eviction' | 'LauncherDeletion';
@@ -51,10 +54,13 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, sna
   // A live launcher has an instance, or is about to be collected. Either way, news is on its way.
   const isNew = management.pods.get(pod.metadata)?.metadata.uid !== pod.metadata.uid;
   if (isLauncher(pod) && !isDeleting(pod) && (isNew || !vmi)) return { refusal: NOT_CAUGHT_UP };
-  const guest = vmi && protectedGuestOf(vmi, snapshot);
+  const guest = vmi && protectedGuestOf(vmi, snapshot, vmi.status?.nodeName ?? pod.spec.nodeName);
   if (!vmi || !guest) return ALLOW;
 
   const vm = `VM ${keyOf(vmi.metadata)}`;
+  // KubeVirt would mark it, and CAPK would drain its guest outside the budget. It may even be running already.
+  if (by === 'Eviction' && isStarting(vmi) && snapshot.now < Date.parse(pod.metadata.creationTimestamp) + STARTING_MS)
+    return { refusal: `guest-drain: ${vm} is starting. Its guest is drained once it runs.` };
   const awaited = operationMoving(vmi, management);
   if (pod.spec.nodeName !== vmi.status?.nodeName) {
     const isMigrating =

@@ -259,6 +259,25 @@ test.each(['pods', 'vmis'] as const)('a launcher is held while the cache of %s h
   });
 });
 
+test.each([
+  [null, 'Eviction', 0, true],
+  ['Scheduling', 'Eviction', 0, true],
+  ['Scheduled', 'Eviction', 599, true],
+  ['Scheduled', 'Eviction', 600, false],
+  ['Scheduled', 'LauncherDeletion', 0, false],
+  ['Failed', 'Eviction', 0, false],
+] as const)('a VM in the phase %s is held against an %s at the age of %i s: %s', (phase, by, age, isHeld) => {
+  const model = new Model();
+  const launcher = model.launcher('w1');
+  update(model.management.vmis, model.vmi('w1'), {
+    status: { phase, ...(phase !== 'Scheduled' && { nodeName: null }) },
+  });
+  model.now = Date.parse(launcher.metadata.creationTimestamp) + age * 1000;
+  expect(rulePodRemoval({ pod: launcher, by, user: 'alice' }, model.snapshot)).toEqual(
+    isHeld ? { refusal: expect.stringContaining('is starting') } : {},
+  );
+});
+
 test("the tenant's own cordon is noted although the cache showed it late", () => {
   const model = new Model({ lags: true });
   update(model.tenant.nodes, model.guest('w1'), { spec: { unschedulable: true } });

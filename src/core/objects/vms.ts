@@ -10,6 +10,9 @@ export const isRunning = (vmi: VirtualMachineInstance | undefined): boolean =>
 export const hasEnded = ({ status }: VirtualMachineInstance | Migration): boolean =>
   status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
+export const isStarting = (vmi: VirtualMachineInstance): boolean =>
+  ['Pending', 'Scheduling', 'Scheduled'].includes(vmi.status?.phase || 'Pending') && !isDeleting(vmi);
+
 /** It has its target pod, so no gate can hold it any more. With hotplugged volumes it says Pending long after that. */
 export const isUnderWay = (migration: Migration, management: ManagementCluster): boolean =>
   !hasEnded(migration) &&
