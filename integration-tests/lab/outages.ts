@@ -5,6 +5,7 @@ import { controllerOf, hasCondition, isDeleting, type KubeObject, type Resource 
 import type { Store } from '../../src/kube/store';
 import { ReplicaSets, StatefulSets } from './kinds';
 import { startedUnder } from './kubelet/pod-state';
+import { selects } from './selectors';
 import { OUTAGES_FILE, type Site } from './site';
 import type { Tenant } from './world';
 
@@ -43,18 +44,6 @@ export function viewOf({ name, cluster, kubelets }: Tenant): View {
   };
 }
 
-function selects({ spec }: Workload, { metadata: { labels = {} } }: Pod): boolean {
-  const { matchLabels = {}, matchExpressions = [] } = spec?.selector ?? {};
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every(({ key, operator, values }) => {
-      const value = labels[key];
-      const matches = value !== undefined && (!values?.length || values.includes(value));
-      return matches === (operator === 'In' || operator === 'Exists');
-    })
-  );
-}
-
 /** A Service drops a pod as soon as it is terminating, whatever its condition says. */
 const isEndpoint = (pod: Pod | undefined): pod is Pod => hasCondition(pod, 'Ready') && !isDeleting(pod);
 
@@ -83,12 +72,13 @@ export class OutageWitness {
 
       const judge = (workload: Workload, revision = 0): void => {
         const { uid, namespace = '', name } = workload.metadata;
-        if (podsIn(namespace).some((pod) => selects(workload, pod) && serves(pod))) this.isUp(uid);
+        if (podsIn(namespace).some((pod) => selects(workload.spec?.selector, pod.metadata.labels) && serves(pod)))
+          this.isUp(uid);
         else this.isDown(uid, { tenant: view.tenant, namespace, kind, name }, revision);
       };
       const judgeOwners = (pod: Pod, revision?: number): void => {
         for (const workload of wantedIn(pod.metadata.namespace ?? ''))
-          if (selects(workload, pod)) judge(workload, revision);
+          if (selects(workload.spec?.selector, pod.metadata.labels)) judge(workload, revision);
       };
 
       store.onChange((workload, previous, deleted) => {

@@ -11,27 +11,15 @@ import {
   Clusters,
 } from '../../../src/api/upstream/agents';
 import { type Machine, Machines } from '../../../src/api/upstream/hypershift';
-import { Deployments, type LabelSelector, Nodes } from '../../../src/api/upstream/kubernetes';
+import { Deployments, Nodes } from '../../../src/api/upstream/kubernetes';
 import { conditionOf, hasCondition, isDeleting, type Ref } from '../../../src/api/object';
+import { selects } from '../selectors';
 import { tenantIn, type World } from '../world';
 import { stateOf } from './assisted-service';
 import { acceleratorsOf, addressOf, hostnameOf } from './hosts';
 import type { FindProvider, Provider } from './provider-process';
 
 const FINALIZER = 'agentmachine.agent-install.openshift.io/deprovision';
-
-function selects(
-  { matchLabels = {}, matchExpressions = [] }: LabelSelector = {},
-  labels: Record<string, string> = {},
-): boolean {
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every(({ key, operator, values }) => {
-      const present = key in labels && (values?.includes(labels[key] ?? '') ?? true);
-      return present === ['In', 'Exists'].includes(operator);
-    })
-  );
-}
 
 const isClaimable = (agent: Agent): boolean =>
   agent.spec.approved &&

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { Nodes, Pods } from '../../../src/api/upstream/kubernetes';
-import { hasCondition } from '../../../src/api/object';
 import { useLab } from '../support';
 import { halfDrain, isStuck } from '../support/maintenance';
 
@@ -14,8 +13,7 @@ async function crashLeadersHost() {
   await halfDrain(a);
   await expect.poll(async () => (await a.maintenances())[0]?.status?.pods?.remaining).toBe(1);
 
-  await lab.management.fault(Nodes, host, { power: 'off', 'notice-after': '0s' });
-  await expect.poll(async () => hasCondition(await lab.management.get(Nodes, host), 'Ready')).toBe(false);
+  await lab.powerOff(host.name);
   return { host: host.name, a, b };
 }
 

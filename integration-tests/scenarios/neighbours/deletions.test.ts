@@ -3,16 +3,9 @@ import { HostedClusters, Machines, NodePools } from '../../../src/api/upstream/h
 import { Namespaces } from '../../../src/api/upstream/kubernetes';
 import { VirtualMachines } from '../../../src/api/upstream/kubevirt';
 import { useLab, type Worker } from '../support';
+import { halfDrain } from '../support/maintenance';
 
 const lab = useLab({ plain: true });
-
-/** Returns the function that lets the drain go on. */
-async function beginStuckRestart(worker: Worker) {
-  const lift = await worker.blockDrain();
-  await worker.maintain({ action: 'Restart' });
-  await worker.isBlockedBy('DisruptionBudgetUnsatisfiable');
-  return lift;
-}
 
 const vmsBeside = async ({ ref: { namespace } }: Worker) =>
   (await lab.management.list(VirtualMachines, { namespace })).map(({ metadata }) => metadata.name);
@@ -21,7 +14,7 @@ describe('a maintenance yields', () => {
   it('to the deletion of its Machine, and leaves the guest closed for Cluster API', async () => {
     await lab.removePlatform(['tenant-a']);
     const a1 = lab.worker('a1');
-    const lift = await beginStuckRestart(a1);
+    const lift = await halfDrain(a1);
 
     await lab.management.delete(Machines, { ...(await a1.machine())!.metadata, resourceVersion: undefined });
 
@@ -35,7 +28,7 @@ describe('a maintenance yields', () => {
 
   it('to the deletion of its NodePool, whose own drain timeout then has the last word', async () => {
     const a1 = lab.worker('a1');
-    await beginStuckRestart(a1);
+    await halfDrain(a1);
 
     await lab.patchPool('workers-a', { spec: { nodeDrainTimeout: '1s' } });
     await lab.management.delete(NodePools, { namespace: 'clusters', name: 'workers-a' });
@@ -48,7 +41,7 @@ describe('a maintenance yields', () => {
   it('to the deletion of its tenant, even one that no longer answers', async () => {
     const a1 = lab.worker('a1');
     const tenant = { namespace: 'clusters', name: a1.tenant };
-    await beginStuckRestart(a1);
+    await halfDrain(a1);
     await lab.faultTenant(a1.tenant, { api: 'cut' });
 
     await lab.management.delete(HostedClusters, tenant);

@@ -3,7 +3,7 @@ import { PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes
 import { Migrations } from '../../../src/api/upstream/kubevirt';
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/ours/maintenance';
 import { eventually, pod, useLab, type Worker } from '../support';
-import { expectCleanRun } from '../support/maintenance';
+import { expectCleanRun, halfDrain } from '../support/maintenance';
 import { killLeader, scrape } from './helpers';
 
 const lab = useLab({ plain: true });
@@ -82,9 +82,7 @@ describe('the leader', () => {
 
   it('is replaced when it freezes past its lease, and serves on without acting when it thaws', async () => {
     const a1 = lab.worker('a1');
-    const lift = await a1.blockDrain();
-    await a1.maintain({ action: 'Restart' });
-    await a1.isBlockedBy('DisruptionBudgetUnsatisfiable');
+    const lift = await halfDrain(a1);
     const frozen = await lab.leader();
 
     process.kill(frozen.pid, 'SIGSTOP');

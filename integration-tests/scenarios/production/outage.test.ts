@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { Secrets } from '../../../src/api/upstream/kubernetes';
 import { inlineConnection } from '../../../src/kube/connection';
 import { eventually, useLab } from '../support';
-import { expectCleanRun } from '../support/maintenance';
+import { expectCleanRun, halfDrain } from '../support/maintenance';
 import { scrape } from './helpers';
 
 const lab = useLab({ plain: true });
@@ -41,9 +41,7 @@ it("every replica outlasts an outage of the management cluster's API server, and
     const options = { method: 'POST', body: JSON.stringify({ request: review }), dispatcher };
     return json((await request(`${webhook}/${atob(secret.data!.token!)}/vmi-deletion`, options)).body);
   }
-  const lift = await a1.blockDrain();
-  await a1.maintain({ action: 'Restart' });
-  await a1.isBlockedBy('DisruptionBudgetUnsatisfiable');
+  const lift = await halfDrain(a1);
 
   const apiServer = apiServerOf(server);
   const thaw = () => void process.kill(apiServer, 'SIGCONT');

@@ -5,7 +5,7 @@ import { HostMaintenances, MaintenancePolicies } from '../../../src/api/ours/mai
 import { conditionOf, type KubeObject, resource } from '../../../src/api/object';
 import { WATCH_LOST_ANNOTATION } from '../../../src/core/tenants/protection';
 import { eventually, useLab } from '../support';
-import { expectCleanRun } from '../support/maintenance';
+import { expectCleanRun, halfDrain } from '../support/maintenance';
 import type { Rule } from './chart';
 import { killLeader, scrape } from './helpers';
 
@@ -47,9 +47,7 @@ describe("Cluster API's Machines", () => {
     const policy = await lab.setPolicy('tenant-a', {});
     const protection = async () => conditionOf(await management.get(MaintenancePolicies, policy.metadata), 'Protected');
     const marks = async () => (await management.get(Namespaces, { name: a1.ref.namespace })).metadata;
-    const lift = await a1.blockDrain();
-    await a1.maintain({ action: 'Restart' });
-    await a1.isBlockedBy('DisruptionBudgetUnsatisfiable');
+    const lift = await halfDrain(a1);
 
     await lab.serveClusterApi({ machines: 'withdrawn' });
     await everyReplicaSays(watchOf('machines', 0));

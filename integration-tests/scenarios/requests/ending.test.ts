@@ -1,8 +1,6 @@
 import { expect, it } from 'vitest';
 import { HOST_LABEL, TENANT_LABEL } from '../../../src/api/ours/labels';
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/ours/maintenance';
-import { Nodes } from '../../../src/api/upstream/kubernetes';
-import { hasCondition } from '../../../src/api/object';
 import { scrape } from '../production/helpers';
 import { eventually, useLab } from '../support';
 import { expectCleanRun, isStuck } from '../support/maintenance';
@@ -21,11 +19,7 @@ it('an ended host stays closed until it is back, is on record, and stands in the
   await restored.reaches('Ended');
   expect(await management.isCordoned('host-1')).toBe(true);
 
-  await management.fault(Nodes, { name: 'host-1' }, { power: 'off', 'notice-after': '0s' });
-  await eventually(
-    'the host to be off',
-    async () => !hasCondition(await management.get(Nodes, { name: 'host-1' }), 'Ready'),
-  );
+  await lab.powerOff('host-1');
   await first.change({ ended: true });
   await first.isBlockedBy('HostNotReady');
   expect(await first.status()).toMatchObject({ phase: 'Ending', endedBy: 'admin' });

@@ -1,8 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { hasCondition } from '../../../src/api/object';
 import { HostMaintenances } from '../../../src/api/ours/maintenance';
 import { HostRollouts } from '../../../src/api/ours/rollouts';
-import { Nodes } from '../../../src/api/upstream/kubernetes';
 import { ClusterRoleBindings, ClusterRoles } from '../../lab/kinds';
 import { eventually, useLab } from '../support';
 import { endTurn, phasesOf, taintedHosts, turnOf } from './support';
@@ -16,11 +14,7 @@ it('a host that never comes back stops the rollout, and no way of ending it leav
   await lab.reboot('host-1');
 
   // The second reboot of its firmware update is its last.
-  await management.fault(Nodes, { name: 'host-1' }, { power: 'off', 'notice-after': '0s' });
-  await eventually(
-    'the host to be off',
-    async () => !hasCondition(await management.get(Nodes, { name: 'host-1' }), 'Ready'),
-  );
+  await lab.powerOff('host-1');
   expect(await phasesOf(rollout)).toEqual(['host-1 HandedOver', 'host-2 Waiting', 'host-3 Waiting']);
   await endTurn(lab, turn);
   expect(await rollout.isBlockedBy('HostNotReady')).toMatchObject({ host: 'host-1' });

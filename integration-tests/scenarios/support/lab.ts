@@ -158,6 +158,15 @@ export class Lab {
     await this.management.fault(Nodes, { name: host }, { power });
   }
 
+  /** Resolves when the host is off and Kubernetes has noticed. */
+  async powerOff(name: string) {
+    await this.management.fault(Nodes, { name }, { power: 'off', 'notice-after': '0s' });
+    await eventually(
+      `${name} to be off`,
+      async () => !hasCondition(await this.management.get(Nodes, { name }), 'Ready'),
+    );
+  }
+
   /** Resolves when the host has been unready for a moment and is Ready under a new boot ID. */
   async reboot(name: string) {
     const bootOf = (node: Node) => node.status?.nodeInfo?.bootID;

@@ -93,7 +93,7 @@ export const serversNeededFor = ({ report }: Pool, nodes: number): number =>
 
 export const isDraining = ({ report }: Pool): boolean => report?.nodes.some(({ drain }) => drain) ?? false;
 
-export const hasStalled = ({ report }: Pool): boolean => report?.nodes.some(({ stall }) => stall) ?? false;
+const hasStalled = ({ report }: Pool): boolean => report?.nodes.some(({ stall }) => stall) ?? false;
 
 /** An autoscaler's wish shows only in the number of Machines. */
 export function desiredNodesOf(pool: Pool): number {

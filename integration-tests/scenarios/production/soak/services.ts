@@ -6,7 +6,7 @@ import { Deployments, Nodes } from '../../../../src/api/upstream/kubernetes';
 import { fullTenant } from '../../../lab/fixture/full-tenant';
 import { deployment, type Lab, type Worker } from '../../support';
 
-export const FULL_TENANT = 'tenant-a';
+const FULL_TENANT = 'tenant-a';
 const BULKY = fullTenant().filter(([kind]) => kind === Deployments);
 
 /** The parts of a policy that keep a lone replica up. Under `full`, one tenant has no room for another pod. */
