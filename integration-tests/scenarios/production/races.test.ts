@@ -11,7 +11,7 @@ import { NodeMaintenances } from '../../lab/kinds';
 import { VIRT_HANDLER } from '../../lab/kubevirt/types';
 import { inClusters, Pools, serverPool, vmPool } from '../pools/support';
 import { budget, deployment, statefulSet, useLab, type Worker } from '../support';
-import { expectCleanRun } from '../support/maintenance';
+import { expectCleanRun, isStuck } from '../support/maintenance';
 
 const lab = useLab();
 
@@ -19,6 +19,33 @@ async function endInstance({ name, ref }: Worker, phase: string) {
   const asTheLabsHandler = [`--as=${VIRT_HANDLER}`, '--as-group=system:masters'];
   const patch = ['--type=merge', '-p', JSON.stringify({ status: { phase } })];
   await lab.management.kubectl('patch', 'vmi', name, '-n', ref.namespace, ...patch, ...asTheLabsHandler);
+}
+
+/** Holds the controller between switching a VM's run strategy and deleting its instance, as the death of a leader does. */
+async function refuseDeletionWhileRunning({ name, ref }: Worker) {
+  const { management } = lab;
+  const rule = (kind: string, spec: object) => ({
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind,
+    metadata: { name: 'no-deletion' },
+    spec,
+  });
+  const resourceRules = [
+    { apiGroups: ['kubevirt.io'], apiVersions: ['v1'], resources: ['virtualmachineinstances'], operations: ['DELETE'] },
+  ];
+  const items = [
+    rule('ValidatingAdmissionPolicy', {
+      matchConstraints: { resourceRules },
+      validations: [{ expression: "oldObject.status.phase != 'Running'" }],
+    }),
+    rule('ValidatingAdmissionPolicyBinding', { policyName: 'no-deletion', validationActions: ['Deny'] }),
+  ];
+  await management.applyText({ apiVersion: 'v1', kind: 'List', items });
+  onTestFinished(async () => {
+    await management.kubectl('delete', items.map(({ kind }) => kind).join(), 'no-deletion');
+  });
+  const tryIt = () => management.kubectl('delete', 'vmi', name, '-n', ref.namespace, '--dry-run=server').catch(String);
+  await expect.poll(tryIt).toContain('no-deletion');
 }
 
 it('keeps KubeVirt from marking a VM that is evicted as it starts', async () => {
@@ -48,6 +75,24 @@ it('leaves a VM running that its owner starts the moment that it has stopped', a
   await a1.reaches('Succeeded');
   expect((await a1.vm()).spec.runStrategy).toBe('Always');
   await expectCleanRun(lab, ['worker-a1 stopped']);
+});
+
+it("gives a VM its owner's Halted back if it crashes just before it would be stopped", async () => {
+  const a1 = lab.worker('a1');
+  const strategy = async () => (await a1.vm()).spec.runStrategy;
+  const lift = await a1.blockDrain();
+  await a1.call('stop');
+  await isStuck(a1);
+  await refuseDeletionWhileRunning(a1);
+  await lift();
+  await expect.poll(strategy).toBe('Manual');
+  await lab.management.fault(VirtualMachineInstances, a1.ref, { power: 'off' });
+
+  await a1.reaches('Held');
+  await expect.poll(async () => [await a1.vmi(), await strategy()]).toEqual([undefined, 'Halted']);
+  expect((await a1.machine())?.status?.phase).not.toBe('Failed');
+  await a1.call('start');
+  await a1.reaches('Succeeded');
 });
 
 it('does not leave a VM down that crashed as its owner started it again', async () => {

@@ -3,7 +3,7 @@ import type { Node } from '../../api/upstream/kubernetes';
 import { isCordonedByOthers } from '../objects/holds';
 import { hasReportedSince, isNodeReady } from '../objects/nodes';
 import { parseDuration } from '../objects/units';
-import { hasEnded, isHalted, isRunning } from '../objects/vms';
+import { hasEnded, isHalted, isRunning, runStrategyOf } from '../objects/vms';
 import { type Blocker, stuckOn, waitFor } from '../requests/findings';
 import { holdsSlot, maintenancesOfHost } from '../requests/records';
 import { combine, DONE } from '../requests/waits';
@@ -68,10 +68,19 @@ export const holdStoppedVM: GuestWait = (snapshot) => {
   const { endedAs } = snapshot;
   if (isUp(snapshot) || hasSuccessor(snapshot)) return DONE;
   if (!staysDown(snapshot)) return { ...DONE, steps: startVM(snapshot) };
+  const removal = removeCrashed(snapshot);
+  if (removal.length > 0) return { steps: [...keepHolds(snapshot), ...removal] };
   if (endedAs) return { notes: { phase: 'Held', outcome: { reason: endedAs } } };
   const restore = mayHaltAgain(snapshot) || hasFailedToStart(snapshot) ? restoreRunStrategy(snapshot) : [];
   return { notes: { phase: 'Held' }, steps: [...restore, ...keepHolds(snapshot)] };
 };
+
+/** A VM that is to stay down can crash before we stop it. Under Manual nothing else removes its instance. */
+function removeCrashed(snapshot: GuestSnapshot): GuestStep[] {
+  const { vm, vmi } = snapshot;
+  const isLeftOver = vm && vmi && runStrategyOf(vm) === 'Manual' && isOriginal(snapshot) && !isDeleting(vmi);
+  return isLeftOver ? [{ do: 'DeleteInstance', vmi }] : [];
+}
 
 /** Halted can go back as soon as no finished instance is there to make the Machine terminal. */
 const mayHaltAgain = ({ intent, vmi, status }: GuestSnapshot): boolean =>
