@@ -146,3 +146,22 @@ it("surges a replacement in its turn, if its guest's drain begins before the fir
   await Promise.all([first.reaches('Held'), second.reaches('Held')]);
   expect(lab.outages().filter(({ name }) => name === 'till')).toEqual([]);
 });
+
+it("leaves a later drain's surge and run strategy alone while it waits for its own workloads", async () => {
+  const a1 = lab.worker('a1');
+  await lab.setPolicy('tenant-a', { maxUnavailable: 2 });
+  await runSlowStarters(a1, ['slow']);
+  await a1.call('stop');
+  await a1.reaches('Held');
+  await a1.call('start');
+  await a1.isBlockedBy('WorkloadsRecovering');
+
+  await a1.guest.run(deployment({ name: 'till', node, faults: { 'ready-after': '2s' } }));
+  await lab.setPolicy('tenant-a', { maxUnavailable: 2, drain: { surge: 'WhenSafe' } });
+  await outlastLag();
+  await a1.call('stop');
+
+  await expect.poll(() => a1.vmi()).toBeUndefined();
+  expect(lab.outages().filter(({ name }) => name === 'till')).toEqual([]);
+  await expect.poll(async () => (await a1.vm()).spec.runStrategy).toBe('Halted');
+});

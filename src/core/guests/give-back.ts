@@ -12,6 +12,7 @@ import { aboutMigration, ownOpenMigrations, pendingEvacuations, removeNudge } fr
 import { releaseHolds } from './node-changes';
 import { restoreRunStrategy } from './run-strategy';
 import { type GuestWait, theGuest, unreachable } from './snapshot';
+import { hasYetToGiveBack } from './stages';
 
 /** The guest stays closed until no migration of ours can still move it. */
 export const awaitOwnMigrations: GuestWait = (snapshot) => {
@@ -27,7 +28,8 @@ export const awaitOwnMigrations: GuestWait = (snapshot) => {
 export const awaitRelease: GuestWait = (snapshot) => {
   const { status, cluster, tenant, management } = snapshot;
   const keepCordon = ['MachineDeleted', 'TenantDeleted', 'SpareRemoved'].includes(status.outcome?.reason ?? '');
-  const steps = [...removeNudge(snapshot), ...restoreRunStrategy(snapshot), ...releaseHolds(snapshot, keepCordon)];
+  const restore = hasYetToGiveBack(snapshot) ? restoreRunStrategy(snapshot) : [];
+  const steps = [...removeNudge(snapshot), ...restore, ...releaseHolds(snapshot, keepCordon)];
   if (steps.length > 0) return { steps };
   const mayHoldGuest = status.prior && (hasCordoned(status) || status.phaseTimes?.Moving !== undefined);
   return !cluster && mayHoldGuest && !isTenantGoing(tenant, management) ? { blockers: unreachable(snapshot) } : DONE;

@@ -45,7 +45,16 @@ import { reportGuest } from './report';
 import { awaitRoom, givenRoom } from './room';
 import { awaitSafeRunStrategy } from './run-strategy';
 import { type GuestProgress, type GuestSnapshot, type GuestWait, type Observations, observeGuest } from './snapshot';
-import { hasOutcome, hasYetToLeave, isAway, isForced, isQueued, isUnforced, needsDrain } from './stages';
+import {
+  hasOutcome,
+  hasYetToGiveBack,
+  hasYetToLeave,
+  isAway,
+  isForced,
+  isQueued,
+  isUnforced,
+  needsDrain,
+} from './stages';
 import type { GuestStep } from './steps';
 import { exemptStoppedVM } from './stopped';
 import { awaitConditionGone, telling } from './voice';
@@ -85,8 +94,7 @@ const RECOVER: GuestWait[] = [noteLoss, awaitMigration, awaitShutdown, noteDelet
 const GIVE_BACK: GuestWait[] = [
   awaitOwnMigrations,
   exemptStoppedVM,
-  awaitSurgesEnded,
-  awaitConditionGone,
+  during(hasYetToGiveBack, awaitSurgesEnded, awaitConditionGone),
   awaitRelease,
   awaitWithdrawal,
   awaitWorkloads,

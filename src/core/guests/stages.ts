@@ -19,6 +19,8 @@ export function hasLeft(snapshot: GuestSnapshot): boolean {
 export const hasOutcome = ({ status }: GuestSnapshot): boolean => status.outcome !== undefined;
 export const hasYetToLeave = (snapshot: GuestSnapshot): boolean => !hasOutcome(snapshot) && !hasLeft(snapshot);
 export const isAway = (snapshot: GuestSnapshot): boolean => !hasOutcome(snapshot) && hasLeft(snapshot);
+/** Once it only waits for the workloads, a surge, a condition or a Manual that it finds is a later maintenance's. */
+export const hasYetToGiveBack = ({ status }: GuestSnapshot): boolean => !status.prior?.backAt;
 export const isQueued = ({ status }: GuestSnapshot): boolean => !status.prior;
 export const isForced = ({ force }: GuestSnapshot): boolean => force !== undefined;
 export const isUnforced = (snapshot: GuestSnapshot): boolean => !isForced(snapshot);
