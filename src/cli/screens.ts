@@ -4,7 +4,7 @@ import { keyOf } from '../api/object';
 import type { GuestMaintenance, GuestStatus, HostMaintenance } from '../api/ours/maintenance';
 import type { HostRollout, RolloutHost } from '../api/ours/rollouts';
 import { describeForce } from '../core/guests/report';
-import { isUnfinished, isSafeToPowerOff } from '../core/records/maintenance';
+import { isSafeToPowerOff, isUnfinished } from '../core/records/maintenance';
 import { inTenantsName } from '../core/requests/findings';
 import { plural } from '../core/requests/messages';
 import { isUnderWay } from '../core/rollouts/snapshot';

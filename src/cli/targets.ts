@@ -9,7 +9,7 @@ import {
 } from '../api/ours/maintenance';
 import { type HostRollout, HostRollouts } from '../api/ours/rollouts';
 import { groupBy } from '../core/objects/group-by';
-import { isUnfinished, isEnding, isScheduled, type Maintenance, newestFirst } from '../core/records/maintenance';
+import { isEnding, isScheduled, isUnfinished, type Maintenance, newestFirst } from '../core/records/maintenance';
 import { vmOf } from '../core/requests/records';
 import { isUnderWay } from '../core/rollouts/snapshot';
 import { ignoring } from '../kube/errors';

@@ -10,7 +10,7 @@ import type { Trigger } from '../../api/ours/reasons';
 import { HostRollouts } from '../../api/ours/rollouts';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
 import { effectOfEnding, type EndEffect, standingCauseOf } from '../../core/records/ending';
-import { canBeEnded, isUnfinished, isCancellation, isScheduled } from '../../core/records/maintenance';
+import { canBeEnded, isCancellation, isScheduled, isUnfinished } from '../../core/records/maintenance';
 import type { Request } from '../../core/requests/plan';
 import { vmOf } from '../../core/requests/records';
 import { ignoring } from '../../kube/errors';

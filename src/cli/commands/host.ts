@@ -1,7 +1,7 @@
 import { ROLLOUT_LABEL } from '../../api/ours/labels';
 import { type HostMaintenance, HostMaintenances } from '../../api/ours/maintenance';
 import type { EndWhen } from '../../api/ours/reasons';
-import { canBeEnded, isUnfinished, isSafeToPowerOff, isScheduled } from '../../core/records/maintenance';
+import { canBeEnded, isSafeToPowerOff, isScheduled, isUnfinished } from '../../core/records/maintenance';
 import { EXIT, type ExitCode } from '../errors';
 import { follow } from '../follow';
 import { preview } from '../preview';

@@ -2,7 +2,7 @@ import { keyOf, type Ref } from '../../api/object';
 import { type GuestMaintenance, GuestMaintenances } from '../../api/ours/maintenance';
 import type { Action } from '../../api/ours/reasons';
 import { VirtualMachines } from '../../api/upstream/kubevirt';
-import { canBeEnded, isUnfinished, isScheduled } from '../../core/records/maintenance';
+import { canBeEnded, isScheduled, isUnfinished } from '../../core/records/maintenance';
 import { EXIT, type ExitCode } from '../errors';
 import { follow } from '../follow';
 import { preview } from '../preview';

@@ -36,7 +36,7 @@ const NOT_EVACUATING = 'guest-drain: this VM is no longer being evacuated, so it
 const NOT_CAUGHT_UP = 'guest-drain has not seen this VM yet, and holds this until it has.';
 
 /** After that, a VM that cannot start must not hold up the drain of its host. */
-const STARTING_MS = 10 * 60_000;
+const START_HOLD_MS = 10 * 60_000;
 
 export interface PodRemoval {
   pod: Pod | undefined;
@@ -59,7 +59,7 @@ export function rulePodRemoval({ pod, by, user, byDescheduler }: PodRemoval, sna
 
   const vm = `VM ${keyOf(vmi.metadata)}`;
   // KubeVirt would mark it, and CAPK would drain its guest outside the budget. It may even be running already.
-  if (by === 'Eviction' && isStarting(vmi) && snapshot.now < Date.parse(pod.metadata.creationTimestamp) + STARTING_MS)
+  if (by === 'Eviction' && isStarting(vmi) && snapshot.now < Date.parse(pod.metadata.creationTimestamp) + START_HOLD_MS)
     return { refusal: `guest-drain: ${vm} is starting. Its guest is drained once it runs.` };
   const awaited = operationMoving(vmi, management);
   if (pod.spec.nodeName !== vmi.status?.nodeName) {

@@ -5,8 +5,8 @@ import { GuestMaintenances, HostMaintenances } from '../../api/ours/maintenance'
 import {
   forcesOf,
   guestStatusOf,
-  isUnfinished,
   isReal,
+  isUnfinished,
   type Maintenance,
   needsAction,
   newestFirst,

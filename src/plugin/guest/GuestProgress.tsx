@@ -3,7 +3,7 @@ import { Progress } from '@patternfly/react-core';
 import type { ReactNode } from 'react';
 import type { GuestMaintenance, GuestStatus } from '../../api/ours/maintenance';
 import { OUTAGE_REASONS, OUTCOMES, type WarningReason } from '../../api/ours/reasons';
-import { finishedAt, isUnfinished, isReal, isScheduled, isUnderWay, needsAction } from '../../core/records/maintenance';
+import { finishedAt, isReal, isScheduled, isUnderWay, isUnfinished, needsAction } from '../../core/records/maintenance';
 import { DownloadRecords } from '../maintenance/DownloadRecords';
 import { besideOutages, downtimeOfGuest } from '../maintenance/downtime';
 import { EndButton } from '../maintenance/EndButton';

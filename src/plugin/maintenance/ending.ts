@@ -1,4 +1,4 @@
-import { isUnfinished, isCancellation, isEnding, type Maintenance, targetOf } from '../../core/records/maintenance';
+import { isCancellation, isEnding, isUnfinished, type Maintenance, targetOf } from '../../core/records/maintenance';
 import type { Subject } from '../shared/cluster/useSubject';
 import type { FormDialogProps } from '../shared/forms/FormDialog';
 import type { Translate } from '../shared/i18n';
