@@ -51,7 +51,8 @@ export async function runBrowserTests(cypressArgs: string[] = []): Promise<void>
     return;
   }
   const runSpecs = async (dir: string): Promise<void> => {
-    const passed = await cypress(['run', ...cypressArgs], { env: { LAB_DIR: resolve(dir) } });
+    // Drawing Cypress's own command log in software would take much of the CPU.
+    const passed = await cypress(['run', '--no-runner-ui', ...cypressArgs], { env: { LAB_DIR: resolve(dir) } });
     if (!passed) throw new Error(`Browser specs failed. See ${join(PROJECT, 'screenshots')} and the logs in ${dir}.`);
   };
   await (process.env.LAB_DIR ? runSpecs(process.env.LAB_DIR) : withLab(runSpecs));
