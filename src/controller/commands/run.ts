@@ -20,6 +20,9 @@ export interface RunOptions extends ReplicaOptions {
   metricsPort: number;
 }
 
+/** For the calls that are under way when a replica stops. */
+const LAST_CALLS_MS = 3000;
+
 /** Every replica serves the gates; the one that holds the Lease also does the work. */
 export async function run(options: RunOptions): Promise<void> {
   const { tlsDir, tokenFile, bindAddress } = options;
@@ -62,6 +65,9 @@ export async function run(options: RunOptions): Promise<void> {
 
   whyNotReady = 'shutting down';
   log.info('stopping');
+  if (!gates) return;
   // API servers keep calling until the Service has forgotten us.
-  if (gates) await setTimeout(config.shutdownDelay);
+  await setTimeout(config.shutdownDelay);
+  // A call that is cut off fails its caller's request, and an API server does not repeat it.
+  await Promise.race([once(gates.close(), 'close'), setTimeout(LAST_CALLS_MS)]);
 }
