@@ -11,6 +11,7 @@ import { NodeMaintenances } from '../../lab/kinds';
 import { VIRT_HANDLER } from '../../lab/kubevirt/types';
 import { inClusters, Pools, serverPool, vmPool } from '../pools/support';
 import { budget, deployment, statefulSet, useLab, type Worker } from '../support';
+import { enforcePolicy } from '../support/admission-policy';
 import { expectCleanRun, isStuck } from '../support/maintenance';
 
 const lab = useLab();
@@ -24,25 +25,12 @@ async function endInstance({ name, ref }: Worker, phase: string) {
 /** Holds the controller between switching a VM's run strategy and deleting its instance, as the death of a leader does. */
 async function refuseDeletionWhileRunning({ name, ref }: Worker) {
   const { management } = lab;
-  const rule = (kind: string, spec: object) => ({
-    apiVersion: 'admissionregistration.k8s.io/v1',
-    kind,
-    metadata: { name: 'no-deletion' },
-    spec,
-  });
   const resourceRules = [
     { apiGroups: ['kubevirt.io'], apiVersions: ['v1'], resources: ['virtualmachineinstances'], operations: ['DELETE'] },
   ];
-  const items = [
-    rule('ValidatingAdmissionPolicy', {
-      matchConstraints: { resourceRules },
-      validations: [{ expression: "oldObject.status.phase != 'Running'" }],
-    }),
-    rule('ValidatingAdmissionPolicyBinding', { policyName: 'no-deletion', validationActions: ['Deny'] }),
-  ];
-  await management.applyText({ apiVersion: 'v1', kind: 'List', items });
-  onTestFinished(async () => {
-    await management.kubectl('delete', items.map(({ kind }) => kind).join(), 'no-deletion');
+  await enforcePolicy(management, 'no-deletion', {
+    matchConstraints: { resourceRules },
+    validations: [{ expression: "oldObject.status.phase != 'Running'" }],
   });
   const tryIt = () => management.kubectl('delete', 'vmi', name, '-n', ref.namespace, '--dry-run=server').catch(String);
   await expect.poll(tryIt).toContain('no-deletion');

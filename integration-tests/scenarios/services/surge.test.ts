@@ -1,10 +1,11 @@
-import { expect, it, onTestFinished } from 'vitest';
-import { controllerOf, hasCondition, isDeleting, resource } from '../../../src/api/object';
+import { expect, it } from 'vitest';
+import { controllerOf, hasCondition, isDeleting } from '../../../src/api/object';
 import { SURGE_ANNOTATION } from '../../../src/api/ours/labels';
 import { Deployments, PodDisruptionBudgets } from '../../../src/api/upstream/kubernetes';
 import { ResourceQuotas } from '../../lab/kinds';
 import { killLeader } from '../production/helpers';
 import { budget, deployment, eventually, outlastLag, statefulSet, type TestCluster, useLab } from '../support';
+import { enforcePolicy } from '../support/admission-policy';
 import { expectCleanRun } from '../support/maintenance';
 import { eventOf, makeReady, runSlowStarters, subjectsOf, surged } from './support';
 
@@ -95,26 +96,12 @@ it('evicts, as kubectl would, where a quota or an admission rule stands in the w
   const quota = await guest.create(ResourceQuotas, { metadata: { namespace: 'tight', name: 'one' }, spec: { hard } });
   // The lab runs no quota controller.
   await guest.patch(ResourceQuotas, quota.metadata, { status: { hard, used: hard } }, 'status');
-  const rule = (kind: string, spec: object) => ({
-    apiVersion: 'admissionregistration.k8s.io/v1',
-    kind,
-    metadata: { name: 'fixed-labels' },
-    spec,
-  });
-  const items = [
-    rule('ValidatingAdmissionPolicy', {
-      matchConstraints: {
-        objectSelector: { matchLabels: { app: 'guarded' } },
-        resourceRules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['UPDATE'] }],
-      },
-      validations: [{ expression: 'object.metadata.labels == oldObject.metadata.labels' }],
-    }),
-    rule('ValidatingAdmissionPolicyBinding', { policyName: 'fixed-labels', validationActions: ['Deny'] }),
-  ];
-  await guest.applyText({ apiVersion: 'v1', kind: 'List', items });
-  onTestFinished(async () => {
-    for (const { apiVersion, kind, metadata } of items)
-      await guest.delete(resource(apiVersion, kind, kind.toLowerCase().replace(/y$/, 'ie') + 's'), metadata);
+  await enforcePolicy(guest, 'fixed-labels', {
+    matchConstraints: {
+      objectSelector: { matchLabels: { app: 'guarded' } },
+      resourceRules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['UPDATE'] }],
+    },
+    validations: [{ expression: 'object.metadata.labels == oldObject.metadata.labels' }],
   });
   const relabel = () => guest.kubectl('label', 'pods', '-lapp=guarded', 'try=1', '--dry-run=server').catch(String);
   await expect.poll(relabel).toContain('denied');
