@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { request } from 'node:https';
+import { connect } from 'node:net';
 import { describe, expect, it } from 'vitest';
-import { PodDisruptionBudgets, Pods } from '../../../src/api/upstream/kubernetes';
+import { PodDisruptionBudgets, Pods, Secrets } from '../../../src/api/upstream/kubernetes';
 import { Migrations } from '../../../src/api/upstream/kubevirt';
 import { GuestMaintenances, HostMaintenances } from '../../../src/api/ours/maintenance';
 import { eventually, pod, useLab, type Worker } from '../support';
@@ -14,6 +17,17 @@ const allReach = (phase: string, workers: Worker[]) => Promise.all(workers.map((
 async function setReach(api: 'cut' | null) {
   for (const tenant of TENANTS) await lab.faultTenant(tenant, { api });
   if (api) await expect.poll(() => lab.connections()).toMatchObject({ 'tenant-a': 0, 'tenant-b': 0 });
+}
+
+function refusesConnections(url: string) {
+  const { hostname, port } = new URL(url);
+  const socket = connect(Number(port), hostname);
+  return once(socket, 'connect')
+    .then(
+      () => false,
+      () => true,
+    )
+    .finally(() => socket.destroy());
 }
 
 describe('the leader', () => {
@@ -109,6 +123,37 @@ describe('the leader', () => {
     await lab.management.cordon(evicted.host, false);
     await expectCleanRun(lab, [`worker-a${number} stopped`, `worker-b${number} migrated`]);
     expect(lab.logs()[`${evicted.pod}.log`]).toContain('stopping');
+  });
+
+  it('answers a call to a gate that is under way when it stops', async () => {
+    const { pid, webhook } = await lab.leader();
+    const { data } = await lab.management.get(Secrets, { namespace: 'guest-drain', name: 'guest-drain-webhook' });
+    const { namespace, name } = (await lab.worker('a1').launcher()).metadata;
+    const review = {
+      uid: 'last',
+      operation: 'CREATE',
+      dryRun: true,
+      namespace,
+      name,
+      userInfo: { username: 'drainer' },
+      object: {},
+    };
+    const call = request(`${webhook}/${atob(data!.token!)}/eviction`, {
+      method: 'POST',
+      headers: { expect: '100-continue' },
+      rejectUnauthorized: false,
+    });
+    await once(call, 'continue');
+
+    process.kill(pid, 'SIGTERM');
+    const [[response]] = await Promise.all([
+      once(call, 'response'),
+      eventually('its port to close', () => refusesConnections(webhook)).then(() =>
+        call.end(JSON.stringify({ request: review })),
+      ),
+    ]);
+
+    expect(response.resume().statusCode).toBe(200);
   });
 
   it("carries on through a restart of the management cluster's API server", async () => {
