@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { isDeleting } from '../../../src/api/object';
 import { Migrations } from '../../../src/api/upstream/kubevirt';
 import { useLab } from '../support';
 import { expectCleanRun, isStuck } from '../support/maintenance';
@@ -55,6 +56,22 @@ it('on a host drain, migrates without evicting under OnlyIfUnsafe, and leaves th
     true,
     ['worker-b1 migrated'],
   ]);
+});
+
+it('keeps the guest closed when its maintenance ends during a migration that can no longer be aborted', async () => {
+  const b1 = lab.worker('b1');
+  await b1.fault({ 'migrate-after': 'never', migration: 'unstoppable' });
+  await lab.setPolicy('tenant-b', { drainBeforeMigration: 'Always' });
+  const request = await b1.maintain({ action: 'LiveMigrate' });
+  await expect.poll(async () => (await b1.migrations())[0]?.status?.phase).toBe('Running');
+
+  await request.change({ ended: true });
+
+  await request.isBlockedBy('MigrationPending');
+  expect((await b1.migrations()).map(isDeleting)).toEqual([true]);
+  expect(await b1.isCordoned()).toBe(true);
+  await b1.fault({ 'migrate-after': null });
+  await expectCleanRun(lab, ['worker-b1 migrated']);
 });
 
 it("refuses a migration's target pod to a drain, and moves the VM on once it has arrived", async () => {
