@@ -156,6 +156,13 @@ test("native VMs join their siblings' network, take a typed storage class, and s
   });
 });
 
+test('a preflight that is refused says why before the last step', async () => {
+  putMixedTenant();
+  k8sCreate.mockRejectedValue(httpError(403, 'You may not create hybridnodepools'));
+  await begin('Agent', 'extra', 'Virtual machines');
+  await dialog().findByText('You may not create hybridnodepools', {}, PATIENTLY);
+});
+
 test("another tenant's pool name is refused, and a provider that is off says how to turn it on", async () => {
   cluster.put(nodePool('theirs', 'KubeVirt', { clusterName: 'bank' }), report([], { ...SERVERS_ON, enabled: false }));
   openTab('KubeVirt');

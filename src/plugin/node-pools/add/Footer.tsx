@@ -13,6 +13,7 @@ import type { Write } from '../../shared/cluster/useWrite';
 import { WriteError } from '../../shared/forms/WriteError';
 import { useT } from '../../shared/i18n';
 import { Checks, withResult } from '../Checks';
+import { PreflightError } from './PreflightError';
 import type { Preflight } from './usePreflight';
 
 function Verdict({ checks, error }: Preflight): ReactNode {
@@ -54,6 +55,7 @@ export function Footer({ preflight, write: { busy, error }, onCreate }: Props): 
     <WizardFooterWrapper>
       <Flex alignItems={{ default: 'alignItemsCenter' }} gap={{ default: 'gapMd' }} grow={{ default: 'grow' }}>
         <WriteError error={error} />
+        {next && preflight?.error && <PreflightError error={preflight.error} />}
         {next && block && (
           <div className="pf-v6-u-w-100">
             <Checks checks={[block]} />

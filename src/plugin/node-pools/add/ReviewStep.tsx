@@ -5,13 +5,13 @@ import { Facts } from '../../shared/Facts';
 import { formatLabels } from '../../shared/forms/labels';
 import { YamlPreview } from '../../shared/forms/YamlPreview';
 import { useT } from '../../shared/i18n';
-import { InlineAlert } from '../../shared/InlineAlert';
 import { Checks } from '../Checks';
 import { formatTaint } from '../input';
 import { ServerChoice } from '../ServerChoice';
 import { providerLabel } from '../text/labels';
 import type { Settings } from './form';
 import { manifestOf } from './manifest';
+import { PreflightError } from './PreflightError';
 import type { Preflight } from './usePreflight';
 
 interface Props {
@@ -64,11 +64,7 @@ export function ReviewStep({ tenant, settings, preflight: { checks, servers, err
       <Title headingLevel="h2" size="md">
         {t('Preflight')}
       </Title>
-      {error && (
-        <InlineAlert variant="warning" title={t('The preflight is not available')}>
-          {error}
-        </InlineAlert>
-      )}
+      {error && <PreflightError error={error} />}
       {checks ? <Checks checks={checks} /> : !error && <Skeleton height="7rem" screenreaderText={t('Loading')} />}
     </>
   );
