@@ -4,9 +4,10 @@ import { Jobs, Leases, Nodes, Pods, VolumeAttachments } from '../../src/api/upst
 import { Migrations } from '../../src/api/upstream/kubevirt';
 import { conditionOf, hasCondition, isDeleting, keyOf } from '../../src/api/object';
 import { microNow } from '../lab/conditions';
-import { StatefulSets, NodeMaintenances } from '../lab/kinds';
+import { KubevirtMachines, NodeMaintenances, StatefulSets } from '../lab/kinds';
 import { evict } from '../lab/neighbours/drain';
 import { deployment, eventually, job, pod, statefulSet, useLab, type Worker } from './support';
+import { enforcePolicy } from './support/admission-policy';
 
 const lab = useLab({ unprotected: true });
 
@@ -46,6 +47,35 @@ describe('Cluster API', () => {
     await eventually('a replacement', async () =>
       (await machinesIn('v1beta2')).some((one: typeof newer) => one.status?.nodeRef?.name === 'worker-a4'),
     );
+  });
+
+  it('leaves no Machine without infrastructure when a request fails while a pool grows', async () => {
+    const { management } = lab;
+    const [apiGroup, apiVersion] = KubevirtMachines.apiVersion.split('/');
+    const rule = {
+      apiGroups: [apiGroup],
+      apiVersions: [apiVersion],
+      resources: [KubevirtMachines.plural],
+      operations: ['*'],
+    };
+    await enforcePolicy(management, 'frozen', {
+      matchConstraints: { resourceRules: [rule] },
+      validations: [{ expression: 'false' }],
+    });
+    const tryIt = () =>
+      management.kubectl('delete', KubevirtMachines.plural, '--all', '-A', '--dry-run=server').catch(String);
+    await expect.poll(tryIt).toContain('frozen');
+    await lab.patchPool('workers-a', { spec: { replicas: 4 } });
+    await expect.poll(() => lab.logs()['lab.log']).toMatch(/node pools clusters\/workers-a: .*frozen/);
+
+    await management.kubectl(
+      'patch',
+      'validatingadmissionpolicybinding/frozen',
+      '-p',
+      '{"spec":{"validationActions":["Audit"]}}',
+    );
+
+    await expect.poll(() => lab.guest('tenant-a').list(Nodes)).toHaveLength(4);
   });
 });
 

@@ -5,6 +5,7 @@ import {
   VirtualMachines,
 } from '../../../src/api/upstream/kubevirt';
 import { isDeleting, type Ref } from '../../../src/api/object';
+import { ignoring } from '../../../src/kube/errors';
 import type { Cluster } from '../cluster';
 import { delayOf } from '../faults';
 import type { World } from '../world';
@@ -47,13 +48,15 @@ export function startDiscovery({ management, hypervisor, guests }: World): void 
       const host = infraEnv && scan(vmi, volumes);
       const running = hypervisor.get(vmi.metadata)?.stopping === false && !isDeleting(vmi);
       if (!infraEnv || !host || !running || guests.inside(vmi.metadata)) return;
-      if (agents.get({ namespace: infraEnv.metadata.namespace, name: host.id })) return;
+      const ref = { namespace: infraEnv.metadata.namespace, name: host.id };
+      // Registering takes two requests, and the second can fail.
+      if (agents.get(ref)?.status?.inventory) return;
 
       const wait = management.remaining(vmi, 'discovery', delayOf(vm, 'boot-after', DISCOVERY_MS));
       if (wait > 0) return wait;
       const { status, ...agent } = agentFor(host, infraEnv.metadata, false);
-      const { metadata } = await management.client.create(Agents, agent);
-      await management.client.patch(Agents, metadata, { status }, 'status');
+      await management.client.create(Agents, agent).catch(ignoring(409));
+      await management.client.patch(Agents, ref, { status }, 'status');
     })
     .on(InfraEnvs)
     .on(VirtualMachines, ({ metadata }) => [metadata])

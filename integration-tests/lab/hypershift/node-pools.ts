@@ -73,6 +73,7 @@ export class NodePoolController {
     this.sizes.set(pool.metadata.uid, size);
 
     const active = machines.filter((machine) => !isDeleting(machine));
+    for (const machine of active) await this.ensureInfrastructure(machine, pool, tenant);
     if (pausedUntil !== 'true' && !(Date.parse(pausedUntil) > Date.now())) {
       // A MachineSet counts a deleted Machine until it has gone.
       if (machines.length < size) await this.grow(pool, tenant);
@@ -83,15 +84,14 @@ export class NodePoolController {
 
   /** One at a time, under the first free name, so that a stale cache cannot make too many. */
   private async grow(pool: NodePool, tenant: Tenant): Promise<void> {
-    const { client } = this.cluster;
-    const [kind, spec] = infrastructureFor(pool, tenant) ?? [];
+    const [kind] = infrastructureFor(pool, tenant) ?? [];
     if (!kind) return;
     const refFor = (serial: number): Ref => ({ namespace: tenant.namespace, name: `${pool.metadata.name}-m${serial}` });
     let serial = 1;
     while (this.cluster.cache(Machines).get(refFor(serial)) || this.retired.has(keyOf(refFor(serial)))) serial++;
 
     const name = `${pool.metadata.annotations?.[NAME_PREFIX_ANNOTATION] ?? `${pool.metadata.name}-`}${serial}`;
-    const machine = await client.create(Machines, {
+    await this.cluster.client.create(Machines, {
       metadata: { ...poolMetadata(pool, tenant), ...refFor(serial), finalizers: [MACHINE_FINALIZER] },
       spec: {
         clusterName: tenant.infraID,
@@ -99,11 +99,19 @@ export class NodePoolController {
         infrastructureRef: { apiVersion: kind.apiVersion, kind: kind.kind, namespace: tenant.namespace, name },
       },
     });
+  }
+
+  /** Cluster API creates this before the Machine, so no failed request may leave a new Machine without it. */
+  private async ensureInfrastructure(machine: Machine, pool: NodePool, tenant: Tenant): Promise<void> {
+    if (machine.spec.providerID) return;
+    const [kind, spec] = infrastructureFor(pool, tenant) ?? [];
+    const { name = '' } = machine.spec.infrastructureRef;
+    if (!kind || this.cluster.cache(kind).get({ namespace: tenant.namespace, name })) return;
     // The garbage collector takes an owner in a version that is no longer served for gone.
     const apiVersion = `${CAPI_GROUP}/${await this.cluster.storedCapiVersion()}`;
     const ownerReferences = [{ ...ownerReferenceTo(Machines, machine), apiVersion, controller: true }];
     const metadata = { ...poolMetadata(pool, tenant), name, ownerReferences };
-    await client.create(kind, { metadata, spec }).catch(ignoring(409));
+    await this.cluster.client.create(kind, { metadata, spec }).catch(ignoring(409));
   }
 
   private async shrink(pool: NodePool, { namespace }: Tenant, size: number): Promise<void> {
