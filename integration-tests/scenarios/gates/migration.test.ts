@@ -68,7 +68,7 @@ it('keeps the guest closed when its maintenance ends during a migration that can
   await request.change({ ended: true });
 
   await request.isBlockedBy('MigrationPending');
-  expect((await b1.migrations()).map(isDeleting)).toEqual([true]);
+  await expect.poll(async () => (await b1.migrations()).map(isDeleting)).toEqual([true]);
   expect(await b1.isCordoned()).toBe(true);
   await b1.fault({ 'migrate-after': null });
   await expectCleanRun(lab, ['worker-b1 migrated']);
